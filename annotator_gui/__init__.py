@@ -1,0 +1,1 @@
+"""Evaluate, explain and correct the tags of multi-label image datasets."""

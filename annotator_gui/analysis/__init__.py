@@ -1,0 +1,1 @@
+"""What the predictions say about the model and about the labels."""

@@ -1,0 +1,1 @@
+"""Images, their tags, and the journal of edits to them."""

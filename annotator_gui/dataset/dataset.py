@@ -1,0 +1,41 @@
+"""An open dataset, as plain data that can be sent to another process."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from annotator_gui.dataset.labels import Labels
+from annotator_gui.errors import Problem
+
+# A folder that holds this file was drawn by the demo generator.
+SYNTHETIC_MARKER = "SYNTHETIC.md"
+
+
+@dataclass
+class Imported:
+    """What the user's label files say, before any edit."""
+
+    labels: Labels
+    format: str = "none"
+    description: str = "no labels"  # for people: "tag lists in labels.csv"
+    files: list[Path] = field(default_factory=list)  # the label files, unless one per image
+    problems: list[Problem] = field(default_factory=list)
+
+
+@dataclass
+class Dataset:
+    root: Path
+    names: list[str]  # one per row: relative to `root`, with forward slashes
+    imported: Imported
+    labels: Labels  # the imported labels with the journal's edits on top
+    project_file: Path  # may not exist yet: it is made by the first edit
+    problems: list[Problem] = field(default_factory=list)
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def path(self, row: int) -> Path:
+        return self.root / self.names[row]
+
+    @property
+    def synthetic(self) -> bool:
+        return (self.root / SYNTHETIC_MARKER).exists()

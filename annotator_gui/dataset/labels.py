@@ -1,0 +1,94 @@
+"""Ground truth: for each image and tag, yes, no or unknown, and how that answer came."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from typing import Self
+
+import numpy as np
+
+YES, NO, UNKNOWN = 1, 0, -1
+
+
+class Origin(IntEnum):
+    IMPORTED = 0
+    TYPED = 1
+    ACCEPTED = 2  # a suggestion that the user saw and took
+    BULK = 3  # a suggestion taken unseen: neither trained on nor scored until confirmed
+
+
+class Split(IntEnum):
+    NONE = 0
+    TRAIN = 1
+    VALIDATION = 2
+    TEST = 3
+
+    @property
+    def word(self) -> str:
+        return "" if self is Split.NONE else self.name.lower()
+
+
+PER_IMAGE = ("states", "origins", "complete", "splits", "excluded")
+
+
+@dataclass
+class Labels:
+    """A row is an image and a column is a tag. Rows never move while a dataset is open."""
+
+    tags: list[str]
+    states: np.ndarray  # (images, tags) int8: YES, NO or UNKNOWN
+    origins: np.ndarray  # (images, tags) uint8: Origin
+    complete: np.ndarray  # (images,) bool: labelled as a whole, for the vocabulary of that time
+    splits: np.ndarray  # (images,) uint8: Split
+    excluded: np.ndarray  # (images,) bool: left out of the dataset by the user
+
+    @classmethod
+    def unlabelled(cls, images: int, tags: Sequence[str] = ()) -> Self:
+        return cls(
+            tags=list(tags),
+            states=np.full((images, len(tags)), UNKNOWN, np.int8),
+            origins=np.zeros((images, len(tags)), np.uint8),
+            complete=np.zeros(images, bool),
+            splits=np.zeros(images, np.uint8),
+            excluded=np.zeros(images, bool),
+        )
+
+    def answers(self, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """The states that may be trained on and scored: those that a person stands behind."""
+        answers = self.states[rows].copy()
+        answers[self.origins[rows] == Origin.BULK] = UNKNOWN
+        answers[self.excluded[rows]] = UNKNOWN
+        return answers
+
+    def may_train(self) -> np.ndarray:
+        """Which images may shape a model or a codebook, labelled or not."""
+        return (self.splits <= Split.TRAIN) & ~self.excluded
+
+    def tags_of(self, row: int) -> list[str]:
+        return [self.tags[column] for column in np.flatnonzero(self.states[row] == YES)]
+
+    def counts(self) -> np.ndarray:
+        """How many images have each tag."""
+        return np.count_nonzero((self.states == YES) & ~self.excluded[:, None], axis=0)
+
+    def add_tags(self, tags: Sequence[str]) -> None:
+        """Widen the vocabulary. Nobody has been asked about a new tag, so it starts unknown."""
+        known = set(self.tags)
+        if new := [tag for tag in dict.fromkeys(tags) if tag not in known]:
+            padding = ((0, 0), (0, len(new)))
+            self.tags = self.tags + new
+            self.states = np.pad(self.states, padding, constant_values=UNKNOWN)
+            self.origins = np.pad(self.origins, padding)
+
+    def take(self, rows: np.ndarray) -> Self:
+        """A copy of some rows."""
+        taken = {name: getattr(self, name)[rows] for name in PER_IMAGE}
+        return replace(self, tags=list(self.tags), **taken)
+
+    def put(self, rows: np.ndarray, part: Self) -> None:
+        """The reverse of `take`, for the same vocabulary."""
+        for name in PER_IMAGE:
+            getattr(self, name)[rows] = getattr(part, name)
+
+    def copy(self) -> Self:
+        return self.take(np.arange(len(self.states)))

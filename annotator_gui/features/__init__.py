@@ -1,0 +1,1 @@
+"""Image to vector: classic descriptors, regions, pretrained encoders, and their cache."""

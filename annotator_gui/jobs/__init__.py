@@ -1,0 +1,1 @@
+"""Work that takes time, and the processes that do it."""

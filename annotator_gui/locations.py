@@ -1,0 +1,46 @@
+"""Where the app keeps its own files, and how it writes a file safely."""
+
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import platformdirs
+
+APP_NAME = "annotator"
+
+
+def cache_folder(*parts: str) -> Path:
+    """A folder for what can be computed again. It may be deleted at any time."""
+    root = os.environ.get("ANNOTATOR_CACHE") or platformdirs.user_cache_dir(APP_NAME, False)
+    return _created(Path(root, *parts))
+
+
+def data_folder(*parts: str) -> Path:
+    """A folder for what must be kept: preferences, and the edits of read-only datasets."""
+    root = os.environ.get("ANNOTATOR_DATA") or platformdirs.user_data_dir(APP_NAME, False)
+    return _created(Path(root, *parts))
+
+
+def resource(*parts: str) -> Path:
+    """A file of `resources/`, which a wheel holds inside the package and a checkout beside it."""
+    package = Path(__file__).parent
+    home = package if (package / "resources").is_dir() else package.parent
+    return home.joinpath("resources", *parts)
+
+
+@contextmanager
+def replacing(target: Path) -> Iterator[Path]:
+    """Yield a path to write, which takes the place of `target` only once it is complete."""
+    draft = target.with_name(f".{uuid.uuid4().hex}{target.suffix}")
+    try:
+        yield draft
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _created(folder: Path) -> Path:
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder

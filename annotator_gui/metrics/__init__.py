@@ -1,0 +1,1 @@
+"""Precision, recall, F1, N+ and mAP on plain arrays."""

@@ -1,0 +1,1 @@
+"""Vectors and tags to scores and explanations."""

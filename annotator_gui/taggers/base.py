@@ -1,0 +1,71 @@
+"""The contract that every tagger keeps."""
+
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator
+
+from annotator_gui.features.extractor import Block, Layout
+from annotator_gui.progress import SILENT, Progress
+from annotator_gui.taggers.settings import Setting, Value
+
+
+class Tagger(BaseEstimator, ABC):
+    """A scikit-learn estimator that can also score its own training images honestly."""
+
+    SETTINGS: ClassVar[tuple[Setting, ...]] = ()
+    PRESETS: ClassVar[dict[str, dict[str, Value]]] = {}
+
+    def fit(
+        self,
+        X: np.ndarray,
+        Y: np.ndarray,
+        *,
+        groups: np.ndarray | None = None,
+        ids: np.ndarray | None = None,
+        layout: Layout | None = None,
+        progress: Progress = SILENT,
+    ) -> Self:
+        """Learn from vectors X (images, columns) and answers Y (images, tags).
+
+        Y holds 1 for yes, 0 for no and -1 for unknown. Images with the same number in `groups`
+        are held out together. Explanations name training images by their `ids`. `layout` says
+        which columns of X belong together.
+        """
+        self.X_ = np.asarray(X)
+        self.Y_ = np.array(Y, dtype=np.int8)
+        self.groups_ = np.arange(len(X)) if groups is None else np.asarray(groups)
+        self.ids_ = np.arange(len(X)) if ids is None else np.asarray(ids)
+        self.layout_ = layout or (Block("vector", self.X_.shape[1]),)
+        self._fit(progress)
+        return self
+
+    @abstractmethod
+    def _fit(self, progress: Progress) -> None: ...
+
+    @abstractmethod
+    def decision_function(self, X: np.ndarray) -> np.ndarray:
+        """Scores (images, tags) for images that were not trained on. Higher is likelier."""
+
+    @abstractmethod
+    def held_out_scores(self, positions: np.ndarray | None = None) -> np.ndarray:
+        """Scores (positions, tags) for training images, blind to their own group's tags."""
+
+    @abstractmethod
+    def explain(self, x: np.ndarray, position: int | None = None) -> Any:
+        """Plain data that shows how the vector x got its scores.
+
+        A training image gives its `position` too, and is then held out.
+        """
+
+    def relabel(self, positions: np.ndarray, Y: np.ndarray) -> None:
+        """Change some training images' answers, keeping dataset-wide choices as they are."""
+        self.Y_[positions] = Y
+
+    def predict(self, X: np.ndarray, top: int = 5) -> np.ndarray:
+        """A 0/1 matrix (images, tags) of each image's `top` best tags."""
+        scores = self.decision_function(X)
+        chosen = np.zeros(scores.shape, np.int8)
+        np.put_along_axis(chosen, np.argsort(-scores, axis=1, kind="stable")[:, :top], 1, axis=1)
+        return chosen
