@@ -1,0 +1,162 @@
+"""A dataset's vectors: read from the cache where they are known, computed where they are not."""
+
+import hashlib
+import os
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from itertools import accumulate
+from pathlib import Path
+
+import numpy as np
+from filelock import FileLock, Timeout
+from threadpoolctl import threadpool_limits
+
+from annotator_gui.dataset.dataset import Dataset
+from annotator_gui.dataset.fingerprints import UNREADABLE, fingerprints, open_cache
+from annotator_gui.dataset.images import UnreadableImage, load_image
+from annotator_gui.errors import Problem
+from annotator_gui.features.catalog import is_vector_file, make_extractors
+from annotator_gui.features.extractor import Block, Extractor, TrainingImages, Vectors
+from annotator_gui.locations import cache_folder
+from annotator_gui.progress import SILENT, Progress
+
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class NotCached(Exception):
+    """More images need computing than the caller was ready to wait for."""
+
+
+def compute_vectors(
+    dataset: Dataset, features: str, progress: Progress = SILENT, at_most: int | None = None
+) -> Vectors:
+    """One vector for each image. Every batch is cached when done, so a stopped run resumes.
+
+    With `at_most`, raises `NotCached` rather than compute more than that many images.
+    """
+    paths = [dataset.path(row) for row in range(len(dataset))]
+    digests = fingerprints(paths, progress)
+    groups = np.unique(digests, return_inverse=True)[1]
+    if is_vector_file(features):
+        return _from_file(dataset, features, groups)
+
+    rows_of: dict[str, list[int]] = defaultdict(list)
+    for row, digest in enumerate(digests):
+        rows_of[digest].append(row)
+    causes = dict.fromkeys(rows_of.pop(UNREADABLE, []), "the file cannot be read")
+    may_train = [row for row in np.flatnonzero(dataset.labels.may_train()) if row not in causes]
+    training = TrainingImages([paths[r] for r in may_train], [digests[r] for r in may_train])
+    extractors = make_extractors(features, training, progress)
+
+    widths = [sum(block.size for block in extractor.layout) for extractor in extractors]
+    dtype = np.result_type(*(extractor.dtype for extractor in extractors))
+    values = np.zeros((len(dataset), sum(widths)), dtype)
+    for extractor, width, end in zip(extractors, widths, accumulate(widths), strict=True):
+        sources = {digest: paths[rows[0]] for digest, rows in rows_of.items()}
+        for digest, result in _vectors(extractor, sources, progress, at_most):
+            if isinstance(result, UnreadableImage):
+                causes.update(dict.fromkeys(rows_of.pop(digest), str(result)))
+            else:
+                values[rows_of[digest], end - width : end] = result
+
+    readable = np.ones(len(dataset), bool)
+    readable[list(causes)] = False
+    return Vectors(
+        features=features,
+        key="+".join(extractor.key for extractor in extractors),
+        values=values,
+        layout=tuple(block for extractor in extractors for block in extractor.layout),
+        readable=readable,
+        groups=groups,
+        problems=[Problem(dataset.names[row], cause) for row, cause in sorted(causes.items())],
+    )
+
+
+def _from_file(dataset: Dataset, features: str, groups: np.ndarray) -> Vectors:
+    from annotator_gui.features.own_vectors import load_vectors
+
+    values, found, problems = load_vectors(Path(features), dataset.names)
+    key = fingerprints([Path(features).resolve()])[0]
+    layout = (Block(Path(features).name, values.shape[1], "embedding"),)
+    return Vectors(features, key, values, layout, found, groups, problems)
+
+
+def _vectors(
+    extractor: Extractor, sources: dict[str, Path], progress: Progress, at_most: int | None
+) -> Iterator[tuple[str, np.ndarray | UnreadableImage]]:
+    """Each digest's vector, or why it has none, in any order. Empties `sources` as it goes."""
+    name = f"vectors-{hashlib.sha256(extractor.key.encode()).hexdigest()[:16]}"
+    with closing(open_cache(name, "vectors (digest TEXT PRIMARY KEY, vector BLOB)")) as cache:
+        total = len(sources)
+        yield from _take_cached(cache, sources, extractor)
+        if not sources:
+            return
+        if at_most is not None and len(sources) > at_most:
+            raise NotCached
+        with _sole_writer(name, extractor.title, progress):
+            yield from _take_cached(cache, sources, extractor)
+            progress.stage(extractor.title, total)
+            progress.advance(total - len(sources))
+            for results in _extract(extractor, sources):
+                with cache:
+                    cache.executemany(
+                        "INSERT OR REPLACE INTO vectors VALUES (?, ?)",
+                        [(d, v.tobytes()) for d, v in results.items() if isinstance(v, np.ndarray)],
+                    )
+                yield from results.items()
+                progress.advance(len(results))
+
+
+def _take_cached(
+    cache: sqlite3.Connection, sources: dict[str, Path], extractor: Extractor
+) -> Iterator[tuple[str, np.ndarray]]:
+    for digest in list(sources):
+        if row := cache.execute("SELECT vector FROM vectors WHERE digest = ?", [digest]).fetchone():
+            del sources[digest]
+            yield digest, np.frombuffer(row[0], extractor.dtype)
+
+
+@contextmanager
+def _sole_writer(name: str, title: str, progress: Progress) -> Iterator[None]:
+    """Wait for any other process that is filling this cache: it may be doing the same images."""
+    lock = FileLock(cache_folder("tables") / f"{name}.lock")
+    progress.stage(title)
+    while not lock.is_locked:
+        try:
+            lock.acquire(timeout=0.2)
+        except Timeout:
+            progress.advance(0)
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _extract(
+    extractor: Extractor, sources: dict[str, Path]
+) -> Iterator[dict[str, np.ndarray | UnreadableImage]]:
+    def run(digests: list[str]) -> dict[str, np.ndarray | UnreadableImage]:
+        results: dict[str, np.ndarray | UnreadableImage] = {}
+        images = {}
+        for digest in digests:
+            try:
+                images[digest] = load_image(sources[digest], extractor.decode_size)
+            except UnreadableImage as error:
+                results[digest] = error
+        if images:
+            vectors = extractor.extract(list(images.values())).astype(extractor.dtype)
+            results.update(zip(images, vectors, strict=True))
+        return results
+
+    pending, size = list(sources), extractor.batch_size
+    with threadpool_limits(1):
+        pool = ThreadPoolExecutor(CORES)
+        try:
+            yield from pool.map(
+                run, [pending[at : at + size] for at in range(0, len(pending), size)]
+            )
+        finally:
+            pool.shutdown(cancel_futures=True)
