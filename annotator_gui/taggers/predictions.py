@@ -6,6 +6,24 @@ import numpy as np
 
 TOP = 5
 ALL = slice(None)
+VISIBLE_GAP = 0.01  # between probabilities, which are shown to two places
+FEW = 16  # up to so many, picking the best one after another beats sorting
+CACHED_FLOATS = 1 << 17
+
+
+def best_columns(scores: np.ndarray, count: int) -> np.ndarray:
+    """Each row's `count` highest columns, highest first. Ties go to the earlier column."""
+    if count > FEW or count >= scores.shape[1]:
+        return np.argsort(-scores, axis=1, kind="stable")[:, :count]
+    best = np.empty((len(scores), count), np.intp)
+    step = CACHED_FLOATS // scores.shape[1] + 1
+    for start in range(0, len(scores), step):
+        # Minus infinity is kept free to mark the columns that have been taken.
+        left = np.fmax(scores[start : start + step], np.finfo(np.float32).min, order="C")
+        for place in range(count):
+            best[start : start + step, place] = columns = left.argmax(axis=1)
+            left[np.arange(len(left)), columns] = -np.inf
+    return best
 
 
 @dataclass
@@ -19,10 +37,24 @@ class Predictions:
     thresholds: np.ndarray  # (tags,): the probability from which each tag is suggested
     ready: np.ndarray  # (images,) bool: false while pending, and for an unreadable image
     held_out: bool = True  # false for a user's file, whose model may have seen these labels
+    advice: str = ""  # what the user should do, where there is nothing to predict from
+    favours_rare: bool = False  # whether `ranking` departs from `probability` for rare tags
 
     def top(self, count: int = TOP, rows: np.ndarray | slice = ALL) -> np.ndarray:
         """The columns (rows, count) of the best tags, best first. Ties go to the earlier tag."""
-        return np.argsort(-self.ranking[rows], axis=1, kind="stable")[:, :count]
+        return best_columns(self.ranking[rows], count)
+
+    def lifted(self, count: int = TOP, rows: np.ndarray | slice = ALL) -> np.ndarray:
+        """Which of `top(count, rows)` stand above a clearly likelier tag, for being rare."""
+        top = self.top(count, rows)
+        lifted = np.zeros(top.shape, bool)
+        if self.favours_rare:
+            below, each = self.probability[rows].copy(), np.arange(len(top))
+            for place, columns in enumerate(top.T):
+                own = below[each, columns]
+                below[each, columns] = 0
+                lifted[:, place] = below.max(axis=1) > own + VISIBLE_GAP
+        return lifted
 
     def chosen(self, top: int | None, rows: np.ndarray | slice = ALL) -> np.ndarray:
         """A mask (rows, tags) of the `top` best tags or, for None, of the suggested set."""
