@@ -1,0 +1,73 @@
+"""Which tag is given when which is missed."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from annotator_gui.analysis.evaluation import Evaluation
+
+RULE = (
+    "Pairs are ranked by how far they outrun chance (a likelihood-ratio test), so two common tags "
+    "do not come first for being common."
+)
+
+
+@dataclass(frozen=True)
+class Confusions:
+    counts: np.ndarray  # (missed tag, given tag): images where the two errors meet
+    misses: np.ndarray  # (tags,): all misses of each tag
+    missed: np.ndarray  # (pairs,) columns, the most telling pair first
+    given: np.ndarray  # (pairs,)
+
+    def __len__(self) -> int:
+        return len(self.missed)
+
+    def axes(self, pairs: np.ndarray, rows: int, columns: int) -> tuple[np.ndarray, np.ndarray]:
+        """The missed and the given tags of as many of `pairs` as fit a heat map of that size.
+
+        A map of every tag is unreadable, and nearly all of it is empty.
+        """
+        missed: dict[int, None] = {}
+        given: dict[int, None] = {}
+        for pair in pairs:
+            row, column = int(self.missed[pair]), int(self.given[pair])
+            if len(missed.keys() | {row}) > rows or len(given.keys() | {column}) > columns:
+                break
+            missed[row] = given[column] = None
+        return np.array(list(missed), int), np.array(list(given), int)
+
+
+def find_confusions(evaluation: Evaluation) -> Confusions:
+    """The pairs of errors that share an image more often than they would by chance."""
+    found = evaluation.outcomes
+    counts = np.zeros((len(evaluation.tags),) * 2, np.int32)
+    for column, misses_of_tag in enumerate(found.missed.T.copy()):
+        counts[column] = found.wrong[misses_of_tag].sum(axis=0, dtype=np.int32)
+    misses, alarms = found.missed.sum(axis=0), found.wrong.sum(axis=0)
+    images = len(evaluation.rows)
+    missed, given = np.nonzero(counts)
+    both = counts[missed, given].astype(np.int64)
+    strength = _likelihood_ratio(both, misses[missed], alarms[given], images)
+    telling = np.flatnonzero(both * images >= misses[missed] * alarms[given])
+    order = telling[np.argsort(-strength[telling], kind="stable")]
+    return Confusions(counts, misses, missed[order], given[order])
+
+
+def confused_rows(evaluation: Evaluation, missed: int, given: int) -> np.ndarray:
+    """The images behind one pair, those on which the model was surest first."""
+    found = evaluation.outcomes
+    positions = np.flatnonzero(found.missed[:, missed] & found.wrong[:, given])
+    margin = evaluation.probability[positions, given] - evaluation.probability[positions, missed]
+    return evaluation.rows[positions[np.argsort(-margin, kind="stable")]]
+
+
+def _likelihood_ratio(
+    both: np.ndarray, first: np.ndarray, second: np.ndarray, total: int
+) -> np.ndarray:
+    """The G statistic, halved, of each two-by-two table of two events."""
+
+    def spread(*cells: np.ndarray | int) -> np.ndarray:
+        return np.sum([cell * np.log(np.maximum(cell, 1)) for cell in cells], axis=0)
+
+    table = spread(both, first - both, second - both, total - first - second + both)
+    return table - spread(first, total - first) - spread(second, total - second) + spread(total)

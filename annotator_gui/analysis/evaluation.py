@@ -1,0 +1,201 @@
+"""Predictions set against labels: what is scored, and the figures that come of it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+
+from annotator_gui.dataset.labels import UNKNOWN, Labels, Split
+from annotator_gui.errors import UserError
+from annotator_gui.metrics.intervals import Interval, Resampling, interval_around
+from annotator_gui.metrics.tagging import Outcomes, TagScores, outcomes, rates_by_image, score_tags
+from annotator_gui.taggers.predictions import TOP, Predictions
+
+SPLITS: dict[str, Split | None] = {
+    "test": Split.TEST,
+    "validation": Split.VALIDATION,
+    "train": Split.TRAIN,
+    "all": None,
+}
+SPLIT_TITLES = {
+    "test": "the test split",
+    "validation": "the validation split",
+    "train": "the training split",
+    "all": "all labelled images",
+}
+
+Outcome = Literal["correct", "wrong", "missed"]
+
+
+class NothingToScore(UserError):
+    """No image in the scope has both a label and a prediction."""
+
+
+@dataclass(frozen=True, eq=False)
+class Scope:
+    """Which tags count as given, and which images and tags are scored."""
+
+    top: int | None = TOP  # None: the suggested set
+    threshold: float | None = None  # one probability for every tag, in place of `top`
+    split: str | None = None  # a key of SPLITS; None: the test split where there is one
+    rows: np.ndarray | None = None  # only these images, such as a filter's
+    most_used: int | None = None  # only this many tags
+
+    @property
+    def fixed_count(self) -> int | None:
+        """How many tags every image is given, or None where that varies."""
+        return self.top if self.threshold is None else None
+
+    @property
+    def rule(self) -> str:
+        if self.threshold is not None:
+            return f"tags scoring {self.threshold:g} or more"
+        return "the suggested set" if self.top is None else f"the top {self.top}"
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    """A snapshot: later edits leave it as it is. Columns are those of the labels.
+
+    A "row" is an image's place in the dataset, and a "position" its place in `rows`.
+    """
+
+    predictions: Predictions
+    scope: Scope
+    split: str  # the key of SPLITS that the scope came to
+    rows: np.ndarray  # (images,): ascending
+    truth: np.ndarray  # (images, tags) int8
+    chosen: np.ndarray  # (images, tags) bool
+    probability: np.ndarray  # (images, tags)
+    examples: np.ndarray  # (tags,): training images that have each tag
+    unscored: int  # labelled images in the scope that have no prediction
+
+    @property
+    def tags(self) -> list[str]:
+        return self.predictions.tags
+
+    @cached_property
+    def scores(self) -> TagScores:
+        return score_tags(self.truth, self.chosen, self.probability)
+
+    @cached_property
+    def outcomes(self) -> Outcomes:
+        return outcomes(self.truth, self.chosen)
+
+    @cached_property
+    def image_f1(self) -> np.ndarray:
+        """(images,). An image that has no tags and was given none is right, so it counts 1 here."""
+        f1 = rates_by_image(self.outcomes)["image_f1"]
+        return np.where((self.outcomes.wrong | self.outcomes.missed).any(axis=1), f1, 1.0)
+
+    @cached_property
+    def draws(self) -> dict[str, np.ndarray]:
+        """Each figure on resampled images. Evaluations of the same rows draw the same images."""
+        return Resampling.of(len(self.rows)).figures(self.truth, self.chosen, self.probability)
+
+    @cached_property
+    def intervals(self) -> dict[str, Interval]:
+        """The 95% interval of each figure, by its name in `scores`."""
+        intervals = {}
+        for name, draws in self.draws.items():
+            low, high = interval_around(getattr(self.scores, name), draws)
+            ceiling = self.scores.tags if name == "n_plus" else 1
+            intervals[name] = Interval(max(low, 0.0), min(high, ceiling))
+        return intervals
+
+    def rows_with(self, outcome: Outcome, column: int | None = None) -> np.ndarray:
+        """The images with this outcome for one tag or for any, the most striking first."""
+        mask = getattr(self.outcomes, outcome)
+        if column is None:
+            counts = mask.sum(axis=1)
+            return self.rows[np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]]
+        positions = np.flatnonzero(mask[:, column])
+        scores = self.probability[positions, column]
+        order = np.argsort(scores if outcome == "missed" else -scores, kind="stable")
+        return self.rows[positions[order]]
+
+    @property
+    def description(self) -> str:
+        """What was scored, such as "the top 5 on the test split (499 images, 260 tags)"."""
+        images = SPLIT_TITLES[self.split]
+        if self.scope.rows is not None:
+            images += " within the filter"
+        if self.split in ("all", "train") and self.predictions.held_out:
+            images += ", each held out"
+        tags = f"{np.count_nonzero(self.support):,} tags"
+        if self.scope.most_used:
+            tags += f" of the {self.scope.most_used:,} most used"
+        return f"{self.scope.rule} on {images} ({len(self.rows):,} images, {tags})"
+
+    @cached_property
+    def support(self) -> np.ndarray:
+        """(tags,): how many of the scored images have each tag."""
+        return (self.outcomes.correct | self.outcomes.missed).sum(axis=0)
+
+    @property
+    def cautions(self) -> list[str]:
+        """Reasons not to take the figures at face value."""
+        cautions = []
+        if self.split in ("all", "train") and not self.predictions.held_out:
+            cautions.append("If the model was trained on these images, the figures flatter it.")
+        if self.unscored:
+            cautions.append(f"Labelled images left out for want of scores: {self.unscored:,}.")
+        if (self.scope.fixed_count or 0) >= len(self.tags):
+            cautions.append(f"With so few tags, {self.scope.rule} is all of them.")
+        return cautions
+
+    def as_dict(self) -> dict[str, Any]:
+        """The figures and their intervals, with what was scored, fit for JSON."""
+        figures = {name: value for name, value in vars(self.scores).items() if name != "per_tag"}
+        return figures | {
+            "model": self.predictions.source,
+            "scored": self.description,
+            "split": self.split,
+            "held_out": self.predictions.held_out,
+            "top": self.scope.fixed_count,
+            "threshold": self.scope.threshold,
+            "intervals": {name: list(interval) for name, interval in self.intervals.items()},
+            "cautions": self.cautions,
+        }
+
+
+def evaluate(labels: Labels, predictions: Predictions, scope: Scope | None = None) -> Evaluation:
+    """Score the top 5 on the test split where there is one, else on all labelled images.
+
+    `scope` chooses otherwise. Raises `NothingToScore` where that leaves no image.
+    """
+    scope = scope or Scope()
+    truth = labels.answers()
+    answered = (truth != UNKNOWN).any(axis=1)
+    split = scope.split or _default_split(labels, predictions, answered)
+    examples = (truth[labels.may_train()] > 0).sum(axis=0)
+    if scope.most_used:
+        truth[:, np.argsort(-(truth > 0).sum(axis=0), kind="stable")[scope.most_used :]] = UNKNOWN
+        answered = (truth != UNKNOWN).any(axis=1)
+    if SPLITS[split] is not None:
+        answered &= labels.splits == SPLITS[split]
+    if scope.rows is not None:
+        answered &= np.isin(np.arange(len(truth)), scope.rows)
+    rows = np.flatnonzero(answered & predictions.ready)
+    if not len(rows):
+        where = "" if split == "all" else f" in {SPLIT_TITLES[split]}"
+        where += "" if scope.rows is None else " within the filter"
+        lack = "labelled image has a prediction" if answered.any() else "image is labelled"
+        raise NothingToScore(f"There is nothing to score: no {lack}{where}.")
+    probability = predictions.probability[rows]
+    if scope.threshold is None:
+        chosen = predictions.chosen(scope.top, rows)
+    else:
+        chosen = (probability >= scope.threshold) & (predictions.ranking[rows] > -np.inf)
+    unscored = int(np.count_nonzero(answered)) - len(rows)
+    return Evaluation(
+        predictions, scope, split, rows, truth[rows], chosen, probability, examples, unscored
+    )
+
+
+def _default_split(labels: Labels, predictions: Predictions, answered: np.ndarray) -> str:
+    # Somebody else's model may have trained on everything but these two splits.
+    unseen = ["test"] if predictions.held_out else ["test", "validation"]
+    present = labels.splits[answered & predictions.ready]
+    return next((split for split in unseen if (present == SPLITS[split]).any()), "all")
