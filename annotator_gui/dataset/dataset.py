@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from annotator_gui.dataset.journal_state import JournalState
 from annotator_gui.dataset.labels import Labels
 from annotator_gui.errors import Problem
 
@@ -29,6 +30,7 @@ class Dataset:
     labels: Labels  # the imported labels with the journal's edits on top
     project_file: Path  # may not exist yet: it is made by the first edit
     problems: list[Problem] = field(default_factory=list)
+    journal: JournalState = field(default_factory=JournalState)
 
     def __len__(self) -> int:
         return len(self.names)

@@ -41,5 +41,5 @@ def open_dataset(
         project_file=Path(project).resolve() if project else project_file_for(root),
         problems=[*listing.problems, *imported.problems],
     )
-    replay(dataset)
+    replay(dataset, progress)
     return dataset

@@ -1,0 +1,29 @@
+"""What an open dataset remembers of its journal, besides the labels themselves."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+KEPT, DISMISSED, SETTLED = "kept", "dismissed", "settled"
+
+
+@dataclass
+class JournalState:
+    project: str = ""  # tells one project file from another that has taken its place
+    revision: int = 0  # counts every step, undo and redo
+    steps: list[int] = field(default_factory=list)  # those in effect, oldest first
+    renames: list[tuple[str, str | None]] = field(default_factory=list)  # None: deleted
+    marks: set[tuple[str, frozenset[int], str]] = field(default_factory=set)  # kind, rows, tag
+
+    image_ids: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))  # 0: none yet
+    last_image_id: int = 0
+    outdated: list[int] = field(default_factory=list)  # rows renamed or rewritten since recorded
+    file_said: dict[int, list[str]] = field(default_factory=dict)  # where it now says otherwise
+
+    def kept_pairs(self) -> set[tuple[int, str]]:
+        """The (row, tag) pairs that the user has looked at and left as they were."""
+        return {(row, tag) for kind, rows, tag in self.marks if kind == KEPT for row in rows}
+
+    def dismissed_groups(self) -> set[frozenset[int]]:
+        """The groups of rows that the user says are not duplicates."""
+        return {rows for kind, rows, _ in self.marks if kind == DISMISSED}

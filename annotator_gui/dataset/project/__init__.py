@@ -1,0 +1,48 @@
+"""The project file: a journal of edits that is replayed on top of the imported labels."""
+
+from annotator_gui.dataset.project.differences import Conflict, conflicts, edited, imported_labels
+from annotator_gui.dataset.project.editor import Change, Editor
+from annotator_gui.dataset.project.edits import (
+    AddTag,
+    Answer,
+    AssignSplit,
+    Complete,
+    DeleteTag,
+    Edit,
+    Exclude,
+    Mark,
+    RenameTag,
+    Revert,
+    SetTags,
+    answer_pairs,
+)
+from annotator_gui.dataset.project.home import project_file_for
+from annotator_gui.dataset.project.identity import record_images
+from annotator_gui.dataset.project.playback import replay
+from annotator_gui.dataset.project.results import keep, kept
+
+__all__ = [
+    "AddTag",
+    "Answer",
+    "AssignSplit",
+    "Change",
+    "Complete",
+    "Conflict",
+    "DeleteTag",
+    "Edit",
+    "Editor",
+    "Exclude",
+    "Mark",
+    "RenameTag",
+    "Revert",
+    "SetTags",
+    "answer_pairs",
+    "conflicts",
+    "edited",
+    "imported_labels",
+    "keep",
+    "kept",
+    "project_file_for",
+    "record_images",
+    "replay",
+]

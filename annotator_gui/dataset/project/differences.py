@@ -1,0 +1,75 @@
+"""How the labels differ from what the label files say."""
+
+import hashlib
+from dataclasses import dataclass
+
+import numpy as np
+
+from annotator_gui.dataset.dataset import Dataset
+from annotator_gui.dataset.journal_state import SETTLED
+from annotator_gui.dataset.labels import UNKNOWN, YES, Labels
+from annotator_gui.dataset.project import reversible
+
+
+def imported_labels(dataset: Dataset, rows: np.ndarray) -> Labels:
+    """The imported labels of `rows`, in the columns of `dataset.labels`."""
+    part, tags = dataset.imported.labels.take(rows), dataset.labels.tags
+    for old, new in dataset.journal.renames:
+        reversible.rename(part, old, new)
+    part.add_tags(tags)
+    if part.tags != tags:
+        place = {tag: column for column, tag in enumerate(part.tags)}
+        order = [place[tag] for tag in tags]
+        part.tags = list(tags)
+        part.states, part.origins = part.states[:, order], part.origins[:, order]
+    return part
+
+
+def edited(dataset: Dataset) -> np.ndarray:
+    """(images,) bool: whose answers, split or exclusion are not as imported."""
+    if not dataset.journal.steps:
+        return np.zeros(len(dataset), bool)
+    now, then = dataset.labels, imported_labels(dataset, np.arange(len(dataset)))
+    return (
+        (now.states != then.states).any(axis=1)
+        | (now.complete != then.complete)
+        | (now.splits != then.splits)
+        | (now.excluded != then.excluded)
+    )
+
+
+@dataclass(frozen=True)
+class Conflict:
+    """An image whose tags were changed both here and, later, in the label file."""
+
+    row: int
+    file_said: list[str]
+    file_says: list[str]
+    ours: list[str]
+
+    @property
+    def version(self) -> str:
+        """Names the file's side, so that a settled conflict returns if that changes again."""
+        return hashlib.sha256(ascii(self.file_says).encode()).hexdigest()[:16]
+
+
+def conflicts(dataset: Dataset) -> list[Conflict]:
+    """Those that the user has not settled. Until then, the edits stay on top."""
+    journal = dataset.journal
+    rows = np.array(sorted(journal.file_said), np.int64)
+    theirs, ours = imported_labels(dataset, rows).states, dataset.labels.states[rows]
+    differs = ((theirs != ours) & ((theirs != UNKNOWN) | (ours == YES))).any(axis=1)
+    found = (
+        Conflict(
+            row,
+            journal.file_said[row],
+            sorted(dataset.imported.labels.tags_of(row)),
+            sorted(dataset.labels.tags_of(row)),
+        )
+        for row in rows[differs].tolist()
+    )
+    return [
+        each
+        for each in found
+        if (SETTLED, frozenset([each.row]), each.version) not in journal.marks
+    ]

@@ -1,0 +1,188 @@
+"""The one way to change labels: each step is on the disk before anyone sees it."""
+
+import sqlite3
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from annotator_gui.dataset.dataset import Dataset
+from annotator_gui.dataset.project import identity, steps
+from annotator_gui.dataset.project.database import reading, version_of, writing
+from annotator_gui.dataset.project.edits import Edit, ImageEdit, as_of_now
+from annotator_gui.dataset.project.home import make_writable
+from annotator_gui.dataset.project.playback import replay
+from annotator_gui.dataset.project.reversible import Undo, in_reverse
+from annotator_gui.errors import UserError
+
+# A step on more images than this leaves reading their files to `record_images`.
+FEW_IMAGES = 8
+
+
+@dataclass(frozen=True)
+class Change:
+    rows: np.ndarray  # the images that were touched, ascending
+    vocabulary: bool  # the columns are not what they were, so any row may look different
+    name: str = ""  # of the step that was made, undone or redone
+
+    def __bool__(self) -> bool:
+        return bool(len(self.rows) or self.vocabulary or self.name)
+
+
+class Editor:
+    """Changes `dataset.labels` in place. A step that raises `UserError` has changed nothing.
+
+    Any number of editors, in any processes, may share a project. They share one history, and each
+    takes in the others' steps before it adds its own.
+    """
+
+    def __init__(self, dataset: Dataset) -> None:
+        self.dataset = dataset
+        # The steps that were replayed at opening are absent until one of them is undone.
+        self._played: dict[int, tuple[Undo, Change]] = {}
+        self._unreported: list[Change] = []
+        self._enrolled = False
+        if len(dataset.journal.image_ids) != len(dataset):
+            replay(dataset)
+
+    def apply(self, edits: Edit | Sequence[Edit], name: str = "Edit") -> Change:
+        """Make one step of any mix of edits. Edits of no images make none."""
+        wanted = [
+            edit
+            for edit in ([edits] if isinstance(edits, Edit) else edits)
+            if not isinstance(edit, ImageEdit) or len(edit.rows)
+        ]
+        if not wanted:
+            return self._report()
+        dataset, journal, rows = self.dataset, self.dataset.journal, _rows_of(wanted)
+        described = identity.describe(dataset, rows.tolist()) if len(rows) <= FEW_IMAGES else []
+        make_writable(dataset)
+        undos: list[Undo] = []
+        try:
+            with writing(dataset.project_file) as database:
+                self._catch_up(database)
+                tags = dataset.labels.tags
+                ids = journal.image_ids if self._enrolled else identity.enrol(database, dataset)
+                identity.store(database, ids, described)
+                for place, edit in enumerate(wanted):
+                    wanted[place] = as_of_now(edit, dataset.labels)
+                    undos.append(wanted[place].apply(dataset))
+                step = steps.append(database, name, wanted, ids)
+                version = _next_revision(database)
+        except BaseException:
+            in_reverse(undos)()
+            raise
+        if not self._enrolled:
+            journal.image_ids, self._enrolled = ids, True
+            journal.last_image_id = int(ids.max(initial=journal.last_image_id))
+        journal.project, journal.revision = version
+        self._push(step, undos, Change(rows, dataset.labels.tags is not tags))
+        return self._report(name)
+
+    def undo(self, count: int = 1) -> Change:
+        """Take back the latest steps, whoever made them. False if there are none."""
+        return self._travel(-count)
+
+    def redo(self, count: int = 1) -> Change:
+        return self._travel(count)
+
+    def refresh(self) -> Change:
+        """Take in what other windows and commands have done. Cheap, and false, if nothing."""
+        with reading(self.dataset.project_file) as database:
+            self._catch_up(database)
+        return self._report()
+
+    def history(self) -> list[steps.Step]:
+        with reading(self.dataset.project_file) as database:
+            return steps.history(database)
+
+    def redoable(self) -> int:
+        """How many undone steps the next edit would leave behind."""
+        with reading(self.dataset.project_file) as database:
+            return len(steps.ids(database, steps.UNDONE))
+
+    def _travel(self, count: int) -> Change:
+        dataset, journal = self.dataset, self.dataset.journal
+        if count == 0 or not (journal.steps if count < 0 else self.redoable()):
+            return self._report()
+        make_writable(dataset)
+        with writing(dataset.project_file) as database:
+            if version_of(database) != (journal.project, journal.revision):
+                raise UserError(
+                    "Another window or command has just edited this dataset: try again."
+                )
+            if count < 0:
+                moved, state = journal.steps[count:], steps.UNDONE
+            else:
+                moved, state = steps.ids(database, steps.UNDONE)[:count], steps.DONE
+            steps.set_state(database, moved, state)
+            name = steps.name_of(database, moved[0]) if len(moved) == 1 else f"{len(moved)} steps"
+            _next_revision(database)
+        with reading(dataset.project_file) as database:
+            self._catch_up(database)
+        return self._report(name)
+
+    def _catch_up(self, database: sqlite3.Connection) -> None:
+        """Bring the labels to the steps that the file says are in effect."""
+        dataset, journal = self.dataset, self.dataset.journal
+        project, revision = version_of(database)
+        if (project, revision) == (journal.project, journal.revision):
+            return
+        if journal.revision and (project != journal.project or revision < journal.revision):
+            raise UserError(
+                f"The project file {dataset.project_file} has been moved or replaced. "
+                "Put it back, or open the dataset again."
+            )
+        identity.adopt(database, dataset)
+        wanted = steps.ids(database, steps.DONE)
+        shared = len(set(wanted).intersection(journal.steps))  # they can only share a beginning
+        arriving = list(steps.load(database, wanted[shared:], journal.image_ids))
+        if any(step not in self._played for step in journal.steps[shared:]):
+            self._learn_to_undo(database)
+        while len(journal.steps) > shared:
+            undo, change = self._played.pop(journal.steps.pop())
+            undo()
+            self._unreported.append(change)
+        for step, edits in zip(wanted[shared:], arriving, strict=True):
+            self._play(step, edits)
+        journal.project, journal.revision = project, revision
+
+    def _learn_to_undo(self, database: sqlite3.Connection) -> None:
+        """Play every step again from the imported labels, which ends where it began."""
+        dataset, journal = self.dataset, self.dataset.journal
+        done, unreported = journal.steps, list(self._unreported)
+        loaded = list(steps.load(database, done, journal.image_ids))
+        vars(dataset.labels).update(vars(dataset.imported.labels.copy()))
+        journal.steps, journal.renames, journal.marks = [], [], set()
+        for step, edits in zip(done, loaded, strict=True):
+            self._play(step, edits)
+        self._unreported = unreported
+
+    def _play(self, step: int, edits: list[Edit]) -> None:
+        labels = self.dataset.labels
+        tags = labels.tags
+        undos = [edit.apply(self.dataset) for edit in edits]
+        self._push(step, undos, Change(_rows_of(edits), labels.tags is not tags))
+
+    def _push(self, step: int, undos: list[Undo], change: Change) -> None:
+        self.dataset.journal.steps.append(step)
+        self._played[step] = (in_reverse(undos), change)
+        self._unreported.append(change)
+
+    def _report(self, name: str = "") -> Change:
+        changes, self._unreported = self._unreported, []
+        rows = _union([change.rows for change in changes])
+        return Change(rows, any(change.vocabulary for change in changes), name)
+
+
+def _next_revision(database: sqlite3.Connection) -> tuple[str, int]:
+    database.execute("UPDATE project SET revision = revision + 1")
+    return version_of(database)
+
+
+def _rows_of(edits: Sequence[Edit]) -> np.ndarray:
+    return _union([edit.index for edit in edits if isinstance(edit, ImageEdit)])
+
+
+def _union(rows: list[np.ndarray]) -> np.ndarray:
+    return np.unique(np.concatenate([np.zeros(0, np.int64), *rows]))

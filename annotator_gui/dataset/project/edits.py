@@ -1,0 +1,234 @@
+"""Every kind of edit. A step of the journal is a list of these.
+
+An edit says what is to be true, not what to flip, so that it means the same when it is replayed
+on a label file that has changed. These fields are the stored format: add a class, never alter one.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+import numpy as np
+
+from annotator_gui.dataset.dataset import Dataset
+from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Labels, Origin, Split
+from annotator_gui.dataset.project import reversible
+from annotator_gui.dataset.project.differences import imported_labels
+from annotator_gui.dataset.project.reversible import Undo, in_reverse, nothing
+
+Rows = np.ndarray | Sequence[int]
+
+
+@dataclass
+class Edit:
+    op: ClassVar[str]
+
+    def apply(self, dataset: Dataset) -> Undo:
+        raise NotImplementedError
+
+
+@dataclass
+class ImageEdit(Edit):
+    rows: Rows
+
+    def __post_init__(self) -> None:
+        self.rows = np.asarray(self.rows, np.int64).reshape(-1)
+
+    @property
+    def index(self) -> np.ndarray:
+        return np.asarray(self.rows)
+
+
+@dataclass
+class Answer(ImageEdit):
+    """One tag's answer on some images, which says nothing of their other tags."""
+
+    op = "answer"
+    tag: str
+    state: int = YES
+    origin: int = Origin.TYPED
+
+    def apply(self, dataset: Dataset) -> Undo:
+        labels = dataset.labels
+        widened = reversible.widen(labels, [self.tag])
+        column = labels.tags.index(self.tag)
+        origin = Origin.IMPORTED if self.state == UNKNOWN else self.origin
+        answered = reversible.set_cells(labels, self.index, column, self.state, origin)
+        return in_reverse([widened, answered])
+
+
+@dataclass
+class Complete(ImageEdit):
+    """The images are labelled as a whole: what was unknown is now "no".
+
+    The editor fills in `vocabulary`, so that a tag which turns up later stays unknown.
+    """
+
+    op = "complete"
+    origin: int = Origin.TYPED
+    vocabulary: list[str] | None = None
+
+    def apply(self, dataset: Dataset) -> Undo:
+        labels, vocabulary = dataset.labels, self.vocabulary or []
+        widened = reversible.widen(labels, vocabulary)
+        part = labels.take(self.index)
+        part.complete[:] = True
+        self._answer(part, asked=_columns(labels, vocabulary))
+        return in_reverse([widened, _put(labels, self.index, part)])
+
+    def _answer(self, part: Labels, asked: np.ndarray) -> None:
+        blank = asked & (part.states == UNKNOWN)
+        part.states[blank], part.origins[blank] = NO, self.origin
+
+
+@dataclass
+class SetTags(Complete):
+    """The images have exactly `tags`. An answer that a person already gave keeps its origin."""
+
+    op = "set_tags"
+    tags: Sequence[str] = ()
+
+    def _answer(self, part: Labels, asked: np.ndarray) -> None:
+        wanted = np.where(_columns(part, self.tags), YES, NO).astype(np.int8)
+        fresh = asked & ((part.states != wanted) | (part.origins == Origin.BULK))
+        np.copyto(part.states, wanted, where=fresh)
+        part.origins[fresh] = self.origin
+
+
+@dataclass
+class Exclude(ImageEdit):
+    op = "exclude"
+    excluded: bool = True
+
+    def apply(self, dataset: Dataset) -> Undo:
+        return reversible.overwrite(dataset.labels.excluded, self.index, self.excluded)
+
+
+@dataclass
+class AssignSplit(ImageEdit):
+    op = "split"
+    split: int = Split.NONE
+
+    def apply(self, dataset: Dataset) -> Undo:
+        return reversible.overwrite(dataset.labels.splits, self.index, self.split)
+
+
+@dataclass
+class Revert(ImageEdit):
+    """Back to what the label files say. Renamed, merged and deleted tags stay so."""
+
+    op = "revert"
+
+    def apply(self, dataset: Dataset) -> Undo:
+        return _put(dataset.labels, self.index, imported_labels(dataset, self.index))
+
+
+@dataclass
+class Mark(ImageEdit):
+    """A decision that changes no label, about `rows` as one group: see `JournalState`."""
+
+    op = "mark"
+    kind: str
+    tag: str = ""
+
+    def apply(self, dataset: Dataset) -> Undo:
+        journal, mark = dataset.journal, (self.kind, frozenset(self.index.tolist()), self.tag)
+        if mark in journal.marks:
+            return nothing
+        journal.marks.add(mark)
+        return lambda: journal.marks.remove(mark)
+
+
+@dataclass
+class AddTag(Edit):
+    op = "add_tag"
+    tag: str
+
+    def apply(self, dataset: Dataset) -> Undo:
+        return reversible.widen(dataset.labels, [self.tag])
+
+
+@dataclass
+class RenameTag(Edit):
+    """Where the new name is taken, the two tags merge."""
+
+    op = "rename_tag"
+    tag: str
+    to: str
+
+    def apply(self, dataset: Dataset) -> Undo:
+        return _rename(dataset, self.tag, self.to)
+
+
+@dataclass
+class DeleteTag(Edit):
+    op = "delete_tag"
+    tag: str
+
+    def apply(self, dataset: Dataset) -> Undo:
+        return _rename(dataset, self.tag, None)
+
+
+KINDS: dict[str, type[Edit]] = {
+    kind.op: kind
+    for kind in (
+        *(Answer, Complete, SetTags, Exclude, AssignSplit, Revert, Mark),
+        *(AddTag, RenameTag, DeleteTag),
+    )
+}
+
+
+def answer_pairs(
+    tags: Sequence[str],
+    rows: Rows,
+    columns: Rows,
+    states: np.ndarray | int = YES,
+    origins: np.ndarray | int = Origin.TYPED,
+) -> list[Edit]:
+    """The edits that answer each pair (`rows[i]`, `tags[columns[i]]`)."""
+    if not len(rows):
+        return []
+    keys = np.stack(np.broadcast_arrays(columns, states, origins))
+    order = np.lexsort(keys[::-1])
+    starts = np.flatnonzero(np.diff(keys[:, order]).any(axis=0)) + 1
+    edits: list[Edit] = []
+    for group in np.split(order, starts):
+        column, state, origin = keys[:, group[0]].tolist()
+        edits.append(Answer(np.asarray(rows)[group], tags[column], state, origin))
+    return edits
+
+
+def as_of_now(edit: Edit, labels: Labels) -> Edit:
+    """The edit with everything that it leaves to the present moment spelled out."""
+    if isinstance(edit, Complete):
+        asked = labels.tags if edit.vocabulary is None else edit.vocabulary
+        named = edit.tags if isinstance(edit, SetTags) else ()
+        return replace(edit, vocabulary=list(dict.fromkeys([*asked, *named])))
+    return edit
+
+
+def _columns(labels: Labels, tags: Sequence[str]) -> np.ndarray:
+    if tags == labels.tags:
+        return np.ones(len(tags), bool)
+    return np.fromiter(map(set(tags).__contains__, labels.tags), bool, len(labels.tags))
+
+
+def _put(labels: Labels, rows: np.ndarray, part: Labels) -> Undo:
+    before = labels.take(rows)
+    labels.put(rows, part)
+    return lambda: labels.put(rows, before)
+
+
+def _rename(dataset: Dataset, old: str, new: str | None) -> Undo:
+    journal = dataset.journal
+    marks, renames = journal.marks, journal.renames
+    renamed = reversible.rename(dataset.labels, old, new)
+    journal.renames = [*renames, (old, new)]
+    followed = ((kind, rows, new if tag == old else tag) for kind, rows, tag in marks)
+    journal.marks = {(kind, rows, tag) for kind, rows, tag in followed if tag is not None}
+
+    def undo() -> None:
+        renamed()
+        journal.marks, journal.renames = marks, renames
+
+    return undo

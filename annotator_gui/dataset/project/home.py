@@ -1,0 +1,77 @@
+"""Where a dataset's project file lives: inside its folder, unless that is read-only."""
+
+import hashlib
+import os
+import sqlite3
+import stat
+from contextlib import closing, suppress
+from pathlib import Path
+
+from annotator_gui.dataset.dataset import Dataset
+from annotator_gui.dataset.fingerprints import fingerprints
+from annotator_gui.dataset.project.database import reading
+from annotator_gui.errors import UserError
+from annotator_gui.locations import data_folder, replacing
+
+SAMPLE = 20
+
+
+def project_file_for(root: Path) -> Path:
+    """The file that holds the dataset's edits, or that the first edit will make."""
+    inside, outside = _inside(root), _outside(root)
+    if outside.exists():
+        return outside
+    if inside.exists():
+        return inside
+    return _left_behind(root) or (inside if _writable(root) else outside)
+
+
+def make_writable(dataset: Dataset) -> None:
+    """If a read-only folder came with a project, carry on in a copy of it."""
+    root, file = dataset.root, dataset.project_file
+    if file != _inside(root) or not file.exists():
+        return
+    if not all(map(_writable, (root, file.parent, file))):
+        outside = _outside(root)
+        if not outside.exists():
+            with (
+                reading(file) as original,
+                replacing(outside) as draft,
+                closing(sqlite3.connect(draft)) as copy,
+            ):
+                original.backup(copy)
+        dataset.project_file = outside
+
+
+def _inside(root: Path) -> Path:
+    return root / ".annotator" / "project.sqlite"
+
+
+def _outside(root: Path) -> Path:
+    key = hashlib.sha256(os.fsencode(root.resolve())).hexdigest()[:16]
+    return data_folder("projects") / f"{root.name[:40]}-{key}.sqlite"
+
+
+def _writable(path: Path) -> bool:
+    # The system lets root write anywhere, but a folder without write bits was meant to be left be.
+    write_bits = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
+    return os.access(path, os.W_OK) and bool(path.stat().st_mode & write_bits)
+
+
+def _left_behind(root: Path) -> Path | None:
+    """The project of a read-only dataset that has since been moved here."""
+    for file in sorted(data_folder("projects").glob("[!.]*.sqlite")):
+        with suppress(UserError), reading(file) as database:
+            (was,) = database.execute("SELECT root FROM project").fetchone()
+            if was == os.fsencode(root.resolve()):
+                return file
+            if was is None or Path(os.fsdecode(was)).exists():
+                continue
+            sample = database.execute(
+                "SELECT name, digest FROM images WHERE digest NOT NULL LIMIT ?", (SAMPLE,)
+            ).fetchall()
+            found = fingerprints([root / os.fsdecode(name) for name, _ in sample])
+            same = sum(digest == now for (_, digest), now in zip(sample, found, strict=True))
+            if same > len(sample) / 2:
+                return file
+    return None

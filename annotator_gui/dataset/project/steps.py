@@ -1,0 +1,117 @@
+"""Steps as they are stored: JSON that names images by their lasting ids, not by rows."""
+
+import json
+import sqlite3
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+import numpy as np
+
+from annotator_gui.dataset.project.database import Damaged
+from annotator_gui.dataset.project.edits import KINDS, Edit
+
+DONE, UNDONE, ABANDONED = "done", "undone", "abandoned"
+
+
+@dataclass(frozen=True)
+class Step:
+    id: int
+    name: str
+    time: datetime
+    done: bool  # or undone, and waiting to be redone
+
+
+def history(database: sqlite3.Connection) -> list[Step]:
+    """Oldest first, so the undone steps come last."""
+    query = "SELECT id, name, time, state FROM steps WHERE state IN (?, ?) ORDER BY id"
+    return [
+        Step(step, name, datetime.fromisoformat(time), state == DONE)
+        for step, name, time, state in database.execute(query, (DONE, UNDONE))
+    ]
+
+
+def ids(database: sqlite3.Connection, state: str) -> list[int]:
+    query = "SELECT id FROM steps WHERE state = ? ORDER BY id"
+    return [step for (step,) in database.execute(query, (state,))]
+
+
+def name_of(database: sqlite3.Connection, step: int) -> str:
+    return database.execute("SELECT name FROM steps WHERE id = ?", (step,)).fetchone()[0]
+
+
+def set_state(database: sqlite3.Connection, steps: Sequence[int], state: str) -> None:
+    database.executemany("UPDATE steps SET state = ? WHERE id = ?", [(state, s) for s in steps])
+
+
+def append(
+    database: sqlite3.Connection, name: str, edits: Sequence[Edit], image_ids: np.ndarray
+) -> int:
+    """Store a step and return its id. What was undone can no longer be redone, but stays."""
+    records = [_record(database, edit, image_ids) for edit in edits]
+    text = json.dumps(records, separators=(",", ":"), default=np.generic.item)
+    time = datetime.now(UTC).isoformat(timespec="seconds")
+    set_state(database, ids(database, UNDONE), ABANDONED)
+    return database.execute(
+        "INSERT INTO steps VALUES (NULL, ?, ?, ?, ?, ?)",
+        (DONE, time, name.encode(errors="replace").decode(), zlib.crc32(text.encode()), text),
+    ).lastrowid  # type: ignore[return-value]
+
+
+def load(
+    database: sqlite3.Connection, steps: Sequence[int], image_ids: np.ndarray
+) -> Iterator[list[Edit]]:
+    """Each step's edits. Images that are missing from the folder are passed over."""
+    (last,) = database.execute("SELECT ifnull(max(id), 0) FROM images").fetchone()
+    row_of = np.full(last + 1, -1)
+    row_of[image_ids] = np.arange(len(image_ids))
+    vocabularies: dict[int, list[str]] = {}
+
+    def edit(record: dict[str, Any]) -> Edit:
+        if "images" in record:
+            rows = row_of[record.pop("images")]
+            record["rows"] = rows[rows >= 0]
+        if key := record.get("vocabulary"):
+            if key not in vocabularies:
+                found = database.execute("SELECT tags FROM vocabularies WHERE id = ?", (key,))
+                vocabularies[key] = json.loads(found.fetchone()[0])
+            record["vocabulary"] = vocabularies[key]
+        return KINDS[record.pop("op")](**record)
+
+    for step in steps:
+        try:
+            edits = [edit(record) for record in _records(database, step)]
+        except (LookupError, TypeError, ValueError) as error:
+            raise Damaged(f"step {step} makes no sense") from error
+        yield edits
+
+
+def edited_images(database: sqlite3.Connection) -> set[int]:
+    """The id of every image that a step names, if that step is in effect or can be redone."""
+    found: set[int] = set()
+    for step in ids(database, DONE) + ids(database, UNDONE):
+        for record in _records(database, step):
+            found.update(record.get("images", ()))
+    return found
+
+
+def _record(database: sqlite3.Connection, edit: Edit, image_ids: np.ndarray) -> dict[str, Any]:
+    record = {"op": edit.op, **vars(edit)}
+    if "rows" in record:
+        record["images"] = image_ids[record.pop("rows")].tolist()
+    if "vocabulary" in record:
+        tags = (json.dumps(record["vocabulary"]),)
+        database.execute("INSERT OR IGNORE INTO vocabularies (tags) VALUES (?)", tags)
+        found = database.execute("SELECT id FROM vocabularies WHERE tags = ?", tags)
+        (record["vocabulary"],) = found.fetchone()
+    return record
+
+
+def _records(database: sqlite3.Connection, step: int) -> list[dict[str, Any]]:
+    query = "SELECT CAST(edits AS BLOB), checksum FROM steps WHERE id = ?"
+    text, checksum = database.execute(query, (step,)).fetchone()
+    if zlib.crc32(text) != checksum:
+        raise Damaged(f"step {step} fails its checksum")
+    return json.loads(text)

@@ -1,0 +1,103 @@
+"""Tags as words: what may be a tag, which are probably the same, and completing one."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from annotator_gui.errors import UserError
+
+LONGEST_TAG = 200
+# Shorter words are too often one letter from another word: cat, car, cow.
+SHORTEST_SLIP = 5
+# Two words that are both in regular use are both meant: horse, house.
+SLIP_IS_RARER_BY = 4
+PLURAL_ENDINGS = (("s", ""), ("es", ""), ("ies", "y"), ("ves", "f"), ("ves", "fe"), ("men", "man"))
+
+
+def clean_tag(text: str) -> str:
+    """The tag that the user means by `text`."""
+    tag = text.strip()
+    if not tag:
+        raise UserError("A tag cannot be empty.")
+    if len(tag) > LONGEST_TAG:
+        raise UserError(f"A tag can have at most {LONGEST_TAG} characters.")
+    if any(unicodedata.category(letter) in ("Cc", "Cs") for letter in tag):
+        raise UserError("A tag cannot hold a line break or other control character.")
+    return tag
+
+
+def completions(typed: str, tags: Sequence[str], weights: np.ndarray, most: int) -> list[int]:
+    """The columns of tags that `typed` may be the start of, likeliest first.
+
+    The tag itself comes first, then those that begin so, then those that only contain it.
+    """
+    needle = typed.casefold()
+    ranked = sorted(
+        (tag != typed, folded != needle, not folded.startswith(needle), -weight, column)
+        for column, (tag, weight) in enumerate(zip(tags, weights.tolist(), strict=True))
+        if needle in (folded := tag.casefold())
+    )
+    return [key[-1] for key in ranked[:most]]
+
+
+class Lookalikes(NamedTuple):
+    rarer: str
+    commoner: str
+    reason: str  # "case or spacing", "plural" or "typing slip"
+
+
+def likely_duplicates(tags: Sequence[str], counts: np.ndarray) -> list[Lookalikes]:
+    """Pairs of tags that look like two spellings of one, the surest kinds first."""
+    plain = [_plain(tag) for tag in tags]
+    spelled: dict[str, list[int]] = defaultdict(list)
+    for column, word in enumerate(plain):
+        spelled[word].append(column)
+    found: dict[frozenset[int], Lookalikes] = {}
+
+    def report(first: int, second: int, reason: str) -> None:
+        commoner, rarer = sorted((first, second), key=lambda column: (-counts[column], column))
+        found.setdefault(
+            frozenset((first, second)), Lookalikes(tags[rarer], tags[commoner], reason)
+        )
+
+    for columns in spelled.values():
+        for first, second in combinations(columns, 2):
+            report(first, second, "case or spacing")
+    for first, word in enumerate(plain):
+        for plural, singular in PLURAL_ENDINGS:
+            if word.endswith(plural) and len(stem := word.removesuffix(plural) + singular) > 2:
+                for second in spelled.get(stem, ()):
+                    report(first, second, "plural")
+    for first, second in _one_slip_apart(plain):
+        fewer, more = sorted((counts[first], counts[second]))
+        if fewer <= 1 or fewer * SLIP_IS_RARER_BY <= more:
+            report(first, second, "typing slip")
+    return list(found.values())
+
+
+def _plain(tag: str) -> str:
+    folded = unicodedata.normalize("NFKC", tag).casefold()
+    return "".join(letter for letter in folded if letter not in " _-") or tag
+
+
+def _one_slip_apart(words: Sequence[str]) -> Iterator[tuple[int, int]]:
+    """One letter is dropped, wrong, or swapped with the next. Digits are never slips."""
+    alike: dict[tuple[str, ...], set[int]] = defaultdict(set)
+    whole = {word: column for column, word in enumerate(words)}
+    for column, word in enumerate(words):
+        if len(word) < SHORTEST_SLIP:
+            continue
+        for place, letter in enumerate(word):
+            if not letter.isalpha():
+                continue
+            before, after = word[:place], word[place + 1 :]
+            alike[before, after].add(column)
+            for slip in (before + after, before + after[:1] + letter + after[1:]):
+                if whole.get(slip, column) != column:
+                    yield column, whole[slip]
+    for columns in alike.values():
+        yield from combinations(sorted(columns), 2)
