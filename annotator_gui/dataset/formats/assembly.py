@@ -1,0 +1,143 @@
+"""From readings to labels: the one place where names meet images and the data rules apply."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+
+from annotator_gui.dataset.formats.names import ImageIndex, folder_of
+from annotator_gui.dataset.formats.reading import Entry, Reading
+from annotator_gui.dataset.formats.splits import split_of_folder
+from annotator_gui.dataset.formats.tag_lists import clean_tag
+from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Labels, Split
+from annotator_gui.dataset.listing import natural_order
+from annotator_gui.errors import Problem, UserError
+
+MAX_PAIRS = 1_000_000_000  # images × tags
+
+
+@dataclass
+class Matched:
+    """A reading, cut down to the entries whose image was found."""
+
+    reading: Reading
+    entries: list[Entry]
+    rows: np.ndarray  # (entries,)
+    strays: list[Problem]  # one for each name that led to no image, or to several
+
+
+def match(reading: Reading, index: ImageIndex) -> Matched:
+    rows = index.match(
+        [entry.image for entry in reading.entries],
+        "" if reading.per_image else folder_of(reading.place),
+        [entry.split or reading.split for entry in reading.entries],
+    )
+    entries = []
+    strays: dict[str, Problem] = {}
+    for entry, row in zip(reading.entries, rows, strict=True):
+        if row >= 0:
+            entries.append(entry)
+        elif entry.image not in strays:
+            cause = index.why_not(entry.image, row)
+            strays[entry.image] = Problem(reading.locate(entry.where), cause)
+    found = np.array(rows, np.intp)
+    return Matched(reading, entries, found[found >= 0], list(strays.values()))
+
+
+def assemble(parts: Sequence[Matched], images: Sequence[str]) -> tuple[Labels, list[Problem]]:
+    """With no parts, the images are unlabelled, in the splits that their folders name."""
+    tags, columns = _vocabulary(parts)
+    if len(images) * len(tags) > MAX_PAIRS:
+        raise UserError(
+            f"{parts[0].reading.place or 'The folder'} gives {len(tags):,} tags for {len(images):,}"
+            f" images, which is over the limit of {MAX_PAIRS:,} pairs."
+        )
+    labels = Labels.unlabelled(len(images), tags)
+    for part in parts:
+        _fill_complete(labels, part, columns)
+    denied = _pairs(parts, "no", columns)
+    stated = _pairs(parts, "yes", columns)
+    labels.states[_pairs(parts, "unknown", columns)] = UNKNOWN
+    labels.states[stated] = YES
+    labels.states[denied] = NO
+    disputed = labels.states[stated] == NO
+    problems = []
+    for row, column in dict.fromkeys(zip(stated[0][disputed], stated[1][disputed], strict=True)):
+        labels.states[row, column] = UNKNOWN
+        cause = f"the labels say both yes and no to “{tags[column]}”, so it is left unknown"
+        problems.append(Problem(images[row], cause))
+    for part in parts:
+        _fill_provenance(labels, part, columns)
+    return labels, problems + _fill_splits(labels, parts, images)
+
+
+def _vocabulary(parts: Sequence[Matched]) -> tuple[list[str], dict[str, int]]:
+    """The tags, declared ones first, and the column for each spelling in the files."""
+    declared = list(chain.from_iterable(part.reading.vocabulary for part in parts))
+    used: set[str] = set()
+    for part in parts:
+        for entry in part.entries:
+            used.update(entry.yes, entry.no, entry.unknown, entry.origins or ())
+    spellings = {text: clean_tag(text) for text in (*declared, *sorted(used, key=natural_order))}
+    tags = list(filter(None, dict.fromkeys(spellings.values())))
+    column = {tag: number for number, tag in enumerate(tags)}
+    return tags, {text: column.get(tag, -1) for text, tag in spellings.items()}
+
+
+def _pairs(
+    parts: Sequence[Matched], answer: str, columns: dict[str, int]
+) -> tuple[np.ndarray, np.ndarray]:
+    """The rows and columns at which the entries give one answer."""
+    lists = [getattr(entry, answer) for part in parts for entry in part.entries]
+    rows = np.concatenate([np.empty(0, np.intp), *(part.rows for part in parts)])
+    rows = rows.repeat(np.fromiter(map(len, lists), np.intp))
+    found = np.fromiter(map(columns.__getitem__, chain.from_iterable(lists)), np.intp)
+    return rows[found >= 0], found[found >= 0]
+
+
+def _fill_complete(labels: Labels, part: Matched, columns: dict[str, int]) -> None:
+    rows = part.rows[np.fromiter((entry.complete for entry in part.entries), bool)]
+    labels.complete[rows] = True
+    # A file that declares its tags says nothing about those that only another file has.
+    asked = {columns[tag] for tag in part.reading.vocabulary} - {-1}
+    partly = 0 < len(asked) < len(labels.tags)
+    labels.states[np.ix_(rows, list(asked)) if partly else rows] = NO
+
+
+def _fill_provenance(labels: Labels, part: Matched, columns: dict[str, int]) -> None:
+    for row, entry in zip(part.rows.tolist(), part.entries, strict=True):
+        if entry.excluded:
+            labels.excluded[row] = True
+        if entry.origin:
+            labels.origins[row, labels.states[row] != UNKNOWN] = entry.origin
+        if entry.origins:
+            for tag, origin in entry.origins.items():
+                if columns[tag] >= 0:
+                    labels.origins[row, columns[tag]] = origin
+
+
+def _fill_splits(labels: Labels, parts: Sequence[Matched], images: Sequence[str]) -> list[Problem]:
+    """A stated split comes first, then the label file's name, then the image's folder."""
+    splits = np.fromiter((split_of_folder(folder_of(name)) for name in images), np.uint8)
+    suggested = np.zeros_like(splits)
+    for part in parts:
+        suggested[part.rows] = np.maximum(suggested[part.rows], part.reading.split)
+    # `train.csv` may well cover `train/` and `valid/`: of two hints, the held-out one counts.
+    splits = np.maximum(splits, suggested)
+    # A folder of nothing but `val2017` is not divided, and something must be left to learn from.
+    known = (labels.states != UNKNOWN).any(axis=1)
+    if len(set(splits[known | (splits != Split.NONE)].tolist())) > 1 or not known.any():
+        labels.splits[:] = splits if splits.any() and splits.min() < splits.max() else Split.NONE
+    stated = defaultdict(set)
+    for part in parts:
+        for row, entry in zip(part.rows.tolist(), part.entries, strict=True):
+            if entry.split is not None:
+                stated[row].add(entry.split)
+    labels.splits[list(stated)] = [max(said) for said in stated.values()]
+    return [
+        Problem(images[row], f"it is in several splits, and is counted as {max(said).word}")
+        for row, said in stated.items()
+        if len(said) > 1 and Split.NONE not in said
+    ]

@@ -1,0 +1,185 @@
+"""From the names that label files use to the images on disk."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import repeat
+from pathlib import Path
+from urllib.parse import unquote
+
+from annotator_gui.dataset.formats.splits import split_of_folder
+from annotator_gui.dataset.labels import Split
+from annotator_gui.dataset.listing import IMAGE_SUFFIXES
+
+MISSING, AMBIGUOUS = -1, -2
+
+
+def stem_of(name: str) -> str:
+    """Without the extension, but with the folder."""
+    return name.rpartition(".")[0]
+
+
+def folder_of(name: str) -> str:
+    """With its closing slash, or empty."""
+    return name[: name.rfind("/") + 1]
+
+
+def fold(name: str) -> str:
+    """Equal for names that differ in case or in how their accents are composed."""
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def _parse(name: str) -> tuple[tuple[str, ...], str, str]:
+    """Folders, stem and image extension, all folded."""
+    if "://" in name:
+        name = unquote(name.partition("?")[0])
+    steps = [step.strip() for step in re.split(r"[/\\]", fold(name))]
+    *folders, file = [step for step in steps if step not in ("", ".", "..")] or [""]
+    stem, _, extension = file.rpartition(".") if file.endswith(IMAGE_SUFFIXES) else (file, "", "")
+    return tuple(folders), stem, extension
+
+
+class ImageIndex:
+    """Finds the rows of images. A name never reaches the file system, so it leads nowhere else."""
+
+    def __init__(self, root: Path, images: Sequence[str]) -> None:
+        self.images = images
+        self._top = fold(root.name)
+        self._exact: dict[str, int] = {}
+        for row, name in enumerate(images):
+            stem = stem_of(name)
+            self._exact[stem] = AMBIGUOUS if stem in self._exact else row
+        self._exact.update(zip(images, range(len(images)), strict=True))
+
+    def exactly(self, name: str) -> int:
+        """The row for a path from the root, with or without its extension."""
+        return self._exact.get(name, MISSING)
+
+    def knows(self, name: str) -> bool:
+        """Whether any image, in any folder, might be meant."""
+        return name in self._exact or bool(self._namesakes(_parse(name)[1]))
+
+    def match(
+        self, names: Sequence[str], base: str = "", splits: Sequence[Split] | None = None
+    ) -> list[int]:
+        """The row of each name in one label file, or `MISSING`, or `AMBIGUOUS`.
+
+        `base` is the file's folder. `splits` help to tell `train/1.jpg` from `test/1.jpg`.
+        Names are judged together: how most of them match says how the rest are meant.
+        """
+        rows = [self.exactly(name) for name in names]
+        scope = ""
+        if base:
+            nearby = [self.exactly(base + name) for name in names]
+            if nearby.count(MISSING) <= min(rows.count(MISSING), len(names) - 1):
+                rows, scope = nearby, base
+        if not rows or min(rows) >= 0:
+            return rows
+        asked = list(zip(names, splits or repeat(Split.NONE), strict=False))
+        rows = self._fill(rows, asked, scope, loosely=False)
+        # Folders or extensions that fit no image at all date from before a move or a conversion.
+        return self._fill(rows, asked, scope, loosely=True) if max(rows) == MISSING else rows
+
+    def why_not(self, name: str, row: int) -> str:
+        """For people: why `match` gave no row."""
+        if row == MISSING:
+            return f"there is no image {name}"
+        folders, stem, extension = _parse(name)
+        namesakes = self._namesakes(stem)
+        rows = [row for row in namesakes if self._fits(row, folders, extension)] or namesakes
+        if len(rows) < 2:
+            return f"{name} is ambiguous: another entry may mean the same image"
+        some = " or ".join(self.images[row] for row in rows[:3]) + ("…" if rows[3:] else "")
+        return f"{name} is ambiguous: it could be {some}"
+
+    def _fill(
+        self, rows: list[int], asked: list[tuple[str, Split]], scope: str, loosely: bool
+    ) -> list[int]:
+        """Look again for the unmatched names. An image is given to one name only."""
+        unmatched = dict.fromkeys(ask for ask, row in zip(asked, rows, strict=True) if row < 0)
+        owners = defaultdict(set)
+        found = {}
+        for name, split in unmatched:
+            folders, stem, _ = parsed = _parse(name)
+            found[name, split] = row = self._find(*parsed, split, scope, loosely)
+            owners[row].add((folders, stem))
+        for (name, _), row in zip(asked, rows, strict=True):
+            if row >= 0 and row in owners:
+                owners[row].add(_parse(name)[:2])
+        contested = {row for row, names in owners.items() if row >= 0 and len(names) > 1}
+        return [
+            row if row >= 0 else AMBIGUOUS if found[ask] in contested else found[ask]
+            for ask, row in zip(asked, rows, strict=True)
+        ]
+
+    def _find(
+        self,
+        folders: tuple[str, ...],
+        stem: str,
+        extension: str,
+        split: Split,
+        scope: str,
+        loosely: bool,
+    ) -> int:
+        rows = [row for row in self._namesakes(stem) if self.images[row].startswith(scope)]
+        if loosely:
+            rows = self._nearest(rows, folders)
+        else:
+            rows = [row for row in rows if self._fits(row, folders, extension)]
+        if len(rows) > 1 and split:
+            rows = [row for row in rows if self._split(row) == split] or rows
+        return MISSING if not rows else rows[0] if len(rows) == 1 else AMBIGUOUS
+
+    def _fits(self, row: int, folders: tuple[str, ...], extension: str) -> bool:
+        """Whether one path is the end of the other."""
+        own, _, own_extension = self._parsed[row]
+        if extension and extension != own_extension:
+            return False
+        whole = (self._top, *own)
+        return (
+            not folders
+            or whole[-len(folders) :] == folders
+            or folders[-len(own or whole) :] == (own or whole)
+        )
+
+    def _nearest(self, rows: list[int], folders: tuple[str, ...]) -> list[int]:
+        """Those that share most folders with a name, unless it plainly means another place."""
+        if split := split_of_folder("/".join(folders[-2:])):
+            rows = [row for row in rows if self._split(row) in (split, Split.NONE)]
+        if folders and folders[-1] in self._folders:
+            rows = [row for row in rows if folders[-1] in self._parsed[row][0]]
+        shared = {row: len(set(folders) & set(self._parsed[row][0])) for row in rows}
+        most = max(shared.values(), default=0)
+        return [row for row in rows if shared[row] == most]
+
+    def _split(self, row: int) -> Split:
+        return split_of_folder(folder_of(self.images[row]))
+
+    def _namesakes(self, stem: str) -> list[int]:
+        # A spreadsheet turns the id 007 into 7.
+        return self._by_stem.get(stem) or self._by_number.get(stem, [])
+
+    @cached_property
+    def _parsed(self) -> list[tuple[tuple[str, ...], str, str]]:
+        return [_parse(name) for name in self.images]
+
+    @cached_property
+    def _folders(self) -> set[str]:
+        return {folders[-1] for folders, _, _ in self._parsed if folders}
+
+    @cached_property
+    def _by_stem(self) -> dict[str, list[int]]:
+        rows = defaultdict(list)
+        for row, (_, stem, _) in enumerate(self._parsed):
+            rows[stem].append(row)
+        return rows
+
+    @cached_property
+    def _by_number(self) -> dict[str, list[int]]:
+        numbers = defaultdict(list)
+        for stem, rows in self._by_stem.items():
+            if stem.isdigit():
+                numbers[stem.lstrip("0") or "0"] += rows
+        return numbers

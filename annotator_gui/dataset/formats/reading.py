@@ -1,0 +1,59 @@
+"""What readers produce: a label file's statements, before its names are matched to images."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from annotator_gui.dataset.labels import Origin, Split
+from annotator_gui.errors import Problem
+
+
+@dataclass(frozen=True)
+class LabelSource:
+    """Where the labels are and how to read them. Whatever is left out is detected."""
+
+    paths: tuple[Path, ...] = ()  # files or folders; by default the dataset's folder
+    format: str = ""  # a name in `catalog.READERS`
+    image_column: str = ""
+    tag_columns: tuple[str, ...] = ()
+    separator: str = ""  # a name in `tag_lists.SEPARATORS`
+
+
+@dataclass(slots=True)
+class Entry:
+    """What is said of one image. An image may have several entries, which add up."""
+
+    image: str  # as the file spells it
+    yes: Sequence[str] = ()
+    complete: bool = False  # every tag that is not mentioned is "no"
+    where: str | int = ""  # a line of the reading's file, or the name of a file of its own
+    no: Sequence[str] = ()
+    unknown: Sequence[str] = ()  # the exceptions to `complete`
+    split: Split | None = None  # None leaves it to the names of files and folders
+    origin: Origin = Origin.IMPORTED
+    origins: Mapping[str, Origin] | None = None  # the exceptions to `origin`
+    excluded: bool = False
+
+
+@dataclass
+class Reading:
+    """One label file, or one set of files with an image each, understood in one way."""
+
+    kind: str  # for people: "tag lists"
+    place: str  # the file, or the folder with its closing slash, relative to the dataset
+    entries: list[Entry] = field(default_factory=list)
+    vocabulary: Sequence[str] = ()  # where the format declares one
+    split: Split = Split.NONE  # what the file's name suggests
+    problems: list[Problem] = field(default_factory=list)
+    how: LabelSource = LabelSource()  # the choices that tell it from other readings of the file
+    guessed: bool = False  # nothing says that these are tags: use it only for want of better
+
+    @property
+    def per_image(self) -> bool:
+        return not self.place or self.place.endswith("/")
+
+    def report(self, where: str | int, cause: str) -> None:
+        self.problems.append(Problem(self.locate(where), cause))
+
+    def locate(self, where: str | int) -> str:
+        return f"{self.place}, line {where}" if isinstance(where, int) else where or self.place

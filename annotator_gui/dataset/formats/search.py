@@ -1,0 +1,152 @@
+"""The files among which readers look for labels."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+from xml.etree.ElementTree import Element
+
+from annotator_gui.dataset.formats.files import (
+    UnreadableFile,
+    parse_json,
+    parse_xml,
+    read_json_lines,
+    read_text,
+)
+from annotator_gui.dataset.formats.names import ImageIndex, folder_of
+from annotator_gui.dataset.formats.reading import LabelSource
+from annotator_gui.dataset.formats.spreadsheet import Sheet, read_sheet
+from annotator_gui.dataset.listing import Listing, list_files, natural_order
+from annotator_gui.errors import Problem, UserError
+from annotator_gui.progress import Progress
+
+
+class HoldsNoTags(UnreadableFile):
+    """The file is sound, but of another kind. Only said where no labels are found at all."""
+
+
+class Search:
+    """Readers go through it in turn, and each takes the files that it knows.
+
+    Files are named as images are, or by their whole path if they lie outside the dataset.
+    """
+
+    def __init__(
+        self, listing: Listing, index: ImageIndex, source: LabelSource, progress: Progress
+    ) -> None:
+        self.root, self.index, self.source, self.progress = listing.root, index, source, progress
+        self.damaged: list[Problem] = []
+        self.passed_over: list[Problem] = []
+        self.folders: list[str] = [] if source.paths else [""]
+        self.named: list[str] = []  # the files that the user gave one by one
+        self._prefix = os.path.join(listing.root, "")  # noqa: PTH118 (paths are slow in bulk)
+        self._parsed: dict[str, Any] = {}
+        self._waiting: dict[str, dict[str, None]] = defaultdict(dict)
+        self.add([] if source.paths else listing.others)
+        for path in source.paths:
+            self._add_path(path, listing)
+
+    def add(self, names: Iterable[str]) -> None:
+        for name in names:
+            dot = name.rfind(".")
+            self._waiting[name[dot:].lower() if dot > name.rfind("/") else ""][name] = None
+
+    def files(self, *suffixes: str) -> list[str]:
+        """Those that no reader has taken yet. The suffix "" is for names without one."""
+        return [name for suffix in suffixes for name in self._waiting[suffix]]
+
+    def take(self, *names: str) -> None:
+        for waiting in filter(None, self._waiting.values()):
+            for name in names:
+                waiting.pop(name, None)
+        for name in names:
+            self._parsed.pop(name, None)
+
+    def path(self, name: str) -> str:
+        return name if os.path.isabs(name) else self._prefix + name  # noqa: PTH117
+
+    def name(self, path: Path) -> str:
+        path = Path(os.path.abspath(path))  # noqa: PTH100 (a linked file keeps its own name)
+        for whole in (path, path.parent.resolve() / path.name, path.resolve()):
+            if whole.is_relative_to(self.root):
+                return whole.relative_to(self.root).as_posix()
+        return path.as_posix()
+
+    def inner(self, name: str) -> str:
+        """A file's name from the folder that was searched, which mirrors the dataset's."""
+        folder = next((folder for folder in self.folders if name.startswith(folder)), None)
+        return name.removeprefix(folder_of(name) if folder is None else folder)
+
+    def beside(self, name: str) -> list[str]:
+        """The files in the same folder, searched or not, such as the list of a format's classes."""
+        folder = folder_of(name)
+        try:
+            with os.scandir(self.path(folder)) as entries:
+                names = [entry.name for entry in entries if entry.is_file()]
+        except OSError:
+            return []
+        return [folder + name for name in sorted(names, key=natural_order) if name[0] != "."]
+
+    @contextmanager
+    def trying(self, name: str, layout: str = "its format") -> Iterator[None]:
+        """One bad file is reported and taken, and does not stop the rest."""
+        try:
+            yield
+            return
+        except HoldsNoTags as error:
+            self.passed_over.append(Problem(name, str(error)))
+        except UnreadableFile as error:
+            self.damaged.append(Problem(name, str(error)))
+        except (LookupError, TypeError, AttributeError, ValueError) as error:
+            fault = f"{error} is missing" if isinstance(error, KeyError) else error
+            self.damaged.append(Problem(name, f"it is not laid out as {layout} should be: {fault}"))
+        self.take(name)
+
+    # Several readers look at the same file, so each is parsed once and kept until it is taken.
+
+    def sheet(self, name: str) -> Sheet:
+        if name not in self._parsed:
+            self._parsed[name] = read_sheet(self.root / name, self.index.knows)
+        return self._parsed[name]
+
+    def xml(self, name: str) -> Element:
+        if name not in self._parsed:
+            self._parsed[name] = parse_xml(read_text(self.path(name)))
+        return self._parsed[name]
+
+    def json(self, name: str) -> Any:
+        """A file of one value, or of one value on each line, which is given as a list."""
+        if name not in self._parsed:
+            try:
+                self._parsed[name] = parse_json(read_text(self.path(name)))
+            except UnreadableFile as error:
+                lines = "Extra data" in str(error) or not name.lower().endswith(".json")
+                values, faults = read_json_lines(self.root / name) if lines else ({}, {})
+                if len(values) <= len(faults) / 2:
+                    raise
+                self.damaged += [Problem(f"{name}, line {n}", why) for n, why in faults.items()]
+                self._parsed[name] = list(values.values())
+        return self._parsed[name]
+
+    def json_files(self) -> list[str]:
+        """Without those named after an image, which downloaders and editors leave by the 1,000."""
+        files = self.files(".json", ".jsonl", ".ndjson")
+        return [name for name in files if name in self.named or not self.is_sidecar(name)]
+
+    def is_sidecar(self, name: str) -> bool:
+        return self.index.exactly(name.rpartition(".")[0]) != -1
+
+    def _add_path(self, path: Path, listing: Listing) -> None:
+        name = self.name(path)
+        if path.is_file():
+            self.named.append(name)
+            self.add([name])
+        elif path.is_dir():
+            folder = "" if name == "." else name.rstrip("/") + "/"
+            self.folders.append(folder)
+            others = list_files(path, self.progress).others if folder else listing.others
+            self.add(folder + other for other in others)
+        else:
+            raise UserError(f"There is no label file or folder at {path}.")

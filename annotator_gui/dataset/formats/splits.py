@@ -1,0 +1,35 @@
+"""The words by which datasets mark their training, validation and test images."""
+
+import re
+from functools import lru_cache
+
+from annotator_gui.dataset.labels import Split
+
+WORDS = {
+    **dict.fromkeys(("train", "training", "trainval"), Split.TRAIN),
+    **dict.fromkeys(("val", "valid", "validation", "dev"), Split.VALIDATION),
+    **dict.fromkeys(("test", "testing"), Split.TEST),
+}
+# "train2017", "test-jpg" and "seg_test" are splits. "test tube" and "train station" are classes.
+_FILLER = r"(?:[-_. ]?(?:\d+|jpe?g|png|tif|images?|imgs?|set|data|obj|seg|split|additional|v\d))*"
+_NAME = re.compile(rf"{_FILLER}[-_. ]?({'|'.join(WORDS)}){_FILLER}", re.IGNORECASE | re.ASCII)
+
+
+@lru_cache(maxsize=4096)
+def split_named(name: str) -> Split:
+    """The split that a cell, or one folder, names."""
+    match = _NAME.fullmatch(name.strip())
+    return WORDS[match[1].lower()] if match else Split.NONE
+
+
+@lru_cache(maxsize=4096)
+def split_of_folder(folder: str) -> Split:
+    """The outermost folder decides, so that `test/train/` holds test pictures of trains."""
+    return next(filter(None, map(split_named, folder.split("/"))), Split.NONE)
+
+
+def split_of_file(name: str) -> Split:
+    """The split that a label file is for: `instances_val2017.json`, `valid/_classes.csv`."""
+    folder, _, file = name.rpartition("/")
+    named = {WORDS[word] for word in re.findall("[a-z]+", file.lower()) if word in WORDS}
+    return named.pop() if len(named) == 1 else split_named(folder.rpartition("/")[2])

@@ -1,0 +1,114 @@
+"""Rows of text cells, read from CSV, TSV and xlsx files and written as CSV."""
+
+import csv
+import io
+import re
+import warnings
+import zipfile
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from annotator_gui.dataset.formats.files import UnreadableFile, check_size, read_text
+
+DELIMITERS = ",\t;|"
+SAMPLE_LINES = 60
+MAX_WORKBOOK_CELLS = 50_000_000
+# A spreadsheet would run such a cell as a formula, so it is written behind an apostrophe.
+# Counting the apostrophes already there lets every cell come back unchanged.
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+
+
+@dataclass
+class Sheet:
+    """The rows that are not blank, headings and titles included."""
+
+    rows: list[list[str]] = field(default_factory=list)
+    lines: list[int] = field(default_factory=list)  # where each row begins, counted from 1
+    faults: dict[int, str] = field(default_factory=dict)  # lines that could not be read
+
+    def add(self, line: int, cells: list[str]) -> None:
+        joined = "".join(cells)
+        if "'" in joined:
+            cells = [c[1:] if c[:1] == "'" and _FORMULA.match(c) else c for c in cells]
+        if joined.strip():
+            self.rows.append(cells)
+            self.lines.append(line)
+
+
+def read_sheet(path: Path, is_image: Callable[[str], bool] = lambda cell: False) -> Sheet:
+    """The delimiter, or the workbook's sheet, is the one that shows most names of images."""
+
+    def merit(sheet: Sheet) -> tuple[int, int]:
+        rows = [row for row in sheet.rows[:SAMPLE_LINES] if len(row) > 1]
+        named = sum(any(map(is_image, row[:5] + row[-5:])) for row in rows)
+        return named, max(Counter(map(len, rows)).values(), default=0)
+
+    if path.suffix.lower() == ".xlsx":
+        return max(_read_workbook(path), key=merit, default=Sheet())
+    lines = list(io.StringIO(read_text(path), newline=""))
+    delimiters = DELIMITERS + (" " if path.suffix.lower() == ".txt" else "")
+    best = max(delimiters, key=lambda delimiter: merit(_parse(lines[:SAMPLE_LINES], delimiter)))
+    return _parse(lines, best)
+
+
+def csv_text(rows: Iterable[Sequence[object]]) -> str:
+    """CSV in which every string stays text in a spreadsheet. Numbers stay numbers."""
+    text = io.StringIO()
+    plain, quoted = csv.writer(text), csv.writer(text, quoting=csv.QUOTE_ALL)
+    for row in rows:
+        cells = ["'" + c if isinstance(c, str) and _FORMULA.match(c) else c for c in row]
+        # Readers drop a leading space that is not inside quotes.
+        spaced = any(isinstance(cell, str) and cell[:1] == " " for cell in cells)
+        (quoted if spaced else plain).writerow(cells)
+    return text.getvalue()
+
+
+def _parse(lines: list[str], delimiter: str) -> Sheet:
+    """A quote that is never closed costs its own line, and not the rest of the file."""
+    sheet = Sheet()
+    done = 0
+    while done < len(lines):
+        start = done
+        rest = (lines[number] for number in range(start, len(lines)))
+        reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=True, strict=True)
+        try:
+            for cells in reader:
+                sheet.add(done + 1, cells)
+                done = start + reader.line_num
+        except csv.Error as error:
+            done += 1
+            too_long = "field limit" in str(error)
+            cause = "a cell is too long, or " if too_long else ""
+            sheet.faults[done] = f"{cause}its quotes do not pair up"
+    return sheet
+
+
+def _read_workbook(path: Path) -> list[Sheet]:
+    import openpyxl  # slow to import, and seldom needed
+
+    try:
+        with zipfile.ZipFile(path) as archive:
+            check_size(sum(member.file_size for member in archive.infolist()))
+        with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
+            sheets, cells = [], 0
+            for page in openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets:
+                page.reset_dimensions()  # some programs state a wrong size
+                sheets.append(Sheet())
+                for line, values in enumerate(page.values, 1):
+                    if (cells := cells + len(values) + 1) > MAX_WORKBOOK_CELLS:
+                        raise UnreadableFile(f"it is over the limit of {MAX_WORKBOOK_CELLS:,} cells")
+                    sheets[-1].add(line, [cell_text(value) for value in values])
+            return sheets
+    except UnreadableFile:
+        raise
+    except Exception as error:  # openpyxl passes on whatever its parsers raise
+        raise UnreadableFile(f"it is not a workbook that can be read: {error}") from error
+
+
+def cell_text(value: object) -> str:
+    """A typed value as a CSV file would show it."""
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return "" if value is None else str(value)

@@ -1,0 +1,100 @@
+"""Several tags in one piece of text."""
+
+import ast
+import json
+import re
+import unicodedata
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+WHOLE = ""  # the separator of a column that holds one tag in each cell
+SEPARATORS = {"|": "|", ";": ";", "line": "\n", ",": ",", "space": " ", "none": WHOLE}
+# What data frames and spreadsheets write for a missing value.
+MISSING_VALUES = frozenset({"nan", "NaN", "N/A", "n/a", "#N/A", "NULL", "null", "<NA>"})
+
+_QUOTED = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'"""
+_ITEM = re.compile(rf"{_QUOTED}|-?\d++(?:\.\d*+)?", re.DOTALL)
+_LIST = re.compile(rf"[\[({{]\s*+(?:(?:{_ITEM.pattern})[\s,]*+)*+[\])}}]", re.DOTALL)
+
+
+def clean_tag(text: str) -> str:
+    """The spelling under which a tag is kept."""
+    return unicodedata.normalize("NFC", text).strip()
+
+
+def split_tags(cell: str, separator: str) -> list[str]:
+    """A JSON or Python list is read as one, whatever the separator."""
+    cell = cell.strip()
+    if _is_list(cell):
+        pieces = [_unquote(item) for item in _ITEM.findall(cell)]
+    else:
+        pieces = cell.split(separator) if separator else [cell]
+    return [tag for piece in pieces if (tag := piece.strip())]
+
+
+def join_tags(tags: Sequence[str]) -> str:
+    """Joined by `|`, or as a JSON list where that would not split back into the same tags."""
+    joined = "|".join(tags)
+    return joined if split_tags(joined, "|") == list(tags) else json.dumps(tags, ensure_ascii=False)
+
+
+def likely_separators(cells: Iterable[str], plural: bool = True) -> list[str]:
+    """What separates the tags in a column: one answer, or two if only a person can tell.
+
+    `plural` is whether the column's heading promises several tags.
+    """
+    distinct = {text for cell in set(cells) if (text := cell.strip()) and not _is_list(text)}
+    counts = {mark: sum(mark in cell for cell in distinct) for mark in "|;\n,"}
+    # One stray semicolon does not outvote a column of commas.
+    mark = next((mark for mark, count in counts.items() if 10 * count > max(counts.values())), "")
+    if mark == "," and _commas_are_in_names(distinct):
+        return [WHOLE]
+    return [mark] if mark else _judge_spaces(distinct, plural)
+
+
+def is_one_name(text: str) -> bool:
+    """Whether it has the shape of "Paris, France" or "Curie, Marie"."""
+    pieces = text.split(", ")
+    return len(pieces) == 2 and all(piece[:1].isupper() for piece in pieces)
+
+
+def _commas_are_in_names(cells: set[str]) -> bool:
+    """Real tags turn up alone, or on either side of a comma. Parts of a name do not."""
+    pairs = [cell for cell in cells if "," in cell]
+    if len(pairs) == len(cells) or not all(map(is_one_name, pairs)):
+        return False
+    firsts, seconds = map(set, zip(*(pair.split(", ") for pair in pairs), strict=True))
+    return not (firsts & seconds or (firsts | seconds) & cells)
+
+
+def _judge_spaces(cells: set[str], plural: bool) -> list[str]:
+    """Tags recur in many combinations. The words of "traffic light" seldom do."""
+    words = [word for cell in cells if " " in cell for word in cell.split()]
+    if not words:
+        return [WHOLE]
+    uses = Counter(word for cell in cells for word in set(cell.split()))
+    recurring = sum(uses[word] > 1 for word in words) / len(words)
+    coded = sum("_" in word or word.isdigit() for word in uses) / len(uses)
+    if len(uses) < len(cells) or coded > 0.5 or recurring == 1:
+        return [" "]
+    if recurring > 0.5:
+        return [" "] if plural else [WHOLE, " "]
+    has_single_words = any(" " not in cell for cell in cells)
+    lengthy = sum(cell.count(" ") > 1 for cell in cells) > len(cells) / 2
+    return [" ", WHOLE] if plural and (lengthy or not has_single_words) else [WHOLE]
+
+
+def _is_list(cell: str) -> bool:
+    # "(1)" is more likely a tag than a tuple.
+    return bool(_LIST.fullmatch(cell)) and (cell[0] == "[" or "'" in cell or '"' in cell)
+
+
+def _unquote(item: str) -> str:
+    if "\\" not in item:
+        return item[1:-1] if item[0] in "'\"" else item
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return json.loads(item) if item[0] == '"' else ast.literal_eval(item)
+    except (ValueError, SyntaxError):
+        return item[1:-1]
