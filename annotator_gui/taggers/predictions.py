@@ -1,6 +1,7 @@
 """A model's answer for a whole dataset, whichever model it is."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -44,16 +45,14 @@ class Predictions:
         """The columns (rows, count) of the best tags, best first. Ties go to the earlier tag."""
         return best_columns(self.ranking[rows], count)
 
-    def lifted(self, count: int = TOP, rows: np.ndarray | slice = ALL) -> np.ndarray:
-        """Which of `top(count, rows)` stand above a clearly likelier tag, for being rare."""
-        top = self.top(count, rows)
-        lifted = np.zeros(top.shape, bool)
+    def lifted(self, row: int) -> np.ndarray:
+        """A mask (tags,) of an image's top tags that outrank a likelier one, for being rare."""
+        lifted = np.zeros(len(self.tags), bool)
         if self.favours_rare:
-            below, each = self.probability[rows].copy(), np.arange(len(top))
-            for place, columns in enumerate(top.T):
-                own = below[each, columns]
-                below[each, columns] = 0
-                lifted[:, place] = below.max(axis=1) > own + VISIBLE_GAP
+            below = self.probability[row].copy()
+            for column in self.top(TOP, np.array([row]))[0]:
+                own, below[column] = below[column], 0
+                lifted[column] = below.max() > own + VISIBLE_GAP
         return lifted
 
     def chosen(self, top: int | None, rows: np.ndarray | slice = ALL) -> np.ndarray:
@@ -66,3 +65,22 @@ class Predictions:
             np.put_along_axis(chosen, self.top(top, rows), True, axis=1)
             chosen &= ranking > -np.inf  # a tag that the model gave no score
         return chosen & self.ready[rows, None]
+
+    def for_tags(self, tags: list[str]) -> Self:
+        """The same scores in the columns of another vocabulary. A new tag has no score."""
+        if tags == self.tags:
+            return self
+        column_of = {tag: column for column, tag in enumerate(self.tags)}
+        columns = [column_of.get(tag, -1) for tag in tags]
+
+        def moved(values: np.ndarray, blank: float) -> np.ndarray:
+            padding = np.full((*values.shape[:-1], 1), blank, values.dtype)
+            return np.concatenate([values, padding], axis=-1).take(columns, axis=-1)
+
+        return replace(
+            self,
+            tags=list(tags),
+            ranking=moved(self.ranking, -np.inf),
+            probability=moved(self.probability, 0),
+            thresholds=moved(self.thresholds, 1),
+        )
