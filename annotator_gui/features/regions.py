@@ -9,24 +9,25 @@ from PIL import Image
 from scipy import fft
 
 from annotator_gui.features.extractor import Block, Extractor, TrainingImages
+from annotator_gui.features.region_grid import (
+    ORIENTATIONS,
+    PER_REGION,
+    REGIONS,
+    WAVELENGTHS,
+    grid_of,
+)
 from annotator_gui.progress import SILENT, Progress
 
-REGIONS = 24
 CELL = 32  # pixels on a side
-WAVELENGTHS = (3, 6, 12)  # pixels
-ORIENTATIONS = 4
-COLOUR_MOMENTS = 18  # mean, deviation and skew, each of R, G, B, L, a, b
-PER_REGION = COLOUR_MOMENTS + len(WAVELENGTHS) * ORIENTATIONS
-
-
-def grid_of(image: Image.Image) -> tuple[int, int]:
-    """Rows and columns. The grid turns with the picture, so that cells stay nearly square."""
-    return (4, 6) if image.width >= image.height else (6, 4)
+# Deviations and energies are compared by ratio, so they are kept as logarithms. These floors,
+# in grey levels, stop compression noise in a flat cell from counting as a difference.
+DEVIATION_FLOOR = 2.0
+ENERGY_FLOOR = 0.3
 
 
 def describe_regions(image: Image.Image) -> np.ndarray:
     """The cells' vectors (24, 30), row by row: 18 colour moments, then 12 Gabor energies."""
-    rows, columns = grid_of(image)
+    rows, columns = grid_of(*image.size)
     resized = image.resize((columns * CELL, rows * CELL), Image.Resampling.BILINEAR)
     rgb = np.asarray(resized)
     lab = cv2.cvtColor(rgb, cv2.COLOR_RGB2Lab)
@@ -47,13 +48,13 @@ def _colour_moments(channels: np.ndarray) -> np.ndarray:
     pixels -= mean[..., None]
     squares = pixels * pixels
     skew = np.cbrt((squares * pixels).mean(axis=2))
-    return np.concatenate([mean, np.sqrt(squares.mean(axis=2)), skew])
+    return np.concatenate([mean, np.log(np.sqrt(squares.mean(axis=2)) + DEVIATION_FLOOR), skew])
 
 
 def _gabor_energies(lightness: np.ndarray) -> np.ndarray:
     spectrum = fft.fft2(lightness.astype(np.float32))
     responses = fft.ifft2(spectrum * _gabor_bank(*lightness.shape), overwrite_x=True)
-    return _by_cell(np.abs(responses)).mean(axis=2)
+    return np.log(_by_cell(np.abs(responses)).mean(axis=2) + ENERGY_FLOOR)
 
 
 @cache
@@ -72,7 +73,7 @@ def _gabor_bank(height: int, width: int) -> np.ndarray:
 
 
 class Regions(Extractor):
-    key = "regions-1"
+    key = "regions-2"
     title = "Describing regions"
     layout = (Block("regions", REGIONS * PER_REGION, "regions", REGIONS),)
     decode_size = 4 * CELL

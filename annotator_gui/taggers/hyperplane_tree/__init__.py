@@ -1,0 +1,1 @@
+"""The discriminative hyperplane tree of Wang, Zhou, Xu and Shi (2009)."""

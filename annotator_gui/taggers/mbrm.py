@@ -1,0 +1,173 @@
+"""The multiple Bernoulli relevance model: a tag scores the sum over J of P(I|J) P(w|J)."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from annotator_gui.dataset.labels import UNKNOWN, YES
+from annotator_gui.progress import Progress
+from annotator_gui.taggers.base import Tagger
+from annotator_gui.taggers.likelihood import Likelihood
+from annotator_gui.taggers.settings import Setting, Value
+from annotator_gui.taggers.vote import Vote
+
+VOTERS = 300  # the weight of all less likely images together changes no ranking worth having
+SPREAD_OF = 50  # the temperature's unit is the deviation of this many best log-likelihoods
+CAUTION = 20  # imagined noes, so that a tag answered only "yes" is not presumed everywhere
+BATCH = 64
+
+
+@dataclass(frozen=True)
+class Query:
+    """An image to tag, and the training images that it may learn from."""
+
+    x: np.ndarray
+    voters: np.ndarray  # training positions, likeliest first
+    log_likelihoods: np.ndarray  # (voters,)
+    hidden: np.ndarray  # the positions of its own group
+
+
+class MBRM(Tagger):
+    """Feng, Manmatha and Lavrenko's model, and the base of the hyperplane tree."""
+
+    SETTINGS: ClassVar[tuple[Setting, ...]] = (
+        Setting(
+            "bandwidth",
+            "Kernel bandwidth",
+            "The variance of the Gaussian placed on each region of a training image.",
+            float,
+            0.1,
+            10,
+            logarithmic=True,
+        ),
+        Setting(
+            "whitening",
+            "Whitening",
+            "Evens out region features that say the same thing: 0 only standardises them, "
+            "1 removes all correlation.",
+            float,
+            0,
+            1,
+        ),
+        Setting(
+            "temperature",
+            "Temperature",
+            "Divides log P(I|J), in units of its deviation among the 50 likeliest images. With "
+            "'none' the probabilities are raw, and the likeliest image decides almost alone.",
+            float,
+            0.1,
+            10,
+            logarithmic=True,
+            choices=("none",),
+        ),
+        Setting(
+            "smoothing",
+            "Smoothing",
+            "N / (μ + N): how much of P(w|J) is the tag's overall frequency.",
+            float,
+            0.001,
+            0.9,
+            logarithmic=True,
+        ),
+        Setting(
+            "rarity",
+            "Lift for rare tags",
+            "Scores are divided by the tag's frequency to this power.",
+            float,
+            0,
+            1,
+        ),
+    )
+    PRESETS: ClassVar[dict[str, dict[str, Value]]] = {
+        "paper": {"whitening": 0.0, "temperature": "none", "rarity": 0.0}
+    }
+
+    def __init__(
+        self,
+        bandwidth: float = 1.0,
+        whitening: float = 0.5,
+        temperature: float | str = 1.3,
+        smoothing: float = 0.01,
+        rarity: float = 0.15,
+    ) -> None:
+        self.bandwidth = bandwidth
+        self.whitening = whitening
+        self.temperature = temperature
+        self.smoothing = smoothing
+        self.rarity = rarity
+
+    def _fit(self, progress: Progress) -> None:
+        self.likelihood_ = Likelihood(self.X_, self.layout_, self.bandwidth, self.whitening)
+        self.counts_ = _count(self.Y_)
+
+    def relabel(self, positions: np.ndarray, Y: np.ndarray) -> None:
+        self.counts_ -= _count(self.Y_[positions])
+        super().relabel(positions, Y)
+        self.counts_ += _count(self.Y_[positions])
+
+    def decision_function(self, X: np.ndarray) -> np.ndarray:
+        return self._score_all(self._queries(np.asarray(X), None), len(X))
+
+    def held_out_scores(self, positions: np.ndarray | None = None) -> np.ndarray:
+        positions = np.arange(len(self.X_)) if positions is None else np.asarray(positions, int)
+        return self._score_all(self._queries(self.X_[positions], positions), len(positions))
+
+    def explain(self, x: np.ndarray, position: int | None = None) -> Any:
+        """The `Vote` of the likeliest training images."""
+        query = self._query(x, position)
+        return self._vote(query, self._log_weights(query))
+
+    def _scores(self, query: Query) -> np.ndarray:
+        return self._vote(query, self._log_weights(query)).scores
+
+    def _score_all(self, queries: Iterator[Query], count: int) -> np.ndarray:
+        scores = np.empty((count, self.Y_.shape[1]), np.float32)
+        for row, query in enumerate(queries):
+            scores[row] = self._scores(query)
+        return scores
+
+    def _query(self, x: np.ndarray, position: int | None) -> Query:
+        positions = None if position is None else np.array([position])
+        return next(self._queries(np.asarray(x)[None], positions))
+
+    def _queries(self, X: np.ndarray, positions: np.ndarray | None) -> Iterator[Query]:
+        for start in range(0, len(X), BATCH):
+            for row, logs in enumerate(self.likelihood_.of(X[start : start + BATCH]), start):
+                hidden = np.empty(0, int)
+                if positions is not None:
+                    hidden = np.flatnonzero(self.groups_ == self.groups_[positions[row]])
+                logs[hidden] = -np.inf
+                count = min(VOTERS, len(logs) - len(hidden))
+                voters = np.sort(np.argpartition(-logs, count - 1)[:count])
+                voters = voters[np.argsort(-logs[voters], kind="stable")]
+                yield Query(X[row], voters, logs[voters].astype(float), hidden)
+
+    def _log_weights(self, query: Query) -> np.ndarray:
+        """log P(I|J) of each voter, relative to the likeliest and tempered."""
+        gaps = query.log_likelihoods - query.log_likelihoods[:1]
+        if self.temperature == "none" or len(gaps) == 0:
+            return gaps
+        return gaps / (float(self.temperature) * max(gaps[:SPREAD_OF].std(), 1e-3))
+
+    def _vote(self, query: Query, log_weights: np.ndarray) -> Vote:
+        """Sum P(w|J) over the first voters, one for each weight."""
+        voters = query.voters[: len(log_weights)]
+        weights = np.exp(log_weights - log_weights.max(initial=-np.inf))
+        weights /= weights.sum()
+        yes, known = self.counts_ - _count(self.Y_[query.hidden])
+        images = len(self.Y_) - len(query.hidden)
+        answers = self.Y_[voters]
+        # A voter that was never asked about a tag answers with the tag's rate elsewhere.
+        rates = yes / (known + CAUTION * (known < images) + (known == 0))
+        shares = weights @ (answers == YES) + weights @ (answers == UNKNOWN) * rates
+        boosts = (rates + 1 / (images + 1)) ** -self.rarity
+        scores = ((1 - self.smoothing) * shares + self.smoothing * rates) * boosts
+        logs = query.log_likelihoods[: len(voters)]
+        return Vote(self.ids_[voters], logs, weights, shares, rates, boosts, scores)
+
+
+def _count(Y: np.ndarray) -> np.ndarray:
+    """(2, tags): how many images have each tag, and how many have any answer for it."""
+    return np.stack([np.count_nonzero(Y == YES, axis=0), np.count_nonzero(Y != UNKNOWN, axis=0)])
