@@ -47,15 +47,9 @@ class Picture:
     def _edge_planes(self) -> np.ndarray:
         """Edge strength (height / 2, width / 2, 8), shared between the two nearest directions."""
         strength, turns = self.gradient
-        height, width = ((side + 1) // 2 for side in strength.shape)
-        down, across = np.ogrid[: strength.shape[0], : strength.shape[1]]
-        first_bin = (down // 2 * width + across // 2) * 8
         below = (turns * 8).astype(np.uint8)
-        upper_share = strength * (turns * 8 - below)
-        planes = np.zeros(height * width * 8, np.float32)
-        for direction, share in ((below, strength - upper_share), (below + 1, upper_share)):
-            np.add.at(planes, (first_bin + (direction & 7)).ravel(), share.ravel())
-        return planes.reshape(height, width, 8) / 4
+        upper = strength * (turns * 8 - below)
+        return pool_bins(below & 7, strength - upper, 8, 2) + pool_bins(below + 1 & 7, upper, 8, 2)
 
     def edge_cells(self, cell: int) -> np.ndarray:
         """At every other pixel, the mean strength of 8 directions in a square of side `cell`."""
@@ -82,3 +76,13 @@ def middle(values: np.ndarray) -> np.ndarray:
     """The central quarter of a map, where the subject usually is."""
     top, left = values.shape[0] // 4, values.shape[1] // 4
     return values[top:-top, left:-left]
+
+
+def pool_bins(bins: np.ndarray, weights: np.ndarray, count: int, cell: int) -> np.ndarray:
+    """A weighted histogram of `count` bins for each square of `cell` pixels, per pixel."""
+    height, width = (-(-side // cell) for side in bins.shape)
+    down, across = np.ogrid[: bins.shape[0], : bins.shape[1]]
+    places = down // cell * width * count + across // cell * count + bins
+    planes = np.zeros(height * width * count, np.float32)
+    np.add.at(planes, places.ravel(), weights.ravel())
+    return planes.reshape(height, width, count) / cell**2

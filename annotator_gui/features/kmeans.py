@@ -1,0 +1,42 @@
+"""Lloyd's k-means one round at a time, so that it can be cancelled, and watched in the Lab."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+
+def squared_distances(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    """Squared Euclidean distances (points, centres)."""
+    distances = points @ centres.T
+    distances *= -2
+    distances += np.einsum("ij,ij->i", centres, centres)
+    distances += np.einsum("ij,ij->i", points, points)[:, None]
+    return np.maximum(distances, 0, out=distances)
+
+
+def nearest(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    """The index (points,) of the centre nearest to each point."""
+    closeness = points @ centres.T
+    closeness -= np.einsum("ij,ij->i", centres, centres) / 2
+    return closeness.argmax(axis=1)
+
+
+def cluster_means(points: np.ndarray, clusters: np.ndarray, count: int) -> np.ndarray:
+    """The mean (count, columns) of each cluster's points; zeros for an empty cluster."""
+    from scipy.sparse import csr_array
+
+    weights = 1 / np.bincount(clusters, minlength=count)[clusters].astype(np.float32)
+    return csr_array((weights, (clusters, np.arange(len(points)))), (count, len(points))) @ points
+
+
+def kmeans_rounds(points: np.ndarray, centres: np.ndarray, most: int) -> Iterator[np.ndarray]:
+    """Each point's cluster after each round, from these first centres until no point moves."""
+    clusters = nearest(points, centres)
+    yield clusters
+    for _ in range(most - 1):
+        occupied = np.bincount(clusters, minlength=len(centres))[:, None] > 0
+        centres = np.where(occupied, cluster_means(points, clusters, len(centres)), centres)
+        previous, clusters = clusters, nearest(points, centres)
+        if np.array_equal(previous, clusters):
+            return
+        yield clusters
