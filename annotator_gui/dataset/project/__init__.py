@@ -15,6 +15,7 @@ from annotator_gui.dataset.project.edits import (
     Revert,
     SetTags,
     answer_pairs,
+    rows_of,
 )
 from annotator_gui.dataset.project.home import project_file_for
 from annotator_gui.dataset.project.identity import record_images
@@ -45,4 +46,5 @@ __all__ = [
     "project_file_for",
     "record_images",
     "replay",
+    "rows_of",
 ]

@@ -25,11 +25,12 @@ def imported_labels(dataset: Dataset, rows: np.ndarray) -> Labels:
     return part
 
 
-def edited(dataset: Dataset) -> np.ndarray:
-    """(images,) bool: whose answers, split or exclusion are not as imported."""
+def edited(dataset: Dataset, rows: np.ndarray | None = None) -> np.ndarray:
+    """For each image, or each of `rows`: are its answers, split or exclusion not as imported?"""
+    rows = np.arange(len(dataset)) if rows is None else rows
     if not dataset.journal.steps:
-        return np.zeros(len(dataset), bool)
-    now, then = dataset.labels, imported_labels(dataset, np.arange(len(dataset)))
+        return np.zeros(len(rows), bool)
+    now, then = dataset.labels.take(rows), imported_labels(dataset, rows)
     return (
         (now.states != then.states).any(axis=1)
         | (now.complete != then.complete)

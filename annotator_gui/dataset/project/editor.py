@@ -9,8 +9,8 @@ import numpy as np
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.project import identity, steps
 from annotator_gui.dataset.project.database import reading, version_of, writing
-from annotator_gui.dataset.project.edits import Edit, ImageEdit, as_of_now
-from annotator_gui.dataset.project.home import make_writable
+from annotator_gui.dataset.project.edits import Edit, ImageEdit, as_of_now, rows_of, union
+from annotator_gui.dataset.project.home import make_writable, replaced
 from annotator_gui.dataset.project.playback import replay
 from annotator_gui.dataset.project.reversible import Undo, in_reverse
 from annotator_gui.errors import UserError
@@ -54,7 +54,7 @@ class Editor:
         ]
         if not wanted:
             return self._report()
-        dataset, journal, rows = self.dataset, self.dataset.journal, _rows_of(wanted)
+        dataset, journal, rows = self.dataset, self.dataset.journal, rows_of(wanted)
         described = identity.describe(dataset, rows.tolist()) if len(rows) <= FEW_IMAGES else []
         make_writable(dataset)
         undos: list[Undo] = []
@@ -129,10 +129,7 @@ class Editor:
         if (project, revision) == (journal.project, journal.revision):
             return
         if journal.revision and (project != journal.project or revision < journal.revision):
-            raise UserError(
-                f"The project file {dataset.project_file} has been moved or replaced. "
-                "Put it back, or open the dataset again."
-            )
+            raise replaced(dataset.project_file)
         identity.adopt(database, dataset)
         wanted = steps.ids(database, steps.DONE)
         shared = len(set(wanted).intersection(journal.steps))  # they can only share a beginning
@@ -162,7 +159,7 @@ class Editor:
         labels = self.dataset.labels
         tags = labels.tags
         undos = [edit.apply(self.dataset) for edit in edits]
-        self._push(step, undos, Change(_rows_of(edits), labels.tags is not tags))
+        self._push(step, undos, Change(rows_of(edits), labels.tags is not tags))
 
     def _push(self, step: int, undos: list[Undo], change: Change) -> None:
         self.dataset.journal.steps.append(step)
@@ -171,18 +168,10 @@ class Editor:
 
     def _report(self, name: str = "") -> Change:
         changes, self._unreported = self._unreported, []
-        rows = _union([change.rows for change in changes])
+        rows = union([change.rows for change in changes])
         return Change(rows, any(change.vocabulary for change in changes), name)
 
 
 def _next_revision(database: sqlite3.Connection) -> tuple[str, int]:
     database.execute("UPDATE project SET revision = revision + 1")
     return version_of(database)
-
-
-def _rows_of(edits: Sequence[Edit]) -> np.ndarray:
-    return _union([edit.index for edit in edits if isinstance(edit, ImageEdit)])
-
-
-def _union(rows: list[np.ndarray]) -> np.ndarray:
-    return np.unique(np.concatenate([np.zeros(0, np.int64), *rows]))

@@ -198,6 +198,14 @@ def answer_pairs(
     return edits
 
 
+def rows_of(edits: Sequence[Edit]) -> np.ndarray:
+    return union([edit.index for edit in edits if isinstance(edit, ImageEdit)])
+
+
+def union(rows: list[np.ndarray]) -> np.ndarray:
+    return np.unique(np.concatenate([np.zeros(0, np.int64), *rows]))
+
+
 def as_of_now(edit: Edit, labels: Labels) -> Edit:
     """The edit with everything that it leaves to the present moment spelled out."""
     if isinstance(edit, Complete):

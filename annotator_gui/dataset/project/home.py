@@ -27,8 +27,12 @@ def project_file_for(root: Path) -> Path:
 
 
 def make_writable(dataset: Dataset) -> None:
-    """If a read-only folder came with a project, carry on in a copy of it."""
+    """Call before a write. If a read-only folder came with a project, carry on in a copy."""
     root, file = dataset.root, dataset.project_file
+    if dataset.journal.revision and not file.exists():
+        raise replaced(file)
+    if not root.exists():
+        raise UserError(f"{root} has been moved. Open it again where it now is.")
     if file != _inside(root) or not file.exists():
         return
     if not all(map(_writable, (root, file.parent, file))):
@@ -41,6 +45,13 @@ def make_writable(dataset: Dataset) -> None:
             ):
                 original.backup(copy)
         dataset.project_file = outside
+
+
+def replaced(file: Path) -> UserError:
+    return UserError(
+        f"The project file {file} has been moved or replaced. "
+        "Put it back, or open the dataset again."
+    )
 
 
 def _inside(root: Path) -> Path:
@@ -65,7 +76,7 @@ def _left_behind(root: Path) -> Path | None:
             (was,) = database.execute("SELECT root FROM project").fetchone()
             if was == os.fsencode(root.resolve()):
                 return file
-            if was is None or Path(os.fsdecode(was)).exists():
+            if was is None or Path(os.fsdecode(was)).exists() or _writable(root):
                 continue
             sample = database.execute(
                 "SELECT name, digest FROM images WHERE digest NOT NULL LIMIT ?", (SAMPLE,)

@@ -1,0 +1,52 @@
+"""Accepting every suggestion above a confidence, and how many of them to expect to be right."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from annotator_gui.dataset import project
+from annotator_gui.dataset.bulk import Plan
+from annotator_gui.dataset.labels import UNKNOWN, YES, Labels, Origin
+from annotator_gui.taggers.predictions import Predictions
+
+LOWEST_CONFIDENCE = 0.3
+ENOUGH_CHECKS = 30
+
+
+@dataclass(frozen=True)
+class Forecast:
+    tags: int  # how many would be added
+    precision: float  # the share of them expected to be right; NaN if there are none
+    checked_on: int  # the known answers that it was measured on; 0: the model's own estimate
+
+
+class Acceptance:
+    """The suggestions on `rows` that nobody has answered. A person's "no" is never overruled."""
+
+    def __init__(self, labels: Labels, predictions: Predictions, rows: np.ndarray) -> None:
+        self._tags = predictions.tags
+        usable = predictions.ready & ~labels.excluded
+        likely, columns = np.nonzero(predictions.probability >= np.float32(LOWEST_CONFIDENCE))
+        self._rows, self._columns = likely[usable[likely]], columns[usable[likely]]
+        pairs = self._rows, self._columns
+        self._probability, states = predictions.probability[pairs], labels.states[pairs]
+        self._open = (states == UNKNOWN) & np.isin(self._rows, rows)
+        # A partly labelled image has mostly yeses, which would flatter the model.
+        self._checks = (states != UNKNOWN) & (labels.origins[pairs] != Origin.BULK)
+        self._checks &= labels.complete[self._rows] & predictions.held_out
+        self._right = states == YES
+
+    def forecast(self, confidence: float) -> Forecast:
+        above = self._probability >= np.float32(confidence)
+        taken, checks = above & self._open, above & self._checks
+        if not taken.any():
+            return Forecast(0, np.nan, 0)
+        if checks.sum() >= ENOUGH_CHECKS:
+            return Forecast(int(taken.sum()), float(self._right[checks].mean()), int(checks.sum()))
+        return Forecast(int(taken.sum()), float(self._probability[taken].mean()), 0)
+
+    def plan(self, confidence: float) -> Plan:
+        taken = self._open & (self._probability >= np.float32(confidence))
+        rows, columns = self._rows[taken], self._columns[taken]
+        edits = project.answer_pairs(self._tags, rows, columns, YES, Origin.BULK)
+        return Plan(f"Accept suggestions from {confidence:.0%} on", edits)

@@ -1,0 +1,110 @@
+"""Actions on many images. Each is planned first, so that the user is told what it will change."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from annotator_gui.dataset import project
+from annotator_gui.dataset.dataset import Dataset
+from annotator_gui.dataset.labels import NO, YES, Labels, Origin, Split
+from annotator_gui.dataset.vocabulary import clean_tag
+from annotator_gui.errors import UserError
+
+
+@dataclass(frozen=True)
+class Plan:
+    """One step, ready for `Editor.apply`. Its edits name only images that they will change."""
+
+    action: str  # "Add “tiger” to", which the count of images completes
+    edits: list[project.Edit]
+
+    @property
+    def rows(self) -> np.ndarray:
+        return project.rows_of(self.edits)
+
+    @property
+    def name(self) -> str:
+        return f"{self.action} {images(len(self.rows))}"
+
+
+def images(count: int) -> str:
+    return "1 image" if count == 1 else f"{count:,} images"
+
+
+def quoted(tags: list[str]) -> str:
+    return ", ".join(f"“{tag}”" for tag in tags)
+
+
+def retag(
+    labels: Labels,
+    rows: np.ndarray,
+    add: list[str],
+    remove: list[str],
+    origin: Origin = Origin.TYPED,
+) -> Plan:
+    """Add and remove tags. An unlabelled image becomes partly labelled, never complete."""
+    add = [tag if tag in labels.tags else clean_tag(tag) for tag in add]
+    if both := [tag for tag in add if tag in remove]:
+        raise UserError(f"{quoted(both)} cannot be both added and removed.")
+    edits: list[project.Edit] = []
+    for tag in add:
+        settled = np.zeros(len(rows), bool)
+        if tag in labels.tags:
+            settled = _has(labels, rows, tag)
+            if origin != Origin.BULK:
+                settled &= labels.origins[rows, labels.tags.index(tag)] != Origin.BULK
+        edits.append(project.Answer(rows[~settled], tag, YES, origin))
+    edits += [project.Answer(rows[_has(labels, rows, tag)], tag, NO, origin) for tag in remove]
+    if add and remove:
+        return Plan(f"Add {quoted(add)} and remove {quoted(remove)} on", edits)
+    return Plan(f"Add {quoted(add)} to" if add else f"Remove {quoted(remove)} from", edits)
+
+
+def replace_tag(
+    labels: Labels, rows: np.ndarray, old: str, new: str, origin: Origin = Origin.TYPED
+) -> Plan:
+    """On the images that have `old`. A tag that was unconfirmed stays so under its new name."""
+    rows = rows[_has(labels, rows, old)]
+    unseen = labels.origins[rows, labels.tags.index(old)] == Origin.BULK
+    edits = retag(labels, rows[~unseen], [new], [old], origin).edits
+    edits += retag(labels, rows[unseen], [new], [old], Origin.BULK).edits
+    return Plan(f"Replace {quoted([old])} with {quoted([new.strip()])} on", edits)
+
+
+def exclude(labels: Labels, rows: np.ndarray, excluded: bool = True) -> Plan:
+    edit = project.Exclude(rows[labels.excluded[rows] != excluded], excluded)
+    return Plan("Exclude" if excluded else "Bring back", [edit])
+
+
+def assign_splits(labels: Labels, rows: np.ndarray, splits: np.ndarray | Split) -> Plan:
+    """One split for all of `rows`, or one for each."""
+    moving = labels.splits[rows] != splits
+    edits: list[project.Edit] = [
+        project.AssignSplit(rows[moving & (splits == split)], split) for split in Split
+    ]
+    if not isinstance(splits, Split):
+        return Plan("Draw a stratified split for", edits)
+    return Plan(f"Assign the {splits.word} split to" if splits else "Clear the split of", edits)
+
+
+def revert(dataset: Dataset, rows: np.ndarray) -> Plan:
+    return Plan("Revert", [project.Revert(rows[project.edited(dataset, rows)])])
+
+
+def unconfirmed(labels: Labels, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+    """(rows, tags) bool: the answers that were accepted unseen."""
+    return labels.origins[rows] == Origin.BULK
+
+
+def confirm(labels: Labels, rows: np.ndarray) -> Plan:
+    """Stand behind the unconfirmed answers, so that they are trained on and scored."""
+    places, columns = np.nonzero(unconfirmed(labels, rows))
+    states = labels.states[rows[places], columns]
+    edits = project.answer_pairs(labels.tags, rows[places], columns, states, Origin.ACCEPTED)
+    return Plan("Confirm the tags accepted in bulk on", edits)
+
+
+def _has(labels: Labels, rows: np.ndarray, tag: str) -> np.ndarray:
+    if tag not in labels.tags:
+        raise UserError(f"There is no tag {quoted([tag])}.")
+    return labels.states[rows, labels.tags.index(tag)] == YES
