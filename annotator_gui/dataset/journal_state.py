@@ -14,6 +14,7 @@ class JournalState:
     steps: list[int] = field(default_factory=list)  # those in effect, oldest first
     renames: list[tuple[str, str | None]] = field(default_factory=list)  # None: deleted
     marks: set[tuple[str, frozenset[int], str]] = field(default_factory=set)  # kind, rows, tag
+    touched: np.ndarray = field(default_factory=lambda: np.zeros(0, bool))  # by any step, ever
 
     image_ids: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))  # 0: none yet
     last_image_id: int = 0

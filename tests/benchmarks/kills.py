@@ -8,6 +8,7 @@ the reopened labels must be exactly those after the last report, or after the on
 """
 
 import argparse
+import contextlib
 import itertools
 import multiprocessing
 import os
@@ -77,11 +78,11 @@ def kill_once(root, seed, delay):
     child.kill()
     child.join()
     assert child.exitcode == -signal.SIGKILL, "the child failed by itself"
-    for shown in itertools.count():
-        try:
-            receiver.recv()
-        except EOFError:
-            return shown
+    shown = 0
+    with contextlib.suppress(EOFError):
+        while receiver.recv():
+            shown += 1
+    return shown
 
 
 def run(folder, kills):

@@ -30,13 +30,15 @@ def edited(dataset: Dataset, rows: np.ndarray | None = None) -> np.ndarray:
     rows = np.arange(len(dataset)) if rows is None else rows
     if not dataset.journal.steps:
         return np.zeros(len(rows), bool)
-    now, then = dataset.labels.take(rows), imported_labels(dataset, rows)
-    return (
+    differs = dataset.journal.touched[rows]
+    now, then = dataset.labels.take(rows[differs]), imported_labels(dataset, rows[differs])
+    differs[differs.copy()] = (
         (now.states != then.states).any(axis=1)
         | (now.complete != then.complete)
         | (now.splits != then.splits)
         | (now.excluded != then.excluded)
     )
+    return differs
 
 
 @dataclass(frozen=True)

@@ -163,6 +163,7 @@ class Editor:
 
     def _push(self, step: int, undos: list[Undo], change: Change) -> None:
         self.dataset.journal.steps.append(step)
+        self.dataset.journal.touched[change.rows] = True
         self._played[step] = (in_reverse(undos), change)
         self._unreported.append(change)
 
