@@ -1,0 +1,81 @@
+"""One condition of a filter, such as `score:tiger>0.8`, and the ways in which it can match."""
+
+import difflib
+import fnmatch
+import operator
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from annotator_gui.errors import UserError
+
+COMPARISONS = {
+    "<=": operator.le,
+    ">=": operator.ge,
+    "!=": operator.ne,
+    "==": operator.eq,
+    "<": operator.lt,
+    ">": operator.gt,
+    "=": operator.eq,
+}
+
+
+class QueryError(UserError):
+    """A mistake in a filter, which lies in `text[start:end]`."""
+
+    def __init__(self, message: str, start: int = 0, end: int = 0) -> None:
+        super().__init__(message)
+        self.start, self.end = start, end
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    close = difflib.get_close_matches(word, list(choices), n=1)
+    return f" Did you mean {close[0]!r}?" if close else ""
+
+
+@dataclass(frozen=True)
+class Term:
+    field: str  # in lower case; empty for a bare word
+    text: str  # without its quotes
+    comparison: str  # a key of COMPARISONS, or empty
+    number: float
+    start: int
+    end: int
+
+    @property
+    def has_wildcard(self) -> bool:
+        return "*" in self.text or "?" in self.text
+
+    def mistake(self, message: str) -> QueryError:
+        return QueryError(message, self.start, self.end)
+
+    def compare(self, values: np.ndarray) -> np.ndarray:
+        if not self.comparison:
+            raise self.mistake("A comparison must follow, such as >0.5.")
+        return COMPARISONS[self.comparison](values, self.number)
+
+    def found_in(self, texts: Sequence[str]) -> np.ndarray:
+        """Which texts contain this one or, if it has wildcards, fit it from end to end."""
+        if self.has_wildcard:
+            test = re.compile(fnmatch.translate(self.text.replace("[", "[[]")), re.I).match
+        else:
+            test = re.compile(re.escape(self.text), re.I).search
+        return np.fromiter(map(bool, map(test, texts)), bool, len(texts))
+
+    def named_in(self, names: Sequence[str]) -> np.ndarray:
+        """The positions of the names that this one stands for. An exact spelling wins."""
+        if self.text in names:
+            return np.array([names.index(self.text)])
+        if self.has_wildcard:
+            return np.flatnonzero(self.found_in(names))
+        return np.flatnonzero([name.casefold() == self.text.casefold() for name in names])
+
+    def choose(self, names: Sequence[str], kind: str) -> np.ndarray:
+        """As `named_in`, but an unknown name is a mistake: NOT of it would match everything."""
+        positions = self.named_in(names)
+        if not len(positions) and not self.has_wildcard:
+            hint = did_you_mean(self.text, names)
+            raise self.mistake(f"There is no {kind} {self.text!r}.{hint}")
+        return positions
