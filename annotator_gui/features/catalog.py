@@ -18,6 +18,7 @@ FEATURES = {
     "builtin": FeatureKind("Built-in colour and texture", "classic:builtin"),
     "descriptors": FeatureKind("The 15 classic descriptors", "classic:descriptors"),
     "regions": FeatureKind("A grid of regions", "regions:extractors"),
+    "miniatures": FeatureKind("Raw pixels", "miniatures:extractors"),
     "siglip": FeatureKind("SigLIP encoder", "encoders.catalog:siglip"),
     "dinov2": FeatureKind("DINOv2 encoder", "encoders.catalog:dinov2"),
 }
