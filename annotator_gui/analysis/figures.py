@@ -54,12 +54,12 @@ PER_IMAGE = (
     Figure(
         "image_precision",
         "Precision per image",
-        "The share of an image's given tags that is right (0 if given none), averaged over images.",
+        "The share of an image's given tags that is right (0 if given none), on average.",
     ),
     Figure(
         "image_recall",
         "Recall per image",
-        "The share of an image's true tags that was given (0 if it has none), averaged over images.",
+        "The share of an image's true tags that was given (0 if it has none), on average.",
     ),
     Figure("image_f1", "F1 per image", "Each image's own F1, averaged over images."),
 )

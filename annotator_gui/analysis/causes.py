@@ -1,0 +1,200 @@
+"""A likely cause for each error: the first of a few stated rules that fits it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from annotator_gui.analysis.appearance import Appearance
+from annotator_gui.analysis.evaluation import Evaluation
+from annotator_gui.dataset.labels import YES
+from annotator_gui.dataset.vocabulary import likely_duplicates
+from annotator_gui.metrics.tagging import count
+from annotator_gui.taggers.predictions import best_columns
+from annotator_gui.taggers.ridge.kernel import chunks, unit
+
+ALIKE = 0.7  # the correlation of two tags' scores
+CORRELATION_SAMPLE = 3000
+FEW_EXAMPLES = 20
+UNUSUAL_SHARE = 0.05
+NEAR_PLACES = 3
+NEAR_SCORE = 0.1
+
+Pairs = tuple[np.ndarray, np.ndarray]  # the rows and the columns of some image-tag pairs
+
+
+@dataclass(frozen=True)
+class Cause:
+    title: str
+    rule: str
+    remedy: str
+    checked: bool  # false where the rule needs something that has not been computed
+    # One entry for each error, those that the model was surest of first.
+    rows: np.ndarray
+    columns: np.ndarray
+    missed: np.ndarray  # bool: false for a wrong tag
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def images(self) -> np.ndarray:
+        return self.rows[np.sort(np.unique(self.rows, return_index=True)[1])]
+
+    def main_tags(self, most: int) -> list[tuple[int, int]]:
+        """(column, errors) of the tags that it affects most."""
+        errors = np.bincount(self.columns)
+        ranked = np.argsort(-errors, kind="stable")[:most]
+        return [(int(column), int(errors[column])) for column in ranked if errors[column]]
+
+
+def find_causes(
+    evaluation: Evaluation, suspects: Pairs | None = None, appearance: Appearance | None = None
+) -> list[Cause]:
+    """Every error under exactly one cause, in the order that the rules are tried."""
+    found = evaluation.outcomes
+    positions, columns = np.nonzero(found.wrong | found.missed)
+    missed = found.missed[positions, columns]
+    probability = evaluation.probability[positions, columns]
+    order = np.argsort(np.where(missed, probability, 1 - probability), kind="stable")
+    errors = _Errors(evaluation, positions[order], columns[order], missed[order])
+
+    rules = [
+        errors.suspect_label(suspects),
+        errors.near_synonym(),
+        errors.few_examples(),
+        errors.unusual_image(appearance),
+        *errors.near_the_cut(),
+        _Rule(
+            "Other", "None of the other rules fits.", "Look at the pictures for a pattern.", True
+        ),
+    ]
+    causes = []
+    left = np.ones(len(order), bool)
+    for rule in rules:
+        taken = left & (False if rule.fits is None else rule.fits)
+        left &= ~taken
+        parts = (errors.rows[taken], errors.columns[taken], errors.missed[taken])
+        causes.append(Cause(rule.title, rule.text, rule.remedy, rule.fits is not None, *parts))
+    return causes
+
+
+def near_synonyms(evaluation: Evaluation) -> np.ndarray:
+    """(tags, tags) bool: spelled alike, or scored so alike that the model takes them for one."""
+    predictions = evaluation.predictions
+    ready = np.flatnonzero(predictions.ready)
+    # The root keeps a few near-certain images from deciding the correlation.
+    scores = np.sqrt(predictions.probability[ready[:: len(ready) // CORRELATION_SAMPLE + 1]])
+    profiles = unit((scores - scores.mean(axis=0)).T) * (np.ptp(scores, axis=0) > 0)[:, None]
+    alike = profiles @ profiles.T >= ALIKE
+    place = {tag: column for column, tag in enumerate(evaluation.tags)}
+    for rarer, commoner, reason in likely_duplicates(evaluation.tags, evaluation.support):
+        if reason != "typing slip":  # too often another word: glass, grass
+            alike[place[rarer], place[commoner]] = alike[place[commoner], place[rarer]] = True
+    np.fill_diagonal(alike, False)
+    return alike
+
+
+@dataclass(frozen=True)
+class _Rule:
+    title: str
+    text: str
+    remedy: str
+    fits: np.ndarray | bool | None  # for each error; None where it cannot be checked
+
+
+@dataclass(frozen=True)
+class _Errors:
+    evaluation: Evaluation
+    positions: np.ndarray
+    columns: np.ndarray
+    missed: np.ndarray
+
+    @property
+    def rows(self) -> np.ndarray:
+        return self.evaluation.rows[self.positions]
+
+    def suspect_label(self, suspects: Pairs | None) -> _Rule:
+        fits = None
+        if suspects is not None:
+            width = len(self.evaluation.tags)
+            doubted = suspects[0].astype(np.int64) * width + suspects[1]
+            fits = np.isin(self.rows * width + self.columns, doubted)
+        return _Rule(
+            "Suspect label",
+            "The audit of the labels doubts this one, so the model may well be right.",
+            "Correct the labels that are wrong.",
+            fits,
+        )
+
+    def near_synonym(self) -> _Rule:
+        alike = near_synonyms(self.evaluation)
+        fits = np.zeros(len(self.missed), bool)
+        for part in chunks(len(fits)):
+            positions = self.positions[part]
+            given, true = self.evaluation.chosen[positions], self.evaluation.truth[positions] == YES
+            others = np.where(self.missed[part, None], given, true)
+            fits[part] = (others & alike[self.columns[part]]).any(axis=1)
+        return _Rule(
+            "Near-synonym",
+            "The image has a tag much like the wrong one, or was given one much like the missed "
+            f"one. Two tags are alike if their scores correlate at {ALIKE} or more, or if they "
+            "differ only in case, spacing or plural.",
+            "Merge the two tags, or agree on when each applies.",
+            fits,
+        )
+
+    def few_examples(self) -> _Rule:
+        examples = self.evaluation.examples
+        return _Rule(
+            "Too few examples",
+            f"Fewer than {FEW_EXAMPLES} training images have the tag.",
+            "Label more images with these tags.",
+            # A dataset that is all test images says nothing of what the model learnt from.
+            examples[self.columns] < FEW_EXAMPLES if examples.any() else None,
+        )
+
+    def unusual_image(self, appearance: Appearance | None) -> _Rule:
+        fits = None
+        if appearance is not None:
+            strangeness = appearance.strangeness
+            fits = strangeness[self.rows] > np.quantile(strangeness, 1 - UNUSUAL_SHARE)
+        return _Rule(
+            "Unusual image",
+            f"The image is among the {UNUSUAL_SHARE:.0%} that look least like any training image.",
+            "Add more images like these, or exclude those that do not belong.",
+            fits,
+        )
+
+    def near_the_cut(self) -> list[_Rule]:
+        evaluation, scope = self.evaluation, self.evaluation.scope
+        pairs = (self.positions, self.columns)
+        if (top := scope.fixed_count) is None:
+            cut = scope.threshold
+            cuts = evaluation.predictions.thresholds[self.columns] if cut is None else cut
+            return [
+                _Rule(
+                    "Near the threshold",
+                    f"The score is within {NEAR_SCORE} of the threshold.",
+                    "Try another threshold on the tag's page.",
+                    abs(evaluation.probability[pairs] - cuts) <= NEAR_SCORE,
+                )
+            ]
+        ranking = evaluation.predictions.ranking[evaluation.rows]
+        best = best_columns(ranking, top + NEAR_PLACES)[self.positions] == self.columns[:, None]
+        listed = best.any(axis=1) & (ranking[pairs] > -np.inf)
+        true_tags = count(evaluation.truth == YES, axis=1)[self.positions]
+        return [
+            _Rule(
+                f"Just outside the top {top}",
+                f"The missed tag was ranked {top + 1} to {top + NEAR_PLACES}.",
+                "Give more tags, or use the suggested set.",
+                self.missed & listed,
+            ),
+            _Rule(
+                f"Filling the top {top}",
+                f"The image has fewer than {top} tags, and the wrong tag took a spare place: "
+                "even a perfect model has to put something there.",
+                "Use the suggested set, which may be of any length.",
+                ~self.missed & (best.argmax(axis=1) >= true_tags),
+            ),
+        ]

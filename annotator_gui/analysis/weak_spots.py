@@ -1,0 +1,118 @@
+"""Groups of similar images on which the tagger does much worse than elsewhere.
+
+The groups come from the pictures alone, never from the errors, so each is a fair test. Its
+chance of looking this bad by luck is bounded from above (Chernoff's bound, which assumes no bell
+curve and so holds for small groups), then multiplied by the number of groups tried (Bonferroni).
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from annotator_gui.analysis.appearance import NO_GROUP, Appearance
+from annotator_gui.analysis.evaluation import Evaluation
+from annotator_gui.dataset.labels import YES
+
+FALSE_ALARMS = 0.05  # the most often that any spot appears where errors do not depend on looks
+AT_MOST_OF_USUAL = 0.8
+FEWEST_IMAGES = 5
+MOST_SPOTS = 20
+NAMING_TAGS = 3
+TILTS = np.geomspace(0.25, 200, 24)  # the bound holds at each of these; the tightest is taken
+# An image's F1 depends on how many tags it has: a perfect top 5 scores 0.33 on an image with one.
+# So each is set against images with about as many, or every sparsely tagged topic would be weak.
+TAG_COUNTS = np.array([1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 30])
+
+RULE = (
+    f"A weak spot is a group of look-alikes whose F1 per image is under {AT_MOST_OF_USUAL:.0%} of "
+    "that of images with as many tags. Luck alone would show even one less than once in "
+    f"{1 / FALSE_ALARMS:.0f} datasets, counting every group that was tried."
+)
+
+
+@dataclass(frozen=True)
+class WeakSpot:
+    tags: list[str]  # those most typical of it
+    rows: np.ndarray  # the worst first
+    f1: float  # the mean of its images' F1
+    usual_f1: float  # the same for all scored images with as many tags
+    chance: float  # an upper bound on the p-value, corrected for the groups tried
+
+    @property
+    def name(self) -> str:
+        return ", ".join(self.tags) or "images without tags"
+
+
+def find_weak_spots(evaluation: Evaluation, appearance: Appearance) -> list[WeakSpot]:
+    """The surest first. No image is in two of them."""
+    f1 = evaluation.image_f1
+    usual, evidence = _against_peers(f1, (evaluation.truth == YES).sum(axis=1))
+    groups = appearance.groups[:, evaluation.rows]
+    free = groups[0] != NO_GROUP
+    # Copies are not independent witnesses.
+    witness = appearance.first_copy[evaluation.rows]
+    tried = sum(
+        np.count_nonzero(np.bincount(scale[free & witness]) >= FEWEST_IMAGES) for scale in groups
+    )
+    spots: list[WeakSpot] = []
+    while tried and len(spots) < MOST_SPOTS:
+        counted = free & witness
+        worst = [
+            _worst_group(scale[counted], f1[counted], usual[counted], evidence[counted])
+            for scale in groups
+        ]
+        scale = int(np.argmax([surprise for surprise, _ in worst]))
+        surprise, group = worst[scale]
+        chance = float(tried * np.exp(-surprise))
+        if chance > FALSE_ALARMS:
+            break
+        members = np.flatnonzero(free & (groups[scale] == group))
+        members = members[np.argsort((f1 - usual)[members], kind="stable")]
+        tags = typical_tags(evaluation.truth[members], evaluation.support, len(f1))
+        spots.append(
+            WeakSpot(
+                [evaluation.tags[column] for column in tags],
+                evaluation.rows[members],
+                float(f1[members].mean()),
+                float(usual[members].mean()),
+                chance,
+            )
+        )
+        free[members] = False
+    return spots
+
+
+def typical_tags(answers: np.ndarray, support: np.ndarray, images: int) -> np.ndarray:
+    """The columns that are common in a group's `answers`, and rare among all `images`."""
+    share = (answers == YES).sum(axis=0) / max(len(answers), 1)
+    merit = share * np.log(np.maximum(share * images / np.maximum(support, 1), 1.01))
+    best = np.argsort(-merit, kind="stable")[:NAMING_TAGS]
+    return best[merit[best] > 0]
+
+
+def _against_peers(f1: np.ndarray, tag_counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each image's expected F1, and its evidence (images, tilts) of doing worse than that.
+
+    Summed over a group, the evidence is minus the log of Chernoff's bound.
+    """
+    peers = np.searchsorted(TAG_COUNTS, tag_counts, "right")
+    usual, evidence = np.empty(len(f1)), np.empty((len(f1), len(TILTS)))
+    for kind in np.unique(peers):
+        alike = peers == kind
+        usual[alike] = f1[alike].mean()
+        tilted = -f1[alike, None] * TILTS
+        evidence[alike] = tilted - np.log(np.exp(tilted).mean(axis=0))
+    return usual, evidence
+
+
+def _worst_group(
+    groups: np.ndarray, f1: np.ndarray, usual: np.ndarray, evidence: np.ndarray
+) -> tuple[float, int]:
+    """Of the groups that are large and bad enough, the most surprising: (surprise, group)."""
+
+    def sums(values: np.ndarray | None) -> np.ndarray:
+        return np.bincount(groups, values, minlength=1)
+
+    surprise = np.max([sums(tilt) for tilt in evidence.T], axis=0)
+    surprise[(sums(None) < FEWEST_IMAGES) | (sums(f1) >= AT_MOST_OF_USUAL * sums(usual))] = 0
+    return float(surprise.max()), int(surprise.argmax())
