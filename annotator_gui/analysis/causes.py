@@ -19,6 +19,11 @@ UNUSUAL_SHARE = 0.05
 NEAR_PLACES = 3
 NEAR_SCORE = 0.1
 
+RULE = (
+    "Each wrong or missed tag counts once, under the first rule that fits: the label, a synonym, "
+    "the examples, the image, then the cut-off."
+)
+
 Pairs = tuple[np.ndarray, np.ndarray]  # the rows and the columns of some image-tag pairs
 
 
@@ -50,7 +55,7 @@ class Cause:
 def find_causes(
     evaluation: Evaluation, suspects: Pairs | None = None, appearance: Appearance | None = None
 ) -> list[Cause]:
-    """Every error under exactly one cause, in the order that the rules are tried."""
+    """Every error under exactly one cause: the largest cause first, and "Other" last."""
     found = evaluation.outcomes
     positions, columns = np.nonzero(found.wrong | found.missed)
     missed = found.missed[positions, columns]
@@ -75,7 +80,7 @@ def find_causes(
         left &= ~taken
         parts = (errors.rows[taken], errors.columns[taken], errors.missed[taken])
         causes.append(Cause(rule.title, rule.text, rule.remedy, rule.fits is not None, *parts))
-    return causes
+    return [*sorted(causes[:-1], key=len, reverse=True), causes[-1]]
 
 
 def near_synonyms(evaluation: Evaluation) -> np.ndarray:

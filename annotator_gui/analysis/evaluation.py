@@ -6,10 +6,17 @@ from typing import Any, Literal
 
 import numpy as np
 
-from annotator_gui.dataset.labels import UNKNOWN, Labels, Split
+from annotator_gui.dataset.labels import UNKNOWN, YES, Labels, Split
 from annotator_gui.errors import UserError
 from annotator_gui.metrics.intervals import Interval, Resampling, interval_around
-from annotator_gui.metrics.tagging import Outcomes, TagScores, outcomes, rates_by_image, score_tags
+from annotator_gui.metrics.tagging import (
+    Outcomes,
+    TagScores,
+    count,
+    outcomes,
+    rates_by_image,
+    score_tags,
+)
 from annotator_gui.taggers.predictions import TOP, Predictions
 
 SPLITS: dict[str, Split | None] = {
@@ -24,6 +31,8 @@ SPLIT_TITLES = {
     "train": "the training split",
     "all": "all labelled images",
 }
+
+GRADES = ("mostly wrong", "partly right", "mostly right")  # thirds of an image's F1
 
 Outcome = Literal["correct", "wrong", "missed"]
 
@@ -68,7 +77,8 @@ class Evaluation:
     truth: np.ndarray  # (images, tags) int8
     chosen: np.ndarray  # (images, tags) bool
     probability: np.ndarray  # (images, tags)
-    examples: np.ndarray  # (tags,): training images that have each tag
+    frequency: np.ndarray  # (tags,): images in the whole dataset that have each tag
+    examples: np.ndarray  # (tags,): the same among the training images
     unscored: int  # labelled images in the scope that have no prediction
 
     @property
@@ -88,6 +98,11 @@ class Evaluation:
         """(images,). An image that has no tags and was given none is right, so it counts 1 here."""
         f1 = rates_by_image(self.outcomes)["image_f1"]
         return np.where((self.outcomes.wrong | self.outcomes.missed).any(axis=1), f1, 1.0)
+
+    @property
+    def grades(self) -> np.ndarray:
+        """(images,): places in GRADES."""
+        return np.digitize(self.image_f1, [1 / 3, 2 / 3])
 
     @cached_property
     def draws(self) -> dict[str, np.ndarray]:
@@ -131,7 +146,7 @@ class Evaluation:
     @cached_property
     def support(self) -> np.ndarray:
         """(tags,): how many of the scored images have each tag."""
-        return (self.outcomes.correct | self.outcomes.missed).sum(axis=0)
+        return count(self.truth == YES, axis=0)
 
     @property
     def cautions(self) -> list[str]:
@@ -169,9 +184,10 @@ def evaluate(labels: Labels, predictions: Predictions, scope: Scope | None = Non
     truth = labels.answers()
     answered = (truth != UNKNOWN).any(axis=1)
     split = scope.split or _default_split(labels, predictions, answered)
-    examples = (truth[labels.may_train()] > 0).sum(axis=0)
+    yes = truth == YES
+    frequency, examples = count(yes, axis=0), count(yes[labels.may_train()], axis=0)
     if scope.most_used:
-        truth[:, np.argsort(-(truth > 0).sum(axis=0), kind="stable")[scope.most_used :]] = UNKNOWN
+        truth[:, np.argsort(-frequency, kind="stable")[scope.most_used :]] = UNKNOWN
         answered = (truth != UNKNOWN).any(axis=1)
     if SPLITS[split] is not None:
         answered &= labels.splits == SPLITS[split]
@@ -190,7 +206,16 @@ def evaluate(labels: Labels, predictions: Predictions, scope: Scope | None = Non
         chosen = (probability >= scope.threshold) & (predictions.ranking[rows] > -np.inf)
     unscored = int(np.count_nonzero(answered)) - len(rows)
     return Evaluation(
-        predictions, scope, split, rows, truth[rows], chosen, probability, examples, unscored
+        predictions,
+        scope,
+        split,
+        rows,
+        truth[rows],
+        chosen,
+        probability,
+        frequency,
+        examples,
+        unscored,
     )
 
 

@@ -108,7 +108,7 @@ def _shared_prefix(headings: list[str], collector: Collector) -> str:
     """The "prob_" of "prob_cat" and "prob_dog"."""
     if any(collector.column_of(heading) != UNMATCHED for heading in headings):
         return ""
-    shared = os.path.commonprefix(headings)
+    shared = os.path.commonprefix(headings)  # noqa: RUF071 (these are not paths)
     return shared[: max(map(shared.rfind, "_.: ")) + 1]
 
 
