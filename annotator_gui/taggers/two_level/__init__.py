@@ -1,0 +1,1 @@
+"""Two-level clustering with genetic feature selection (Bahrami and Saniee Abadeh)."""
