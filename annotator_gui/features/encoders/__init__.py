@@ -1,0 +1,1 @@
+"""Pretrained image and text encoders, run by onnxruntime from their publishers' weights."""

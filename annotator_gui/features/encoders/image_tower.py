@@ -1,0 +1,59 @@
+"""What the image towers share: pictures in as rows of patches, unit vectors out."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+
+import numpy as np
+from PIL import Image
+
+from annotator_gui.features.encoders.network import Feed, Network, Precision, unit
+from annotator_gui.features.extractor import Extractor, Layout
+
+
+class ImageTower(Network):
+    """Its graph gives (1, blocks, width) for one image."""
+
+    decode_size: int
+
+    @property
+    @abstractmethod
+    def layout(self) -> Layout: ...
+
+    @abstractmethod
+    def feed(self, image: Image.Image) -> Feed: ...
+
+    def probes(self) -> list[Feed]:
+        return [self.feed(_clouds(seed)) for seed in range(4)]
+
+
+class ImageEncoder(Extractor):
+    batch_size = 8
+
+    def __init__(self, tower: ImageTower, precision: Precision) -> None:
+        self._tower, self._precision = tower, precision
+        self.key = tower.key(precision)
+        self.title = f"Encoding with {tower.title}"
+        self.layout = tower.layout
+        self.decode_size = tower.decode_size
+
+    def extract(self, images: Sequence[Image.Image]) -> np.ndarray:
+        # One image's activations fit in a core's cache, so larger runs are no quicker.
+        blocks = [self._tower.run(self._tower.feed(image), self._precision) for image in images]
+        return unit(np.concatenate(blocks)).reshape(len(images), -1)
+
+
+def patches(image: Image.Image, rows: int, columns: int, side: int) -> np.ndarray:
+    """The whole picture, stretched to the grid: (1, rows × columns, side × side × 3) bytes."""
+    size = (columns * side, rows * side)
+    pixels = np.asarray(image.resize(size, Image.Resampling.BICUBIC, reducing_gap=3))
+    return pixels.reshape(rows, side, columns, -1).swapaxes(1, 2).reshape(1, rows * columns, -1)
+
+
+def _clouds(seed: int) -> Image.Image:
+    """Noise with detail at every scale, as a photograph has."""
+    random = np.random.default_rng(seed)
+    octaves = [
+        Image.fromarray(random.integers(0, 256, (cells, cells, 3), np.uint8)).resize((224, 224))
+        for cells in (3, 7, 19, 61)
+    ]
+    return Image.fromarray(np.average(np.stack(octaves), 0, (8, 4, 2, 1)).astype(np.uint8))

@@ -1,0 +1,173 @@
+"""Runs a graph in onnxruntime: built once, cached, and 8-bit only where that proves faithful."""
+
+import hashlib
+import platform
+import threading
+from abc import ABC, abstractmethod
+from contextlib import AbstractContextManager, nullcontext
+from enum import Enum
+from functools import cache, cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import onnxruntime
+from safetensors import SafetensorError, safe_open
+
+from annotator_gui.dataset.fingerprints import fingerprints
+from annotator_gui.errors import UserError
+from annotator_gui.features.encoders.transformer import Tensors
+from annotator_gui.features.encoders.weights import WEIGHTS
+from annotator_gui.locations import cache_folder, replacing
+from annotator_gui.progress import SILENT, Progress
+
+if TYPE_CHECKING:
+    from annotator_gui.features.encoders.graph import Graph
+
+Feed = dict[str, np.ndarray]
+
+CPU = "CPUExecutionProvider"
+GPUS = ("CUDAExecutionProvider", "MIGraphXExecutionProvider", "DmlExecutionProvider")
+LEAST_AGREEMENT = 0.98  # mean cosine to float32, on probes that are harder than photographs
+
+
+class Precision(Enum):
+    QUICK = "int8"  # its 16-bit partial sums can overflow on x86 without VNNI
+    WIDE = "int8-wide"  # the same graph on kernels that cannot overflow, at half the speed
+    FLOAT = "float32"
+
+
+class Network(ABC):
+    """One tower of an encoder. `run` uses one core, and many threads may call it at once."""
+
+    name: str  # with a version, to be raised whenever the graph or its input changes
+    title: str
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._stem = f"{self.name}-{fingerprints([folder / WEIGHTS])[0][:16]}"
+        self._sessions: dict[Precision, onnxruntime.InferenceSession] = {}
+        self._loading = threading.Lock()
+        # DirectML does not allow two runs at once, and no GPU gains from them.
+        self._running: AbstractContextManager = threading.Lock() if gpu() else nullcontext()
+
+    @abstractmethod
+    def build(self, graph: "Graph") -> str:
+        """Write the tower into `graph`, and name its output."""
+
+    @abstractmethod
+    def probes(self) -> list[Feed]:
+        """A few inputs on which to compare 8-bit with float32."""
+
+    @cached_property
+    def tensors(self) -> Tensors:
+        file = self.folder / WEIGHTS
+
+        def tensor(name: str) -> np.ndarray:
+            try:
+                with safe_open(file, "numpy") as weights:
+                    return weights.get_tensor(name).astype(np.float32, copy=False)
+            except (OSError, TypeError, SafetensorError) as error:
+                raise UserError(f"{file} cannot be read as {self.title}: {error}") from error
+
+        return tensor
+
+    def count_layers(self, prefix: str) -> int:
+        names = safe_open(self.folder / WEIGHTS, "numpy").keys()
+        return len({n.removeprefix(prefix).split(".")[0] for n in names if n.startswith(prefix)})
+
+    def key(self, precision: Precision) -> str:
+        return f"{self._stem}-{'float32' if precision is Precision.FLOAT else 'int8'}"
+
+    def run(self, feed: Feed, precision: Precision) -> np.ndarray:
+        with self._loading:
+            if precision not in self._sessions:
+                self._sessions[precision] = self._load(precision)
+        with self._running:
+            return self._sessions[precision].run(None, feed)[0]
+
+    def best_precision(self, progress: Progress = SILENT) -> Precision:
+        """The quickest that agrees with float32 on this processor. Measured once, and kept."""
+        if gpu():
+            return Precision.FLOAT
+        verdict = cache_folder("encoders") / f"{self._stem}-{_processor()}.precision"
+        try:
+            return Precision(verdict.read_text())
+        except (OSError, ValueError):
+            progress.stage(f"Preparing {self.title} for this computer")
+        precision = choose_precision(*self._agreements(progress))
+        with replacing(verdict) as draft:
+            draft.write_text(precision.value)
+        if precision is Precision.FLOAT:
+            progress.note(f"{self.title} runs in float32: 8-bit is not accurate on this processor.")
+        return precision
+
+    def _agreements(self, progress: Progress) -> tuple[float, float]:
+        """The mean cosines of `QUICK` and of `WIDE` to float32."""
+        probes = self.probes()
+
+        def outputs(session: onnxruntime.InferenceSession) -> np.ndarray:
+            progress.advance(0)
+            return unit(np.concatenate([session.run(None, feed)[0] for feed in probes]))
+
+        exact = outputs(_session(self._model(Precision.FLOAT), Precision.FLOAT))
+        quick, wide = (outputs(self._load(each)) for each in (Precision.QUICK, Precision.WIDE))
+        return (exact * quick).sum(axis=-1).mean(), (exact * wide).sum(axis=-1).mean()
+
+    def _model(self, precision: Precision) -> bytes:
+        from annotator_gui.features.encoders.graph import Graph  # onnx is slow to import
+
+        graph = Graph(quantised=precision is not Precision.FLOAT)
+        return graph.finish(self.build(graph)).SerializeToString()
+
+    def _load(self, precision: Precision) -> onnxruntime.InferenceSession:
+        file = cache_folder("encoders") / f"{self.key(precision)}.onnx"
+        try:
+            return _session(file, precision)
+        except Exception:  # absent or damaged; onnxruntime's errors have no narrower base
+            model = self._model(precision)
+        with replacing(file) as draft:
+            draft.write_bytes(model)
+        return _session(file, precision)
+
+
+def choose_precision(quick: float, wide: float) -> Precision:
+    """From each one's agreement with float32. They are equal unless `QUICK` overflows."""
+    if quick >= LEAST_AGREEMENT and not quick < wide - 0.002:
+        return Precision.QUICK
+    return Precision.WIDE if wide >= LEAST_AGREEMENT else Precision.FLOAT
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
+
+
+@cache
+def gpu() -> str | None:
+    """An installed GPU provider that really starts: one may lack its driver or its device."""
+    for provider in GPUS:
+        if provider in onnxruntime.get_available_providers():
+            from annotator_gui.features.encoders.graph import Graph
+
+            graph = Graph(quantised=False)
+            model = graph.finish(graph.op("Abs", graph.input("x", np.float32, 1)))
+            trial = onnxruntime.InferenceSession(model.SerializeToString(), None, [provider, CPU])
+            if provider in trial.get_providers():
+                return provider
+    return None
+
+
+def _session(model: Path | bytes, precision: Precision) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 3
+    if precision is Precision.WIDE:
+        options.add_session_config_entry("session.x64quantprecision", "1")
+    return onnxruntime.InferenceSession(model, options, [gpu(), CPU] if gpu() else [CPU])
+
+
+def _processor() -> str:
+    """Changes with whatever decides which kernels onnxruntime takes."""
+    instructions = np.show_config(mode="dicts").get("SIMD Extensions")
+    traits = (platform.machine(), instructions, onnxruntime.__version__)
+    return hashlib.sha256(repr(traits).encode()).hexdigest()[:8]

@@ -1,0 +1,132 @@
+"""SigLIP (Zhai, Mustafa, Kolesnikov and Beyer, 2023): images and texts in one space."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PIL import Image
+from tokenizers import CompiledTokenizer, Tokenizer
+
+from annotator_gui.errors import UserError
+from annotator_gui.features.encoders.image_tower import ImageTower, patches
+from annotator_gui.features.encoders.network import Feed, Network
+from annotator_gui.features.encoders.transformer import HEAD_SIZE, Affine, Layer, spreading_basis
+from annotator_gui.features.encoders.weights import SIGLIP, TOKENIZER
+from annotator_gui.features.extractor import Block, Layout
+
+if TYPE_CHECKING:
+    from annotator_gui.features.encoders.graph import Graph
+
+PATCH = 16
+TEXT_LENGTH = 64  # the model was trained attending to its padding, so it needs all of it
+END_OF_TEXT = 1  # pads, too
+_POSITIONS = "vision_model.embeddings.position_embedding.weight"
+
+
+class SiglipImages(ImageTower):
+    name = "siglip-images-1"
+    title = SIGLIP.title
+    decode_size = 224
+
+    @property
+    def layout(self) -> Layout:
+        """The vector that texts are compared with, and the mean patch, which sees backgrounds."""
+        width = self._shape[1]
+        return Block("siglip", width, "embedding"), Block("siglip-patches", width, "embedding")
+
+    @cached_property
+    def _shape(self) -> tuple[int, ...]:
+        return self.tensors(_POSITIONS).shape
+
+    def feed(self, image: Image.Image) -> Feed:
+        side = round(self._shape[0] ** 0.5)
+        return {"patches": patches(image, side, side, PATCH)}
+
+    def build(self, graph: "Graph") -> str:
+        width, half = self._shape[1], np.full(3, 0.5, np.float32)
+        basis = spreading_basis(width)
+        stem = Affine.of_patches(
+            self.tensors, "vision_model.embeddings.patch_embedding", half, half
+        )
+        stem = Affine(stem.weight, stem.bias + self.tensors(_POSITIONS)).writing(basis)
+        x = graph.affine(graph.floats(graph.input("patches", np.uint8, 3)), stem)
+        x = graph.normalise(graph.layers(x, _layers(self, "vision_model", basis)), width)
+        norm = Affine.of_norm(self.tensors, "vision_model.post_layernorm").reading(basis)
+        mean_patch = graph.affine(graph.op("ReduceMean", x, axes=[1]), norm)
+        return graph.op("Concat", self._pooled(graph, x, norm), mean_patch, axis=1)
+
+    def _pooled(self, graph: "Graph", x: str, norm: Affine) -> str:
+        """The attention head, (1, 1, width).
+
+        Its one query is a constant, so the keys fold into a logit for each head, and values are
+        taken of each head's average token rather than of every token.
+        """
+        tensors, name = self.tensors, "vision_model.head"
+        width = self._shape[1]
+        by_head = (width, width // HEAD_SIZE, HEAD_SIZE)
+        weights = np.split(tensors(f"{name}.attention.in_proj_weight"), 3)
+        biases = np.split(tensors(f"{name}.attention.in_proj_bias"), 3)
+        query, key, value = (Affine(w.T, b) for w, b in zip(weights, biases, strict=True))
+        key, value = norm.then(key), norm.then(value)
+        probe = tensors(f"{name}.probe")[0, 0] @ query.weight + query.bias
+        logits = (key.weight * probe).reshape(by_head).sum(axis=2) / HEAD_SIZE**0.5
+
+        shares = graph.op("Softmax", graph.op("MatMul", x, logits), axis=1)
+        averages = graph.op("MatMul", graph.op("Transpose", shares, perm=[0, 2, 1]), x)
+        averages = graph.op("Transpose", averages, perm=[1, 0, 2])
+        values = graph.op("MatMul", averages, value.weight.reshape(by_head).swapaxes(0, 1))
+        values = graph.op("Add", graph.op("Reshape", values, np.array([1, 1, width])), value.bias)
+        pooled = graph.affine(values, Affine.of_linear(tensors, f"{name}.attention.out_proj"))
+
+        expand = Affine.of_linear(tensors, f"{name}.mlp.fc1").after_norm(
+            tensors, f"{name}.layernorm"
+        )
+        hidden = graph.gelu(graph.affine(graph.normalise(pooled, width), expand))
+        contract = Affine.of_linear(tensors, f"{name}.mlp.fc2")
+        return graph.op("Add", pooled, graph.affine(hidden, contract))
+
+
+class SiglipTexts(Network):
+    """Its graph gives (1, 1, width) for one text."""
+
+    name = "siglip-texts-1"
+    title = f"{SIGLIP.title}'s text model"
+
+    @cached_property
+    def width(self) -> int:
+        return len(self.tensors("text_model.head.bias"))
+
+    @cached_property
+    def _tokenizer(self) -> CompiledTokenizer:
+        try:
+            return Tokenizer.from_file(str(self.folder / TOKENIZER)).compile()
+        except (OSError, ValueError) as error:
+            raise UserError(f"{self.folder / TOKENIZER} is damaged: {error}") from error
+
+    def feed(self, text: str) -> Feed:
+        words = list(self._tokenizer.encode(text).ids[: TEXT_LENGTH - 1])
+        return {"tokens": np.array([words + [END_OF_TEXT] * (TEXT_LENGTH - len(words))], np.int64)}
+
+    def probes(self) -> list[Feed]:
+        return [self.feed(text) for text in ("tiger", "a photo of snow", "a red boat at dusk")]
+
+    def build(self, graph: "Graph") -> str:
+        tensors = self.tensors
+        positions = tensors("text_model.embeddings.position_embedding.weight")
+        basis = spreading_basis(self.width)
+        table = tensors("text_model.embeddings.token_embedding.weight").astype(np.float16)
+        x = graph.floats(graph.op("Gather", table, graph.input("tokens", np.int64, 2)))
+        x = graph.affine(x, Affine(basis, positions @ basis))
+        x = graph.tokens(graph.layers(x, _layers(self, "text_model", basis)), -1)
+        head = Affine.of_linear(tensors, "text_model.head")
+        head = head.after_norm(tensors, "text_model.final_layer_norm").reading(basis)
+        return graph.affine(graph.normalise(x, self.width), head)
+
+
+def _layers(tower: Network, name: str, basis: np.ndarray) -> Iterator[Layer]:
+    prefix = f"{name}.encoder.layers."
+    parts = [f"self_attn.{part}_proj" for part in ("q", "k", "v", "out")] + ["mlp.fc1", "mlp.fc2"]
+    for number in range(tower.count_layers(prefix)):
+        layer = Layer.read(tower.tensors, f"{prefix}{number}", parts, "layer_norm")
+        yield layer.in_basis(basis)

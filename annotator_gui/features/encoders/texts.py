@@ -1,0 +1,52 @@
+"""Vectors of texts, each computed once and kept."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from annotator_gui.dataset.fingerprints import open_cache
+from annotator_gui.features.encoders.network import unit
+from annotator_gui.features.encoders.siglip import SiglipTexts
+from annotator_gui.features.store import CORES
+from annotator_gui.progress import Progress
+
+LONGEST = 1000  # characters; far more than the model reads
+_FEW = 8  # so many take no time worth a progress bar
+
+# Kept loaded, so that the next tag or search takes only its own run.
+_tower = lru_cache(maxsize=1)(SiglipTexts)
+
+
+def text_vectors(folder: Path, texts: Sequence[str], progress: Progress) -> np.ndarray:
+    """Unit vectors, (texts, width), from the SigLIP weights in `folder`."""
+    tower = _tower(folder)
+    precision = tower.best_precision(progress)
+    # Tags can come from file names that are not valid Unicode.
+    texts = [text[:LONGEST].encode(errors="replace").decode() for text in texts]
+
+    def encode(text: str) -> np.ndarray:
+        return unit(tower.run(tower.feed(text), precision).ravel())
+
+    known: dict[str, np.ndarray] = {}
+    schema = "vectors (text TEXT PRIMARY KEY, vector BLOB)"
+    with closing(open_cache(tower.key(precision), schema)) as cache:
+        for text in set(texts):
+            if row := cache.execute("SELECT vector FROM vectors WHERE text = ?", [text]).fetchone():
+                known[text] = np.frombuffer(row[0], np.float32)
+        missing = [text for text in dict.fromkeys(texts) if text not in known]
+        if many := len(missing) > _FEW:
+            progress.stage("Reading the tag names", len(missing))
+        pool = ThreadPoolExecutor(CORES)
+        try:
+            for text, vector in zip(missing, pool.map(encode, missing), strict=True):
+                known[text] = vector
+                with cache:
+                    cache.execute("REPLACE INTO vectors VALUES (?, ?)", [text, vector.tobytes()])
+                progress.advance(int(many))
+        finally:
+            pool.shutdown(cancel_futures=True)
+    return np.array([known[text] for text in texts], np.float32).reshape(-1, tower.width)

@@ -1,0 +1,134 @@
+"""The publishers' files: which they are, and where on this machine they lie. Quick to import."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from annotator_gui.dataset.fingerprints import fingerprints
+from annotator_gui.errors import UserError
+from annotator_gui.locations import data_folder, replacing
+
+WEIGHTS = "model.safetensors"
+TOKENIZER = "tokenizer.json"
+
+
+@dataclass(frozen=True)
+class Published:
+    size: int
+    sha256: str
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    name: str  # as given to --features
+    title: str
+    repository: str
+    revision: str
+    files: dict[str, Published]
+    telltale: str  # the name of a tensor that only this architecture has
+
+    @property
+    def megabytes(self) -> int:
+        return round(sum(file.size for file in self.files.values()) / 1e6)
+
+
+SIGLIP = Checkpoint(
+    "siglip",
+    "SigLIP",
+    "google/siglip-base-patch16-224",
+    "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed",
+    {
+        TOKENIZER: Published(
+            2_399_357, "c6e405cb7c670d56636a9402c81023a55bc6c3c53d89cf02b92f5c5005bfe920"
+        ),
+        WEIGHTS: Published(
+            812_672_320, "2c63cb7d1f2e95ba501893cbb8faeb4ea9a3af295498d35097126228659c2af8"
+        ),
+    },
+    "vision_model.head.probe",
+)
+DINOV2 = Checkpoint(
+    "dinov2",
+    "DINOv2",
+    "facebook/dinov2-small",
+    "ed25f3a31f01632728cabb09d1542f84ab7b0056",
+    {
+        WEIGHTS: Published(
+            88_249_960, "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"
+        )
+    },
+    "encoder.layer.0.layer_scale1.lambda1",
+)
+CHECKPOINTS = {each.name: each for each in (SIGLIP, DINOV2)}  # the more accurate first
+
+
+def find(checkpoint: Checkpoint) -> Path | None:
+    """The folder that holds all of the checkpoint's files. Never uses the network."""
+    return chosen_folder(checkpoint) or downloaded_folder(checkpoint)
+
+
+def downloaded_folder(checkpoint: Checkpoint) -> Path | None:
+    """The complete copy in the hub's cache, which other programs share."""
+    # The hub's own lookup imports its HTTP client, which would hold up the window's start.
+    from huggingface_hub import constants
+
+    repository = f"models--{checkpoint.repository.replace('/', '--')}"
+    folder = Path(constants.HF_HUB_CACHE, repository, "snapshots", checkpoint.revision)
+    complete = all(
+        (folder / name).is_file() and (folder / name).stat().st_size == file.size
+        for name, file in checkpoint.files.items()
+    )
+    return folder if complete else None
+
+
+def verify(checkpoint: Checkpoint, downloaded: Path) -> None:
+    """Refuse a download that differs from what was published."""
+    for name, published in checkpoint.files.items():
+        file = downloaded / name
+        digest = fingerprints([file])[0]
+        if not digest:
+            raise UserError(f"{file} cannot be read.")
+        if not published.sha256.startswith(digest):
+            # Otherwise the hub would hand the same bad copy back for ever.
+            file.resolve().unlink(missing_ok=True)
+            file.unlink(missing_ok=True)
+            raise UserError(
+                f"The download of {checkpoint.title} was damaged and has been removed. Try again."
+            )
+
+
+def chosen_folder(checkpoint: Checkpoint) -> Path | None:
+    try:
+        folder = Path(json.loads(_choice_file(checkpoint).read_bytes()))
+    except (OSError, ValueError):
+        return None
+    return folder if all((folder / name).is_file() for name in checkpoint.files) else None
+
+
+def choose_folder(folder: Path) -> Checkpoint:
+    """From now on, take the weights of whichever encoder `folder` holds from there."""
+    from safetensors import SafetensorError, safe_open
+
+    if not (folder / WEIGHTS).is_file():
+        raise UserError(f"{folder} has no {WEIGHTS}.")
+    try:
+        names = safe_open(folder / WEIGHTS, "numpy").keys()
+    except (OSError, SafetensorError) as error:
+        raise UserError(f"{folder / WEIGHTS} is damaged or incomplete: {error}") from error
+    checkpoint = next((each for each in CHECKPOINTS.values() if each.telltale in names), None)
+    if checkpoint is None:
+        raise UserError(f"{folder / WEIGHTS} holds neither SigLIP nor DINOv2.")
+    for name in checkpoint.files:
+        if not (folder / name).is_file():
+            raise UserError(f"{folder} has no {name}, which {checkpoint.title} needs.")
+    with replacing(_choice_file(checkpoint)) as draft:
+        draft.write_text(json.dumps(str(folder.resolve())))
+    return checkpoint
+
+
+def forget_folder(checkpoint: Checkpoint) -> None:
+    _choice_file(checkpoint).unlink(missing_ok=True)
+
+
+def _choice_file(checkpoint: Checkpoint) -> Path:
+    return data_folder() / f"{checkpoint.name}-folder.json"
