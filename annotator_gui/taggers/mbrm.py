@@ -71,32 +71,22 @@ class MBRM(Tagger):
             0.9,
             logarithmic=True,
         ),
-        Setting(
-            "rarity",
-            "Lift for rare tags",
-            "Scores are divided by the tag's frequency to this power.",
-            float,
-            0,
-            1,
-        ),
     )
     PRESETS: ClassVar[dict[str, dict[str, Value]]] = {
-        "paper": {"whitening": 0.0, "temperature": "none", "rarity": 0.0}
+        "paper": {"whitening": 0.0, "temperature": "none"}
     }
 
     def __init__(
         self,
         bandwidth: float = 1.0,
         whitening: float = 0.5,
-        temperature: float | str = 1.3,
+        temperature: float | str = 1.2,
         smoothing: float = 0.01,
-        rarity: float = 0.15,
     ) -> None:
         self.bandwidth = bandwidth
         self.whitening = whitening
         self.temperature = temperature
         self.smoothing = smoothing
-        self.rarity = rarity
 
     def _fit(self, progress: Progress) -> None:
         self.likelihood_ = Likelihood(self.X_, self.layout_, self.bandwidth, self.whitening)
@@ -162,10 +152,9 @@ class MBRM(Tagger):
         # A voter that was never asked about a tag answers with the tag's rate elsewhere.
         rates = yes / (known + CAUTION * (known < images) + (known == 0))
         shares = weights @ (answers == YES) + weights @ (answers == UNKNOWN) * rates
-        boosts = (rates + 1 / (images + 1)) ** -self.rarity
-        scores = ((1 - self.smoothing) * shares + self.smoothing * rates) * boosts
+        scores = (1 - self.smoothing) * shares + self.smoothing * rates
         logs = query.log_likelihoods[: len(voters)]
-        return Vote(self.ids_[voters], logs, weights, shares, rates, boosts, scores)
+        return Vote(self.ids_[voters], logs, weights, shares, rates, scores)
 
 
 def _count(Y: np.ndarray) -> np.ndarray:

@@ -24,6 +24,12 @@ class Meaning:
         order = np.argsort(-counts, kind="stable")[:count]
         return self.columns[order[counts[order] > 0]]
 
+    def entropy(self, members: np.ndarray) -> float:
+        """−Σ q log q over the shares of some neighbours' tags."""
+        counts = self.matrix[members].sum(axis=0)
+        shares = counts[counts > 0] / counts.sum()
+        return float(shares @ np.log(1 / shares))
+
 
 @dataclass(frozen=True)
 class Hyperplane:

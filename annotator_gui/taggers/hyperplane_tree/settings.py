@@ -13,12 +13,6 @@ TREE_SETTINGS = (
     ),
     Setting("rank", "SVD rank", "How many directions of meaning are kept.", int, 1, 50),
     Setting(
-        "unit_rows",
-        "Equal rows",
-        "Scales each image's tags to unit length, so that having many tags is not a meaning.",
-        bool,
-    ),
-    Setting(
         "linkage",
         "Linkage",
         "How far apart two groups are. The paper's single linkage peels off one image at a time.",
@@ -89,7 +83,8 @@ TREE_SETTINGS = (
 
 # The paper leaves K, the rank and the entropy threshold open; these are cross-validated.
 PAPER: dict[str, Value] = {
-    "unit_rows": False,
+    "rank": 2,
+    "entropy": 2.5,
     "linkage": "single",
     "balance": "sample",
     "descent": "hard",

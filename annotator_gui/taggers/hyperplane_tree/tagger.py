@@ -28,7 +28,7 @@ from annotator_gui.taggers.mbrm import MBRM, Query
 from annotator_gui.taggers.settings import Setting, Value
 from annotator_gui.taggers.vote import Vote
 
-AUTO_ENTROPY = 0.45  # of the whole neighbourhood's, which depends on the vocabulary
+AUTO_ENTROPY = 0.6  # of the whole neighbourhood's, which depends on the vocabulary
 
 
 class HyperplaneTree(MBRM):
@@ -41,25 +41,22 @@ class HyperplaneTree(MBRM):
         self,
         neighbours: int = 50,
         rank: int = 20,
-        unit_rows: bool = True,
         linkage: str = "ward",
         entropy: float | str = "auto",
         C: float = 10.0,
         kernel_width: float = 1.0,
         balance: str = "weight",
         descent: str = "logistic",
-        steepness: float = 2.0,
+        steepness: float = 3.5,
         looks: float = 0.6,
         bandwidth: float = 1.0,
         whitening: float = 0.5,
-        temperature: float | str = 1.3,
+        temperature: float | str = 1.2,
         smoothing: float = 0.01,
-        rarity: float = 0.15,
     ) -> None:
-        super().__init__(bandwidth, whitening, temperature, smoothing, rarity)
+        super().__init__(bandwidth, whitening, temperature, smoothing)
         self.neighbours = neighbours
         self.rank = rank
-        self.unit_rows = unit_rows
         self.linkage = linkage
         self.entropy = entropy
         self.C = C
@@ -119,7 +116,7 @@ class HyperplaneTree(MBRM):
     def _grow(self, query: Query) -> tuple[Meaning, list[Node], np.ndarray]:
         """Steps 1 to 3, and the kernel for step 4."""
         neighbours = query.voters[: self.neighbours]
-        meaning = find_meaning(self.Y_[neighbours] == YES, self.rank, self.unit_rows)
+        meaning = find_meaning(self.Y_[neighbours] == YES, self.rank)
         logs = self.likelihood_.among(np.vstack([self.X_[neighbours], query.x]))
         nodes = build_hierarchy(meaning, self.linkage)
         return meaning, nodes, generative_kernel(logs, self.kernel_width)
