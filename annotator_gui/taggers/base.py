@@ -6,7 +6,8 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from annotator_gui.features.extractor import Block, Layout
+from annotator_gui.dataset.dataset import Dataset
+from annotator_gui.features.extractor import Block, Layout, Vectors
 from annotator_gui.progress import SILENT, Progress
 from annotator_gui.taggers.settings import Setting, Value
 
@@ -40,6 +41,9 @@ class Tagger(BaseEstimator, ABC):
         self.layout_ = layout or (Block("vector", self.X_.shape[1]),)
         self._fit(progress)
         return self
+
+    def recall(self, dataset: Dataset, vectors: Vectors, progress: Progress) -> None:
+        """Before `fit`, take up anything that the project keeps for this method."""
 
     @abstractmethod
     def _fit(self, progress: Progress) -> None: ...
