@@ -8,14 +8,15 @@ from collections.abc import Iterable
 IMAGE = ("image", "filename", "file", "imagepath", "imagename", "filepath", "path", "imageid",
          "img", "name", "id")  # fmt: skip
 TAG = ("prediction", "predicted", "predictedtag", "predictedlabel", "pred", "tag", "label",
-       "class", "classe", "classname", "labelname", "category", "categorie", "keyword")  # fmt: skip
-SCORE = ("probability", "probabilitie", "prob", "score", "confidence", "conf", "logit")
+       "class", "classname", "labelname", "category", "keyword")  # fmt: skip
+SCORE = ("probability", "prob", "score", "confidence", "conf", "logit")
 RANK = ("rank",)
 
 
 def plain(heading: str) -> str:
-    """Without case, spacing or a closing s."""
-    return re.sub(r"[\s_-]", "", heading.casefold()).removesuffix("s")
+    """In the singular, without case or spacing."""
+    word = re.sub(r"ies$", "y", re.sub(r"[\s_-]", "", heading.casefold()))
+    return re.sub(r"(?<=ss)es$|(?<!s)s$", "", word)
 
 
 def named(headings: Iterable[str], words: tuple[str, ...]) -> list[str]:
