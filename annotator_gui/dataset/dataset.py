@@ -20,6 +20,8 @@ class Imported:
     description: str = "no labels"  # for people: "tag lists in labels.csv"
     files: list[Path] = field(default_factory=list)  # the label files, unless one per image
     problems: list[Problem] = field(default_factory=list)
+    unmatched: int = 0  # names in the label files that led to no image, or to several
+    unlisted: int = 0  # images that the label files do not mention
 
 
 @dataclass

@@ -1,24 +1,28 @@
 """The one way from a file to pixels, for thumbnails, the viewer and features alike."""
 
-import io
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 import pi_heif
-from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
+from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL.ExifTags import Base
+from PIL.TiffImagePlugin import TiffImageFile
 
+from annotator_gui.dataset import colour
 from annotator_gui.errors import UserError
 
 MAX_PIXELS = 250_000_000
 MAX_BYTES = 1_000_000_000
 # Pillow knows many more, some of which it hands to outside programs.
 FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "GIF", "BMP", "AVIF", "HEIF")
-BEHIND_TRANSPARENCY = "white"
+HEADER_BYTES = 65_536
 
 Image.MAX_IMAGE_PIXELS = None  # `open_image` applies our own limit, with a plainer message
+# Notes on a camera's broken EXIF are of no use to someone whose picture has opened.
+warnings.filterwarnings("ignore", category=UserWarning, module="PIL")
 pi_heif.register_heif_opener()
 
 
@@ -37,12 +41,14 @@ def load_image(path: Path, at_least: int | None = None) -> Image.Image:
             opened.draft("RGB", (at_least, at_least))
         ImageOps.exif_transpose(opened, in_place=True)
         profile = opened.info.get("icc_profile")
-        image = _opaque(_eight_bit(opened))
+        image = colour.opaque(opened)
         # Averaging blocks is a coarse filter: twice the size is left for the caller's better one.
         if at_least and (factor := min(image.size) // (2 * at_least)) > 1:
             image = image.reduce(factor)
-        if profile and (transform := _to_srgb(profile, image.mode)):
-            image = transform.apply(image)
+        if profile:
+            image = colour.from_profile(image, profile)
+        elif opened.format in ("AVIF", "HEIF"):
+            image = colour.from_code_points(image, _header(path))
         image = image.convert("RGB")
     image.info.clear()  # a saved copy must not be turned or colour-corrected a second time
     return image
@@ -57,10 +63,8 @@ def open_image(path: Path) -> Iterator[Image.Image]:
             raise UnreadableImage("the file is empty")
         if size > MAX_BYTES:
             raise UnreadableImage(f"the file is over the limit of {MAX_BYTES // 10**6:,} MB")
-        with Image.open(path, formats=FORMATS) as image:
-            if image.width * image.height > MAX_PIXELS:
-                limit = f"{MAX_PIXELS // 10**6} megapixels"
-                raise UnreadableImage(f"{image.width}×{image.height} is over the limit of {limit}")
+        with _open(path) as image:
+            _check_pixels(*image.size)
             yield image
     except UnreadableImage:
         raise
@@ -71,42 +75,53 @@ def open_image(path: Path) -> Iterator[Image.Image]:
         raise UnreadableImage(cause) from error
 
 
-def _eight_bit(image: Image.Image) -> Image.Image:
-    """Scale deep grey, which Pillow would clip to white. It scales deep colour itself."""
-    if not image.mode.startswith(("I", "F")):
-        return image
-    values = np.nan_to_num(np.array(image, np.float32), copy=False, posinf=0, neginf=0)
-    low, high = min(values.min(), 0), values.max()
-    # Instruments put 8, 10, 12 or 14 bits in a 16-bit file, which would look black at full scale.
-    whites = (1, 255) if image.mode == "F" else (2**bits - 1 for bits in (8, 10, 12, 14, 16))
-    white = next((white for white in whites if white >= high), high)
-    values -= low
-    values *= 255 / (white - low)
-    return Image.fromarray(values.round().astype(np.uint8))
+def _check_pixels(width: int, height: int) -> None:
+    if width * height > MAX_PIXELS:
+        limit = f"{MAX_PIXELS // 10**6} megapixels"
+        raise UnreadableImage(f"{width}×{height} is over the limit of {limit}")
 
 
-def _opaque(image: Image.Image) -> Image.Image:
-    """In grey, RGB or CMYK, whichever the file's colour profile describes."""
-    mode = "L" if image.mode in ("1", "L", "LA") else "CMYK" if image.mode == "CMYK" else "RGB"
-    if not image.has_transparency_data:
-        return image if image.mode == mode else image.convert(mode)
-    layer = image if image.mode == "RGBA" else image.convert("RGBA")
-    flat = Image.new(mode, image.size, BEHIND_TRANSPARENCY)
-    flat.paste(layer, mask=layer)
-    return flat
-
-
-@lru_cache(maxsize=16)
-def _to_srgb(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
-    """None where the profile is sRGB already, or cannot be used, as viewers then assume sRGB."""
+def _open(path: Path) -> Image.Image:
     try:
-        source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
-        if "sRGB" in ImageCms.getProfileDescription(source):
-            return None
-        # Without its one-pixel cache, a transform can be shared by the decoding threads.
-        flags = ImageCms.Flags.NOCACHE | ImageCms.Flags.BLACKPOINTCOMPENSATION
-        return ImageCms.buildTransform(
-            source, ImageCms.createProfile("sRGB"), mode, "RGB", flags=flags
-        )
-    except (OSError, ImageCms.PyCMSError):
-        return None
+        image = Image.open(path, formats=FORMATS)
+    except UnidentifiedImageError:
+        if _header(path).startswith((b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")):
+            return _deep_tiff(path)
+        raise
+    if isinstance(image, TiffImageFile) and _has_raw_deep_planes(image):
+        image.close()
+        return _deep_tiff(path)
+    return image
+
+
+def _header(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(HEADER_BYTES)
+
+
+def _has_raw_deep_planes(image: TiffImageFile) -> bool:
+    """Pillow reads these as noise, and raises no error."""
+    tags = image.tag_v2
+    is_planar = tags.get(Base.PlanarConfiguration) == 2 and tags.get(Base.Compression, 1) == 1
+    return is_planar and max(tags.get(Base.BitsPerSample, [1])) > 8
+
+
+def _deep_tiff(path: Path) -> Image.Image:
+    """Floats, planes and extra bands, from science and HDR, which Pillow cannot read."""
+    import tifffile
+
+    with tifffile.TiffFile(path) as tiff:
+        page = tiff.pages.first
+        _check_pixels(page.imagewidth, page.imagelength)
+        if page.nbytes > MAX_BYTES:
+            raise UnreadableImage(f"its samples are over the limit of {MAX_BYTES // 10**6:,} MB")
+        values = np.moveaxis(page.asarray(squeeze=False)[:, 0], 0, -1)
+        values = values.reshape(page.imagelength, page.imagewidth, -1)
+        mode = "CMYK" if page.photometric == 5 else "RGB" if values.shape[2] >= 3 else "L"
+        has_alpha = any(page.extrasamples[:1]) and values.shape[2] == len(mode) + 1 < 5
+        mode += "A" * has_alpha
+        pixels = colour.eight_bit(values[..., : len(mode)]).tobytes()
+        image = Image.frombytes(mode, (page.imagewidth, page.imagelength), pixels)
+        image.info["icc_profile"] = page.iccprofile
+        image.getexif()[Base.Orientation] = int(page.tags.valueof(Base.Orientation.value, 1))
+    return image

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from annotator_gui.dataset.dataset import Dataset
-from annotator_gui.dataset.formats import read_labels
+from annotator_gui.dataset.formats.detection import read_labels
+from annotator_gui.dataset.formats.reading import LabelSource
 from annotator_gui.dataset.listing import list_files
 from annotator_gui.dataset.project import project_file_for, replay
 from annotator_gui.errors import UserError
@@ -14,7 +15,7 @@ from annotator_gui.progress import SILENT, Progress
 def open_dataset(
     path: str | Path,
     *,
-    labels: str | Path | None = None,
+    labels: str | Path | LabelSource | None = None,
     tags: Sequence[str] | None = None,
     project: str | Path | None = None,
     progress: Progress = SILENT,
@@ -31,7 +32,7 @@ def open_dataset(
     listing = list_files(root, progress)
     if not listing.images:
         raise UserError(f"There are no images in {path}.")
-    imported = read_labels(listing, None if labels is None else Path(labels), progress)
+    imported = read_labels(listing, Path(labels) if isinstance(labels, str) else labels, progress)
     imported.labels.add_tags(tags or ())
     dataset = Dataset(
         root=root,

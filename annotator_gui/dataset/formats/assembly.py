@@ -121,15 +121,13 @@ def _fill_provenance(labels: Labels, part: Matched, columns: dict[str, int]) -> 
 def _fill_splits(labels: Labels, parts: Sequence[Matched], images: Sequence[str]) -> list[Problem]:
     """A stated split comes first, then the label file's name, then the image's folder."""
     splits = np.fromiter((split_of_folder(folder_of(name)) for name in images), np.uint8)
-    suggested = np.zeros_like(splits)
-    for part in parts:
-        suggested[part.rows] = np.maximum(suggested[part.rows], part.reading.split)
-    # `train.csv` may well cover `train/` and `valid/`: of two hints, the held-out one counts.
-    splits = np.maximum(splits, suggested)
-    # A folder of nothing but `val2017` is not divided, and something must be left to learn from.
-    known = (labels.states != UNKNOWN).any(axis=1)
-    if len(set(splits[known | (splits != Split.NONE)].tolist())) > 1 or not known.any():
-        labels.splits[:] = splits if splits.any() and splits.min() < splits.max() else Split.NONE
+    # One `val2017` on its own divides nothing, and would leave nothing to learn from.
+    if len({part.reading.split for part in parts}) > 1:
+        for part in parts:
+            # `train.csv` may well cover `valid/` too: of two hints, the held-out one counts.
+            splits[part.rows] = np.maximum(splits[part.rows], part.reading.split)
+    if (splits != splits[:1]).any():
+        labels.splits[:] = splits
     stated = defaultdict(set)
     for part in parts:
         for row, entry in zip(part.rows.tolist(), part.entries, strict=True):

@@ -178,7 +178,7 @@ class ImageIndex:
 
     @cached_property
     def _by_number(self) -> dict[str, list[int]]:
-        numbers = defaultdict(list)
+        numbers: dict[str, list[int]] = defaultdict(list)
         for stem, rows in self._by_stem.items():
             if stem.isdigit():
                 numbers[stem.lstrip("0") or "0"] += rows

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from annotator_gui.dataset.labels import Origin, Split
-from annotator_gui.errors import Problem
+from annotator_gui.errors import Problem, UserError
 
 
 @dataclass(frozen=True)
@@ -57,3 +57,7 @@ class Reading:
 
     def locate(self, where: str | int) -> str:
         return f"{self.place}, line {where}" if isinstance(where, int) else where or self.place
+
+
+class AmbiguousLabels(UserError):
+    """Several candidates disagree. The message names the options that choose one."""

@@ -15,7 +15,7 @@ from annotator_gui.dataset.formats.files import (
     read_json_lines,
     read_text,
 )
-from annotator_gui.dataset.formats.names import ImageIndex, folder_of
+from annotator_gui.dataset.formats.names import MISSING, ImageIndex, folder_of, stem_of
 from annotator_gui.dataset.formats.reading import LabelSource
 from annotator_gui.dataset.formats.spreadsheet import Sheet, read_sheet
 from annotator_gui.dataset.listing import Listing, list_files, natural_order
@@ -39,16 +39,27 @@ class Search:
         self.root, self.index, self.source, self.progress = listing.root, index, source, progress
         self.damaged: list[Problem] = []
         self.passed_over: list[Problem] = []
-        self.folders: list[str] = [] if source.paths else [""]
+        self.folders: list[str] = []
         self.named: list[str] = []  # the files that the user gave one by one
         self._prefix = os.path.join(listing.root, "")  # noqa: PTH118 (paths are slow in bulk)
         self._parsed: dict[str, Any] = {}
         self._waiting: dict[str, dict[str, None]] = defaultdict(dict)
-        self.add([] if source.paths else listing.others)
-        for path in source.paths:
-            self._add_path(path, listing)
+        self.listing = listing
+        for path in source.paths or [listing.root]:
+            self.add_path(path)
 
-    def add(self, names: Iterable[str]) -> None:
+    def add_path(self, path: Path) -> None:
+        if path.is_file():
+            self.named.append(self.name(path))
+            self._add(self.named[-1:])
+        elif not path.is_dir():
+            raise UserError(f"There is no label file or folder at {path}.")
+        else:
+            self.folders.append(folder := self.folder(path))
+            others = list_files(path, self.progress).others if folder else self.listing.others
+            self._add(folder + other for other in others)
+
+    def _add(self, names: Iterable[str]) -> None:
         for name in names:
             dot = name.rfind(".")
             self._waiting[name[dot:].lower() if dot > name.rfind("/") else ""][name] = None
@@ -56,6 +67,9 @@ class Search:
     def files(self, *suffixes: str) -> list[str]:
         """Those that no reader has taken yet. The suffix "" is for names without one."""
         return [name for suffix in suffixes for name in self._waiting[suffix]]
+
+    def has(self, name: str) -> bool:
+        return any(name in waiting for waiting in self._waiting.values())
 
     def take(self, *names: str) -> None:
         for waiting in filter(None, self._waiting.values()):
@@ -73,6 +87,10 @@ class Search:
             if whole.is_relative_to(self.root):
                 return whole.relative_to(self.root).as_posix()
         return path.as_posix()
+
+    def folder(self, path: Path) -> str:
+        name = self.name(path)
+        return "" if name == "." else name.rstrip("/") + "/"
 
     def inner(self, name: str) -> str:
         """A file's name from the folder that was searched, which mirrors the dataset's."""
@@ -99,7 +117,7 @@ class Search:
             self.passed_over.append(Problem(name, str(error)))
         except UnreadableFile as error:
             self.damaged.append(Problem(name, str(error)))
-        except (LookupError, TypeError, AttributeError, ValueError) as error:
+        except (LookupError, TypeError, AttributeError, ValueError, RecursionError) as error:
             fault = f"{error} is missing" if isinstance(error, KeyError) else error
             self.damaged.append(Problem(name, f"it is not laid out as {layout} should be: {fault}"))
         self.take(name)
@@ -136,17 +154,8 @@ class Search:
         return [name for name in files if name in self.named or not self.is_sidecar(name)]
 
     def is_sidecar(self, name: str) -> bool:
-        return self.index.exactly(name.rpartition(".")[0]) != -1
+        return self.index.exactly(stem_of(name)) != MISSING
 
-    def _add_path(self, path: Path, listing: Listing) -> None:
-        name = self.name(path)
-        if path.is_file():
-            self.named.append(name)
-            self.add([name])
-        elif path.is_dir():
-            folder = "" if name == "." else name.rstrip("/") + "/"
-            self.folders.append(folder)
-            others = list_files(path, self.progress).others if folder else listing.others
-            self.add(folder + other for other in others)
-        else:
-            raise UserError(f"There is no label file or folder at {path}.")
+
+def common_folder(names: Iterable[str]) -> str:
+    return folder_of(os.path.commonprefix(list(names)))  # noqa: RUF071 (cut back to a folder)

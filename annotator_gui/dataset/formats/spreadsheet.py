@@ -98,7 +98,9 @@ def _read_workbook(path: Path) -> list[Sheet]:
                 sheets.append(Sheet())
                 for line, values in enumerate(page.values, 1):
                     if (cells := cells + len(values) + 1) > MAX_WORKBOOK_CELLS:
-                        raise UnreadableFile(f"it is over the limit of {MAX_WORKBOOK_CELLS:,} cells")
+                        raise UnreadableFile(
+                            f"it is over the limit of {MAX_WORKBOOK_CELLS:,} cells"
+                        )
                     sheets[-1].add(line, [cell_text(value) for value in values])
             return sheets
     except UnreadableFile:

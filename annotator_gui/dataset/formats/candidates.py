@@ -1,0 +1,129 @@
+"""Complete answers to "what are this folder's labels?", and whether two of them agree."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from annotator_gui.dataset.dataset import Imported
+from annotator_gui.dataset.formats.assembly import Matched, assemble, match
+from annotator_gui.dataset.formats.reading import LabelSource, Reading
+from annotator_gui.dataset.formats.search import Search
+from annotator_gui.dataset.labels import NO, UNKNOWN, YES
+from annotator_gui.errors import Problem
+
+MAX_PROBLEMS = 1000  # of one kind in one file; the rest are counted
+
+
+@dataclass
+class Candidate:
+    source: LabelSource  # what opens this one and no other
+    imported: Imported
+    guessed: bool = False
+
+    @property
+    def labelled(self) -> np.ndarray:
+        labels = self.imported.labels
+        return labels.complete | (labels.states != UNKNOWN).any(axis=1)
+
+    def extent(self) -> tuple[int, int, int, int]:
+        """How much it says."""
+        labels = self.imported.labels
+        parts = (self.labelled, labels.states == YES, labels.splits, labels.states != UNKNOWN)
+        images, present, in_splits, answers = (int(np.count_nonzero(part)) for part in parts)
+        return images, present, in_splits, answers
+
+    def covers(self, other: "Candidate") -> bool:
+        """Whether it has every yes of the other, and the other denies none of its own."""
+        mine, theirs = self.imported.labels, other.imported.labels
+        column = {tag: number for number, tag in enumerate(mine.tags)}
+        shared = np.array([tag in column for tag in theirs.tags], bool)
+        same = mine.states[:, [column[tag] for tag in theirs.tags if tag in column]]
+        said = theirs.states[:, shared]
+        return not (
+            (theirs.states[:, ~shared] == YES).any()
+            or ((said == YES) & (same != YES)).any()
+            or ((said == NO) & (same == YES)).any()
+        )
+
+
+def candidates_of(format_: str, readings: Iterable[Reading], search: Search) -> Iterator[Candidate]:
+    """Files of one format that are about different images, such as two splits, make one."""
+    groups: dict[tuple[LabelSource, bool], list[list[Matched]]] = defaultdict(list)
+    parts = [match(reading, search.index) for reading in readings]
+    for part in sorted(parts, key=lambda part: (-len(part.rows), part.reading.place)):
+        if not len(part.rows):
+            _report_unused(part, search)
+            continue
+        alike = groups[part.reading.how, part.reading.guessed]
+        if group := next((g for g in alike if all(_are_apart(part, other) for other in g)), None):
+            group.append(part)
+        else:
+            alike.append([part])
+    for alike in groups.values():
+        for group in alike:
+            yield _candidate(format_, group, search)
+
+
+def _are_apart(one: Matched, other: Matched) -> bool:
+    """Two splits may share a few images by mistake, which is then reported."""
+    if one.reading.place == other.reading.place:
+        return False
+    shared = len(np.intersect1d(one.rows, other.rows))
+    splits = {one.reading.split, other.reading.split}
+    return not shared or (len(splits) == 2 and all(splits) and shared < len(set(one.rows)) / 2)
+
+
+def _report_unused(part: Matched, search: Search) -> None:
+    reading = part.reading
+    first = next((f": {problem.cause}" for problem in part.strays + reading.problems), "")
+    cause = f"none of its {len(part.strays):,} names leads to an image here{first}"
+    if len(part.strays) <= 1:
+        cause = first.removeprefix(": ") or "it names no image"
+    problem = Problem(reading.place or reading.kind, cause)
+    reports = search.passed_over if reading.guessed else search.damaged
+    if problem not in reports:
+        reports.append(problem)
+
+
+def _candidate(format_: str, parts: list[Matched], search: Search) -> Candidate:
+    images = search.index.images
+    labels, problems = assemble(parts, images)
+    first = parts[0].reading
+    places = [part.reading.place for part in parts]
+    shown = [
+        place.rstrip("/").rpartition("/")[2] if place[:1] == "/" else place for place in places
+    ]
+    where = ", ".join(shown[:3]) + (f" and {len(shown) - 3} more" if shown[3:] else "")
+    imported = Imported(labels, format_, f"{first.kind} in {where}" if where else first.kind)
+    imported.files = [
+        search.root / part.reading.place for part in parts if not part.reading.per_image
+    ]
+    for part in parts:
+        place = part.reading.place or part.reading.kind
+        imported.problems += _capped(part.reading.problems, place) + _capped(part.strays, place)
+        imported.unmatched += len(part.strays)
+    imported.problems += _capped(problems, where)
+    unlisted = np.setdiff1d(np.arange(len(images)), np.concatenate([part.rows for part in parts]))
+    imported.unlisted = len(unlisted)
+    if imported.unlisted and where:
+        imported.problems.append(Problem(where, _unlisted([images[row] for row in unlisted])))
+    paths = tuple(search.root / place for place in places) if any(places) else search.source.paths
+    how = {name: value for name, value in vars(first.how).items() if value}
+    return Candidate(
+        replace(search.source, paths=paths, format=format_, **how), imported, first.guessed
+    )
+
+
+def _unlisted(images: list[str]) -> str:
+    some = ", ".join(images[:3]) + ("…" if images[3:] else "")
+    if len(images) == 1:
+        return f"1 image has no entry, and is unlabelled: {some}"
+    return f"{len(images):,} images have no entry, and are unlabelled: {some}"
+
+
+def _capped(problems: list[Problem], place: str) -> list[Problem]:
+    if len(problems) <= MAX_PROBLEMS:
+        return problems
+    return [*problems[:MAX_PROBLEMS], Problem(place, f"and {len(problems) - MAX_PROBLEMS:,} more")]

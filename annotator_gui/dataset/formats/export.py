@@ -1,0 +1,170 @@
+"""An export in two steps: a plan that says what will happen, and then the writing."""
+
+import os
+import shutil
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+
+from annotator_gui.dataset.dataset import Dataset
+from annotator_gui.dataset.formats.own_exports import RECORD, record_export, recorded_exports
+from annotator_gui.dataset.formats.writers.catalog import WRITERS
+from annotator_gui.dataset.formats.writers.draft import Draft, counted, some_of
+from annotator_gui.dataset.listing import IMAGE_SUFFIXES
+from annotator_gui.errors import UserError
+from annotator_gui.locations import replacing
+from annotator_gui.progress import SILENT, Progress
+
+
+@dataclass
+class ExportPlan:
+    """Making it writes nothing."""
+
+    format: str
+    target: Path
+    images: int
+    losses: list[str]  # what the format cannot hold
+    root: Path
+    source_format: str  # that the dataset's labels were read from
+    files: dict[Path, bytes] = field(default_factory=dict)  # the new and the changed
+    overwritten: list[Path] = field(default_factory=list)
+    unchanged: int = 0
+
+    def summary(self) -> str:
+        title = WRITERS[self.format].title
+        if not self.files:
+            return f"Nothing to write: {self.target} is up to date."
+        files = "" if WRITERS[self.format].suffix else f" ({counted(len(self.files), 'file')})"
+        same = f" {counted(self.unchanged, 'file')} will stay untouched." if self.unchanged else ""
+        return f"{counted(self.images, 'image')} as {title}{files} to {self.target}.{same}"
+
+    def overwrites(self) -> str:
+        """Empty where nothing will be."""
+        if not self.overwritten:
+            return ""
+        if WRITERS[self.format].suffix:
+            return f"Overwrites {self.target.name}, keeping it as {self.backup().name}."
+        names = some_of([path.relative_to(self.target).as_posix() for path in self.overwritten[:4]])
+        copies = self.backup().parent.relative_to(self.target)
+        files = counted(len(self.overwritten), "file")
+        return f"Overwrites {files} ({names}), keeping copies in {copies}."
+
+    def backup(self) -> Path:
+        """The file or folder for what is overwritten. No earlier backup is ever replaced."""
+        if WRITERS[self.format].suffix:
+            start, end = self.target, ".bak"
+        else:
+            start, end = self.target / RECORD.parent / "backups" / f"{datetime.now():%Y-%m-%d}", ""
+        choices = (Path(f"{start}{f'.{n}' if n > 1 else ''}{end}") for n in count(1))
+        return next(path for path in choices if not os.path.lexists(path))
+
+
+def plan_export(
+    dataset: Dataset,
+    format: str,
+    target: str | Path,
+    rows: np.ndarray | None = None,
+    predicted: np.ndarray | None = None,
+    progress: Progress = SILENT,
+) -> ExportPlan:
+    """`predicted`, (images, tags) bool for the whole dataset, goes in a field of its own."""
+    if format not in WRITERS:
+        raise UserError(f"There is no format “{format}”: choose from {', '.join(WRITERS)}.")
+    writer = WRITERS[format]
+    if predicted is not None and not writer.holds_predictions:
+        able = " or ".join(name for name, other in WRITERS.items() if other.holds_predictions)
+        raise UserError(f"The format {format} cannot mark predictions as such: use {able}.")
+    asked = np.arange(len(dataset)) if rows is None else np.unique(rows)
+    rows = asked if writer.holds_exclusions else asked[~dataset.labels.excluded[asked]]
+    if not len(rows):
+        raise UserError("There are no images to export.")
+    try:
+        path = _checked(Path(target).expanduser().resolve(), bool(writer.suffix), dataset)
+        tags = np.array(dataset.labels.tags, object)
+        lists = None if predicted is None else [tags[chosen].tolist() for chosen in predicted[rows]]
+        draft = Draft(dataset, rows, dataset.labels.take(rows), path, lists, progress)
+        writer.write(draft)
+        draft.warn(len(asked) - len(rows), "excluded image", "will be left out")
+        plan = ExportPlan(
+            format, path, len(rows), draft.losses, dataset.root, dataset.imported.format
+        )
+        for file, content in draft.files.items():
+            _add(plan, file, content)
+    except OSError as error:
+        raise UserError(f"Cannot export to {target}: {error.strerror}.") from error
+    if plan.overwritten and path in dataset.imported.files:
+        plan.losses.insert(0, _replacing_the_source(dataset, plan))
+    return plan
+
+
+def _checked(path: Path, is_file: bool, dataset: Dataset) -> Path:
+    if is_file and (path.name.lower().endswith(IMAGE_SUFFIXES) or path == dataset.project_file):
+        raise UserError(f"{path} is an image or the project file, which an export never replaces.")
+    if is_file and path.suffix.lower() == ".xlsx":
+        raise UserError(f"An export is text, not a workbook: call it {path.stem}.csv.")
+    if path.exists() and not (path.is_file() if is_file else path.is_dir()):
+        raise UserError(f"{path} is not a {'file' if is_file else 'folder'}, as this format needs.")
+    return path
+
+
+def _add(plan: ExportPlan, file: Path, content: bytes) -> None:
+    if file.exists():
+        if file.stat().st_size == len(content) and file.read_bytes() == content:
+            plan.unchanged += 1
+            return
+        plan.overwritten.append(file)
+    plan.files[file] = content
+
+
+def _replacing_the_source(dataset: Dataset, plan: ExportPlan) -> str:
+    if plan.format == "changes":
+        raise UserError(
+            f"{plan.target} holds the labels that the changes are to: choose another name."
+        )
+    left_out = len(dataset) - plan.images + dataset.imported.unmatched
+    lost = f", and {counted(left_out, 'image')} will no longer be in it" if left_out else ""
+    return f"{plan.target.name} is the file that this dataset's labels come from{lost}."
+
+
+def write_export(plan: ExportPlan, progress: Progress = SILENT) -> Path | None:
+    """Returns the backup, if any. No file is replaced until all of them have been written."""
+    backup = plan.backup()
+    progress.stage("Writing files", len(plan.files))
+    new = []
+    try:
+        with ExitStack() as pending:
+            for file, content in plan.files.items():
+                file.parent.mkdir(parents=True, exist_ok=True)
+                with pending.enter_context(replacing(file)).open("wb") as draft:
+                    draft.write(content)
+                    if file.exists():
+                        draft.flush()
+                        os.fsync(draft.fileno())
+                        shutil.copymode(file, draft.name)
+                        copy = backup / file.relative_to(plan.target)
+                        copy.parent.mkdir(parents=True, exist_ok=True)
+                        shutil.copy2(file, copy)
+                    else:
+                        new.append(file)
+                progress.advance()
+            _note_in_dataset(plan, new)
+    except OSError as error:
+        raise UserError(f"Cannot export to {plan.target}: {error.strerror}.") from error
+    return backup if len(new) < len(plan.files) else None
+
+
+def _note_in_dataset(plan: ExportPlan, new: list[Path]) -> None:
+    inside = [
+        file.relative_to(plan.root).as_posix() for file in new if file.is_relative_to(plan.root)
+    ]
+    if not inside:
+        return
+    key = f"{plan.format} {os.path.relpath(plan.target, plan.root)}"
+    # More sidecars beside those that the labels came from are part of those labels.
+    adds_to_source = plan.target == plan.root and plan.source_format in WRITERS[plan.format].extends
+    if not adds_to_source or key in recorded_exports(plan.root):
+        record_export(plan.root, key, inside)

@@ -1,0 +1,52 @@
+"""Our own JSON Lines, which keep yes, no and unknown, and how each answer came."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from annotator_gui.dataset.formats.reading import Entry, Reading
+from annotator_gui.dataset.formats.search import Search
+from annotator_gui.dataset.formats.splits import split_named
+from annotator_gui.dataset.labels import Origin
+
+SIGNATURE = frozenset({"image", "tags", "complete", "origin"})
+
+
+def read(search: Search) -> Iterator[Reading]:
+    for name in search.json_files():
+        with search.trying(name):
+            document = search.json(name)
+            records = document if isinstance(document, list) else [document]
+            if not any(isinstance(r, dict) and r.keys() >= SIGNATURE for r in records[:10]):
+                continue
+            reading = Reading("tags", name)
+            vocabulary: list[str] = []
+            for number, record in enumerate(records, 1):
+                where = f"{name}, sample {number}"
+                with search.trying(where, "an exported sample"):
+                    vocabulary += _texts(record, "vocabulary")
+                    reading.entries.append(_entry(record, where))
+            reading.vocabulary = vocabulary
+            search.take(name)
+            yield reading
+
+
+def _entry(record: dict[str, Any], where: str) -> Entry:
+    return Entry(
+        image=str(record["image"]),
+        yes=_texts(record, "tags"),
+        no=_texts(record, "no"),
+        unknown=_texts(record, "unknown"),
+        complete=record["complete"] is True,
+        where=where,
+        split=split_named(record.get("split") or ""),
+        origin=Origin[record["origin"].upper()],
+        origins={tag: Origin[word.upper()] for tag, word in record.get("origins", {}).items()},
+        excluded=record.get("excluded") is True,
+    )
+
+
+def _texts(record: dict[str, Any], key: str) -> list[str]:
+    texts = record.get(key) or []
+    if not isinstance(texts, list) or not all(isinstance(text, str) for text in texts):
+        raise TypeError(f"“{key}” is not a list of tags")
+    return texts

@@ -1,0 +1,58 @@
+"""Files that belong to one image by their name: `photo.txt`, or `photo.jpg.txt`."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from annotator_gui.dataset.formats.names import MISSING, fold, folder_of, stem_of
+from annotator_gui.dataset.formats.reading import Entry, Reading
+from annotator_gui.dataset.formats.search import Search, common_folder
+
+_NOTES = re.compile(
+    r"(^|/)(readme|licen[cs]e|notes?|credits|sources?|classes)[^/]*$", re.IGNORECASE
+)
+
+
+def sidecars_in(search: Search, suffix: str) -> dict[str, str]:
+    """Each sidecar, with the name by which it means its image.
+
+    Other files among sidecars count too, so that their missing images are reported.
+    """
+    names = search.files(suffix)
+    exactly, cut = search.index.exactly, -len(suffix)
+    found = {name: name[:cut] for name in names if exactly(name[:cut]) != MISSING}
+    if len(found) < len(names):
+        rest = [name for name in names if name not in found and not _NOTES.search(name)]
+        homes = {folder_of(name) for name in found}
+        if not found:  # they may have a folder of their own
+            known = Counter(folder_of(name) for name in rest if search.index.knows(name[:cut]))
+            total = Counter(map(folder_of, rest))
+            homes = {folder for folder, count in known.items() if 2 * count >= total[folder]}
+        homes.update(map(folder_of, search.named))
+        found |= {name: search.inner(name)[:cut] for name in rest if folder_of(name) in homes}
+    search.take(*found)
+    return _without_outranked(found, search.index.images)
+
+
+def _without_outranked(found: dict[str, str], images: Sequence[str]) -> dict[str, str]:
+    """`a.txt` is not read once every image that it might mean has a file such as `a.jpg.txt`."""
+    served = set(found.values()).intersection(images)
+    if not served:
+        return found
+    waiting = {stem_of(image) for image in images if image not in served}
+    outranked = set(map(stem_of, served)) - waiting - served
+    return {name: image for name, image in found.items() if image not in outranked}
+
+
+def sidecar_reading(kind: str, search: Search, entries: list[Entry]) -> Reading:
+    beside = any(search.is_sidecar(str(entry.where)) for entry in entries)
+    return Reading(kind, "" if beside else common_folder(str(e.where) for e in entries), entries)
+
+
+def sidecar_names(images: Sequence[str], suffix: str) -> list[list[str]]:
+    """For each image, the names that are its alone, the one that readers prefer first."""
+    uses = Counter(fold(name) for image in images for name in (image, stem_of(image)))
+    return [
+        [image + suffix, *([stem_of(image) + suffix] if uses[fold(stem_of(image))] == 1 else [])]
+        for image in images
+    ]

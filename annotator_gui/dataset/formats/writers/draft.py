@@ -1,0 +1,81 @@
+"""What a writer is given, and what it fills in. Writers never write to the disk themselves."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from annotator_gui.dataset.dataset import Dataset
+from annotator_gui.dataset.formats.columns import FULL, NONE, PARTIAL
+from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Labels, Origin
+from annotator_gui.progress import Progress
+
+PREDICTED = "predicted_tags"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def some_of(names: list[str], most: int = 3) -> str:
+    return ", ".join(names[:most]) + ("…" if names[most:] else "")
+
+
+@dataclass
+class Draft:
+    dataset: Dataset
+    rows: np.ndarray  # (images,) in the dataset
+    labels: Labels  # of those rows alone
+    target: Path  # the file, or the folder for files with an image each
+    predicted: list[list[str]] | None  # for each image, if they were asked for
+    progress: Progress
+    files: dict[Path, bytes] = field(default_factory=dict)
+    losses: list[str] = field(default_factory=list)  # what the format cannot hold, as sentences
+
+    @property
+    def names(self) -> list[str]:
+        return [self.dataset.names[row] for row in self.rows.tolist()]
+
+    def tag_lists(self, state: int = YES) -> list[list[str]]:
+        """For each image, the tags with that answer."""
+        tags = np.array(self.labels.tags, object)
+        return [tags[answers == state].tolist() for answers in self.labels.states]
+
+    def extents(self) -> np.ndarray:
+        """(images,): `FULL`, `PARTIAL` or `NONE`."""
+        known = self.labels.states != UNKNOWN
+        full = known.all(axis=1) if self.labels.tags else self.labels.complete
+        return np.where(full, FULL, np.where(known.any(axis=1), PARTIAL, NONE))
+
+    def put_text(self, text: str) -> None:
+        """The whole export, for a format of one file."""
+        try:
+            self.files[self.target] = text.encode()
+        except UnicodeEncodeError:
+            self.files[self.target] = text.encode(errors="backslashreplace")
+            self.losses.append("Some file names are not valid Unicode, and will not match again.")
+
+    def warn(self, count: int | np.integer, noun: str, fate: str) -> None:
+        if count:
+            self.losses.append(f"{counted(int(count), noun)} {fate}.")
+
+    def warn_of_origins(self) -> None:
+        unseen = np.count_nonzero(self.labels.origins == Origin.BULK)
+        fate = "accepted in bulk and not confirmed will look like any other; JSON Lines marks them"
+        self.warn(unseen, "label", fate)
+
+    def warn_of_unused_tags(self) -> None:
+        used = (self.labels.states == YES).any(axis=0)
+        unused = [tag for tag, on in zip(self.labels.tags, used, strict=True) if not on]
+        self.warn(len(unused), "tag", f"on none of these images will not appear: {some_of(unused)}")
+
+    def warn_of_bare_lists(self) -> None:
+        """For formats that hold each image's tags and nothing else."""
+        extents, tagged = self.extents(), (self.labels.states == YES).any(axis=1)
+        partly = np.count_nonzero((extents == PARTIAL) & tagged)
+        self.warn(partly, "image", "only partly labelled will look fully labelled")
+        tagless = np.count_nonzero((self.labels.states == NO).any(axis=1) & ~tagged)
+        self.warn(tagless, "image", "labelled with no tags will look unlabelled")
+        self.warn(np.count_nonzero(self.labels.splits), "image", "in a split will not say which")
+        self.warn_of_origins()
+        self.warn_of_unused_tags()

@@ -1,0 +1,43 @@
+"""CSV, with a list of tags for each image or with a column for each tag."""
+
+import numpy as np
+
+from annotator_gui.dataset.formats.columns import PARTIAL
+from annotator_gui.dataset.formats.spreadsheet import csv_text
+from annotator_gui.dataset.formats.table_layouts import LIST_HEADINGS, ONE_HOT_HEADINGS
+from annotator_gui.dataset.formats.tag_lists import join_tags
+from annotator_gui.dataset.formats.writers.draft import PREDICTED, Draft
+from annotator_gui.dataset.labels import Split
+
+_CELLS = np.array(["0", "1", ""], object)  # indexed by a state: no, yes and, from the end, unknown
+
+
+def write_lists(draft: Draft) -> None:
+    headings, extents = list(LIST_HEADINGS), draft.extents()
+    columns = [draft.names, map(join_tags, draft.tag_lists()), _splits(draft), extents.tolist()]
+    if draft.predicted is not None:
+        headings.append(PREDICTED)
+        columns.append(map(join_tags, draft.predicted))
+    draft.put_text(csv_text([headings, *zip(*columns, strict=True)]))
+    draft.warn(
+        np.count_nonzero(extents == PARTIAL),
+        "image",
+        "only partly labelled will be marked so, keeping each yes and losing each no;"
+        " one-hot CSV and JSON Lines keep both",
+    )
+    draft.warn_of_origins()
+    draft.warn_of_unused_tags()
+
+
+def write_one_hot(draft: Draft) -> None:
+    starts = zip(draft.names, _splits(draft), draft.extents().tolist(), strict=True)
+    rows = (
+        [*start, *_CELLS[answers]]
+        for start, answers in zip(starts, draft.labels.states, strict=True)
+    )
+    draft.put_text(csv_text([[*ONE_HOT_HEADINGS, *draft.labels.tags]]) + csv_text(rows))
+    draft.warn_of_origins()
+
+
+def _splits(draft: Draft) -> list[str]:
+    return [Split(split).word for split in draft.labels.splits.tolist()]
