@@ -1,0 +1,42 @@
+"""`annotator info`"""
+
+import json
+from dataclasses import asdict
+from typing import Any
+
+import click
+
+from annotator_gui.cli.terminal import opened, path_argument
+from annotator_gui.options import Inputs, dataset_options
+
+
+@click.command()
+@path_argument
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@dataset_options
+def info(as_json: bool, **options: Any) -> None:
+    """Count the images and tags, and list any problems."""
+    from annotator_gui.dataset.summary import summarise
+
+    with opened(Inputs(**options), warn=False) as (dataset, progress):
+        summary = summarise(dataset, progress)
+    if as_json:
+        click.echo(json.dumps(asdict(summary), indent=2))
+        return
+    splits = ", ".join(f"{count:,} {split}" for split, count in summary.splits.items())
+    lines = {
+        "Images": f"{summary.images:,}" + " (synthetic)" * summary.synthetic,
+        "Labelled": f"{summary.labelled:,}",
+        "Partly labelled": summary.partly_labelled,
+        "Excluded": summary.excluded,
+        "Tags": f"{summary.tags:,}, used {summary.pairs:,} times",
+        "Unconfirmed": summary.unconfirmed,
+        "Format": summary.description,
+        "Splits": splits,
+        "Problems": f"{len(summary.problems):,}",
+    }
+    for name, value in lines.items():
+        if value:
+            click.echo(f"{name + ':':<17}{value}")
+    for problem in summary.problems:
+        click.echo(f"  {problem}")

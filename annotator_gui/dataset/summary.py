@@ -1,0 +1,60 @@
+"""A dataset in a few figures."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from annotator_gui.dataset.dataset import Dataset
+from annotator_gui.dataset.images import UnreadableImage, load_image
+from annotator_gui.dataset.labels import UNKNOWN, YES, Origin, Split
+from annotator_gui.errors import Problem
+from annotator_gui.progress import SILENT, Progress
+
+
+@dataclass(frozen=True)
+class Summary:
+    images: int
+    labelled: int
+    partly_labelled: int
+    excluded: int
+    tags: int
+    pairs: int  # image-tag pairs that are a yes
+    unconfirmed: int  # those of them that were accepted in bulk
+    format: str
+    description: str
+    splits: dict[str, int]
+    synthetic: bool
+    problems: list[Problem]
+
+
+def summarise(dataset: Dataset, progress: Progress = SILENT) -> Summary:
+    """Tries each picture too, since only decoding shows that half of one is missing."""
+    labels = dataset.labels
+    yes = labels.states == YES
+    in_split = np.bincount(labels.splits, minlength=len(Split))
+    return Summary(
+        images=len(dataset),
+        labelled=int(labels.complete.sum()),
+        partly_labelled=int(((labels.states != UNKNOWN).any(axis=1) & ~labels.complete).sum()),
+        excluded=int(labels.excluded.sum()),
+        tags=len(labels.tags),
+        pairs=int(yes.sum()),
+        unconfirmed=int((yes & (labels.origins == Origin.BULK)).sum()),
+        format=dataset.imported.format,
+        description=dataset.imported.description,
+        splits={split.word: int(in_split[split]) for split in Split if split and in_split[split]},
+        synthetic=dataset.synthetic,
+        problems=list(dict.fromkeys([*dataset.problems, *_damaged_images(dataset, progress)])),
+    )
+
+
+def _damaged_images(dataset: Dataset, progress: Progress) -> list[Problem]:
+    progress.stage("Checking images", len(dataset))
+    problems = []
+    for row, name in enumerate(dataset.names):
+        try:
+            load_image(dataset.path(row), at_least=1)
+        except UnreadableImage as error:
+            problems.append(Problem(name, str(error)))
+        progress.advance()
+    return problems

@@ -1,0 +1,34 @@
+"""What passes between the window and a worker process."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+
+@dataclass(frozen=True)
+class Request:
+    number: int
+    catch_up: list[tuple[Callable[..., None], tuple[Any, ...]]]  # calls on the workbench, first
+    task: Callable[..., Any]
+    arguments: tuple[Any, ...]
+
+
+@dataclass(frozen=True)
+class Reply:
+    kind: Literal["status", "partial", "note", "result", "failure", "cancelled"]
+    value: Any = None
+
+
+@dataclass(frozen=True)
+class Status:
+    title: str
+    done: int = 0
+    total: int = 0  # 0 where the length is unknown
+    seconds_left: float | None = None
+
+
+@dataclass(frozen=True)
+class Failure:
+    message: str
+    error: Exception | None = None  # a `UserError`, which may carry more than its message
+    details: str = ""  # the traceback of an unexpected error

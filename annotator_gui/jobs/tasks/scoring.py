@@ -1,0 +1,74 @@
+"""Predictions for the whole dataset: at first, after an edit, and once editing pauses."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from annotator_gui.errors import Problem
+from annotator_gui.features.store import NotCached, compute_vectors
+from annotator_gui.jobs.remembered import recall, remember
+from annotator_gui.jobs.workbench import Workbench
+from annotator_gui.progress import Progress
+from annotator_gui.taggers.catalog import features_for, make_tagger, tagger_class
+from annotator_gui.taggers.predictions import Predictions
+from annotator_gui.taggers.settings import Recipe, Setting, Value
+
+# More images than this to compute, and the features are left to the lane for long jobs.
+FEW_IMAGES = 48
+
+
+@dataclass(frozen=True)
+class Scored:
+    recipe: Recipe  # with its features spelt out
+    predictions: Predictions | None  # None: those features have yet to be computed
+    problems: tuple[Problem, ...] = ()
+
+
+@dataclass(frozen=True)
+class MethodSettings:
+    settings: tuple[Setting, ...]
+    defaults: dict[str, Value]
+    presets: dict[str, dict[str, Value]]
+    values: dict[str, Value]  # under the recipe that was asked about
+
+
+def predict(
+    workbench: Workbench, progress: Progress, recipe: Recipe, first: np.ndarray, patient: bool
+) -> Scored:
+    """Partial results are `Predictions`. Only a `patient` call waits for many new features."""
+    features = features_for(recipe)
+    recipe = replace(recipe, features=features)
+    if earlier := recall(workbench.dataset, recipe):
+        progress.partial(earlier)
+    try:
+        vectors = workbench.vectors(features, progress, None if patient else FEW_IMAGES)
+    except NotCached:
+        return Scored(recipe, None)
+    predictions = workbench.model(recipe, progress).predict(progress, first)
+    return Scored(recipe, predictions, tuple(vectors.problems))
+
+
+def update(workbench: Workbench, progress: Progress, recipe: Recipe) -> Predictions:
+    return workbench.model(recipe, progress).predict(progress)
+
+
+def settle(
+    workbench: Workbench, progress: Progress, recipe: Recipe, shown: Predictions
+) -> Predictions | None:
+    """Refit if enough has changed to choose the settings anew, and remember the outcome."""
+    fresh = None
+    if workbench.model(recipe, progress).refit_due:
+        fresh = workbench.model(recipe, progress, refit=True).predict(progress)
+    remember(workbench.dataset, recipe, fresh or shown)
+    return fresh
+
+
+def compute_features(workbench: Workbench, progress: Progress, features: str) -> None:
+    """Fill the cache for another lane to read."""
+    compute_vectors(workbench.dataset, features, progress)
+
+
+def describe_method(workbench: Workbench, progress: Progress, recipe: Recipe) -> MethodSettings:
+    kind = tagger_class(recipe.method)
+    values = make_tagger(recipe).get_params()
+    return MethodSettings(kind.SETTINGS, kind().get_params(), kind.PRESETS, values)

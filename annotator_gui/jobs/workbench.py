@@ -1,0 +1,75 @@
+"""What a worker process keeps between jobs: the dataset, its vectors and its fitted models."""
+
+from typing import TYPE_CHECKING, TypeVar
+
+import numpy as np
+
+from annotator_gui.dataset.dataset import Dataset
+from annotator_gui.dataset.labels import Labels
+from annotator_gui.features.extractor import Vectors
+from annotator_gui.features.store import compute_vectors
+from annotator_gui.progress import Progress
+from annotator_gui.taggers.catalog import features_for
+from annotator_gui.taggers.settings import Recipe
+
+if TYPE_CHECKING:
+    from annotator_gui.taggers.model import Model
+
+T = TypeVar("T")
+
+KEPT = 3  # of vectors and of models: enough for one explanation of each kind
+
+
+class Workbench:
+    dataset: Dataset
+
+    def __init__(self) -> None:
+        self._vectors: dict[str, Vectors] = {}
+        self._models: dict[str, Model] = {}
+        self._behind: set[str] = set()  # models that have not seen the latest edits
+        # Anything else that a task wants to find again. Emptied with each new dataset.
+        self.kept: dict[str, object] = {}
+
+    def open(self, dataset: Dataset) -> None:
+        self.dataset = dataset
+        self._vectors.clear()
+        self._models.clear()
+        self.kept.clear()
+
+    def relabel(self, rows: np.ndarray | None, labels: Labels) -> None:
+        """Take in the window's edits: some rows, or with None the whole of the labels."""
+        if rows is None:
+            self.dataset.labels = labels
+        else:
+            self.dataset.labels.put(rows, labels)
+        self._behind = set(self._models)
+
+    def vectors(self, features: str, progress: Progress, at_most: int | None = None) -> Vectors:
+        vectors = self._vectors.pop(features, None)
+        vectors = vectors or compute_vectors(self.dataset, features, progress, at_most)
+        return _keep(self._vectors, features, vectors)
+
+    def model(self, recipe: Recipe, progress: Progress, refit: bool = False) -> "Model":
+        """The recipe's model, up to date with the labels. It is fitted only when it must be."""
+        from annotator_gui.taggers.model import Model
+
+        key = repr(recipe)
+        model = self._models.pop(key, None)
+        if model and not refit and key in self._behind and not model.follow(self.dataset.labels):
+            model = None
+        if model is None or refit:
+            vectors = self.vectors(features_for(recipe), progress)
+            model = Model(recipe, self.dataset, vectors, progress)
+        self._behind.discard(key)
+        return _keep(self._models, key, model)
+
+    def forget_models(self) -> None:
+        """For when something that models are fitted from has changed, other than the labels."""
+        self._models.clear()
+
+
+def _keep(recent: dict[str, T], key: str, value: T) -> T:
+    recent[key] = value
+    if len(recent) > KEPT:
+        del recent[next(iter(recent))]
+    return value

@@ -1,0 +1,208 @@
+"""One queue of jobs and the process that works through it. Used from a single thread."""
+
+import threading
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from enum import Enum
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from annotator_gui.dataset.dataset import Dataset
+from annotator_gui.jobs.link import Link
+from annotator_gui.jobs.messages import Failure, Reply, Request, Status
+from annotator_gui.jobs.workbench import Workbench
+
+GRACE = 0.6  # seconds that a cancelled job has to stop before its process is killed
+
+
+class Lane(Enum):
+    """Each has its own process, so that a long job never holds up a quick one."""
+
+    SCORES = "scores"  # the current model: its fit, its updates and questions put to it
+    EXPLAIN = "explain"  # the selected image's tree and clusters, and the Lab
+    ANALYSIS = "analysis"  # errors and review queues
+    LONG = "long"  # downloads, feature extraction, genetic selection
+
+    @property
+    def niceness(self) -> int:
+        """The window comes first for the processor, then whatever the user is waiting on."""
+        return {Lane.ANALYSIS: 6, Lane.LONG: 10}.get(self, 3)
+
+
+@dataclass(eq=False)
+class Job:
+    task: Callable[..., Any]  # a module-level function (workbench, progress, *arguments)
+    arguments: tuple[Any, ...] = ()
+    on_result: Callable[[Any], None] | None = None
+    on_partial: Callable[[Any], None] | None = None
+    on_failure: Callable[[Failure], None] | None = None
+    on_cancel: Callable[[], None] | None = None
+    slot: str | None = None  # a later job for the same slot supersedes this one
+    status: Status | None = None
+    wanted: bool = True  # once false, nothing more is heard from it
+
+
+@dataclass(frozen=True)
+class Listener:
+    """How a worker reaches its owner."""
+
+    deliver: Callable[[Callable[[], None]], None]  # from any thread: run this on the owner's
+    activity: Callable[[], None]  # a job began, advanced or ended
+    note: Callable[[str], None]
+    failure: Callable[[Failure], None]  # of a job that has no `on_failure`
+    died: Callable[[Lane], None]
+
+
+class Worker:
+    def __init__(self, lane: Lane, listener: Listener) -> None:
+        self.lane = lane
+        self.running: Job | None = None
+        self._listener = listener
+        self._queue: deque[Job] = deque()
+        self._link: Link | None = None
+        self._numbers = count(1)
+        self._number = 0
+        self._deadline: threading.Timer | None = None
+        self._retried: Job | None = None
+        self._dataset: Dataset | None = None
+        self._dataset_sent = False
+        self._edited: list[np.ndarray | None] = []  # rows not yet sent; None for all
+
+    @property
+    def pid(self) -> int | None:
+        return self._link.pid if self._link else None
+
+    @property
+    def jobs(self) -> list[Job]:
+        return [job for job in (self.running, *self._queue) if job and job.wanted]
+
+    def start(self) -> Link:
+        """Have a process ready. The first job does this anyway."""
+        if self._link is None:
+            self._link = Link(self.lane.value, self.lane.niceness, self._from_thread)
+            self._dataset_sent = False
+        return self._link
+
+    def use(self, dataset: Dataset | None) -> None:
+        """Work on another dataset from now on. Jobs on the old one vanish."""
+        for job in reversed(self.jobs):
+            self.drop(job, interrupt=True)
+        self._dataset, self._dataset_sent = dataset, False
+
+    def relabel(self, rows: np.ndarray | None) -> None:
+        """The dataset's labels have changed in these rows, or with None in any way."""
+        if self._dataset_sent:
+            self._edited.append(rows)
+
+    def submit(self, job: Job, interrupt: bool = False) -> None:
+        """Queue a job. One that it supersedes may run on unheard, unless `interrupt` is set,
+        because what that one is fitting is usually what this one needs."""
+        for other in self.jobs:
+            if job.slot is not None and other.slot == job.slot:
+                self.drop(other, interrupt)
+        self._queue.append(job)
+        self._start_next()
+
+    def drop(self, job: Job, interrupt: bool) -> None:
+        job.wanted = False
+        if job in self._queue:
+            self._queue.remove(job)
+        elif job is self.running and interrupt and self._link and not self._deadline:
+            self._link.cancel(self._number)
+            self._deadline = threading.Timer(GRACE, self._link.kill)
+            self._deadline.start()
+        self._listener.activity()
+
+    def cancel(self) -> None:
+        """Stop every job, within a second, and tell each one's owner."""
+        jobs = self.jobs
+        for job in filter(None, (*self._queue, self.running)):
+            self.drop(job, interrupt=True)
+        for job in jobs:
+            if job.on_cancel:
+                job.on_cancel()
+
+    def close(self) -> None:
+        self._queue.clear()
+        self._finish()
+        self._close_link()
+
+    def _start_next(self) -> None:
+        if self.running is None and self._queue:
+            link = self.start()
+            self.running = job = self._queue.popleft()
+            self._number = next(self._numbers)
+            link.send(Request(self._number, self._catch_up(), job.task, job.arguments))
+        self._listener.activity()
+
+    def _catch_up(self) -> list[tuple[Callable[..., None], tuple[Any, ...]]]:
+        """What the process has yet to learn. Copied, as it is sent while editing goes on."""
+        edited, self._edited = self._edited, []
+        if self._dataset is None:
+            return []
+        labels = self._dataset.labels
+        if not self._dataset_sent:
+            self._dataset_sent = True
+            return [(Workbench.open, (replace(self._dataset, labels=labels.copy()),))]
+        known = [rows for rows in edited if rows is not None]
+        if len(known) < len(edited):
+            return [(Workbench.relabel, (None, labels.copy()))]
+        if known:
+            rows = np.unique(np.concatenate(known))
+            return [(Workbench.relabel, (rows, labels.take(rows)))]
+        return []
+
+    def _from_thread(self, link: Link, reply: Reply | None) -> None:
+        self._listener.deliver(lambda: self._receive(link, reply))
+
+    def _receive(self, link: Link, reply: Reply | None) -> None:
+        if link is not self._link:
+            return
+        job = self.running
+        if reply is None:
+            self._recover(link.killed)
+        elif job is None:
+            return
+        elif reply.kind == "status":
+            job.status = reply.value
+        elif reply.kind == "note":
+            if job.wanted:
+                self._listener.note(reply.value)
+        elif reply.kind == "partial":
+            if job.wanted and job.on_partial:
+                job.on_partial(reply.value)
+        else:
+            self._finish()
+            if reply.kind == "failure" and job.wanted:
+                (job.on_failure or self._listener.failure)(reply.value)
+            elif reply.kind == "result" and job.wanted and job.on_result:
+                job.on_result(reply.value)
+        self._start_next()
+
+    def _recover(self, expected: bool) -> None:
+        """The process has gone. Say so unless we killed it, and give its job one more try."""
+        job = self.running
+        self._finish()
+        self._close_link()
+        if not expected:
+            self._listener.died(self.lane)
+        if job and job.wanted and job is not self._retried:
+            self._retried = job
+            self._queue.appendleft(job)
+        elif job and job.wanted:
+            failure = Failure("The worker stopped twice on this job. It may be short of memory.")
+            (job.on_failure or self._listener.failure)(failure)
+
+    def _finish(self) -> None:
+        if self._deadline:
+            self._deadline.cancel()
+            self._deadline.join()
+        self.running = self._deadline = None
+
+    def _close_link(self) -> None:
+        link, self._link = self._link, None
+        if link:
+            link.close()

@@ -1,0 +1,87 @@
+"""The options that the window's command and the command line share, and what they amount to.
+
+Imports wait until they are needed, so that `--help` answers at once.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import click
+
+from annotator_gui.errors import UserError
+from annotator_gui.taggers.catalog import METHODS
+from annotator_gui.taggers.settings import Recipe, Value
+
+Command = Callable[..., Any]
+PATH = click.Path(path_type=Path)
+
+
+def _together(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+dataset_options = _together(
+    click.option("--labels", type=PATH, help="The label file or folder, if it is not detected."),
+    click.option("--tags", type=PATH, help="More vocabulary: a text file with one tag a line."),
+    click.option("--project", type=PATH, help="The file that keeps the edits."),
+)
+
+model_options = _together(
+    click.option("--method", metavar="|".join(METHODS), default="ridge", show_default=True),
+    click.option(
+        "--features",
+        help="builtin, descriptors, regions, dinov2 or siglip; several joined by +; or FILE.npz. "
+        "[default: for ridge, the best encoder already downloaded, else builtin]",
+    ),
+    click.option(
+        "--set",
+        "settings",
+        multiple=True,
+        metavar="NAME=VALUE",
+        help="A setting of the method, or preset=paper. `annotator settings` lists them.",
+    ),
+)
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """The values of PATH and of the options above."""
+
+    path: Path
+    labels: Path | None = None
+    tags: Path | None = None
+    project: Path | None = None
+    method: str = "ridge"
+    features: str | None = None
+    settings: tuple[str, ...] = ()
+
+    def opening(self) -> dict[str, Any]:
+        """The keyword arguments of `open_dataset`."""
+        return {"labels": self.labels, "tags": self._tag_names(), "project": self.project}
+
+    def recipe(self) -> Recipe:
+        settings: dict[str, Value] = {}
+        for setting in self.settings:
+            name, equals, value = setting.partition("=")
+            if not equals:
+                raise UserError(f"--set takes NAME=VALUE, not '{setting}'.")
+            settings[name.strip()] = value.strip()
+        return Recipe(self.method.lower(), self.features, settings)
+
+    def _tag_names(self) -> list[str]:
+        if self.tags is None:
+            return []
+        from annotator_gui.dataset.formats.files import UnreadableFile, read_lines
+        from annotator_gui.dataset.formats.tag_lists import clean_tag
+
+        try:
+            return list(filter(None, map(clean_tag, read_lines(self.tags))))
+        except UnreadableFile as error:
+            raise UserError(f"{self.tags}: {error}") from error

@@ -1,0 +1,61 @@
+"""Every action, declared once. Menus, shortcuts and the shortcut sheet all come from here."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Action:
+    name: str
+    text: str
+    keys: str = ""  # alternatives are separated by " | "; Ctrl is Cmd on macOS
+    checkable: bool = False
+    needs_dataset: bool = True
+    # Its keys work only within the widgets given to `Actions.attach`, so they can be bare letters.
+    local: bool = False
+
+
+SEPARATOR = None
+
+# A group whose title has an & is a menu. The others appear on the shortcut sheet alone.
+GROUPS: dict[str, list[Action | None]] = {
+    "&File": [
+        Action("open", "Open folder…", "Ctrl+O", needs_dataset=False),
+        Action("demo", "Open the demo", needs_dataset=False),
+        Action("reopen", "Read the folder again", "Ctrl+Shift+R"),
+        SEPARATOR,
+        Action("problems", "Problems…"),
+        SEPARATOR,
+        Action("quit", "Quit", "Ctrl+Q", needs_dataset=False),
+    ],
+    "&Edit": [
+        Action("select-all", "Select all images on show", "Ctrl+A"),
+    ],
+    "&View": [
+        Action("back", "Back", "Alt+Left"),
+        Action("refresh", "Apply the filter again", "F5"),
+        SEPARATOR,
+        Action("workspace-Browse", "Browse", "Ctrl+1"),
+        Action("workspace-Errors", "Errors", "Ctrl+2"),
+        Action("workspace-Review", "Review", "Ctrl+3"),
+        Action("workspace-Clusters", "Clusters", "Ctrl+4"),
+        Action("workspace-Lab", "Lab", "Ctrl+5"),
+        SEPARATOR,
+        Action("larger", "Larger thumbnails", "Ctrl++ | Ctrl+="),
+        Action("smaller", "Smaller thumbnails", "Ctrl+-"),
+        Action("rule", "Compare with the top 5, not the suggested set", "Ctrl+T", checkable=True),
+        Action("why", "Show the Why panel", "Ctrl+J", checkable=True),
+        Action("why-large", "Enlarge the Why panel", "Ctrl+Shift+J", checkable=True),
+        SEPARATOR,
+        Action("appearance-system", "Follow the system's colours", "", True, needs_dataset=False),
+        Action("appearance-light", "Light", "", True, needs_dataset=False),
+        Action("appearance-dark", "Dark", "", True, needs_dataset=False),
+    ],
+    "&Model": [
+        Action("settings", "Settings…", "Ctrl+,"),
+        Action("cancel", "Cancel background work", "Ctrl+.", needs_dataset=False),
+    ],
+    "&Help": [
+        Action("shortcuts", "Keyboard shortcuts", "F1", needs_dataset=False),
+        Action("about", "About Annotator", needs_dataset=False),
+    ],
+}

@@ -1,0 +1,32 @@
+"""What plugs into the window. A new workspace, explanation or feature is one line here."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QWidget
+
+from annotator_gui.ui.state.app_state import AppState
+
+if TYPE_CHECKING:
+    from annotator_gui.ui.window import Window
+
+
+@dataclass(frozen=True)
+class Tab:
+    """Its widget is made the first time that it is shown."""
+
+    title: str
+    make: Callable[[AppState], QWidget]
+    tip: str = ""
+    panels: tuple[str, ...] = ("tags", "inspector")  # those beside a workspace; also "why"
+
+
+# After Browse, in this order: Errors, Review, Clusters, Lab.
+WORKSPACES: list[Tab] = []
+
+# Pages of the Why panel, each explaining the selected image: the tree first.
+EXPLANATIONS: list[Tab] = []
+
+# Each is called once with the finished window, to bind its actions and add its controls.
+FEATURES: list[Callable[["Window"], object]] = []

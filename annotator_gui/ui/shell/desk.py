@@ -1,0 +1,89 @@
+"""The panels round the workspace, and which of them are in sight."""
+
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSizePolicy, QSplitter, QWidget
+
+from annotator_gui.ui.browse.workspace import BrowseWorkspace
+from annotator_gui.ui.extensions import WORKSPACES, Tab
+from annotator_gui.ui.inspector.panel import Inspector
+from annotator_gui.ui.shell.tabs import Tabs
+from annotator_gui.ui.shell.tag_list import TagList
+from annotator_gui.ui.shell.why import WhyPanel
+from annotator_gui.ui.state.app_state import AppState
+from annotator_gui.ui.state.view import BROWSE
+from annotator_gui.ui.widgets.basics import down
+
+
+class Desk(QWidget):
+    def __init__(self, state: AppState) -> None:
+        super().__init__()
+        self._state = state
+        self.browse = BrowseWorkspace(state)
+        browse = Tab(BROWSE, lambda _: self.browse, "Every image", ("tags", "inspector", "why"))
+        self.workspaces = Tabs(state, "Workspaces", [browse, *WORKSPACES])
+        # Or the roomiest workspace would set the window's least size even while it is hidden.
+        self.workspaces.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.workspaces.setMinimumSize(360, 160)
+        self.tag_list, self.inspector, self.why = TagList(state), Inspector(state), WhyPanel(state)
+        self.tag_list.setMinimumWidth(140)
+        self.inspector.setMinimumWidth(290)
+        self.why.setMinimumHeight(180)
+
+        sideways, upright = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+        self._upper = _splitter(sideways, (self.tag_list, 180, False), (self.workspaces, 770, True))
+        left = _splitter(upright, (self._upper, 350, True), (self.why, 280, True))
+        whole = _splitter(sideways, (left, 950, True), (self.inspector, 330, True))
+        self._splitters = {"tags": self._upper, "why": left, "inspector": whole}
+        self.setLayout(down(whole))
+        for name, splitter in self._splitters.items():
+            if saved := state.preferences.value(f"splitters/{name}"):
+                splitter.restoreState(saved)
+
+        actions = state.actions
+        shown: Any = state.preferences.value("why", True, bool)
+        actions["why"].setChecked(shown)
+        for name in ("why", "why-large"):
+            actions[name].toggled.connect(self._arrange)
+        for title in self.workspaces.tabs:
+            actions.bind(f"workspace-{title}", partial(state.view.show_workspace, title))
+        self.workspaces.bar.currentChanged.connect(self._follow_tab)
+        state.view.place_changed.connect(self._arrange)
+        state.view.rows_changed.connect(self._make_room_for_rows)
+
+    def save_layout(self) -> None:
+        for name, splitter in self._splitters.items():
+            self._state.preferences.setValue(f"splitters/{name}", splitter.saveState())
+        self._state.preferences.setValue("why", self._state.actions["why"].isChecked())
+
+    def _follow_tab(self, index: int) -> None:
+        self._state.view.show_workspace(self.workspaces.bar.tabText(index))
+
+    def _make_room_for_rows(self) -> None:
+        """The images behind a click cannot be seen under an enlarged Why panel."""
+        self._state.actions["why-large"].setChecked(False)
+
+    def _arrange(self) -> None:
+        title, actions = self._state.view.place.workspace, self._state.actions
+        arrived = self.workspaces.currentWidget() is not self.workspaces.page(title)
+        self.workspaces.show_page(title)
+        panels = self.workspaces.tabs[title].panels
+        why = "why" in panels and actions["why"].isChecked()
+        self.tag_list.setVisible("tags" in panels)
+        self.inspector.setVisible("inspector" in panels)
+        self.why.setVisible(why)
+        self._upper.setVisible(not (why and actions["why-large"].isChecked()))
+        if arrived:
+            self.workspaces.page(title).setFocus()
+
+
+def _splitter(orientation: Qt.Orientation, *parts: tuple[QWidget, int, bool]) -> QSplitter:
+    """Each part is a widget, its size in a 1280×720 window, and whether it grows with it."""
+    splitter = QSplitter(orientation, handleWidth=1, childrenCollapsible=False)
+    for index, (widget, _, grows) in enumerate(parts):
+        splitter.addWidget(widget)
+        splitter.setStretchFactor(index, grows)
+    splitter.setSizes([size for _, size, _ in parts])
+    return splitter

@@ -1,0 +1,101 @@
+"""The status bar: what is open, what was just done, and what the workers are doing."""
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QProgressBar, QStatusBar
+
+from annotator_gui.jobs.messages import Status
+from annotator_gui.ui.state.app_state import AppState
+from annotator_gui.ui.widgets.basics import STRETCH, ElidedLabel, across, button, framed, label
+
+QUIET_MS = 300  # a job that ends sooner than this is never announced
+REMARK_MS = 6000
+
+
+def describe(status: Status) -> str:
+    """As in "Encoding 1,204 / 4,999 · 4 min left"."""
+    text = (
+        f"{status.title} {status.done:,} / {status.total:,}" if status.total else f"{status.title}…"
+    )
+    if (left := status.seconds_left) is None:
+        return text
+    if left < 90:
+        return f"{text} · {max(1, round(left))} s left"
+    return f"{text} · " + (
+        f"{left / 60:.0f} min left" if left < 5400 else f"{left / 3600:.1f} h left"
+    )
+
+
+class StatusBar(QStatusBar):
+    def __init__(self, state: AppState) -> None:
+        super().__init__()
+        self._state = state
+        self.setSizeGripEnabled(False)
+        self.summary = ElidedLabel(role="muted")
+        self.problems = button("", state.actions["problems"].trigger, "quiet")
+        self.tools = across(spacing=2)  # where other features put their controls
+        self.remark = ElidedLabel()
+        self.activity = label(role="muted")
+        self.bar = QProgressBar(textVisible=False)
+        self.bar.setFixedWidth(110)
+        self.bar.setAccessibleName("Progress")
+        self.cancel = button("Cancel", state.jobs.cancel, "quiet")
+        self._work = framed(across(self.activity, self.bar, self.cancel))
+        line = across(
+            *(self.summary, self.problems, self.tools, 8, self.remark, STRETCH, self._work),
+            margins=(10, 0, 4, 0),
+        )
+        line.addStrut(self.cancel.sizeHint().height())
+        self.addPermanentWidget(framed(line), 1)
+        self._work.hide()
+        self.problems.hide()
+
+        self._soon = QTimer(self, singleShot=True, interval=QUIET_MS)
+        self._soon.timeout.connect(self._show_work)
+        self._forget = QTimer(self, singleShot=True, interval=REMARK_MS)
+        self._forget.timeout.connect(self.remark.clear)
+        state.jobs.activity.connect(self._on_activity)
+        state.notices.said.connect(self._remark)
+        for signal in (state.view.selection_changed, state.document.problems_changed):
+            signal.connect(self._summarise)
+
+    def _summarise(self) -> None:
+        document, view = self._state.document, self._state.view
+        total, shown, selected = len(document.dataset), len(view.rows), int(view.selected.sum())
+        parts = [
+            f"{total:,} image{'s' * (total != 1)}",
+            f"{shown:,} shown" * (shown != total),
+            f"{selected:,} selected" * (selected > 1),
+            "synthetic demo data" if self._synthetic else document.dataset.imported.description,
+        ]
+        self.summary.setText(" · ".join(filter(None, parts)))
+        count = len(document.problems)
+        self.problems.setText(f"⚠ {count:,} problem{'s' * (count != 1)}")
+        self.problems.setVisible(count > 0)
+
+    @property
+    def _synthetic(self) -> bool:
+        return self._state.document.dataset.synthetic
+
+    def _remark(self, text: str) -> None:
+        self.remark.setText(text)
+        self._forget.start()
+
+    def _on_activity(self) -> None:
+        if self._work.isVisible() or self._state.jobs.idle:
+            self._soon.stop()
+            self._show_work()
+        elif not self._soon.isActive():
+            self._soon.start()
+
+    def _show_work(self) -> None:
+        jobs = [job for worker in self._state.jobs.workers.values() for job in worker.jobs]
+        self._work.setVisible(bool(jobs))
+        # Of several, the longest is the one worth watching.
+        status = max(
+            (job.status for job in jobs if job.status),
+            key=lambda status: (status.seconds_left or 0, status.total > 0),
+            default=Status("Working"),
+        )
+        self.activity.setText(describe(status))
+        self.bar.setRange(0, status.total)
+        self.bar.setValue(status.done)

@@ -1,0 +1,134 @@
+"""Every tag, most used first. Choosing one filters the images."""
+
+import numpy as np
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import (
+    QLineEdit,
+    QListView,
+    QStackedLayout,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+)
+
+from annotator_gui.dataset.query import quote
+from annotator_gui.ui.state.app_state import AppState
+from annotator_gui.ui.state.view import Place
+from annotator_gui.ui.theme import colours, tint
+from annotator_gui.ui.widgets.basics import STRETCH, EmptyState, across, down, label, tooltip
+from annotator_gui.ui.widgets.page import Page
+
+Index = QModelIndex | QPersistentModelIndex
+COUNT = Qt.ItemDataRole.UserRole
+RECOUNT_AFTER_MS = 30
+
+
+class TagCounts(QAbstractListModel):
+    def __init__(self) -> None:
+        super().__init__()
+        self.entries: list[tuple[str, int]] = []
+
+    def show_entries(self, entries: list[tuple[str, int]]) -> None:
+        if len(entries) == len(self.entries):  # keeps the scroll position
+            self.entries = entries
+            if entries:
+                self.dataChanged.emit(self.index(0), self.index(len(entries) - 1))
+        else:
+            self.beginResetModel()
+            self.entries = entries
+            self.endResetModel()
+
+    def rowCount(self, parent: Index | None = None) -> int:
+        return len(self.entries)
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | int | None:
+        tag, count = self.entries[index.row()]
+        if role == Qt.ItemDataRole.ToolTipRole:
+            return tooltip(f"{tag}: {count:,} images")
+        return {Qt.ItemDataRole.DisplayRole.value: tag, COUNT.value: count}.get(role)
+
+
+class _CountBars(QStyledItemDelegate):
+    most = 1
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return QSize(60, option.fontMetrics.height() + 10)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        area, count = QRectF(option.rect).adjusted(6, 1, -2, -1), index.data(COUNT)
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(tint(colours().accent, 0.11))
+        painter.drawRoundedRect(
+            area.adjusted(0, 0, area.width() * (count / self.most - 1), 0), 4, 4
+        )
+        if option.state & (QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_HasFocus):
+            painter.setPen(QColor(colours().accent))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawRoundedRect(area.adjusted(0.5, 0.5, -0.5, -0.5), 4, 4)
+        area.adjust(7, 0, -7, 0)
+        middle, number = Qt.AlignmentFlag.AlignVCenter, f"{count:,}"
+        room = int(area.width()) - option.fontMetrics.horizontalAdvance(number) - 8
+        painter.setPen(QColor(colours().text))
+        tag = option.fontMetrics.elidedText(index.data(), Qt.TextElideMode.ElideRight, room)
+        painter.drawText(area, middle, tag)
+        painter.setPen(QColor(colours().muted))
+        painter.drawText(area, middle | Qt.AlignmentFlag.AlignRight, number)
+        painter.restore()
+
+
+class TagList(Page):
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state, RECOUNT_AFTER_MS)
+        self.setProperty("role", "panel")
+        self.counts = TagCounts()
+        self._bars = _CountBars(self)
+        self.list = QListView(uniformItemSizes=True)
+        self.list.setAccessibleName("Tags")
+        self.list.setModel(self.counts)
+        self.list.setItemDelegate(self._bars)
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.pressed.connect(self._filter_by)
+        self.list.activated.connect(self._filter_by)
+        self.search = QLineEdit(placeholderText="Find a tag", clearButtonEnabled=True)
+        self.search.setAccessibleName("Find a tag")
+        self.search.returnPressed.connect(lambda: self._filter_by(self.counts.index(0)))
+        self._heading = label("Tags", "heading")
+        self.tools = across(spacing=2)  # where other features put their controls
+        self._empty = EmptyState()
+        self._stack = QStackedLayout()
+        self._stack.addWidget(self.list)
+        self._stack.addWidget(self._empty)
+        heading = across(self._heading, STRETCH, self.tools, margins=(4, 0, 0, 0))
+        heading.addStrut(28)
+        top = down(heading, self.search, spacing=4, margins=(8, 6, 8, 6))
+        self.setLayout(down(top, self._stack, spacing=0))
+        self.follow(state.document.labels_changed, self.search.textChanged)
+        state.view.place_changed.connect(self._mark_filtered_tag)
+
+    def refresh(self) -> None:
+        labels, wanted = self.state.document.labels, self.search.text().strip().casefold()
+        counts = labels.counts()
+        entries = [(labels.tags[c], int(counts[c])) for c in np.argsort(-counts, kind="stable")]
+        self._bars.most = int(counts.max(initial=1))
+        self.counts.show_entries([entry for entry in entries if wanted in entry[0].casefold()])
+        self._heading.setText(f"{len(entries):,} tag{'s' * (len(entries) != 1)}")
+        if entries:
+            self._empty.say("No such tag", "Try fewer letters.")
+        else:
+            self._empty.say("No tags yet", "Select an image and type one.")
+        self._stack.setCurrentIndex(not self.counts.entries)
+        self._mark_filtered_tag()
+
+    def _filter_by(self, index: QModelIndex) -> None:
+        if index.isValid():
+            place = self.state.view.place
+            self.state.view.go(Place(place.workspace, f"tag:{quote(index.data())}", place.sort))
+
+    def _mark_filtered_tag(self) -> None:
+        self.list.clearSelection()
+        for position, (tag, _) in enumerate(self.counts.entries):
+            if self.state.view.place.query == f"tag:{quote(tag)}":
+                self.list.setCurrentIndex(self.counts.index(position))

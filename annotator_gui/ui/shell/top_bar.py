@@ -1,0 +1,48 @@
+"""The bar across the top: open, back, the workspaces, the filter, and what is being compared."""
+
+from PySide6.QtWidgets import QFrame, QTabBar
+
+from annotator_gui.taggers.predictions import TOP
+from annotator_gui.ui.shell.model_menu import ModelButton
+from annotator_gui.ui.state.app_state import AppState
+from annotator_gui.ui.widgets.basics import Switch, across, icon_button
+
+RULES = {
+    "Suggested": "Compare the labels with the suggested set: the tags that the model is sure "
+    "enough of, however many there are",
+    f"Top {TOP}": f"Compare the labels with each image's {TOP} best tags, as the benchmarks do",
+}
+
+
+class TopBar(QFrame):
+    def __init__(self, state: AppState, workspaces: QTabBar) -> None:
+        super().__init__()
+        self._state = state
+        self.setProperty("role", "bar")
+        self.back = icon_button("back", "Back", state.view.back)
+        self.filter_slot = across(spacing=6)
+        self.rule = Switch("What counts as predicted", list(RULES), list(RULES.values()))
+        self.model = ModelButton(state)
+        line = across(
+            across(
+                icon_button("folder", "Open folder", state.actions["open"].trigger),
+                self.back,
+                spacing=0,
+            ),
+            *(workspaces, self.filter_slot, self.rule, self.model),
+            spacing=10,
+            margins=(8, 5, 10, 5),
+        )
+        line.setStretchFactor(self.filter_slot, 1)
+        self.setLayout(line)
+        rule = state.actions["rule"]
+        self.rule.chosen.connect(rule.setChecked)
+        rule.toggled.connect(self._use_rule)
+        state.view.place_changed.connect(self._enable_back)
+
+    def _use_rule(self, top: bool) -> None:
+        self.rule.set_index(top)
+        self._state.document.set_top(TOP if top else None)
+
+    def _enable_back(self) -> None:
+        self.back.setEnabled(self._state.view.can_go_back)

@@ -1,0 +1,1 @@
+"""What every view shares: the dataset, the images on show, the jobs and the model."""

@@ -1,0 +1,36 @@
+"""Everything that views share, in one object that each is handed."""
+
+from PySide6.QtCore import QObject, QSettings
+from PySide6.QtWidgets import QWidget
+
+from annotator_gui.locations import data_folder
+from annotator_gui.ui.actions import Actions
+from annotator_gui.ui.state.document import Document
+from annotator_gui.ui.state.jobs import Jobs
+from annotator_gui.ui.state.modelling import Modelling
+from annotator_gui.ui.state.notices import Notices
+from annotator_gui.ui.state.opener import Opener
+from annotator_gui.ui.state.thumbnails import Thumbnails
+from annotator_gui.ui.state.view import View
+
+
+class AppState(QObject):
+    def __init__(self, window: QWidget) -> None:
+        super().__init__(window)
+        self.window = window  # the parent for dialogs
+        file = str(data_folder() / "preferences.ini")
+        self.preferences = QSettings(file, QSettings.Format.IniFormat, self)
+        self.notices = Notices(self)
+        self.jobs = Jobs(self, self.notices)
+        self.document = Document(self, self.jobs, self.notices)
+        self.thumbnails = Thumbnails(self, self.document)
+        self.view = View(self, self.document)
+        self.modelling = Modelling(self, self.document, self.view, self.jobs, self.notices)
+        self.opener = Opener(self, self.document, self.jobs, self.preferences)
+        self.actions = Actions(window)
+        self.document.opened.connect(self.actions.enable_for_dataset)
+
+    def close(self) -> None:
+        self.jobs.close()
+        self.thumbnails.close()
+        self.preferences.sync()

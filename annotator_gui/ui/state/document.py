@@ -1,0 +1,80 @@
+"""The open dataset, its predictions, and the one door through which its labels change."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from PySide6.QtCore import QObject, Signal
+
+from annotator_gui.dataset.dataset import Dataset
+from annotator_gui.dataset.labels import Labels
+from annotator_gui.dataset.project import Change, Edit, Editor
+from annotator_gui.errors import Problem, UserError
+from annotator_gui.taggers.predictions import Predictions
+from annotator_gui.ui.state.jobs import Jobs
+from annotator_gui.ui.state.notices import Notices
+
+
+class Document(QObject):
+    opened = Signal()  # rows and columns of any earlier dataset mean nothing now
+    labels_changed = Signal(object)  # Change
+    predictions_changed = Signal()
+    rule_changed = Signal()
+    problems_changed = Signal()
+
+    dataset: Dataset
+    editor: Editor
+
+    def __init__(self, parent: QObject, jobs: Jobs, notices: Notices) -> None:
+        super().__init__(parent)
+        self._jobs, self._notices = jobs, notices
+        self.is_open = False
+        # Its columns are always those of the labels, even just after a change of vocabulary.
+        self.predictions: Predictions | None = None
+        self.top: int | None = None  # what counts as predicted: the top k, or the suggested set
+        self._found: dict[str, Problem] = {}
+
+    @property
+    def labels(self) -> Labels:
+        return self.dataset.labels
+
+    @property
+    def problems(self) -> list[Problem]:
+        return list(dict.fromkeys([*self.dataset.problems, *self._found.values()]))
+
+    def open(self, dataset: Dataset) -> None:
+        self.dataset, self.editor = dataset, Editor(dataset)
+        self.is_open, self.predictions, self._found = True, None, {}
+        self._jobs.use(dataset)
+        self._notices.clear()
+        self.opened.emit()
+
+    def edit(self, edits: Edit | Sequence[Edit], name: str) -> bool:
+        """Make one undoable step. If it cannot be saved, says why and changes nothing."""
+        return self.change(lambda editor: editor.apply(edits, name)) is not None
+
+    def change(self, action: Callable[[Editor], Change]) -> Change | None:
+        """Let the editor act, and tell every view and worker what came of it."""
+        try:
+            change = action(self.editor)
+        except UserError as error:
+            self._notices.post(str(error), topic="saving")
+            return None
+        if change:
+            self._jobs.relabel(None if change.vocabulary else change.rows)
+            if change.vocabulary and self.predictions:
+                self.predictions = self.predictions.for_tags(self.labels.tags)
+            self.labels_changed.emit(change)
+        return change
+
+    def set_predictions(self, predictions: Predictions | None) -> None:
+        self.predictions = predictions and predictions.for_tags(self.labels.tags)
+        self.predictions_changed.emit()
+
+    def set_top(self, top: int | None) -> None:
+        self.top = top
+        self.rule_changed.emit()
+
+    def add_problems(self, problems: Iterable[Problem]) -> None:
+        """Those found after opening, such as a picture that will not decode."""
+        if new := {each.where: each for each in problems if each.where not in self._found}:
+            self._found |= new
+            self.problems_changed.emit()

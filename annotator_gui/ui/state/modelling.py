@@ -1,0 +1,161 @@
+"""Which model is in use, and keeping its predictions in step with the labels."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from annotator_gui.jobs.messages import Failure
+from annotator_gui.jobs.tasks import scoring
+from annotator_gui.jobs.worker import Lane
+from annotator_gui.taggers.predictions import Predictions
+from annotator_gui.taggers.settings import Recipe
+from annotator_gui.ui.state.document import Document
+from annotator_gui.ui.state.jobs import Jobs
+from annotator_gui.ui.state.notices import Notices
+from annotator_gui.ui.state.view import View
+
+SCORING, FEATURES = "scoring", "features"
+QUICK_FEATURES = "builtin"
+SETTLE_AFTER_MS = 2500
+
+
+class Modelling(QObject):
+    recipe_changed = Signal()  # the user chose something else
+    replaced = Signal()  # the predictions are now another model's, not merely updated
+
+    def __init__(
+        self, parent: QObject, document: Document, view: View, jobs: Jobs, notices: Notices
+    ) -> None:
+        super().__init__(parent)
+        self._document, self._view, self._jobs, self._notices = document, view, jobs, notices
+        self.recipe = Recipe()  # what the user asked for
+        # What made the predictions on screen, with its features spelt out. None before the first
+        # fit ends, and while the user's own predictions are shown.
+        self.active: Recipe | None = None
+        self._recipes: dict[str, Recipe] = {}
+        self._behind = False
+        self._streaming: Recipe | None = None
+        self._pause = QTimer(self, singleShot=True, interval=SETTLE_AFTER_MS)
+        self._pause.timeout.connect(self._settle)
+        document.opened.connect(self._start)
+        document.labels_changed.connect(self._update)
+
+    def recipe_for(self, method: str) -> Recipe:
+        """A method as the user last set it up, whether or not it is the one in use."""
+        return self._recipes.get(method, Recipe(method))
+
+    def choose(self, recipe: Recipe) -> None:
+        """Switch to a model. The present one serves until the features for it are ready."""
+        self.recipe = self._recipes[recipe.method] = recipe
+        self.recipe_changed.emit()
+        if self._document.is_open:
+            self._jobs.drop(FEATURES)
+            self._predict(recipe)
+
+    def show_own(self, predictions: Predictions) -> None:
+        """Show predictions that come from the user, and that edits therefore do not change."""
+        self._jobs.drop(FEATURES)
+        self._jobs.drop(SCORING)
+        self.active = None
+        self._show(predictions)
+
+    def _start(self) -> None:
+        self.active, self._behind = None, False
+        self._predict(self.recipe)
+
+    def _predict(self, recipe: Recipe, patient: bool = False) -> None:
+        self._notices.withdraw(SCORING)
+        self._streaming = None
+        self._jobs.submit(
+            Lane.SCORES,
+            scoring.predict,
+            *(recipe, self._view.on_screen, patient or recipe.features == QUICK_FEATURES),
+            on_partial=lambda partial: self._show_partial(recipe, partial),
+            on_result=self._predicted,
+            on_failure=self._failed,
+            on_cancel=self._offer_to_resume,
+            slot=SCORING,
+            interrupt=True,
+        )
+
+    def _show_partial(self, recipe: Recipe, partial: Predictions) -> None:
+        shown = self._document.predictions
+        if self._streaming is not recipe:
+            self._streaming, self.active = recipe, None
+            self._show(partial)
+        elif shown is None or partial.ready.sum() > shown.ready.sum():
+            self._document.set_predictions(partial)
+
+    def _predicted(self, scored: scoring.Scored) -> None:
+        if scored.predictions is None:
+            self._compute_features(scored.recipe)
+        else:
+            self.active = scored.recipe
+            self._document.add_problems(scored.problems)
+            self._show(scored.predictions)
+        self._carry_on()
+
+    def _compute_features(self, recipe: Recipe) -> None:
+        if recipe.features == QUICK_FEATURES:
+            self._predict(recipe)
+            return
+        self._jobs.submit(
+            Lane.LONG,
+            scoring.compute_features,
+            recipe.features,
+            on_result=lambda _: self._predict(recipe, patient=True),
+            on_failure=self._failed,
+            on_cancel=self._offer_to_resume,
+            slot=FEATURES,
+        )
+        if self._document.predictions is None:
+            self._predict(Recipe(features=QUICK_FEATURES))
+
+    def _show(self, predictions: Predictions) -> None:
+        self._document.set_predictions(predictions)
+        self.replaced.emit()
+
+    def _update(self) -> None:
+        """One update at a time, so that steady editing still sees each one's result."""
+        self._pause.stop()
+        self._behind = True
+        if self.active and not self._jobs.pending(SCORING):
+            self._behind = False
+            self._submit_quietly(scoring.update, self.active)
+
+    def _settle(self) -> None:
+        if self.active and self._document.predictions and not self._jobs.pending(SCORING):
+            self._submit_quietly(scoring.settle, self.active, self._document.predictions)
+
+    def _submit_quietly(self, task: Callable[..., object], *arguments: object) -> None:
+        def finished(predictions: Predictions | None) -> None:
+            if predictions:
+                self._document.set_predictions(predictions)
+            if self._behind or task is scoring.update:
+                self._carry_on()
+
+        self._jobs.submit(
+            Lane.SCORES,
+            task,
+            *arguments,
+            on_result=finished,
+            on_cancel=self._offer_to_resume,
+            slot=SCORING,
+        )
+
+    def _carry_on(self) -> None:
+        if self._behind:
+            self._update()
+        else:
+            self._pause.start()
+
+    def _failed(self, failure: Failure) -> None:
+        """Say why, and carry on with whatever works."""
+        self._jobs.report(failure)
+        fallback = self.active or Recipe(features=QUICK_FEATURES)
+        if self.recipe != fallback:
+            self.choose(fallback)
+
+    def _offer_to_resume(self) -> None:
+        resume = ("Resume", lambda: self.choose(self.recipe))
+        self._notices.post("Predicting was cancelled. Its work so far is kept.", [resume], SCORING)

@@ -1,0 +1,42 @@
+"""Things to tell the user, without stopping them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from PySide6.QtCore import QObject, Signal
+
+Choice = tuple[str, Callable[[], object]]
+
+
+@dataclass(frozen=True)
+class Notice:
+    text: str
+    choices: tuple[Choice, ...]
+    topic: str
+
+
+class Notices(QObject):
+    said = Signal(str)
+    changed = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.standing: list[Notice] = []
+
+    def say(self, text: str) -> None:
+        """A passing remark in the status bar."""
+        self.said.emit(text)
+
+    def post(self, text: str, choices: Sequence[Choice] = (), topic: str = "") -> None:
+        """A banner that stays until it is answered or closed. It replaces any on its topic."""
+        notice = Notice(text, tuple(choices), topic or text)
+        self.standing = [*(each for each in self.standing if each.topic != notice.topic), notice]
+        self.changed.emit()
+
+    def withdraw(self, topic: str) -> None:
+        self.standing = [each for each in self.standing if each.topic != topic]
+        self.changed.emit()
+
+    def clear(self) -> None:
+        self.standing = []
+        self.changed.emit()
