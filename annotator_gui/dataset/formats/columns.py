@@ -29,6 +29,7 @@ ANSWER = re.compile(r"present|value|answer|confidence|state|istrue|label|target"
 SCORE = re.compile(r"score|rank|probability|prob|logit|confidence|conf")
 CAPTION = re.compile(r"(text|caption|description|prompt|title|sentence|comment|note)s?\d*")
 BOOKKEEPING = re.compile(r"|id|idx|index|unnamed\d*|k?fold|isvalid|width|height")
+TOTAL = re.compile(r"\s*(grand )?(totals?|sum)\W*", re.IGNORECASE)
 LABELLED = re.compile(r"labell?ed")
 IS_VALID = re.compile(r"isvalid")  # fastai's way to mark a split
 METADATA = re.compile(
@@ -165,7 +166,11 @@ def table_in(sheet: Sheet, index: ImageIndex, image_column: str = "") -> Table:
     if not sheet.rows:
         raise HoldsNoTags("it is empty")
     start = _first_data_row(sheet.rows[:TITLE_ROWS], index)
-    rows = sheet.rows[start:]
+    has_totals = any(map(TOTAL.fullmatch, sheet.rows[-1])) and not _names_image(
+        sheet.rows[-1], index
+    )
+    end = len(sheet.rows) - (has_totals and len(sheet.rows) > start + 1)
+    rows = sheet.rows[start:end]
     if start:
         headings = [heading.strip() for heading in sheet.rows[start - 1]]
     else:
@@ -174,34 +179,42 @@ def table_in(sheet: Sheet, index: ImageIndex, image_column: str = "") -> Table:
     overflow = {n: row[width:] for n, row in enumerate(rows) if "".join(row[width:]).strip()}
     even = (row if len(row) == width else (row + [""] * width)[:width] for row in rows)
     cells = list(zip(*even, strict=True)) or [()] * width
-    table = table_of(list(map(Column, headings, cells)), sheet.lines[start:], index, image_column)
+    table = table_of(
+        list(map(Column, headings, cells)), sheet.lines[start:end], index, image_column
+    )
     table.overflow = overflow
     return table
 
 
 def _first_data_row(rows: list[list[str]], index: ImageIndex) -> int:
-    def is_data(row: list[str]) -> bool:
-        return _is_file_name(*row) or any(map(index.knows, row))
+    """The headings are the likeliest of the rows above the first that is plainly data."""
 
     def familiar(row: list[str]) -> int:
         keys = [key_of(cell) for cell in row]
         return sum(any(map(names.fullmatch, keys)) for names in (IMAGE, TAGS, SPLIT))
 
-    # A heading can be the name of an image too, as `cat` is of `cat.jpg`.
-    end = next((n for n, row in enumerate(rows) if is_data(row) and not familiar(row)), len(rows))
-    end = next(
-        (n for n in range(end) if _is_file_name(rows[n][0]) and index.knows(rows[n][0])), end
-    )
-    if not end:
-        is_headed = not (_is_file_name(*rows[0]) or index.knows(rows[0][0]))
-        return int(is_headed)
+    def is_data(row: list[str]) -> bool:
+        # A heading may be an image's name too, as `cat` is of `cat.jpg`.
+        if familiar(row):
+            return not IMAGE.fullmatch(key_of(row[0])) and index.knows(row[0])
+        return _is_file_name(*row) or _names_image(row, index)
 
-    def merit(number: int) -> tuple[bool, int, int, int]:
-        filled = sum(bool(cell.strip()) for cell in rows[number])
-        wide = len(rows[number]) >= len(rows[min(end, len(rows) - 1)])
-        return wide and filled > 1, familiar(rows[number]), filled, -number
+    end = next((number for number, row in enumerate(rows) if is_data(row)), len(rows))
+    if not end:
+        return 0 if _is_file_name(*rows[0]) or index.knows(rows[0][0]) else 1
+    width = len(rows[min(end, len(rows) - 1)])
+
+    def merit(number: int) -> tuple[bool, int, bool, int, int]:
+        row = rows[number]
+        filled = sum(bool(cell.strip()) for cell in row)
+        return filled > 1, familiar(row), len(row) >= width, filled, -number
 
     return 1 + max(range(end), key=merit)
+
+
+def _names_image(row: list[str], index: ImageIndex) -> bool:
+    """Past the first cell, a number is more likely a count or an answer than `1.jpg`."""
+    return any(index.knows(cell) for cell in row if cell is row[0] or not cell.strip().isdigit())
 
 
 def _is_file_name(*cells: str) -> bool:

@@ -134,27 +134,26 @@ def write_export(plan: ExportPlan, progress: Progress = SILENT) -> Path | None:
     """Returns the backup, if any. No file is replaced until all of them have been written."""
     backup = plan.backup()
     progress.stage("Writing files", len(plan.files))
-    new = []
     try:
+        old = {file for file in plan.files if file.exists()}
         with ExitStack() as pending:
             for file, content in plan.files.items():
                 file.parent.mkdir(parents=True, exist_ok=True)
                 with pending.enter_context(replacing(file)).open("wb") as draft:
                     draft.write(content)
-                    if file.exists():
+                    if file in old:
                         draft.flush()
                         os.fsync(draft.fileno())
                         shutil.copymode(file, draft.name)
-                        copy = backup / file.relative_to(plan.target)
-                        copy.parent.mkdir(parents=True, exist_ok=True)
-                        shutil.copy2(file, copy)
-                    else:
-                        new.append(file)
                 progress.advance()
-            _note_in_dataset(plan, new)
+            for file in old:
+                copy = backup / file.relative_to(plan.target)
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy2(file, copy)
+            _note_in_dataset(plan, [file for file in plan.files if file not in old])
     except OSError as error:
         raise UserError(f"Cannot export to {plan.target}: {error.strerror}.") from error
-    return backup if len(new) < len(plan.files) else None
+    return backup if old else None
 
 
 def _note_in_dataset(plan: ExportPlan, new: list[Path]) -> None:

@@ -1,5 +1,7 @@
 """From a table whose columns are known to a reading, for each way of laying out tags."""
 
+from collections import Counter
+
 import numpy as np
 
 from annotator_gui.dataset.formats.columns import (
@@ -91,6 +93,10 @@ def read_one_hot(table: Table, chosen: list[Column], reading: Reading) -> None:
     states[states == _ODD] = UNKNOWN
     names = np.array(tags, object)
     entries = [entry_of("", answers, names) for answers in states]
+    uses = Counter(table.image.cells)
+    for row, image in enumerate(table.image.cells):
+        if uses[image] > 1:  # spelt out, so that rows which contradict each other are noticed
+            entries[row].no = names[states[row] == NO].tolist()
     _add_rows(reading, table, entries, set(table.overflow))
 
 

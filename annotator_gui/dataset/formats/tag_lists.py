@@ -16,6 +16,7 @@ MISSING_VALUES = frozenset({"nan", "NaN", "N/A", "n/a", "#N/A", "NULL", "null", 
 _QUOTED = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'"""
 _ITEM = re.compile(rf"{_QUOTED}|-?\d++(?:\.\d*+)?", re.DOTALL)
 _LIST = re.compile(rf"[\[({{]\s*+(?:(?:{_ITEM.pattern})[\s,]*+)*+[\])}}]", re.DOTALL)
+_BARE_LIST = re.compile(r"\[[^\[\]|;]*+]")  # [cat, dog], as Java and Spark print a list
 
 
 def clean_tag(text: str) -> str:
@@ -28,6 +29,8 @@ def split_tags(cell: str, separator: str) -> list[str]:
     cell = cell.strip()
     if _is_list(cell):
         pieces = [_unquote(item) for item in _ITEM.findall(cell)]
+    elif separator == "," and _BARE_LIST.fullmatch(cell):
+        pieces = cell[1:-1].split(",")
     else:
         pieces = cell.split(separator) if separator else [cell]
     return [tag for piece in pieces if (tag := piece.strip())]
@@ -45,6 +48,8 @@ def likely_separators(cells: Iterable[str], plural: bool = True) -> list[str]:
     `plural` is whether the column's heading promises several tags.
     """
     distinct = {text for cell in set(cells) if (text := cell.strip()) and not _is_list(text)}
+    if distinct and all(map(_BARE_LIST.fullmatch, distinct)):
+        return [","]
     counts = {mark: sum(mark in cell for cell in distinct) for mark in "|;\n,"}
     # One stray semicolon does not outvote a column of commas.
     mark = next((mark for mark, count in counts.items() if 10 * count > max(counts.values())), "")

@@ -32,9 +32,9 @@ READERS: dict[str, Callable[[Search], Iterator[Reading]]] = {
     "yolo": yolo.read,
     "open-images": open_images.read,
     "txt": txt.read,
+    "xmp": keywords.read_sidecars,
     "word-list": benchmarks.read,
     "csv": table.read,
-    "xmp": keywords.read_sidecars,
     "embedded": keywords.read_embedded,
     "folders": folders.read,
 }

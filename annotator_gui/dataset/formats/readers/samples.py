@@ -22,7 +22,7 @@ def read(search: Search) -> Iterator[Reading]:
         with search.trying(name, "a list of samples"):
             document = search.json(name)
             found = _samples(document, search)
-            vocabulary = _vocabulary(document) or _numbered_tags(found)
+            vocabulary = _vocabulary(document, found)
             samples = [_cells(sample, vocabulary) for sample in found]
             fields = dict.fromkeys(field for sample in samples for field in sample)
             if not 0 < len(fields) <= MAX_FIELDS:
@@ -57,27 +57,26 @@ def _samples(document: Any, search: Search) -> list[Sample]:
     }
     if splits := [key for key in lists if split_named(key) and lists[key]]:
         return [{"split": key, **sample} for key in splits for sample in lists[key]]
-    naming = [
-        samples for samples in lists.values() if any(_names_image(s, search) for s in samples)
-    ]
-    return max(naming or lists.values(), key=len, default=[]) or [document]
+    return max(lists.values(), key=lambda found: _merit(found, search), default=[]) or [document]
 
 
-def _names_image(sample: Sample, search: Search) -> bool:
-    return any(isinstance(value, str) and search.index.knows(value) for value in sample.values())
+def _merit(samples: list[Sample], search: Search) -> tuple[bool, bool, int]:
+    """Whether they have tags and name images, unlike a list of licences or authors."""
+    fields = [field for sample in samples[:100] for field in sample.items()]
+    return (
+        any(TAGS.fullmatch(key_of(key)) for key, _ in fields),
+        any(isinstance(value, str) and search.index.knows(value) for _, value in fields),
+        len(samples),
+    )
 
 
-def _vocabulary(document: Any) -> list[str]:
+def _vocabulary(document: Any, samples: list[Sample]) -> list[str]:
     """The list of all tags that some files have beside their samples."""
-    if not isinstance(document, dict):
-        return []
-    lists = [value for value in document.values() if isinstance(value, list) and value]
-    if not any(isinstance(value[0], dict) for value in lists):
-        return []
-    for key in VOCABULARY_KEYS:
-        if (value := document.get(key)) in lists and all(isinstance(tag, str) for tag in value):
-            return value
-    return []
+    if isinstance(document, dict) and document not in samples[:1]:
+        for tags in map(document.get, VOCABULARY_KEYS):
+            if tags and isinstance(tags, list) and all(isinstance(tag, str) for tag in tags):
+                return tags
+    return _numbered_tags(samples)
 
 
 def _numbered_tags(samples: list[Sample]) -> list[str]:

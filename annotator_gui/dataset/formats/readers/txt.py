@@ -9,6 +9,7 @@ from annotator_gui.dataset.formats.files import (
     read_text,
     split_lines,
 )
+from annotator_gui.dataset.formats.readers.yolo import holds_boxes
 from annotator_gui.dataset.formats.reading import Entry, Reading
 from annotator_gui.dataset.formats.search import Search
 from annotator_gui.dataset.formats.sidecars import sidecar_reading, sidecars_in
@@ -47,6 +48,9 @@ def parse_tags(text: str) -> list[str]:
 
 
 def format_tags(tags: list[str], separator: str) -> str:
-    return separator.join(
-        '"' + tag.replace('"', '""') + '"' if re.search(r'^"|[,\r\n]', tag) else tag for tag in tags
-    )
+    return separator.join(map(_quoted_if_needed, tags))
+
+
+def _quoted_if_needed(tag: str) -> str:
+    is_plain = not (re.search(r'^"|[,\r\n]', tag) or holds_boxes([tag]))
+    return tag if is_plain else '"' + tag.replace('"', '""') + '"'
