@@ -7,7 +7,7 @@ predictions = api.predict(dataset)
 print(api.top_tags(predictions, 0))
 """
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.opening import open_dataset
@@ -21,17 +21,21 @@ from annotator_gui.taggers.settings import Recipe, Value
 
 if TYPE_CHECKING:
     from annotator_gui.taggers.model import Model
+    from annotator_gui.taggers.two_level.explanation import Overview
+    from annotator_gui.taggers.two_level.selection import Selection
 
 __all__ = [
     "Dataset",
     "Predictions",
     "Progress",
     "UserError",
+    "cluster",
     "compute_vectors",
     "draw_demo",
     "fit",
     "open_dataset",
     "predict",
+    "select_dimensions",
     "top_tags",
 ]
 
@@ -69,6 +73,35 @@ def predict(
 ) -> Predictions:
     """Scores for every image and tag. No image's own labels have a say in its scores."""
     return fit(dataset, method, features, settings, progress=progress).predict(progress)
+
+
+def cluster(
+    dataset: Dataset, features: str = "builtin", *, progress: Progress = SILENT
+) -> "Overview":
+    """Every image's visual and semantic cluster, as the Clusters workspace shows them."""
+    from annotator_gui.taggers.two_level.overview import overview_of
+
+    model = fit(dataset, "two-level", features, progress=progress)
+    return overview_of(model, dataset.labels, progress)
+
+
+def select_dimensions(
+    dataset: Dataset,
+    features: str = "descriptors",
+    *,
+    paper: bool = False,
+    progress: Progress = SILENT,
+    **settings: Any,
+) -> "Selection":
+    """Run genetic selection, and keep the result with the project for `two-level` to use.
+
+    The settings are `population`, `generations`, `keep`, `informed` and `seed`.
+    """
+    from annotator_gui.taggers.two_level import evolution, selection
+
+    plan = replace(selection.PAPER_PLAN if paper else selection.Plan(), **settings)
+    vectors = compute_vectors(dataset, features, progress)
+    return evolution.select_dimensions(dataset, vectors, plan, progress)
 
 
 def top_tags(predictions: Predictions, row: int, count: int = TOP) -> list[tuple[str, float]]:
