@@ -7,8 +7,12 @@ predictions = api.predict(dataset)
 print(api.top_tags(predictions, 0))
 """
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from annotator_gui.analysis import comparison, evaluation
+from annotator_gui.analysis.evaluation import Scope, labels_in
+from annotator_gui.analysis.predictions_file import read_predictions
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.opening import open_dataset
 from annotator_gui.demo import draw_demo
@@ -28,15 +32,20 @@ __all__ = [
     "Dataset",
     "Predictions",
     "Progress",
+    "Scope",
     "UserError",
     "cluster",
+    "compare",
     "compute_vectors",
     "draw_demo",
+    "evaluate",
     "fit",
     "open_dataset",
     "predict",
+    "read_predictions",
     "select_dimensions",
     "top_tags",
+    "write_report",
 ]
 
 
@@ -102,6 +111,41 @@ def select_dimensions(
     plan = replace(selection.PAPER_PLAN if paper else selection.Plan(), **settings)
     vectors = compute_vectors(dataset, features, progress)
     return evolution.select_dimensions(dataset, vectors, plan, progress)
+
+
+def evaluate(
+    dataset: Dataset, predictions: Predictions, scope: Scope | None = None
+) -> evaluation.Evaluation:
+    """By default the top 5 on the test split where there is one, else on all labelled images."""
+    return evaluation.evaluate(labels_in(dataset, scope or Scope()), predictions, scope)
+
+
+def compare(
+    dataset: Dataset, before: Predictions, after: Predictions, scope: Scope | None = None
+) -> comparison.Comparison:
+    """Two models on the same images, with a paired `interval` for each figure's difference."""
+    return comparison.compare(labels_in(dataset, scope or Scope()), before, after, scope)
+
+
+def write_report(
+    target: str | Path,
+    dataset: Dataset,
+    predictions: Predictions,
+    scope: Scope | None = None,
+    features: str | None = None,
+    baseline: Predictions | None = None,
+    *,
+    progress: Progress = SILENT,
+) -> None:
+    """The error analysis as one HTML page. `features` say which images are alike."""
+    from annotator_gui.analysis.embedding import Embedding
+    from annotator_gui.analysis.report import page
+
+    scope = scope or Scope()
+    evaluate(dataset, predictions, scope)  # nothing to score is reported before the long part
+    vectors = compute_vectors(dataset, features_for(Recipe(features=features)), progress)
+    embedding = Embedding(vectors, progress)
+    page.write_report(Path(target), dataset, predictions, embedding, scope, baseline, progress)
 
 
 def top_tags(predictions: Predictions, row: int, count: int = TOP) -> list[tuple[str, float]]:

@@ -34,6 +34,7 @@ dataset_options = _together(
 )
 
 model_options = _together(
+    click.option("--predictions", type=PATH, help="A model's own scores, in place of --method."),
     click.option("--method", metavar="|".join(METHODS), default="ridge", show_default=True),
     click.option(
         "--features",
@@ -58,6 +59,7 @@ class Inputs:
     labels: Path | None = None
     tags: Path | None = None
     project: Path | None = None
+    predictions: Path | None = None
     method: str = "ridge"
     features: str | None = None
     settings: tuple[str, ...] = ()

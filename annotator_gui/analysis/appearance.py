@@ -11,7 +11,6 @@ NO_GROUP = -1
 class Appearance:
     """One entry for each row of the dataset."""
 
-    features: str
     # (scales, images): the images split into groups of look-alikes, from coarse to fine. An
     # unreadable image is in NO_GROUP.
     groups: np.ndarray

@@ -4,7 +4,6 @@ Both are learnt on a sample, and the other images are placed among it, so the co
 """
 
 import warnings
-from collections.abc import Iterator
 
 import numpy as np
 from sklearn.cluster import KMeans
@@ -13,9 +12,9 @@ from sklearn.manifold import TSNE
 from sklearn.utils.extmath import randomized_svd
 
 from annotator_gui.analysis.appearance import NO_GROUP, Appearance
+from annotator_gui.analysis.neighbours import nearest_neighbours
 from annotator_gui.features.extractor import Vectors
 from annotator_gui.progress import SILENT, Progress
-from annotator_gui.taggers.predictions import best_columns
 from annotator_gui.taggers.ridge.kernel import Sphere, chunks, unit
 
 DIMENSIONS = 64
@@ -26,82 +25,73 @@ MAP_SAMPLE = 5000
 GROUP_COUNTS = (3, 5, 8, 12, 18, 27, 40, 60, 90, 135, 200, 300, 450)
 SMALLEST_MEAN_GROUP = 15
 NEIGHBOURS = 5
-PERPLEXITY = 15
+PERPLEXITY = 20
+SCATTER = 0.25  # in the map's units, where neighbours lie about this far apart
 
 
-def reduce(vectors: Vectors, progress: Progress = SILENT) -> np.ndarray:
-    """Unit vectors (images, at most DIMENSIONS) along the principal axes."""
-    progress.stage("Comparing images", len(vectors.values))
-    sample = vectors.values[_sample(vectors.readable, AXES_SAMPLE)]
-    if not len(sample):
-        return np.zeros((len(vectors.values), 2), np.float32)
-    sphere = Sphere(sample, vectors.layout)
-    count = min(DIMENSIONS, *sample.shape)
-    axes = randomized_svd(sphere(sample), count, n_iter=2, random_state=0)[2].T
-    points = np.zeros((len(vectors.values), max(count, 2)), np.float32)
-    for rows in chunks(len(points), 1024):
-        points[rows, :count] = unit(sphere(vectors.values[rows]) @ axes)
-        progress.advance(len(points[rows]))
-    return points
+class Embedding:
+    """The images as short unit vectors along their principal axes. It sees no tags."""
 
+    def __init__(self, vectors: Vectors, progress: Progress = SILENT) -> None:
+        self.vectors = vectors
+        self._points = np.zeros((len(vectors.values), DIMENSIONS), np.float32)
+        self._places: np.ndarray | None = None
+        progress.stage("Comparing images", len(self._points))
+        if len(sample := vectors.values[_sample(vectors.readable, AXES_SAMPLE)]):
+            sphere, count = Sphere(sample, vectors.layout), min(DIMENSIONS, *sample.shape)
+            axes = randomized_svd(sphere(sample), count, n_iter=2, random_state=0)[2].T
+            for rows in chunks(len(self._points), 1024):
+                self._points[rows, :count] = unit(sphere(vectors.values[rows]) @ axes)
+                progress.advance(len(self._points[rows]))
 
-def survey(
-    points: np.ndarray, vectors: Vectors, may_train: np.ndarray, progress: Progress = SILENT
-) -> Appearance:
-    """Group the `points` of `reduce`, and find those that lie far from the training images."""
-    first_copy = np.zeros(len(points), bool)
-    first_copy[np.unique(vectors.groups, return_index=True)[1]] = True
-    sample = points[_sample(vectors.readable & first_copy, GROUPS_SAMPLE)]
-    counts = [count for count in GROUP_COUNTS if count * SMALLEST_MEAN_GROUP <= len(sample)]
-    progress.stage("Grouping similar images", len(counts))
-    groups = np.zeros((max(len(counts), 1), len(points)), np.int16)
-    for scale, count in enumerate(counts):
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            means = KMeans(count, max_iter=20, random_state=0).fit(sample)
-        groups[scale] = means.predict(points)
-        progress.advance()
-    groups[:, ~vectors.readable] = NO_GROUP
+    def appearance(self, may_train: np.ndarray, progress: Progress = SILENT) -> Appearance:
+        """Group the images, and find those that lie far from the ones that `may_train`."""
+        points, vectors = self._points, self.vectors
+        first_copy = np.zeros(len(points), bool)
+        first_copy[np.unique(vectors.groups, return_index=True)[1]] = True
+        sample = points[_sample(vectors.readable & first_copy, GROUPS_SAMPLE)]
+        counts = [count for count in GROUP_COUNTS if count * SMALLEST_MEAN_GROUP <= len(sample)]
+        progress.stage("Grouping similar images", len(counts))
+        groups = np.zeros((max(len(counts), 1), len(points)), np.int16)
+        for scale, count in enumerate(counts):
+            with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+                means = KMeans(count, max_iter=20, random_state=0).fit(sample)
+            groups[scale] = means.predict(points)
+            progress.advance()
+        groups[:, ~vectors.readable] = NO_GROUP
 
-    strangeness = np.zeros(len(points), np.float32)
-    known = _sample(vectors.readable & first_copy & may_train, GROUPS_SAMPLE)
-    if len(known) > NEIGHBOURS + 1:
-        for rows, nearest, cosines in _nearest(points, points[known], NEIGHBOURS + 1):
-            itself = vectors.groups[known[nearest]] == vectors.groups[rows, None]
-            others = np.where(itself[:, :1], cosines[:, 1:], cosines[:, :-1])
-            strangeness[rows] = (1 - others.mean(axis=1)) * vectors.readable[rows]
-    return Appearance(vectors.features, groups, strangeness, first_copy)
+        strangeness = np.zeros(len(points), np.float32)
+        known = np.flatnonzero(vectors.readable & first_copy & may_train)
+        if len(known) > NEIGHBOURS:
+            progress.stage("Looking for unusual images", len(points))
+            _, cosines = nearest_neighbours(points, NEIGHBOURS, known, vectors.groups, progress)
+            strangeness = (1 - cosines.mean(axis=1)) * vectors.readable
+        return Appearance(groups, strangeness, first_copy)
 
+    def places(self, progress: Progress = SILENT) -> np.ndarray:
+        """(images, 2) that keep similar images together, by t-SNE. NaN where unreadable."""
+        if self._places is None:
+            self._places = self._lay_out(progress)
+            self._places[~self.vectors.readable] = np.nan
+        return self._places
 
-def lay_out(points: np.ndarray, readable: np.ndarray, progress: Progress = SILENT) -> np.ndarray:
-    """Places (images, 2) that keep similar images together, by t-SNE. NaN where unreadable."""
-    progress.stage("Drawing the map")
-    sample = _sample(readable, MAP_SAMPLE)
-    places = points[:, :2].copy()
-    if len(sample) > PERPLEXITY and np.ptp(points[sample, 0]):
+    def _lay_out(self, progress: Progress) -> np.ndarray:
+        progress.stage("Drawing the map")
+        points, sample = self._points, _sample(self.vectors.readable, MAP_SAMPLE)
+        places = points[:, :2].copy()
+        if len(sample) <= PERPLEXITY or not np.ptp(points[sample, 0]):
+            return places
         # A coarse angle and few steps: later steps only widen the gaps between clusters.
-        tsne = TSNE(perplexity=PERPLEXITY, angle=0.9, max_iter=450, random_state=0)
-        anchors = places[sample] = tsne.fit_transform(points[sample])
-        rest = np.setdiff1d(np.flatnonzero(readable), sample)
-        progress.stage("Placing the other images", len(rest))
-        for rows, nearest, _ in _nearest(points[rest], points[sample], NEIGHBOURS):
+        tsne = TSNE(perplexity=PERPLEXITY, angle=0.8, max_iter=450, random_state=0)
+        places[sample] = tsne.fit_transform(points[sample])
+        if len(rest := np.setdiff1d(np.flatnonzero(self.vectors.readable), sample)):
+            progress.stage("Placing the other images", len(points))
+            nearest, _ = nearest_neighbours(points, NEIGHBOURS, sample, progress=progress)
             # The median: a mean would strand an image between two clusters that it resembles.
-            # A little scatter keeps images with the same neighbours from hiding each other.
-            scatter = np.random.default_rng(rows.start).normal(0, 0.25, (len(nearest), 2))
-            places[rest[rows]] = np.median(anchors[nearest], axis=1) + scatter
-            progress.advance(len(nearest))
-    places[~readable] = np.nan
-    return places
+            places[rest] = np.median(places[nearest[rest]], axis=1)
+        # So that copies, and images with the same neighbours, do not hide each other.
+        return places + np.random.default_rng(0).normal(0, SCATTER, places.shape)
 
 
 def _sample(eligible: np.ndarray, size: int) -> np.ndarray:
     return np.sort(np.random.default_rng(0).permutation(np.flatnonzero(eligible))[:size])
-
-
-def _nearest(
-    points: np.ndarray, among: np.ndarray, count: int
-) -> Iterator[tuple[slice, np.ndarray, np.ndarray]]:
-    """A run of points at a time: the run, its nearest in `among` and their cosines."""
-    for rows in chunks(len(points), 512):
-        cosines = points[rows] @ among.T
-        nearest = best_columns(cosines, count)
-        yield rows, nearest, np.take_along_axis(cosines, nearest, axis=1)

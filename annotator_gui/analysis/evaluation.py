@@ -6,7 +6,9 @@ from typing import Any, Literal
 
 import numpy as np
 
+from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.labels import UNKNOWN, YES, Labels, Split
+from annotator_gui.dataset.project import imported_labels
 from annotator_gui.errors import UserError
 from annotator_gui.metrics.intervals import Interval, Resampling, interval_around
 from annotator_gui.metrics.tagging import (
@@ -50,6 +52,7 @@ class Scope:
     split: str | None = None  # a key of SPLITS; None: the test split where there is one
     rows: np.ndarray | None = None  # only these images, such as a filter's
     most_used: int | None = None  # only this many tags
+    imported: bool = False  # against the labels as they were before any edit: see `labels_in`
 
     @property
     def fixed_count(self) -> int | None:
@@ -141,7 +144,8 @@ class Evaluation:
         tags = f"{np.count_nonzero(self.support):,} tags"
         if self.scope.most_used:
             tags += f" of the {self.scope.most_used:,} most used"
-        return f"{self.scope.rule} on {images} ({len(self.rows):,} images, {tags})"
+        against = ", against the imported labels" if self.scope.imported else ""
+        return f"{self.scope.rule} on {images} ({len(self.rows):,} images, {tags}){against}"
 
     @cached_property
     def support(self) -> np.ndarray:
@@ -175,12 +179,20 @@ class Evaluation:
         }
 
 
+def labels_in(dataset: Dataset, scope: Scope) -> Labels:
+    """The labels that a scope is scored against."""
+    return imported_labels(dataset, np.arange(len(dataset))) if scope.imported else dataset.labels
+
+
 def evaluate(labels: Labels, predictions: Predictions, scope: Scope | None = None) -> Evaluation:
     """Score the top 5 on the test split where there is one, else on all labelled images.
 
     `scope` chooses otherwise. Raises `NothingToScore` where that leaves no image.
     """
     scope = scope or Scope()
+    if scope.split is not None and scope.split not in SPLITS:
+        raise UserError(f"Unknown split '{scope.split}'. Choose from {', '.join(SPLITS)}.")
+    predictions = predictions.for_tags(labels.tags)
     truth = labels.answers()
     answered = (truth != UNKNOWN).any(axis=1)
     split = scope.split or _default_split(labels, predictions, answered)

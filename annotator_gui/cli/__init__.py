@@ -6,9 +6,11 @@ from typing import Any
 import click
 
 from annotator_gui.cli.demo import demo
+from annotator_gui.cli.evaluate import evaluate, report
 from annotator_gui.cli.index import index
 from annotator_gui.cli.info import info
 from annotator_gui.cli.predict import predict
+from annotator_gui.cli.select import select
 from annotator_gui.cli.settings import settings
 from annotator_gui.errors import UserError
 
@@ -40,9 +42,12 @@ def annotator() -> None:
 
 
 annotator.add_command(demo)
+annotator.add_command(evaluate)
+annotator.add_command(report)
 annotator.add_command(index)
 annotator.add_command(info)
 annotator.add_command(predict)
+annotator.add_command(select)
 annotator.add_command(settings)
 
 

@@ -1,5 +1,6 @@
 """What the subcommands share: progress and problems on stderr, and the way to a dataset."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from annotator_gui.errors import UserError
+from annotator_gui.errors import Problem, UserError
 from annotator_gui.options import PATH, Inputs
 from annotator_gui.progress import Progress
 
@@ -29,7 +30,7 @@ class Bars(Progress):
         from tqdm import tqdm
 
         self.close()
-        on_terminal = click.get_text_stream("stderr").isatty()
+        on_terminal = sys.stderr.isatty()
         self._bar = tqdm(
             desc=title,
             total=total or None,
@@ -45,7 +46,7 @@ class Bars(Progress):
             self._bar.update(steps)
 
     def note(self, message: str) -> None:
-        if self._bar is not None:
+        if self._bar is not None and self._bar.last_print_t > self._bar.start_t:  # it is showing
             self._bar.clear()
         click.echo(message, err=True)
 
@@ -84,6 +85,8 @@ def predictions_for(inputs: Inputs, dataset: "Dataset", progress: Progress) -> "
     """The predictions that the model options ask for."""
     from annotator_gui import api
 
+    if inputs.predictions:
+        return own_predictions(inputs.predictions, dataset, progress)[0]
     recipe = inputs.recipe()
     predictions = api.predict(
         dataset, recipe.method, recipe.features, recipe.settings, progress=progress
@@ -91,6 +94,21 @@ def predictions_for(inputs: Inputs, dataset: "Dataset", progress: Progress) -> "
     if not predictions.ready.any():
         raise UserError(predictions.advice or "No image could be scored.")
     return predictions
+
+
+def own_predictions(
+    file: Path, dataset: "Dataset", progress: Progress
+) -> tuple["Predictions", list[Problem]]:
+    """A user's predictions file, with a warning of what did not match."""
+    from annotator_gui.api import read_predictions
+
+    predictions, problems = read_predictions(file, dataset)
+    progress.note(f"Using {predictions.source} for {predictions.ready.sum():,} images.")
+    for problem in problems[:PROBLEMS_SHOWN]:
+        progress.note(f"Warning: {problem}")
+    if (more := len(problems) - PROBLEMS_SHOWN) > 0:
+        progress.note(f"Warning: {more:,} more; `annotator evaluate --json` lists them.")
+    return predictions, problems
 
 
 def check_writable(target: Path) -> None:

@@ -37,6 +37,8 @@ def _run(inputs: Inputs, demo: bool) -> int:
     state = window.state
     try:
         state.modelling.choose(inputs.recipe())
+        if inputs.predictions:
+            state.own_predictions.load(inputs.predictions)
         if demo:
             state.opener.open_demo(**inputs.opening())
         elif inputs.path:

@@ -33,7 +33,7 @@ def predictions(labels):
 
 
 def appearance_of(vectors):
-    return embedding.survey(embedding.reduce(vectors), vectors, np.ones(len(vectors.values), bool))
+    return embedding.Embedding(vectors).appearance(np.ones(len(vectors.values), bool))
 
 
 @pytest.fixture(scope="module")
@@ -184,7 +184,7 @@ def test_a_comparison_lists_what_was_fixed_and_broken_among_shared_images(labels
 def test_the_map_keeps_topics_together_beyond_its_sample(world, monkeypatch):
     monkeypatch.setattr(embedding, "MAP_SAMPLE", 200)
     readable = np.arange(900) > 0
-    places = embedding.lay_out(embedding.reduce(world.vectors), readable)
+    places = embedding.Embedding(replace(world.vectors, readable=readable)).places()
     assert np.isnan(places[0]).all()
     distances = np.linalg.norm(places[1:, None] - places[1:], axis=2) + 1e9 * np.eye(899)
     assert (world.topics[1:][distances.argmin(axis=1)] == world.topics[1:]).mean() > 0.95
@@ -198,7 +198,7 @@ def test_tiny_and_uniform_datasets_are_analysed(images, alike):
     if alike:
         vectors.values[:] = 1
     evaluation = evaluate(labels, predictions_from(noisy_logits(labels), labels))
-    assert np.isfinite(embedding.lay_out(embedding.reduce(vectors), vectors.readable)).all()
+    assert np.isfinite(embedding.Embedding(vectors).places()).all()
     assert find_weak_spots(evaluation, appearance_of(vectors)) == []
     assert len(find_confusions(evaluation)) == 0
     assert sum(map(len, find_causes(evaluation))) == evaluation.outcomes.wrong.sum()

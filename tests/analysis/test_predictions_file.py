@@ -10,6 +10,7 @@ from annotator_gui.analysis.predictions_file import read_predictions
 from annotator_gui.dataset.dataset import Dataset, Imported
 from annotator_gui.dataset.labels import Labels
 from annotator_gui.errors import UserError
+from tests.analysis.planted import make_world
 
 NAMES = ["x/1.jpg", "x/2.jpg", "y/2.jpg"]
 TAGS = ["cat", "sea lion", "label"]
@@ -203,3 +204,13 @@ def test_any_file_gives_probabilities_or_a_plain_refusal(tmp_path_factory, rows,
         else:
             assert ((predictions.probability >= 0) & (predictions.probability <= 1)).all()
             assert not np.isnan(predictions.ranking).any()
+
+
+def test_one_stray_score_does_not_turn_probabilities_into_logits(tmp_path):
+    many = make_world(20, 3).dataset
+    scores = np.full((20, 3), 0.25)
+    scores[0, 0] = np.inf
+    np.savez(tmp_path / "p.npz", images=many.names, tags=many.labels.tags, scores=scores)
+    predictions, problems = read_predictions(tmp_path / "p.npz", many)
+    assert predictions.probability[0].tolist() == [1, 0.25, 0.25]
+    assert "outside 0 to 1" in problems[0].cause

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from annotator_gui.analysis.predictions_file.arrays import read_arrays
 from annotator_gui.analysis.predictions_file.collector import Collector
-from annotator_gui.analysis.predictions_file.records import read_document, read_records
+from annotator_gui.analysis.predictions_file.records import read_records
 from annotator_gui.analysis.predictions_file.tables import read_table
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.formats.files import UnreadableFile
@@ -18,7 +18,7 @@ READERS = {
     ".xlsx": read_table,
     ".jsonl": read_records,
     ".ndjson": read_records,
-    ".json": read_document,
+    ".json": read_records,
     ".npz": read_arrays,
 }
 

@@ -16,6 +16,7 @@ from annotator_gui.taggers.predictions import Predictions
 
 THRESHOLD = 0.5
 ROUNDING = 1e-5
+STRAYS_PER_IMAGE = 0.2
 # The best logits of a list may all be positive, but never this large.
 LEAST_TOP_PERCENTAGE = 40
 # Past this logit, single precision would round different probabilities to the same one.
@@ -120,13 +121,17 @@ class Collector:
 
     def _as_probability(self, scores: np.ndarray) -> tuple[np.ndarray, str]:
         """With the word for how the file's numbers were understood."""
-        low, high = np.nanmin(scores), np.nanmax(scores)
-        if not self._said_logits and low >= -ROUNDING:
-            if not ((scores > 0) & (scores != 1)).any():
+        high = np.nanmax(scores)
+        if not self._said_logits:
+            # On any other scale most images have a score outside 0 to 1, so a few are slips.
+            strays = np.count_nonzero((scores < -ROUNDING) | (scores > 1 + ROUNDING))
+            if not strays and not ((scores > 0) & (scores < 1)).any():
                 return scores, "tag lists"
-            if high <= 1 + ROUNDING:
+            if strays <= STRAYS_PER_IMAGE * np.count_nonzero(self._ready):
+                if strays:
+                    self.report(0, f"scores outside 0 to 1, taken as the nearer end: {strays:,}")
                 return scores.clip(0, 1), "probabilities"
-            if LEAST_TOP_PERCENTAGE <= high <= 100:
+            if np.nanmin(scores) >= 0 and LEAST_TOP_PERCENTAGE <= high <= 100:
                 return scores / 100, "percentages"
         logits = scores.astype(np.float64) if high > SATURATION else scores
         with np.errstate(over="ignore"):
@@ -139,8 +144,7 @@ class Collector:
         if len(causes) == len(names):
             example = f" ({causes[0]})" if causes else ""
             raise UnreadableFile(f"it names none of this dataset's images{example}")
-        for cause in causes:
-            self.report(0, cause)
+        self._report_each(causes, "images", [name for name, row in row_of.items() if row < 0])
         return np.maximum([row_of[name] for name in images], UNMATCHED)
 
     def _match_tags(self, tags: Sequence[str]) -> np.ndarray:
@@ -151,9 +155,17 @@ class Collector:
                 f"none of its tags ({_some(strangers)}) is in this dataset; "
                 "add them in the window or with --tags"
             )
-        for tag in strangers:
-            self.report(0, f"the dataset has no tag {tag!r}, so its scores are left out")
+        causes = [f"the dataset has no tag {tag!r}, so it is left out" for tag in strangers]
+        self._report_each(causes, "tags", strangers)
         return np.array([column_of.get(tag, UNMATCHED) for tag in tags])
+
+    def _report_each(self, causes: list[str], kind: str, names: list[str]) -> None:
+        """A long list is summed up at the top too, so that it hides nothing else."""
+        if len(names) > 1:
+            summary = f"{len(names):,} of its {kind} did not match: {_some(names)}"
+            self.problems.insert(0, Problem(self._file_name, summary))
+        for cause in causes:
+            self.report(0, cause)
 
     def _report_gaps(self, given: np.ndarray) -> None:
         """What the dataset has and the file lacks. These go first, as the rest may be many."""

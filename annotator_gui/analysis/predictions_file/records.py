@@ -23,28 +23,22 @@ class _Unclear(Exception):
 
 
 def read_records(path: Path, collector: Collector) -> None:
-    records, faults = read_json_lines(path)
-    for line, fault in faults.items():
-        collector.report(line, fault)
-    _collect(records.items(), collector)
-
-
-def read_document(path: Path, collector: Collector) -> None:
-    """A list of records, or an object from each image to its tags."""
+    """JSON Lines, a list of records, or an object from each image to its tags."""
+    text = read_text(path)
     try:
-        document = parse_json(read_text(path))
-    except UnreadableFile as error:
-        if "Extra data" not in str(error):
+        document = parse_json(text)
+    except UnreadableFile:
+        records, faults = read_json_lines(path)
+        if not any(isinstance(record, dict) for record in records.values()):
             raise
-        read_records(path, collector)  # JSON Lines under the wrong name
+        for line, fault in faults.items():
+            collector.report(line, fault)
+        _collect(records.items(), collector)
         return
-    if isinstance(document, dict) and named(document, IMAGE):
-        document = [document]
-    elif isinstance(document, dict):
+    if isinstance(document, dict) and not named(document, IMAGE):
         document = [{"image": image, "tags": tags} for image, tags in document.items()]
-    elif not isinstance(document, list):
-        raise UnreadableFile("it holds neither a list nor an object")
-    _collect(((0, record) for record in document), collector)
+    listed = document if isinstance(document, list) else [document]
+    _collect(((0, record) for record in listed), collector)
 
 
 def _collect(records: Iterable[tuple[int, Any]], collector: Collector) -> None:

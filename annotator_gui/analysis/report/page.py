@@ -2,7 +2,6 @@
 
 import base64
 import io
-from dataclasses import dataclass
 from datetime import date
 from functools import cache, partial
 from pathlib import Path
@@ -12,39 +11,40 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from PIL import ImageOps
 
 from annotator_gui.analysis import causes, confusions, figures, weak_spots
-from annotator_gui.analysis.appearance import Appearance
-from annotator_gui.analysis.causes import Pairs
-from annotator_gui.analysis.comparison import Comparison
-from annotator_gui.analysis.evaluation import GRADES, Evaluation
+from annotator_gui.analysis.comparison import compare
+from annotator_gui.analysis.embedding import Embedding
+from annotator_gui.analysis.evaluation import GRADES, Evaluation, Scope, evaluate, labels_in
 from annotator_gui.analysis.report import charts
+from annotator_gui.analysis.suspects.finding import find_suspects
 from annotator_gui.analysis.verdicts import Verdict
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.images import UnreadableImage, load_image
 from annotator_gui.errors import UserError
 from annotator_gui.locations import replacing, resource
 from annotator_gui.progress import SILENT, Progress
+from annotator_gui.taggers.predictions import Predictions
 
 PICTURE_SIZE = (240, 180)
 COSTLIEST_TAGS = 4
 
 
-@dataclass(frozen=True)
-class Findings:
-    """The report says so where a section lacks one of these."""
-
-    evaluation: Evaluation
-    suspects: Pairs | None = None
-    appearance: Appearance | None = None
-    places: np.ndarray | None = None  # (rows of the dataset, 2)
-    comparison: Comparison | None = None
-    labels_name: str = "current"  # which labels were scored against, such as "imported"
-
-
 def write_report(
-    dataset: Dataset, findings: Findings, target: Path, progress: Progress = SILENT
+    target: Path,
+    dataset: Dataset,
+    predictions: Predictions,
+    embedding: Embedding,
+    scope: Scope,
+    baseline: Predictions | None = None,
+    progress: Progress = SILENT,
 ) -> None:
+    """`baseline` adds a comparison with another model."""
+    labels = labels_in(dataset, scope)
+    evaluation = evaluate(labels, predictions, scope)
+    comparison = baseline and compare(labels, baseline, predictions, scope)
+    appearance = embedding.appearance(labels.may_train(), progress)
+    places = embedding.places(progress)
+    suspects = find_suspects(dataset, evaluation.predictions, embedding.vectors, progress).likely()
     progress.stage("Writing the report")
-    evaluation, appearance, places = findings.evaluation, findings.appearance, findings.places
     confused = confusions.find_confusions(evaluation)
     per_tag = evaluation.scores.per_tag
     errors = per_tag.wrong + per_tag.missed
@@ -67,21 +67,20 @@ def write_report(
     )
     page = environment.get_template("page.html").render(
         today=date.today().isoformat(),
-        causes=causes.find_causes(evaluation, findings.suspects, appearance),
+        causes=causes.find_causes(evaluation, (suspects.rows, suspects.columns), appearance),
         cause_rule=causes.RULE,
         errors=int(errors.sum()),
         confusions=confused,
         confused_rows=partial(confusions.confused_rows, evaluation),
         confusion_rule=confusions.RULE,
         heat_map=charts.heat_map(confused),
-        spots=None if appearance is None else weak_spots.find_weak_spots(evaluation, appearance),
+        spots=weak_spots.find_weak_spots(evaluation, appearance),
         spot_rule=weak_spots.RULE,
         frequency=charts.f1_by_frequency(evaluation),
-        map=None if places is None else charts.error_map(evaluation, places),
+        map=charts.error_map(evaluation, places),
         costliest=[c for c in np.argsort(-errors, kind="stable")[:COSTLIEST_TAGS] if errors[c]],
         tag_order=[c for c in np.argsort(-per_tag.support, kind="stable") if per_tag.support[c]],
-        comparison=findings.comparison,
-        labels_name=findings.labels_name,
+        comparison=comparison,
     )
     try:
         with replacing(target) as draft:

@@ -10,6 +10,7 @@ from annotator_gui.ui.state.jobs import Jobs
 from annotator_gui.ui.state.modelling import Modelling
 from annotator_gui.ui.state.notices import Notices
 from annotator_gui.ui.state.opener import Opener
+from annotator_gui.ui.state.own_predictions import OwnPredictions
 from annotator_gui.ui.state.thumbnails import Thumbnails
 from annotator_gui.ui.state.view import View
 
@@ -26,6 +27,9 @@ class AppState(QObject):
         self.thumbnails = Thumbnails(self, self.document)
         self.view = View(self, self.document)
         self.modelling = Modelling(self, self.document, self.view, self.jobs, self.notices)
+        self.own_predictions = OwnPredictions(
+            self, self.document, self.modelling, self.jobs, self.notices
+        )
         self.opener = Opener(self, self.document, self.jobs, self.preferences)
         self.actions = Actions(window)
         self.document.opened.connect(self.actions.enable_for_dataset)

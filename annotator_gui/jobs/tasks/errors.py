@@ -1,0 +1,78 @@
+"""The slow parts of error analysis: all that needs the images' vectors, and users' files."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, cast
+
+import numpy as np
+
+from annotator_gui.analysis.appearance import Appearance
+from annotator_gui.analysis.evaluation import Scope, labels_in
+from annotator_gui.errors import Problem
+from annotator_gui.features.store import NotCached
+from annotator_gui.jobs.tasks.scoring import FEW_IMAGES
+from annotator_gui.jobs.workbench import Workbench
+from annotator_gui.progress import Progress
+from annotator_gui.taggers.catalog import features_for
+from annotator_gui.taggers.predictions import Predictions
+from annotator_gui.taggers.settings import Recipe
+
+if TYPE_CHECKING:
+    from annotator_gui.analysis.embedding import Embedding
+
+
+def read_file(
+    workbench: Workbench, progress: Progress, file: Path
+) -> tuple[Predictions, list[Problem]]:
+    from annotator_gui.analysis.predictions_file import read_predictions
+
+    progress.stage(f"Reading {file.name}")
+    return read_predictions(file, workbench.dataset)
+
+
+def appearance(workbench: Workbench, progress: Progress, features: str | None) -> Appearance:
+    may_train = workbench.dataset.labels.may_train()
+    return _embedding(workbench, progress, features).appearance(may_train, progress)
+
+
+def places(workbench: Workbench, progress: Progress, features: str | None) -> np.ndarray:
+    return _embedding(workbench, progress, features).places(progress)
+
+
+def before_relabelling(workbench: Workbench, progress: Progress, recipe: Recipe) -> Predictions:
+    """What the model predicts when it learns from the imported labels."""
+    from annotator_gui.taggers.model import Model
+
+    dataset = replace(workbench.dataset, labels=labels_in(workbench.dataset, Scope(imported=True)))
+    vectors = workbench.vectors(features_for(recipe), progress)
+    predictions = Model(recipe, dataset, vectors, progress).predict(progress)
+    return replace(predictions, source=f"{predictions.source}, before relabelling")
+
+
+def report(
+    workbench: Workbench,
+    progress: Progress,
+    target: Path,
+    features: str | None,
+    predictions: Predictions,
+    scope: Scope,
+    baseline: Predictions | None,
+) -> None:
+    from annotator_gui.analysis.report.page import write_report
+
+    embedding = _embedding(workbench, progress, features)
+    write_report(target, workbench.dataset, predictions, embedding, scope, baseline, progress)
+
+
+def _embedding(workbench: Workbench, progress: Progress, features: str | None) -> "Embedding":
+    """On these features or the best ones, unless that would mean a long wait."""
+    from annotator_gui.analysis.embedding import Embedding
+
+    try:
+        vectors = workbench.vectors(features or features_for(Recipe()), progress, FEW_IMAGES)
+    except NotCached:
+        vectors = workbench.vectors("builtin", progress)
+    kept = cast("Embedding | None", workbench.kept.get("embedding"))
+    if kept is None or kept.vectors is not vectors:
+        kept = workbench.kept["embedding"] = Embedding(vectors, progress)
+    return kept

@@ -1,0 +1,90 @@
+"""A predictions file of the user's, shown in place of one of our models."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from annotator_gui.dataset.project import Change
+from annotator_gui.errors import Problem
+from annotator_gui.jobs.messages import Failure
+from annotator_gui.jobs.tasks import errors
+from annotator_gui.jobs.worker import Lane
+from annotator_gui.taggers.predictions import Predictions
+from annotator_gui.ui.state.document import Document
+from annotator_gui.ui.state.jobs import Jobs
+from annotator_gui.ui.state.modelling import Modelling
+from annotator_gui.ui.state.notices import Notices
+
+READING = "own predictions"
+
+
+class OwnPredictions(QObject):
+    mismatched = Signal(object)  # list[Problem]: what a file just read did not match
+
+    def __init__(
+        self,
+        parent: QObject,
+        document: Document,
+        modelling: Modelling,
+        jobs: Jobs,
+        notices: Notices,
+    ) -> None:
+        super().__init__(parent)
+        self._document, self._modelling = document, modelling
+        self._jobs, self._notices = jobs, notices
+        self.file: Path | None = None
+        self._root: Path | None = None  # the dataset that the file is for; None: the next one
+        document.opened.connect(self._follow_dataset)
+        document.labels_changed.connect(self._follow_vocabulary)
+        modelling.recipe_changed.connect(self._forget)
+
+    def load(self, file: Path) -> None:
+        """For the open dataset or, if there is none, for the first one to be opened."""
+        if self._document.is_open:
+            self._read(file)
+        else:
+            self.file = file
+
+    def _read(self, file: Path, announce: bool = True) -> None:
+        self._root = self._document.dataset.root
+        self._jobs.submit(
+            Lane.ANALYSIS,
+            errors.read_file,
+            file,
+            on_result=lambda result: self._show(file, *result, announce),
+            on_failure=self._refuse,
+            slot=READING,
+        )
+
+    def _show(
+        self, file: Path, predictions: Predictions, mismatches: list[Problem], announce: bool
+    ) -> None:
+        self.file = file
+        self._modelling.show_own(predictions)
+        if announce:
+            self._notices.withdraw(READING)
+            self._notices.say(f"Showing {predictions.source}")
+            if mismatches:
+                self.mismatched.emit(mismatches)
+
+    def _refuse(self, failure: Failure) -> None:
+        self._jobs.report(failure)
+        shown = self._document.predictions
+        if shown is None or shown.held_out:
+            self._forget()
+
+    def _follow_dataset(self) -> None:
+        if self.file and self._root in (None, self._document.dataset.root):
+            self._read(self.file)
+        else:
+            self._forget()
+
+    def _follow_vocabulary(self, change: Change) -> None:
+        """The file may have scores for a tag that was just added, renamed or brought back."""
+        if self.file and change.vocabulary and not self._jobs.pending(READING):
+            self._read(self.file, announce=False)
+
+    def _forget(self) -> None:
+        self.file = None
+        self._jobs.drop(READING)
+        self._notices.withdraw(READING)
