@@ -12,6 +12,7 @@ class Action:
     needs_dataset: bool = True
     # Its keys work only within the widgets given to `Actions.attach`, so they can be bare letters.
     local: bool = False
+    hint: str = ""  # for the shortcut sheet, in place of keys that a widget reads for itself
 
 
 SEPARATOR = None
@@ -28,7 +29,32 @@ GROUPS: dict[str, list[Action | None]] = {
         Action("quit", "Quit", "Ctrl+Q", needs_dataset=False),
     ],
     "&Edit": [
+        Action("undo", "Undo", "Ctrl+Z"),
+        Action("redo", "Redo", "Ctrl+Shift+Z | Ctrl+Y"),
+        Action("history", "History…", "Ctrl+H"),
+        SEPARATOR,
+        Action("copy-tags", "Copy tags", "Ctrl+C"),
+        Action("paste-tags", "Paste tags", "Ctrl+V"),
+        Action("exclude", "Exclude, or bring back", "Ctrl+Del"),
+        Action("revert", "Revert this image", "Ctrl+Backspace"),
+        SEPARATOR,
+        Action("bulk", "Edit many images…", "Ctrl+B"),
+        Action("bulk-accept", "Accept suggestions above a confidence…"),
+        Action("bulk-split", "Draw a stratified split…"),
+        Action("vocabulary", "Rename, merge or delete tags…", "Ctrl+K"),
+        SEPARATOR,
         Action("select-all", "Select all images on show", "Ctrl+A"),
+    ],
+    "Tagging, in the grid or the inspector": [
+        Action("move", "Move between images", hint="Arrows"),
+        Action("tick", "Tick or untick a suggestion", hint="1 to 9"),
+        Action("confirm", "Confirm the ticked tags and move on", "Return | Enter", local=True),
+        Action("add-tag", "Add a tag", hint="Type it, then Enter"),
+        Action("type-tag", "Add a tag that starts with a digit or a sign", "Ins | #", local=True),
+        Action("remove-tag", "Remove the tag marked Del", "Del | Backspace", local=True),
+        Action("tag-above", "Mark the tag above", "Alt+Up", local=True),
+        Action("tag-below", "Mark the tag below", "Alt+Down", local=True),
+        Action("next-unlabelled", "Next unlabelled image", "Space", local=True),
     ],
     "&View": [
         Action("back", "Back", "Alt+Left"),
@@ -57,5 +83,11 @@ GROUPS: dict[str, list[Action | None]] = {
     "&Help": [
         Action("shortcuts", "Keyboard shortcuts", "F1", needs_dataset=False),
         Action("about", "About Annotator", needs_dataset=False),
+    ],
+    "Lab": [
+        Action("lab-next", "Next step", "Right | PgDown", local=True),
+        Action("lab-back", "Previous step", "Left | PgUp", local=True),
+        Action("lab-play", "Play or pause", "P", local=True),
+        Action("present", "Present on the whole screen", "F11", local=True),
     ],
 }

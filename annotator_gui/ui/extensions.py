@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
+from annotator_gui.ui.lab.workspace import LabWorkspace
 from annotator_gui.ui.state.app_state import AppState
+from annotator_gui.ui.tree.panel import TreePanel
 
 if TYPE_CHECKING:
     from annotator_gui.ui.window import Window
@@ -23,10 +25,14 @@ class Tab:
 
 
 # After Browse, in this order: Errors, Review, Clusters, Lab.
-WORKSPACES: list[Tab] = []
+WORKSPACES: list[Tab] = [
+    Tab("Lab", LabWorkspace, "How the methods work, step by step", panels=()),
+]
 
 # Pages of the Why panel, each explaining the selected image: the tree first.
-EXPLANATIONS: list[Tab] = []
+EXPLANATIONS: list[Tab] = [
+    Tab("Hyperplane tree", TreePanel, "The tree of SVMs that is built for this image"),
+]
 
 # Each is called once with the finished window, to bind its actions and add its controls.
 FEATURES: list[Callable[["Window"], object]] = []

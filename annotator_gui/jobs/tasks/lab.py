@@ -1,0 +1,153 @@
+"""What every lesson of the Lab asks of a worker."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from annotator_gui.dataset.fingerprints import fingerprints
+from annotator_gui.dataset.images import UnreadableImage, load_image
+from annotator_gui.dataset.labels import UNKNOWN, YES
+from annotator_gui.errors import UserError
+from annotator_gui.features.catalog import is_vector_file, make_extractors
+from annotator_gui.features.extractor import TrainingImages, Vectors
+from annotator_gui.features.store import NotCached
+from annotator_gui.jobs.tasks.scoring import FEW_IMAGES
+from annotator_gui.jobs.workbench import Workbench
+from annotator_gui.progress import Progress
+from annotator_gui.taggers.catalog import features_for
+from annotator_gui.taggers.settings import Recipe, Value
+
+QUICK_FEATURES = "regions"  # the tree must not wait for these behind an encoder or a download
+CANDIDATES = 150  # images tried for an example
+ENOUGH_TRIED = 40  # after this many, a difference of one tag will do
+STRIKING = 2  # true tags won or lost, at which the search stops at once
+
+
+@dataclass(frozen=True)
+class Question:
+    recipe: Recipe
+    image: int | Path | None  # a row of the dataset, or a dropped photo
+    settings: dict[str, Value] = field(default_factory=dict)  # the sliders that have been moved
+
+
+@dataclass(frozen=True)
+class Explained:
+    image: int | Path
+    tags: list[str]  # the vocabulary that the explanation's columns refer to
+    answers: np.ndarray  # (tags,): the image's own labels, all unknown for a dropped photo
+    settings: dict[str, Value]  # all of the method's, as used
+    explanation: Any
+
+    def hits(self, columns: np.ndarray) -> int:
+        """How many of these tags are true of the image."""
+        return int(np.count_nonzero(self.answers[columns] == YES))
+
+
+@dataclass(frozen=True)
+class FeaturesMissing:
+    features: str
+
+
+def answer(
+    workbench: Workbench,
+    progress: Progress,
+    task: Callable[..., Any],
+    question: Question,
+    *arguments: Any,
+) -> Any:
+    """The task's result, unless it would first hold up this lane with slow features."""
+    features = features_for(question.recipe)
+    try:
+        workbench.vectors(features, progress, None if features == QUICK_FEATURES else FEW_IMAGES)
+    except NotCached:
+        return FeaturesMissing(features)
+    return task(workbench, progress, question, *arguments)
+
+
+def explain_image(
+    workbench: Workbench, progress: Progress, recipe: Recipe, image: int | Path, **options: Any
+) -> Explained:
+    """The tagger's account of an image of the dataset, held out, or of any other photo."""
+    model = workbench.model(recipe, progress)
+    if model.advice:
+        raise UserError(model.advice)
+    found = (
+        _describe(workbench, progress, model.vectors, image) if isinstance(image, Path) else image
+    )
+    if isinstance(found, np.ndarray):
+        answers = np.full(len(model.tags), UNKNOWN, np.int8)
+        explanation = model.tagger.explain(found, None, **options)
+    else:
+        answers = workbench.dataset.labels.answers(np.array([found]))[0]
+        explanation = model.explain(found, **options)
+    settings = model.tagger.get_params() | options.get("settings", {})
+    return Explained(image, model.tags, answers, settings, explanation)
+
+
+def find_example(
+    workbench: Workbench,
+    progress: Progress,
+    gain: Callable[[Workbench, Progress, Question], int],
+    question: Question,
+    helps: bool,
+    seed: int,
+) -> int:
+    """A labelled image on which the method wins true tags or, if not `helps`, loses them."""
+    readable = workbench.model(question.recipe, progress).vectors.readable
+    labelled = (workbench.dataset.labels.answers() == YES).any(axis=1) & readable
+    rows = np.random.default_rng(seed).permutation(np.flatnonzero(labelled))[:CANDIDATES].tolist()
+    progress.stage("Looking for an example", len(rows))
+    best, most = None, 0
+    for tried, row in enumerate(rows):
+        if row != question.image:
+            won = gain(workbench, progress, replace(question, image=row)) * (1 if helps else -1)
+            if won > most:
+                best, most = row, won
+        if most >= (STRIKING if tried < ENOUGH_TRIED else 1):
+            break
+        progress.advance()
+    if best is None:
+        raise UserError(
+            f"The method {'wins' if helps else 'loses'} no true tag on any of the {len(rows)} "
+            "images tried. Try again, or change a setting."
+        )
+    return best
+
+
+def _describe(
+    workbench: Workbench, progress: Progress, vectors: Vectors, photo: Path
+) -> int | np.ndarray:
+    """A photo's vector or, if it is a copy of an image of the dataset, that image's row."""
+    if is_vector_file(vectors.features):
+        raise UserError("Your own vectors do not cover a new photo. Choose other features.")
+    digest = fingerprints([photo])[0]
+    key = f"photo {digest} {vectors.key}"
+    if key not in workbench.kept:
+        try:
+            workbench.kept[key] = _extract(workbench, progress, vectors.features, photo, digest)
+        except UnreadableImage as error:
+            raise UserError(f"{photo.name} cannot be read: {error}") from error
+    found = workbench.kept[key]
+    assert isinstance(found, int | np.ndarray)
+    return found
+
+
+def _extract(
+    workbench: Workbench, progress: Progress, features: str, photo: Path, digest: str
+) -> int | np.ndarray:
+    dataset = workbench.dataset
+    paths = [dataset.path(row) for row in range(len(dataset))]
+    digests = fingerprints(paths, progress)
+    if digest and digest in digests:
+        return digests.index(digest)
+    rows = [row for row in np.flatnonzero(dataset.labels.may_train()) if digests[row]]
+    training = TrainingImages([paths[row] for row in rows], [digests[row] for row in rows])
+    return np.concatenate(
+        [
+            extractor.extract([load_image(photo, extractor.decode_size)])[0].astype(extractor.dtype)
+            for extractor in make_extractors(features, training, progress)
+        ]
+    )

@@ -1,0 +1,210 @@
+"""The Lab's frame: it chooses the lesson, its image and its settings, and asks the worker."""
+
+from dataclasses import replace
+from functools import partial
+from itertools import count
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+from PySide6.QtCore import QMimeData
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QHideEvent
+from PySide6.QtWidgets import QComboBox, QMenu, QPushButton, QStackedLayout
+
+from annotator_gui.features.catalog import FEATURES
+from annotator_gui.features.encoders.catalog import downloaded
+from annotator_gui.jobs.tasks.lab import Question, find_example
+from annotator_gui.jobs.worker import Lane
+from annotator_gui.taggers.catalog import features_for
+from annotator_gui.taggers.settings import Recipe
+from annotator_gui.ui.lab.lesson import LESSONS, Lesson
+from annotator_gui.ui.lab.presentation import Presentation
+from annotator_gui.ui.lab.sliders import Sliders
+from annotator_gui.ui.lab.stage import Stage
+from annotator_gui.ui.lab.subject import Subject
+from annotator_gui.ui.state.app_state import AppState
+from annotator_gui.ui.widgets.asking import Asking
+from annotator_gui.ui.widgets.basics import STRETCH, Switch, across, button, down, framed
+from annotator_gui.ui.widgets.figures import ask_to_save_figure
+from annotator_gui.ui.widgets.page import Page
+
+SIDE_WIDTH = 232
+EXAMPLE = "lab example"
+
+
+class LabWorkspace(Page):
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state)
+        lessons: list[Lesson] = [
+            resolve_name(f"annotator_gui.ui.lab.{name}")(state, self) for name in LESSONS
+        ]
+        self.stages = [Stage(lesson) for lesson in lessons]
+        self._sliders = [Sliders(lesson.sliders) for lesson in lessons]
+        self._stack = QStackedLayout()
+        self.lessons = Switch("Lessons", [lesson.title for lesson in lessons])
+        self.subject = Subject(state)
+        self.form = Switch(
+            "Form of the method",
+            ["Ours", "The paper's"],
+            ["With our improvements. Click to reset the sliders.", "As its authors describe it."],
+        )
+        self.features = QComboBox()
+        self.features.setAccessibleName("Features")
+        self.example = button("Find a good example", role="menu")
+        self._seeds = count()
+        self._arrange()
+        self._connect()
+        self.choose_lesson(0)
+
+    @property
+    def stage(self) -> Stage:
+        return self.stages[self.lessons.index()]
+
+    @property
+    def sliders(self) -> Sliders:
+        return self._sliders[self.lessons.index()]
+
+    def choose_lesson(self, index: int) -> None:
+        self.lessons.set_index(index)
+        self._stack.setCurrentIndex(index)
+        self.setFocusProxy(self.stage)
+        for sliders in self._sliders:
+            sliders.setVisible(sliders is self.sliders)
+        for widget in (self._image_panel, self.example):
+            widget.setVisible(self.stage.lesson.gain is not None)
+        self.features.clear()
+        self.asking.forget()
+        self.invalidate()
+
+    def refresh(self) -> None:
+        view, lesson = self.state.view, self.stage.lesson
+        if self.subject.image is None and lesson.gain:
+            if len(view.rows):
+                view.step(0)  # which brings us back here
+            else:
+                self.asking.say(
+                    "No image is selected", "Select one in Browse, or drop a photo here."
+                )
+            return
+        self._offer_features()
+        question = self._question()
+        self.asking.ask(lesson.task, question, *lesson.arguments(question), on_result=self._show)
+
+    def find_example(self, helps: bool) -> None:
+        self.state.jobs.submit(
+            Lane.EXPLAIN,
+            find_example,
+            *(self.stage.lesson.gain, self._question(), helps, next(self._seeds)),
+            on_result=self.state.view.select,
+            slot=EXAMPLE,
+            interrupt=True,
+        )
+
+    def save_figure(self) -> None:
+        name = f"{self.stage.lesson.method}-{self.stage.step.name}".lower().replace(" ", "-")
+        ask_to_save_figure(self.stage.step.figure, name, self.state.notices)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(_photo_in(event.mimeData()) is not None)
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.subject.use_photo(_photo_in(event.mimeData()))
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if not event.spontaneous():
+            self.presentation.end()
+
+    def _question(self) -> Question:
+        lesson = self.stage.lesson
+        recipe = self.state.modelling.recipe_for(lesson.method)
+        if (features := self.features.currentData()) != features_for(recipe):
+            recipe = replace(recipe, features=features)
+        if self.form.index():
+            recipe = replace(recipe, settings={"preset": "paper"})
+        return Question(recipe, self.subject.image if lesson.gain else None, self.sliders.moved)
+
+    def _show(self, result: Any) -> None:
+        self.stage.show_result(result)
+        if self.stage.lesson.sliders:
+            self.sliders.show_values(result.settings)
+
+    def _offer_features(self) -> None:
+        method, modelling = self.stage.lesson.method, self.state.modelling
+        recipes = (modelling.recipe_for(method), Recipe(method))
+        for name in [*map(features_for, recipes), *downloaded()]:
+            if self.features.findData(name) < 0:
+                title = FEATURES[name].title if name in FEATURES else Path(name).name
+                self.features.addItem(title, name)
+        self.features.setVisible(self.features.count() > 1)
+
+    def _reset_sliders(self) -> None:
+        for sliders in self._sliders:
+            sliders.moved = {}
+        self.invalidate()
+
+    def _scale_type(self, scale: float) -> None:
+        self._present.setText("Present" if scale == 1 else "Leave")
+        self._side.setFixedWidth(round(SIDE_WIDTH * scale))
+        for stage in self.stages:
+            stage.set_type_scale(scale)
+        self.stage.setFocus()
+
+    def _arrange(self) -> None:
+        for stage in self.stages:
+            self._stack.addWidget(stage)
+        self.asking = Asking(self.state, "lab", framed(self._stack), self.invalidate)
+        photo = button("A photo…", self.subject.ask_for_photo, tip="Or drop one on the Lab")
+        others = across(
+            self._stepper("‹", -1, "Previous image"),
+            photo,
+            self._stepper("›", 1, "Next image"),
+            spacing=4,
+        )
+        others.setStretch(1, 1)
+        self._image_panel = framed(down(self.subject, others, spacing=4))
+        side = down(self._image_panel, self.features, self.form, *self._sliders, STRETCH)
+        side.setStretch(0, 100)
+        self._image_panel.setMaximumHeight(2 * SIDE_WIDTH)
+        self._side = framed(side)
+        self._side.setFixedWidth(SIDE_WIDTH)
+        self._present = button("Present", self.state.actions["present"].trigger, tip="Full screen")
+        save = button("Save figure…", self.save_figure, tip="As PNG or SVG")
+        bar = across(self.lessons, STRETCH, self.example, save, self._present, spacing=6)
+        columns = across(self.asking, self._side, spacing=20)
+        body = framed(down(bar, columns, spacing=10, margins=(16, 10, 16, 12)), "panel")
+        self.setLayout(down(body))
+        self.presentation = Presentation(self, body)
+        self.setAcceptDrops(True)
+
+    def _stepper(self, arrow: str, offset: int, name: str) -> QPushButton:
+        made = button(arrow, partial(self.state.view.step, offset), tip=name)
+        made.setAccessibleName(name)
+        return made
+
+    def _connect(self) -> None:
+        state, actions = self.state, self.state.actions
+        self.follow(self.subject.changed, self.features.activated, state.modelling.recipe_changed)
+        self.follow(state.document.labels_changed)
+        self.follow(*(sliders.changed for sliders in self._sliders))
+        self.follow(*(stage.lesson.asked for stage in self.stages))
+        state.document.opened.connect(self.features.clear)
+        self.lessons.chosen.connect(self.choose_lesson)
+        self.form.chosen.connect(self._reset_sliders)
+        self.presentation.scaled.connect(self._scale_type)
+        menu = QMenu(self.example)
+        menu.addAction("Where the method helps", partial(self.find_example, True))
+        menu.addAction("Where the method fails", partial(self.find_example, False))
+        self.example.setMenu(menu)
+        actions.bind("lab-next", lambda: self.stage.advance(1))
+        actions.bind("lab-back", lambda: self.stage.advance(-1))
+        actions.bind("lab-play", lambda: self.stage.toggle_play())
+        actions.bind("present", self.presentation.toggle)
+        # Not on the whole page: the arrow keys belong to a slider while it has the focus.
+        actions.attach(self.asking, "lab-next", "lab-back", "lab-play")
+        for widget in (self, self.presentation):
+            actions.attach(widget, "present")
+
+
+def _photo_in(dropped: QMimeData) -> Path | None:
+    paths = (Path(url.toLocalFile()) for url in dropped.urls() if url.isLocalFile())
+    return next((path for path in paths if path.is_file()), None)

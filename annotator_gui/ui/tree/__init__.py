@@ -1,0 +1,1 @@
+"""The hyperplane tree of one image, drawn: `geometry` places it, `painting` draws it."""

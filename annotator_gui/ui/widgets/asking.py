@@ -1,0 +1,143 @@
+"""A view of something that the worker explains, with the wait and any refusal in its place."""
+
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QProgressBar, QStackedWidget, QWidget
+
+from annotator_gui.jobs.messages import Failure
+from annotator_gui.jobs.tasks.lab import FeaturesMissing, Question, answer
+from annotator_gui.jobs.tasks.scoring import compute_features
+from annotator_gui.jobs.worker import Lane
+from annotator_gui.ui.state.app_state import AppState
+from annotator_gui.ui.widgets.basics import STRETCH, EmptyState, across, down, framed
+
+PATIENCE_MS = 600  # for which the last answer stays up, so that a quick one does not flicker
+
+
+class Asking(QStackedWidget):
+    """One question is out at a time. Of those asked meanwhile, only the last is sent."""
+
+    def __init__(
+        self, state: AppState, slot: str, content: QWidget, again: Callable[[], object]
+    ) -> None:
+        super().__init__()
+        self._jobs, self._slot, self._content, self._again = state.jobs, slot, content, again
+        self._computing = ""  # the slot of the job that computes the features last found missing
+        self._next: Callable[[], object] | None = None
+        self.message = EmptyState()
+        self._bar = QProgressBar(textVisible=False)
+        self._bar.setFixedWidth(240)
+        self._bar.setAccessibleName("Progress")
+        self._waiting = framed(
+            down(STRETCH, self.message, across(STRETCH, self._bar, STRETCH), STRETCH)
+        )
+        self.addWidget(self._waiting)
+        self.addWidget(content)
+        self._patience = QTimer(self, singleShot=True, interval=PATIENCE_MS)
+        self._patience.timeout.connect(self._show_wait)
+        state.jobs.activity.connect(self._show_progress)
+        state.document.opened.connect(self.forget)
+
+    @property
+    def answered(self) -> bool:
+        """Whether what is on show answers the last question."""
+        return self.currentWidget() is self._content and not self._jobs.pending(self._slot)
+
+    def ask(
+        self,
+        task: Callable[..., Any],
+        question: Question,
+        *arguments: Any,
+        on_result: Callable[[Any], None],
+    ) -> None:
+        """Run `task(workbench, progress, question, *arguments)`, computing its features first."""
+
+        def send() -> None:
+            self._next = None
+            self._patience.start()
+            self._jobs.submit(
+                Lane.EXPLAIN,
+                answer,
+                *(task, question, *arguments),
+                on_result=lambda result: self._answer(on_result, result),
+                on_failure=self._refuse,
+                on_cancel=self._cancelled,
+                slot=self._slot,
+            )
+            self._show_progress()
+
+        # Letting a quick job finish keeps the view moving while a slider is dragged.
+        if self._jobs.pending(self._slot) and self._patience.isActive():
+            self._next = send
+        else:
+            send()
+
+    def say(
+        self, title: str, advice: str = "", action: tuple[str, Callable[[], object]] | None = None
+    ) -> None:
+        """Show a message in place of any answer, now or to come."""
+        self._next, self._computing = None, ""
+        self._patience.stop()
+        self._jobs.drop(self._slot, interrupt=False)
+        self._bar.hide()
+        self.message.say(title, advice, action)
+        self.setCurrentWidget(self._waiting)
+
+    def forget(self) -> None:
+        self._jobs.drop(self._slot)
+        self.say("")
+
+    def _answer(self, on_result: Callable[[Any], None], result: object) -> None:
+        self._patience.stop()
+        if isinstance(result, FeaturesMissing):
+            self._compute(result.features)
+        else:
+            on_result(result)
+            had_focus = self.hasFocus()
+            self.setCurrentWidget(self._content)
+            if had_focus:
+                self._content.setFocus()
+        if self._next:
+            self._next()
+
+    def _compute(self, features: str) -> None:
+        self._computing = f"{self._slot} {features}"
+        self.setCurrentWidget(self._waiting)
+        if not self._jobs.pending(self._computing):
+            self._jobs.submit(
+                Lane.LONG,
+                compute_features,
+                features,
+                on_result=lambda _: self._again(),
+                on_failure=self._refuse,
+                on_cancel=self._cancelled,
+                slot=self._computing,
+            )
+        self._show_progress()
+
+    def _cancelled(self) -> None:
+        self.say("Cancelled", "Its work so far is kept.", ("Resume", self._again))
+
+    def _refuse(self, failure: Failure) -> None:
+        if failure.details:
+            self._jobs.report(failure)
+        if self._next:
+            self._next()
+        else:
+            self.say("Nothing to show", failure.message)
+
+    def _show_wait(self) -> None:
+        self.setCurrentWidget(self._waiting)
+        if self._next:
+            self._next()
+        self._show_progress()
+
+    def _show_progress(self) -> None:
+        job = self._jobs.pending(self._slot) or self._jobs.pending(self._computing)
+        if job and self.currentWidget() is self._waiting:
+            self.message.say(f"{job.status.title if job.status else 'Working'}…")
+            self._bar.setRange(0, job.status.total if job.status else 0)
+            self._bar.setValue(job.status.done if job.status else 0)
+            self._bar.show()
