@@ -1,29 +1,26 @@
 """A dataset's vectors: read from the cache where they are known, computed where they are not."""
 
 import hashlib
-import os
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
 from filelock import FileLock, Timeout
-from threadpoolctl import threadpool_limits
 
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.fingerprints import UNREADABLE, fingerprints, open_cache
-from annotator_gui.dataset.images import UnreadableImage, load_image
+from annotator_gui.dataset.images import UnreadableImage
 from annotator_gui.errors import Problem
+from annotator_gui.features.batches import Runner, on_this_machine
 from annotator_gui.features.catalog import is_vector_file, make_extractors
 from annotator_gui.features.extractor import Block, Extractor, TrainingImages, Vectors
 from annotator_gui.locations import cache_folder
 from annotator_gui.progress import SILENT, Progress
 
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class NotCached(Exception):
@@ -31,7 +28,7 @@ class NotCached(Exception):
 
 
 def compute_vectors(
-    dataset: Dataset, features: str, progress: Progress = SILENT, at_most: int | None = None
+    dataset: Dataset, features: str, progress: Progress = SILENT, at_most: int | None = None, run: Runner = on_this_machine
 ) -> Vectors:
     """One vector for each image. Every batch is cached when done, so a stopped run resumes.
 
@@ -47,16 +44,14 @@ def compute_vectors(
     for row, digest in enumerate(digests):
         rows_of[digest].append(row)
     causes = dict.fromkeys(rows_of.pop(UNREADABLE, []), "the file cannot be read")
-    may_train = [row for row in np.flatnonzero(dataset.labels.may_train()) if row not in causes]
-    training = TrainingImages([paths[r] for r in may_train], [digests[r] for r in may_train])
-    extractors = make_extractors(features, training, progress)
+    extractors = make_extractors(features, training_images(dataset, paths, digests), progress)
 
     widths = [sum(block.size for block in extractor.layout) for extractor in extractors]
     dtype = np.result_type(*(extractor.dtype for extractor in extractors))
     values = np.zeros((len(dataset), sum(widths)), dtype)
     for extractor, width, end in zip(extractors, widths, accumulate(widths), strict=True):
         sources = {digest: paths[rows[0]] for digest, rows in rows_of.items()}
-        for digest, result in _vectors(extractor, sources, progress, at_most):
+        for digest, result in _vectors(extractor, sources, progress, at_most, run):
             if isinstance(result, UnreadableImage):
                 causes.update(dict.fromkeys(rows_of.pop(digest), str(result)))
             else:
@@ -75,6 +70,11 @@ def compute_vectors(
     )
 
 
+def training_images(dataset: Dataset, paths: list[Path], digests: list[str]) -> TrainingImages:
+    rows = [row for row in np.flatnonzero(dataset.labels.may_train()) if digests[row] != UNREADABLE]
+    return TrainingImages([paths[row] for row in rows], [digests[row] for row in rows])
+
+
 def _from_file(dataset: Dataset, features: str, groups: np.ndarray) -> Vectors:
     from annotator_gui.features.own_vectors import load_vectors
 
@@ -85,7 +85,7 @@ def _from_file(dataset: Dataset, features: str, groups: np.ndarray) -> Vectors:
 
 
 def _vectors(
-    extractor: Extractor, sources: dict[str, Path], progress: Progress, at_most: int | None
+    extractor: Extractor, sources: dict[str, Path], progress: Progress, at_most: int | None, run: Runner
 ) -> Iterator[tuple[str, np.ndarray | UnreadableImage]]:
     """Each digest's vector, or why it has none, in any order. Empties `sources` as it goes."""
     name = f"vectors-{hashlib.sha256(extractor.key.encode()).hexdigest()[:16]}"
@@ -100,7 +100,9 @@ def _vectors(
             yield from _take_cached(cache, sources, extractor)
             progress.stage(extractor.title, total)
             progress.advance(total - len(sources))
-            for results in _extract(extractor, sources):
+            pending, size = list(sources.items()), extractor.batch_size
+            batches = [dict(pending[at : at + size]) for at in range(0, len(pending), size)]
+            for results in run(extractor, batches):
                 with cache:
                     cache.executemany(
                         "INSERT OR REPLACE INTO vectors VALUES (?, ?)",
@@ -133,30 +135,3 @@ def _sole_writer(name: str, title: str, progress: Progress) -> Iterator[None]:
         yield
     finally:
         lock.release()
-
-
-def _extract(
-    extractor: Extractor, sources: dict[str, Path]
-) -> Iterator[dict[str, np.ndarray | UnreadableImage]]:
-    def run(digests: list[str]) -> dict[str, np.ndarray | UnreadableImage]:
-        results: dict[str, np.ndarray | UnreadableImage] = {}
-        images = {}
-        for digest in digests:
-            try:
-                images[digest] = load_image(sources[digest], extractor.decode_size)
-            except UnreadableImage as error:
-                results[digest] = error
-        if images:
-            vectors = extractor.extract(list(images.values())).astype(extractor.dtype)
-            results.update(zip(images, vectors, strict=True))
-        return results
-
-    pending, size = list(sources), extractor.batch_size
-    with threadpool_limits(1):
-        pool = ThreadPoolExecutor(CORES)
-        try:
-            yield from pool.map(
-                run, [pending[at : at + size] for at in range(0, len(pending), size)]
-            )
-        finally:
-            pool.shutdown(cancel_futures=True)

@@ -12,8 +12,8 @@ from annotator_gui.dataset.images import UnreadableImage, load_image
 from annotator_gui.dataset.labels import UNKNOWN, YES
 from annotator_gui.errors import UserError
 from annotator_gui.features.catalog import is_vector_file, make_extractors
-from annotator_gui.features.extractor import TrainingImages, Vectors
-from annotator_gui.features.store import NotCached
+from annotator_gui.features.extractor import Vectors
+from annotator_gui.features.store import NotCached, training_images
 from annotator_gui.jobs.tasks.scoring import FEW_IMAGES
 from annotator_gui.jobs.workbench import Workbench
 from annotator_gui.progress import Progress
@@ -143,8 +143,7 @@ def _extract(
     digests = fingerprints(paths, progress)
     if digest and digest in digests:
         return digests.index(digest)
-    rows = [row for row in np.flatnonzero(dataset.labels.may_train()) if digests[row]]
-    training = TrainingImages([paths[row] for row in rows], [digests[row] for row in rows])
+    training = training_images(dataset, paths, digests)
     return np.concatenate(
         [
             extractor.extract([load_image(photo, extractor.decode_size)])[0].astype(extractor.dtype)

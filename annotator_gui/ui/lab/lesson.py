@@ -13,6 +13,8 @@ from annotator_gui.ui.state.app_state import AppState
 
 LESSONS = (
     "tree.lesson:TreeLesson",
+    "two_level.lesson:TwoLevelLesson",
+    "two_level.evolution:EvolutionLesson",
 )  # fmt: skip
 
 

@@ -19,7 +19,7 @@ def save_figure(widget: QWidget, target: Path) -> None:
     with replacing(target) as draft:
         draft.touch()  # Qt would fail without saying why
         if target.suffix.lower() == ".svg":
-            drawing = QSvgGenerator()
+            drawing = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # the default cannot clip
             drawing.setFileName(str(draft))
             drawing.setSize(widget.size())
             drawing.setViewBox(widget.rect())

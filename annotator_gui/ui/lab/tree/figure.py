@@ -57,24 +57,29 @@ class TreeFigure(Canvas):
         room: QRectF,
         points: Mapping[int, QPointF],
         shades: Mapping[int, str],
+        reach: float,
     ) -> None:
         """Tie each neighbour's point to its picture, set in the nearest free place in `room`.
 
         Points pile up, and pictures drawn on them would hide each other. The likeliest
-        neighbours choose first, and those that find no place go without.
+        neighbours choose first, and those that find no place within `reach` go without.
         """
         pitch = np.add(PICTURE, 7)
         counts = (np.array([room.width(), room.height()]) // pitch).clip(0).astype(int)
         grid = np.indices(tuple(counts)).reshape(2, -1).T
         free = (grid - (counts - 1) / 2) * pitch + (room.center().x(), room.center().y())
+        at = {member: (point.x(), point.y()) for member, point in points.items()}
+        for xy in at.values():
+            free = free[(np.abs(free - xy) > np.divide(PICTURE, 2) + 5).any(axis=1)]
         places = {}
-        for member in sorted(points)[: len(free)]:
-            point = points[member]
-            nearest = np.linalg.norm(free - (point.x(), point.y()), axis=1).argmin()
-            places[member] = around(free[nearest, 0], free[nearest, 1], *PICTURE)
-            free = np.delete(free, nearest, axis=0)
-            painter.setPen(pen(tint(shades[member], 0.45)))
-            painter.drawLine(point, places[member].center())
+        for member in sorted(points):
+            distances = np.linalg.norm(free - at[member], axis=1)
+            if distances.min(initial=np.inf) <= reach:
+                x, y = free[distances.argmin()]
+                free = np.delete(free, distances.argmin(), axis=0)
+                places[member] = around(x, y, *PICTURE)
+                painter.setPen(pen(tint(shades[member], 0.45)))
+                painter.drawLine(points[member], QPointF(x, y))
         for member, place in places.items():
             self.neighbour(painter, place, member, shades[member])
 

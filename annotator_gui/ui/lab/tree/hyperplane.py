@@ -75,7 +75,9 @@ class HyperplaneFigure(TreeFigure):
         for child, room, colour in zip(node.children, rooms, palette.series, strict=False):
             members = self.tree.nodes[child].members.tolist()
             shades |= dict.fromkeys(members, colour)
-            self.scatter(painter, room, {member: dots[member] for member in members}, shades)
+            self.scatter(
+                painter, room, {member: dots[member] for member in members}, shades, reach=220
+            )
         for at, (member, dot) in enumerate(dots.items()):
             supports = node.hyperplane.coefficients[at] != 0
             size, ring = (13, palette.text) if supports else (9, palette.panel)

@@ -64,9 +64,11 @@ class MeaningFigure(TreeFigure):
         xs = spread(points[:, 0], plot.left() + 28, plot.right() - 28)
         ys = spread(points[:, 1], plot.bottom() - 24, plot.top() + 24)
         dots = {place: QPointF(xs[place], ys[place]) for place in range(len(points))}
-        self.scatter(painter, plot, dots, colour_of)
+        self.scatter(painter, plot, dots, colour_of, reach=62)
         for place, dot in dots.items():
-            box(painter, around(dot.x(), dot.y(), 8, 8), colour_of[place], palette.panel, radius=4)
+            box(
+                painter, around(dot.x(), dot.y(), 10, 10), colour_of[place], palette.panel, radius=5
+            )
         line = QRectF(plot.left(), plot.bottom() + 4, plot.width(), 20)
         write(painter, line, self._direction(0), 13, palette.muted, CENTRE)
         painter.save()
