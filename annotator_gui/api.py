@@ -7,14 +7,21 @@ predictions = api.predict(dataset)
 print(api.top_tags(predictions, 0))
 """
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from annotator_gui.analysis import comparison, evaluation
 from annotator_gui.analysis.evaluation import Scope, labels_in
 from annotator_gui.analysis.predictions_file import read_predictions
 from annotator_gui.dataset.dataset import Dataset
+from annotator_gui.dataset.formats.changes import ImportPlan, plan_import
+from annotator_gui.dataset.formats.export import ExportPlan, plan_export, write_export
+from annotator_gui.dataset.formats.reading import LabelSource
 from annotator_gui.dataset.opening import open_dataset
+from annotator_gui.dataset.project import Editor, record_images
 from annotator_gui.demo import draw_demo
 from annotator_gui.errors import UserError
 from annotator_gui.features.store import compute_vectors
@@ -30,6 +37,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Dataset",
+    "LabelSource",
     "Predictions",
     "Progress",
     "Scope",
@@ -39,12 +47,17 @@ __all__ = [
     "compute_vectors",
     "draw_demo",
     "evaluate",
+    "export",
     "fit",
+    "import_changes",
     "open_dataset",
+    "plan_export",
+    "plan_import",
     "predict",
     "read_predictions",
     "select_dimensions",
     "top_tags",
+    "write_export",
     "write_report",
 ]
 
@@ -146,6 +159,25 @@ def write_report(
     vectors = compute_vectors(dataset, features_for(Recipe(features=features)), progress)
     embedding = Embedding(vectors, progress)
     page.write_report(Path(target), dataset, predictions, embedding, scope, baseline, progress)
+
+
+def export(
+    dataset: Dataset, format: str, target: str | Path, rows: np.ndarray | None = None
+) -> ExportPlan:
+    """Write the labels, or some rows of them. The plan's `losses` say what did not fit.
+
+    To see those first, call `plan_export` and then `write_export`.
+    """
+    write_export(plan := plan_export(dataset, format, target, rows))
+    return plan
+
+
+def import_changes(dataset: Dataset, file: str | Path, take_theirs: bool = False) -> ImportPlan:
+    """Take in an export of changes as one undoable step. The plan lists the `conflicts`."""
+    plan = plan_import(dataset, Path(file))
+    if Editor(dataset).apply(plan.edits(plan.conflicts if take_theirs else ()), plan.step_name):
+        record_images(dataset)
+    return plan
 
 
 def top_tags(predictions: Predictions, row: int, count: int = TOP) -> list[tuple[str, float]]:

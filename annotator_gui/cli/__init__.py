@@ -7,6 +7,7 @@ import click
 
 from annotator_gui.cli.demo import demo
 from annotator_gui.cli.evaluate import evaluate, report
+from annotator_gui.cli.export import export, import_
 from annotator_gui.cli.index import index
 from annotator_gui.cli.info import info
 from annotator_gui.cli.predict import predict
@@ -44,6 +45,8 @@ def annotator() -> None:
 annotator.add_command(demo)
 annotator.add_command(evaluate)
 annotator.add_command(report)
+annotator.add_command(export)
+annotator.add_command(import_)
 annotator.add_command(index)
 annotator.add_command(info)
 annotator.add_command(predict)

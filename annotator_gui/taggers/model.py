@@ -41,6 +41,7 @@ class Model:
             progress.note(self.advice)
             return
         rows = self._training
+        self.tagger.recall(dataset, vectors, progress)
         self.tagger.fit(
             vectors.values[rows],
             self._answers[rows],

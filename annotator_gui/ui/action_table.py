@@ -22,7 +22,11 @@ GROUPS: dict[str, list[Action | None]] = {
     "&File": [
         Action("open", "Open folder…", "Ctrl+O", needs_dataset=False),
         Action("demo", "Open the demo", needs_dataset=False),
+        Action("choose-labels", "Open with labels from…", "Ctrl+Shift+O", needs_dataset=False),
         Action("reopen", "Read the folder again", "Ctrl+Shift+R"),
+        SEPARATOR,
+        Action("export", "Export labels…", "Ctrl+E"),
+        Action("import", "Import changes…", "Ctrl+I"),
         SEPARATOR,
         Action("problems", "Problems…"),
         SEPARATOR,
@@ -78,6 +82,7 @@ GROUPS: dict[str, list[Action | None]] = {
     ],
     "&Model": [
         Action("settings", "Settings…", "Ctrl+,"),
+        Action("select-dimensions", "Run genetic selection for two-level clustering"),
         Action("cancel", "Cancel background work", "Ctrl+.", needs_dataset=False),
     ],
     "&Help": [

@@ -6,6 +6,10 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
+from annotator_gui.ui.clusters import selecting
+from annotator_gui.ui.clusters.route import RoutePage
+from annotator_gui.ui.clusters.workspace import ClustersWorkspace
+from annotator_gui.ui.exchange import Exchange
 from annotator_gui.ui.lab.workspace import LabWorkspace
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.tree.panel import TreePanel
@@ -26,13 +30,18 @@ class Tab:
 
 # After Browse, in this order: Errors, Review, Clusters, Lab.
 WORKSPACES: list[Tab] = [
+    Tab("Clusters", ClustersWorkspace, "Groups by looks, then by tags", panels=("inspector",)),
     Tab("Lab", LabWorkspace, "How the methods work, step by step", panels=()),
 ]
 
 # Pages of the Why panel, each explaining the selected image: the tree first.
 EXPLANATIONS: list[Tab] = [
     Tab("Hyperplane tree", TreePanel, "The tree of SVMs that is built for this image"),
+    Tab("Cluster route", RoutePage, "This image's way through the two levels of clusters"),
 ]
 
 # Each is called once with the finished window, to bind its actions and add its controls.
-FEATURES: list[Callable[["Window"], object]] = []
+FEATURES: list[Callable[["Window"], object]] = [
+    lambda window: Exchange(window.state),
+    selecting.install,
+]

@@ -15,9 +15,11 @@ from annotator_gui.features.classic.picture import BANDS, SHORT_SIDE, Picture, s
 from annotator_gui.features.extractor import Block, Extractor, Layout
 from annotator_gui.features.kmeans import nearest
 
+BANDED = ", 3 bands"
+
 
 def _whole_and_banded(name: str, whole: int, band: int) -> Layout:
-    return Block(name, whole, "histogram"), Block(f"{name}, 3 bands", BANDS * band, "histogram")
+    return Block(name, whole, "histogram"), Block(name + BANDED, BANDS * band, "histogram")
 
 
 class VisualWords(Extractor):

@@ -81,7 +81,9 @@ class Channel:
     counts: tuple[int, int]  # visual, and semantic in each
     index: Index
 
-    def with_counts(self, counts: tuple[int, int]) -> Self:
+    def with_counts(self, visual: int, semantic: int) -> Self:
+        """Clustered again. A count of 0 stays as it is."""
+        counts = visual or self.counts[0], semantic or self.counts[1]
         index = build_index(self.index.points(), self.index.penalties, self.examples, counts)
         return replace(self, counts=counts, index=index)
 
@@ -105,5 +107,6 @@ class Channel:
             neighbours=self.examples.ids[found.neighbours[0, real]],
             distances=found.distances[0, real],
             weights=weights[0, real],
+            votes=self.examples.Y[found.neighbours[0, real]] == YES,
             scores=votes[0],
         )

@@ -22,9 +22,9 @@ def seeded_rounds(points: np.ndarray, count: int) -> Iterator[np.ndarray]:
     return kmeans_rounds(points, centres, ROUNDS)
 
 
-def by_size(clusters: np.ndarray) -> np.ndarray:
+def by_size(clusters: np.ndarray, count: int) -> np.ndarray:
     """For each cluster number, its rank by size. Empty clusters thus come last."""
-    return np.argsort(np.argsort(-np.bincount(clusters), kind="stable"))
+    return np.argsort(np.argsort(-np.bincount(clusters, minlength=count), kind="stable"))
 
 
 def partition(points: np.ndarray, count: int) -> np.ndarray:
@@ -32,7 +32,7 @@ def partition(points: np.ndarray, count: int) -> np.ndarray:
     if count == 1:
         return np.zeros(len(points), int)
     clusters = deque(seeded_rounds(points, count), maxlen=1)[0]
-    return by_size(clusters)[clusters]
+    return by_size(clusters, count)[clusters]
 
 
 def squared_error(points: np.ndarray, clusters: np.ndarray) -> float:

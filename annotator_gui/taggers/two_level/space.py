@@ -11,6 +11,7 @@ from annotator_gui.features.kmeans import squared_distances
 from annotator_gui.taggers.ridge.kernel import chunks, unit
 
 ROWS_AT_ONCE = 512
+WEIGHTS_SAMPLE = 1200
 EQUAL_SHARE = 0.2  # of the descriptors' weights, however the rest are learnt
 IMAGES_TO_TRUST = 200  # with this many images, learnt weights count half
 HUB_REFERENCES = 5000

@@ -4,21 +4,22 @@ import numpy as np
 
 from annotator_gui.features.kmeans import cluster_means, squared_distances
 from annotator_gui.taggers.two_level.clusters import Clusters
-from annotator_gui.taggers.two_level.explanation import Cluster, Hierarchy, leaf_names
+from annotator_gui.taggers.two_level.explanation import Cluster, Hierarchy, leaf_numbers
 
 MAIN_TAGS = 4
-SAMPLES = 12
 LEAST_SHARE = 0.05
 
 
 def summarise(
     points: np.ndarray, yes: np.ndarray, ids: np.ndarray, clusters: Clusters
 ) -> Hierarchy:
+    """A tag's share of a cluster is among those of its images that have any tag."""
     visual = clusters.parents[clusters.leaves]
     visual_names = [str(number + 1) for number in range(visual.max() + 1)]
+    leaf_names = [f"{parent}.{place}" for parent, place in leaf_numbers(clusters.parents) + 1]
     return Hierarchy(
         _level(visual_names, visual, points, yes, ids),
-        _level(leaf_names(clusters.parents), clusters.leaves, points, yes, ids),
+        _level(leaf_names, clusters.leaves, points, yes, ids),
         clusters.parents,
     )
 
@@ -27,15 +28,16 @@ def _level(
     names: list[str], of_image: np.ndarray, points: np.ndarray, yes: np.ndarray, ids: np.ndarray
 ) -> list[Cluster]:
     distances = squared_distances(points, cluster_means(points, of_image, len(names)))
-    overall = yes.mean(axis=0)
+    tagged = yes.any(axis=1)
+    overall = yes.sum(axis=0) / max(tagged.sum(), 1)
     clusters = []
     for number, name in enumerate(names):
         members = np.flatnonzero(of_image == number)
-        shares = yes[members].mean(axis=0)
+        shares = yes[members].sum(axis=0) / max(tagged[members].sum(), 1)
         # A tag that is common everywhere says less about this cluster than its share suggests.
         telling = np.argsort(overall / 2 - shares, kind="stable")[:MAIN_TAGS]
         main = [(int(tag), float(shares[tag])) for tag in telling if shares[tag] >= LEAST_SHARE]
-        typical = members[np.argsort(distances[members, number], kind="stable")[:SAMPLES]]
+        typical = members[np.argsort(distances[members, number], kind="stable")]
         main.sort(key=lambda entry: -entry[1])
-        clusters.append(Cluster(name, len(members), main, ids[typical].tolist()))
+        clusters.append(Cluster(name, ids[typical].astype(np.int32), main))
     return clusters

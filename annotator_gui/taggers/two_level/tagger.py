@@ -1,18 +1,20 @@
 """The estimator: route an image through two levels of clusters, and let its neighbours vote."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from copy import copy
 from dataclasses import replace
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 
+from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.labels import YES
+from annotator_gui.features.extractor import Vectors
 from annotator_gui.progress import Progress
 from annotator_gui.taggers.base import Tagger
 from annotator_gui.taggers.predictions import TOP
 from annotator_gui.taggers.ridge.kernel import chunks
 from annotator_gui.taggers.settings import Value
-from annotator_gui.taggers.two_level import settings
 from annotator_gui.taggers.two_level.channel import (
     Channel,
     Examples,
@@ -21,7 +23,10 @@ from annotator_gui.taggers.two_level.channel import (
     count_curves,
 )
 from annotator_gui.taggers.two_level.explanation import RouteExplanation
+from annotator_gui.taggers.two_level.selection import kept_selection
+from annotator_gui.taggers.two_level.settings import PAPER, SETTINGS
 from annotator_gui.taggers.two_level.space import (
+    WEIGHTS_SAMPLE,
     Space,
     descriptors_of,
     hub_penalties,
@@ -30,7 +35,6 @@ from annotator_gui.taggers.two_level.space import (
 )
 
 AXES_SAMPLE = 5000
-WEIGHTS_SAMPLE = 1200
 QUERIES_AT_ONCE = 2048
 TIE_BREAK = 1e-5  # tags without a vote are ranked by how common they are
 
@@ -38,8 +42,8 @@ TIE_BREAK = 1e-5  # tags without a vote are ranked by how common they are
 class TwoLevel(Tagger):
     """The settings are described in `settings`. `selected` is a mask of the columns to use."""
 
-    SETTINGS = settings.SETTINGS
-    PRESETS: ClassVar[dict[str, dict[str, Value]]] = {"paper": settings.PAPER}
+    SETTINGS = SETTINGS
+    PRESETS: ClassVar[dict[str, dict[str, Value]]] = {"paper": PAPER}
 
     def __init__(
         self,
@@ -74,6 +78,16 @@ class TwoLevel(Tagger):
         k = np.clip(round(len(self.X_) ** 0.5), 3, 60) if self.k == "auto" else self.k
         return Voting(int(k), self.sharpness, self.search_share)
 
+    @property
+    def main_channel(self) -> int:
+        """Which of `channels_` to show where there is room for one: the last of the weightiest."""
+        return max((channel.weight, index) for index, channel in enumerate(self.channels_))[1]
+
+    def recall(self, dataset: Dataset, vectors: Vectors, progress: Progress) -> None:
+        if self.use_selection and (selection := kept_selection(dataset, vectors, progress)):
+            self.selected = selection.mask
+            progress.note(f"Using the genetic selection: {selection.summary}.")
+
     def _fit(self, progress: Progress) -> None:
         progress.stage("Weighing descriptors")
         rows = sampled(len(self.X_), WEIGHTS_SAMPLE)
@@ -89,7 +103,7 @@ class TwoLevel(Tagger):
             spaces = [("All descriptors", 1.0, Space(self.descriptors_, self.weights_))]
         progress.stage("Clustering by looks and by tags", 3 * len(spaces))
         self.channels_ = [self._channel(*entry, progress) for entry in spaces]
-        self._tag_counts = np.count_nonzero(self.Y_ == YES, axis=0)
+        self._take_in_tags()
 
     def _channel(self, name: str, weight: float, space: Space, progress: Progress) -> Channel:
         # With few images, the axes would only be those images themselves.
@@ -115,8 +129,12 @@ class TwoLevel(Tagger):
 
     def relabel(self, positions: np.ndarray, Y: np.ndarray) -> None:
         super().relabel(positions, Y)
+        self._take_in_tags()
+
+    def _take_in_tags(self) -> None:
         self._tag_counts = np.count_nonzero(self.Y_ == YES, axis=0)
         self.channels_ = [replace(channel) for channel in self.channels_]  # forgets the main tags
+        self._recounted: tuple[list[Value | None], list[Channel]] = [], []
 
     def decision_function(self, X: np.ndarray) -> np.ndarray:
         X = np.asarray(X)
@@ -142,7 +160,31 @@ class TwoLevel(Tagger):
         """The rows of X, best answer to a one-word query first."""
         return np.argsort(-self.decision_function(X)[:, tag], kind="stable")
 
-    def explain(self, x: np.ndarray, position: int | None = None) -> RouteExplanation:
+    def varied(self, settings: Mapping[str, Value]) -> Self:
+        """A copy with other cluster counts or another way to vote, in the same spaces."""
+        other = copy(self).set_params(**settings)
+        counts = [settings.get(name) for name in ("visual_clusters", "semantic_clusters")]
+        if any(counts):
+            if counts != self._recounted[0]:  # the last are kept: other sliders then move freely
+                self._recounted = (
+                    counts,
+                    [
+                        channel.with_counts(*(int(count or 0) for count in counts))
+                        for channel in self.channels_
+                    ],
+                )
+            other.channels_ = self._recounted[1]
+        return other
+
+    def explain(
+        self,
+        x: np.ndarray,
+        position: int | None = None,
+        settings: Mapping[str, Value] | None = None,
+    ) -> RouteExplanation:
+        """`settings` are those of `varied`, for this explanation only."""
+        if settings:
+            return self.varied(settings).explain(x, position)
         group = None if position is None else self.groups_[[position]]
         searches = []
         for channel in self.channels_:
@@ -153,7 +195,9 @@ class TwoLevel(Tagger):
         ranked = np.argsort(-scores, kind="stable")
         annotation = ranked[: np.count_nonzero(self.annotate(scores))]
         held_out = position is not None
-        return RouteExplanation(searches, scores, ranked[:TOP], annotation, len(self.X_), held_out)
+        return RouteExplanation(
+            x, searches, scores, ranked[:TOP], annotation, len(self.X_), held_out
+        )
 
     def _scores(
         self,

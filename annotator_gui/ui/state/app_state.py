@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QWidget
 
 from annotator_gui.locations import data_folder
 from annotator_gui.ui.actions import Actions
+from annotator_gui.ui.state.clustering import Clustering
 from annotator_gui.ui.state.document import Document
 from annotator_gui.ui.state.jobs import Jobs
 from annotator_gui.ui.state.modelling import Modelling
@@ -30,6 +31,7 @@ class AppState(QObject):
         self.own_predictions = OwnPredictions(
             self, self.document, self.modelling, self.jobs, self.notices
         )
+        self.clustering = Clustering(self, self.document, self.view, self.modelling, self.jobs)
         self.opener = Opener(self, self.document, self.jobs, self.preferences)
         self.actions = Actions(window)
         self.document.opened.connect(self.actions.enable_for_dataset)

@@ -1,0 +1,58 @@
+"""Genetic selection. Each generation's `Lineage` is a partial result."""
+
+from dataclasses import asdict, dataclass, replace
+
+from annotator_gui.features.extractor import Layout
+from annotator_gui.jobs.tasks.lab import Question
+from annotator_gui.jobs.workbench import Workbench
+from annotator_gui.progress import Progress
+from annotator_gui.taggers.catalog import features_for
+from annotator_gui.taggers.settings import Value
+from annotator_gui.taggers.two_level.selection import PAPER_PLAN, Plan, Selection, kept_selection
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """What there is to evolve, and what the project already keeps."""
+
+    features: str
+    layout: Layout
+    plan: Plan
+    kept: Selection | None
+
+    @property
+    def settings(self) -> dict[str, Value]:
+        return asdict(self.plan)
+
+
+def outlook(workbench: Workbench, progress: Progress, question: Question) -> Outlook:
+    vectors = workbench.vectors(features_for(question.recipe), progress)
+    plan = PAPER_PLAN if question.recipe.settings.get("preset") == "paper" else Plan()
+    plan = replace(plan, **question.settings)  # type: ignore[arg-type]
+    return Outlook(
+        vectors.features, vectors.layout, plan, kept_selection(workbench.dataset, vectors)
+    )
+
+
+def try_descriptor(
+    workbench: Workbench, progress: Progress, features: str, plan: Plan, index: int
+) -> None:
+    """Evolve one descriptor to be watched. Nothing is kept."""
+    from annotator_gui.taggers.two_level.evolution import Evolution
+
+    evolution = Evolution(workbench.dataset, workbench.vectors(features, progress), plan, progress)
+    progress.stage("Evolving", plan.generations)
+    for lineage in evolution.generations(index, progress):
+        progress.partial(lineage)
+
+
+def select(workbench: Workbench, progress: Progress, features: str, plan: Plan) -> Selection:
+    from annotator_gui.taggers.two_level.evolution import select_dimensions
+
+    return select_dimensions(
+        workbench.dataset, workbench.vectors(features, progress), plan, progress
+    )
+
+
+def forget_models(workbench: Workbench, progress: Progress) -> None:
+    workbench.forget_models()

@@ -1,0 +1,1 @@
+"""The Clusters workspace, and one image's route through the clusters."""

@@ -1,0 +1,54 @@
+"""Running genetic selection from the window, and putting its result to use."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from annotator_gui.jobs.tasks import selection, two_level
+from annotator_gui.jobs.worker import Lane
+from annotator_gui.taggers.catalog import features_for
+from annotator_gui.taggers.two_level.selection import Lineage, Plan, Selection
+from annotator_gui.ui.state.app_state import AppState
+
+if TYPE_CHECKING:
+    from annotator_gui.ui.window import Window
+
+SLOT = "genetic selection"
+
+
+def install(window: "Window") -> None:
+    state = window.state
+
+    def start() -> None:
+        select_dimensions(state, features_for(state.modelling.recipe_for(two_level.METHOD)), Plan())
+
+    state.actions.bind("select-dimensions", start)
+
+
+def select_dimensions(
+    state: AppState, features: str, plan: Plan, watch: Callable[[Lineage], None] | None = None
+) -> None:
+    def offer_to_resume() -> None:
+        resume = ("Resume", lambda: select_dimensions(state, features, plan, watch))
+        state.notices.post("Genetic selection was stopped. Its work is kept.", [resume], SLOT)
+
+    state.notices.withdraw(SLOT)
+    state.jobs.submit(
+        Lane.LONG,
+        selection.select,
+        *(features, plan),
+        on_partial=watch,
+        on_result=lambda result: _adopt(state, result),
+        on_cancel=offer_to_resume,
+        slot=SLOT,
+        interrupt=True,
+    )
+
+
+def _adopt(state: AppState, result: Selection) -> None:
+    for lane in (Lane.SCORES, Lane.EXPLAIN):
+        state.jobs.submit(lane, selection.forget_models)
+    state.clustering.forget()
+    if state.modelling.recipe.method == two_level.METHOD:
+        state.modelling.choose(state.modelling.recipe)
+    text = f"Genetic selection: {result.summary}. Two-level clustering now uses these."
+    state.notices.post(text, topic=SLOT)

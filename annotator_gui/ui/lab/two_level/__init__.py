@@ -1,0 +1,1 @@
+"""The lessons on two-level clustering and on genetic selection."""
