@@ -6,13 +6,16 @@ Imports wait until they are needed, so that `--help` answers at once.
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from annotator_gui.errors import UserError
 from annotator_gui.taggers.catalog import METHODS
 from annotator_gui.taggers.settings import Recipe, Value
+
+if TYPE_CHECKING:
+    from annotator_gui.dataset.formats.reading import LabelSource
 
 Command = Callable[..., Any]
 PATH = click.Path(path_type=Path)
@@ -28,7 +31,13 @@ def _together(*decorators: Callable[[Command], Command]) -> Callable[[Command], 
 
 
 dataset_options = _together(
-    click.option("--labels", type=PATH, help="The label file or folder, if it is not detected."),
+    click.option(
+        "--labels", type=PATH, multiple=True, help="The label file or folder, if not detected."
+    ),
+    click.option("--labels-format", help="Their format, such as txt, xmp or folders; or none."),
+    click.option("--image-column", help="The column of a table that names the images."),
+    click.option("--tag-column", "tag_columns", multiple=True, help="A column that holds tags."),
+    click.option("--tag-separator", help="What parts the tags in a cell: | ; , space line none."),
     click.option("--tags", type=PATH, help="More vocabulary: a text file with one tag a line."),
     click.option("--project", type=PATH, help="The file that keeps the edits."),
 )
@@ -56,7 +65,11 @@ class Inputs:
     """The values of PATH and of the options above."""
 
     path: Path
-    labels: Path | None = None
+    labels: tuple[Path, ...] = ()
+    labels_format: str | None = None
+    image_column: str | None = None
+    tag_columns: tuple[str, ...] = ()
+    tag_separator: str | None = None
     tags: Path | None = None
     project: Path | None = None
     predictions: Path | None = None
@@ -66,7 +79,7 @@ class Inputs:
 
     def opening(self) -> dict[str, Any]:
         """The keyword arguments of `open_dataset`."""
-        return {"labels": self.labels, "tags": self._tag_names(), "project": self.project}
+        return {"labels": self._source(), "tags": self._tag_names(), "project": self.project}
 
     def recipe(self) -> Recipe:
         settings: dict[str, Value] = {}
@@ -76,6 +89,18 @@ class Inputs:
                 raise UserError(f"--set takes NAME=VALUE, not '{setting}'.")
             settings[name.strip()] = value.strip()
         return Recipe(self.method.lower(), self.features, settings)
+
+    def _source(self) -> "LabelSource | None":
+        from annotator_gui.dataset.formats.reading import LabelSource
+
+        source = LabelSource(
+            self.labels,
+            (self.labels_format or "").lower(),
+            self.image_column or "",
+            self.tag_columns,
+            self.tag_separator or "",
+        )
+        return None if source == LabelSource() else source
 
     def _tag_names(self) -> list[str]:
         if self.tags is None:

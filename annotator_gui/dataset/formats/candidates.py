@@ -10,6 +10,7 @@ from annotator_gui.dataset.dataset import Imported
 from annotator_gui.dataset.formats.assembly import Matched, assemble, match
 from annotator_gui.dataset.formats.reading import LabelSource, Reading
 from annotator_gui.dataset.formats.search import Search
+from annotator_gui.dataset.formats.wording import some_of
 from annotator_gui.dataset.labels import NO, UNKNOWN, YES
 from annotator_gui.errors import Problem
 
@@ -20,7 +21,8 @@ MAX_PROBLEMS = 1000  # of one kind in one file; the rest are counted
 class Candidate:
     source: LabelSource  # what opens this one and no other
     imported: Imported
-    guessed: bool = False
+    guessed: bool
+    columns: tuple[str, ...]
 
     @property
     def labelled(self) -> np.ndarray:
@@ -81,7 +83,8 @@ def _report_unused(part: Matched, search: Search) -> None:
     cause = f"none of its {len(part.strays):,} names leads to an image here{first}"
     if len(part.strays) <= 1:
         cause = first.removeprefix(": ") or "it names no image"
-    problem = Problem(reading.place or reading.kind, cause)
+    where = reading.place or next((stray.where for stray in part.strays), reading.kind)
+    problem = Problem(where, cause)
     reports = search.passed_over if reading.guessed else search.damaged
     if problem not in reports:
         reports.append(problem)
@@ -109,15 +112,18 @@ def _candidate(format_: str, parts: list[Matched], search: Search) -> Candidate:
     imported.unlisted = len(unlisted)
     if imported.unlisted and where:
         imported.problems.append(Problem(where, _unlisted([images[row] for row in unlisted])))
-    paths = tuple(search.root / place for place in places) if any(places) else search.source.paths
+    paths = tuple(search.root / place for place in places if place) or search.source.paths
     how = {name: value for name, value in vars(first.how).items() if value}
     return Candidate(
-        replace(search.source, paths=paths, format=format_, **how), imported, first.guessed
+        replace(search.source, paths=paths, format=format_, **how),
+        imported,
+        first.guessed,
+        first.columns,
     )
 
 
 def _unlisted(images: list[str]) -> str:
-    some = ", ".join(images[:3]) + ("…" if images[3:] else "")
+    some = some_of(images)
     if len(images) == 1:
         return f"1 image has no entry, and is unlabelled: {some}"
     return f"{len(images):,} images have no entry, and are unlabelled: {some}"

@@ -13,6 +13,7 @@ from annotator_gui.dataset.formats.splits import split_named
 from annotator_gui.dataset.formats.spreadsheet import read_sheet
 from annotator_gui.dataset.formats.table_layouts import CHANGES_HEADINGS
 from annotator_gui.dataset.formats.tag_lists import clean_tag, split_tags
+from annotator_gui.dataset.formats.wording import counted
 from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Origin, Split
 from annotator_gui.dataset.project import (
     Answer,
@@ -74,11 +75,11 @@ class ImportPlan:
 
     def summary(self) -> str:
         images, conflicts = len(self.rows), len(self.conflicts)
-        parts = [f"{images:,} image{'s' * (images != 1)} to change", *self.renames]
+        parts = [f"{counted(images, 'image')} to change", *self.renames]
         if not self.agreed:
             parts = ["nothing new" if not conflicts else "nothing else to change"]
         if conflicts:
-            parts.insert(0, f"{conflicts:,} conflict{'s' * (conflicts != 1)} with your labels")
+            parts.insert(0, f"{counted(conflicts, 'conflict')} with your labels")
         return f"{self.file.name}: {'; '.join(parts)}."
 
 

@@ -8,10 +8,11 @@ from pathlib import Path
 from annotator_gui.dataset.dataset import Imported
 from annotator_gui.dataset.formats.assembly import assemble
 from annotator_gui.dataset.formats.candidates import Candidate, candidates_of
+from annotator_gui.dataset.formats.choice import chosen_source
 from annotator_gui.dataset.formats.names import ImageIndex
 from annotator_gui.dataset.formats.own_exports import recorded_exports
-from annotator_gui.dataset.formats.readers.catalog import LAST_RESORTS, NO_LABELS, READERS
-from annotator_gui.dataset.formats.reading import AmbiguousLabels, LabelSource
+from annotator_gui.dataset.formats.readers.catalog import LAST_RESORTS, READERS
+from annotator_gui.dataset.formats.reading import NO_LABELS, AmbiguousLabels, LabelSource
 from annotator_gui.dataset.formats.search import Search
 from annotator_gui.dataset.formats.tag_lists import SEPARATORS
 from annotator_gui.dataset.listing import Listing
@@ -26,7 +27,10 @@ def read_labels(
     listing: Listing, labels: Path | LabelSource | None = None, progress: Progress = SILENT
 ) -> Imported:
     """The labels that were asked for, or else those found in the dataset's folder."""
-    source = LabelSource((labels,)) if isinstance(labels, Path) else labels or LabelSource()
+    source = LabelSource.of(labels)
+    if source == LabelSource() and (chosen := chosen_source(listing.root)):
+        source = chosen
+        progress.note("Using the labels that were chosen for this folder in the window.")
     if source.format == NO_LABELS:
         return _unlabelled(listing, [])
     found, search = _detect(listing, source, progress)
@@ -53,7 +57,7 @@ def find_candidates(
     """Everything that a user might choose, the likeliest first, and why other files are not."""
     search = _search(listing, source, progress)
     found = sorted(_in_files(search), key=Candidate.extent, reverse=True)
-    if not source.paths:
+    if source == LabelSource():
         found += _read(search, *LAST_RESORTS)
     return found, search.damaged + search.passed_over
 

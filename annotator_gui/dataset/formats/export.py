@@ -12,8 +12,9 @@ import numpy as np
 
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.formats.own_exports import RECORD, record_export, recorded_exports
+from annotator_gui.dataset.formats.wording import counted, some_of
 from annotator_gui.dataset.formats.writers.catalog import WRITERS
-from annotator_gui.dataset.formats.writers.draft import Draft, counted, some_of
+from annotator_gui.dataset.formats.writers.draft import Draft
 from annotator_gui.dataset.listing import IMAGE_SUFFIXES
 from annotator_gui.errors import UserError
 from annotator_gui.locations import replacing
@@ -71,14 +72,17 @@ def plan_export(
     predicted: np.ndarray | None = None,
     progress: Progress = SILENT,
 ) -> ExportPlan:
-    """`predicted`, (images, tags) bool for the whole dataset, goes in a field of its own."""
+    """`rows` are numbers or a mask.
+
+    `predicted`, (images, tags) bool for the whole dataset, goes in a field of its own.
+    """
     if format not in WRITERS:
         raise UserError(f"There is no format “{format}”: choose from {', '.join(WRITERS)}.")
     writer = WRITERS[format]
     if predicted is not None and not writer.holds_predictions:
         able = " or ".join(name for name, other in WRITERS.items() if other.holds_predictions)
         raise UserError(f"The format {format} cannot mark predictions as such: use {able}.")
-    asked = np.arange(len(dataset)) if rows is None else np.unique(rows)
+    asked = np.arange(len(dataset)) if rows is None else np.unique(np.arange(len(dataset))[rows])
     rows = asked if writer.holds_exclusions else asked[~dataset.labels.excluded[asked]]
     if not len(rows):
         raise UserError("There are no images to export.")

@@ -7,6 +7,8 @@ from pathlib import Path
 from annotator_gui.dataset.labels import Origin, Split
 from annotator_gui.errors import Problem, UserError
 
+NO_LABELS = "none"  # the format that opens a folder unlabelled, whatever is in it
+
 
 @dataclass(frozen=True)
 class LabelSource:
@@ -17,6 +19,10 @@ class LabelSource:
     image_column: str = ""
     tag_columns: tuple[str, ...] = ()
     separator: str = ""  # a name in `tag_lists.SEPARATORS`
+
+    @staticmethod
+    def of(labels: "Path | LabelSource | None") -> "LabelSource":
+        return LabelSource((labels,)) if isinstance(labels, Path) else labels or LabelSource()
 
 
 @dataclass(slots=True)
@@ -47,6 +53,7 @@ class Reading:
     problems: list[Problem] = field(default_factory=list)
     how: LabelSource = LabelSource()  # the choices that tell it from other readings of the file
     guessed: bool = False  # nothing says that these are tags: use it only for want of better
+    columns: tuple[str, ...] = ()  # the headings of a table
 
     @property
     def per_image(self) -> bool:

@@ -110,6 +110,7 @@ def entry_of(image: str, states: np.ndarray, tags: np.ndarray) -> Entry:
 
 def _add_rows(reading: Reading, table: Table, entries: list[Entry], too_long: set[int]) -> None:
     """Give the entries what every layout has: an image and a split."""
+    reading.columns = tuple(column.heading for column in table.others())
     splits = _splits(table, reading)
     for row, entry in enumerate(entries):
         entry.image, entry.where, entry.split = (

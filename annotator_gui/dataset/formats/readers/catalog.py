@@ -40,4 +40,3 @@ READERS: dict[str, Callable[[Search], Iterator[Reading]]] = {
 }
 # These need no label file, so they are tried only where there is none.
 LAST_RESORTS = ("embedded", "folders")
-NO_LABELS = "none"

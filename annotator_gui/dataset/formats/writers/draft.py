@@ -7,18 +7,11 @@ import numpy as np
 
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.formats.columns import FULL, NONE, PARTIAL
+from annotator_gui.dataset.formats.wording import counted, some_of
 from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Labels, Origin
 from annotator_gui.progress import Progress
 
 PREDICTED = "predicted_tags"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def some_of(names: list[str], most: int = 3) -> str:
-    return ", ".join(names[:most]) + ("…" if names[most:] else "")
 
 
 @dataclass

@@ -15,7 +15,8 @@ from annotator_gui.dataset.formats.readers.txt import format_tags, parse_tags
 from annotator_gui.dataset.formats.readers.yolo import holds_boxes
 from annotator_gui.dataset.formats.sidecars import sidecar_names
 from annotator_gui.dataset.formats.tag_lists import clean_tag
-from annotator_gui.dataset.formats.writers.draft import Draft, some_of
+from annotator_gui.dataset.formats.wording import some_of
+from annotator_gui.dataset.formats.writers.draft import Draft
 
 # From a file's present text, if any, and the image's tags: the new text, or None to keep it.
 Rewrite = Callable[[str | None, list[str]], str | None]

@@ -1,0 +1,128 @@
+"""Labels on their way in or out: previews to choose from, exports, and colleagues' changes."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from annotator_gui.dataset.formats.reading import LabelSource
+from annotator_gui.errors import Problem, UserError
+from annotator_gui.jobs.workbench import Workbench
+from annotator_gui.progress import Progress
+
+if TYPE_CHECKING:
+    from annotator_gui.dataset.formats.candidates import Candidate
+    from annotator_gui.dataset.formats.changes import ImportPlan
+    from annotator_gui.dataset.formats.export import ExportPlan
+
+SAMPLES = 20
+COMPARED = 2000  # images searched for a difference between the candidates
+
+Renames = list[tuple[str, str | None]]  # the journal's, which a worker's dataset does not follow
+
+
+@dataclass(frozen=True)
+class Preview:
+    source: LabelSource
+    description: str
+    images: int
+    labelled: int
+    tags: int
+    samples: list[tuple[str, list[str] | None]]  # an image's name and tags, or None if unlabelled
+    problems: int
+    columns: tuple[str, ...]  # of a table, any of which the user may prefer
+
+
+@dataclass(frozen=True)
+class ExportRequest:
+    format: str
+    target: Path
+    rows: np.ndarray | None
+    predicted: np.ndarray | None
+    renames: Renames
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """What a plan says, without the contents of its files."""
+
+    summary: str
+    overwrites: str
+    losses: list[str]
+    files: int
+
+
+def preview_labels(
+    workbench: Workbench, progress: Progress, root: Path, source: LabelSource
+) -> tuple[list[Preview], list[Problem]]:
+    from annotator_gui.dataset.formats.detection import find_candidates
+    from annotator_gui.dataset.listing import list_files
+
+    listing = list_files(root, progress)
+    found, problems = find_candidates(listing, source, progress)
+    rows = _telling_rows(found) if found else []
+    previews = []
+    for candidate in found:
+        imported, labelled = candidate.imported, candidate.labelled
+        samples = [
+            (listing.images[row], imported.labels.tags_of(row) if labelled[row] else None)
+            for row in rows
+        ]
+        counts = len(labelled), int(labelled.sum()), len(imported.labels.tags)
+        previews.append(
+            Preview(
+                candidate.source,
+                imported.description,
+                *counts,
+                samples,
+                len(imported.problems),
+                candidate.columns,
+            )
+        )
+    return previews, problems
+
+
+def _telling_rows(found: list["Candidate"]) -> list[int]:
+    """The same images for every candidate, those on which they differ first."""
+
+    def versions(row: int) -> int:
+        return len(
+            {frozenset(tags) for each in found if (tags := each.imported.labels.tags_of(row))}
+        )
+
+    rows = np.flatnonzero(np.any([candidate.labelled for candidate in found], axis=0))
+    return sorted(rows[:: len(rows) // COMPARED + 1].tolist(), key=versions, reverse=True)[:SAMPLES]
+
+
+def look_ahead(workbench: Workbench, progress: Progress, request: ExportRequest) -> Outlook:
+    plan = _plan(workbench, progress, request)
+    return Outlook(plan.summary(), plan.overwrites(), plan.losses, len(plan.files))
+
+
+def export(workbench: Workbench, progress: Progress, request: ExportRequest, told: Outlook) -> None:
+    from annotator_gui.dataset.formats.export import write_export
+
+    plan = _plan(workbench, progress, request)
+    if plan.overwrites() != told.overwrites:
+        raise UserError("The files there have changed meanwhile, so nothing was written.")
+    write_export(plan, progress)
+
+
+def _plan(workbench: Workbench, progress: Progress, request: ExportRequest) -> "ExportPlan":
+    from annotator_gui.dataset.formats.export import plan_export
+
+    workbench.dataset.journal.renames = request.renames
+    return plan_export(
+        workbench.dataset, request.format, request.target, request.rows, request.predicted, progress
+    )
+
+
+def read_changes(
+    workbench: Workbench, progress: Progress, file: Path, renames: Renames
+) -> "ImportPlan":
+    from annotator_gui.dataset.formats.changes import plan_import
+
+    progress.stage("Comparing changes")
+    workbench.dataset.journal.renames = renames
+    return plan_import(workbench.dataset, file)
