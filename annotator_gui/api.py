@@ -7,7 +7,9 @@ predictions = api.predict(dataset)
 print(api.top_tags(predictions, 0))
 """
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,13 +17,17 @@ import numpy as np
 
 from annotator_gui.analysis import comparison, evaluation
 from annotator_gui.analysis.evaluation import Scope, labels_in
+from annotator_gui.analysis.fields import Facts, chosen_by_model
 from annotator_gui.analysis.predictions_file import read_predictions
+from annotator_gui.dataset import bulk
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.formats.changes import ImportPlan, plan_import
 from annotator_gui.dataset.formats.export import ExportPlan, plan_export, write_export
 from annotator_gui.dataset.formats.reading import LabelSource
+from annotator_gui.dataset.labels import Origin, Split
 from annotator_gui.dataset.opening import open_dataset
 from annotator_gui.dataset.project import Editor, record_images
+from annotator_gui.dataset.project.steps import Step
 from annotator_gui.demo import draw_demo
 from annotator_gui.errors import UserError
 from annotator_gui.features.store import compute_vectors
@@ -37,6 +43,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Dataset",
+    "Editor",
     "LabelSource",
     "Predictions",
     "Progress",
@@ -49,14 +56,19 @@ __all__ = [
     "evaluate",
     "export",
     "fit",
+    "history",
     "import_changes",
+    "matching",
     "open_dataset",
     "plan_export",
     "plan_import",
     "predict",
     "read_predictions",
+    "redo",
     "select_dimensions",
+    "tag",
     "top_tags",
+    "undo",
     "write_export",
     "write_report",
 ]
@@ -178,6 +190,82 @@ def import_changes(dataset: Dataset, file: str | Path, take_theirs: bool = False
     if Editor(dataset).apply(plan.edits(plan.conflicts if take_theirs else ()), plan.step_name):
         record_images(dataset)
     return plan
+
+
+def matching(
+    dataset: Dataset,
+    where: str,
+    predictions: Predictions | Callable[[], Predictions] | None = None,
+    *,
+    progress: Progress = SILENT,
+) -> np.ndarray:
+    """The rows that a filter matches. The default model is fitted only if the filter needs one."""
+
+    @cache
+    def scores() -> Predictions:
+        given = predictions() if callable(predictions) else predictions
+        return (given or predict(dataset, progress=progress)).for_tags(dataset.labels.tags)
+
+    def suspects() -> np.ndarray:
+        from annotator_gui.analysis.suspects.finding import find_suspects
+
+        return find_suspects(dataset, scores(), progress=progress).likely().rows
+
+    facts = Facts(dataset, scores, suspects, lambda: cluster(dataset, progress=progress).numbers)
+    return np.flatnonzero(facts.matching(where))
+
+
+def tag(
+    dataset: Dataset,
+    where: str,
+    add: Sequence[str] = (),
+    remove: Sequence[str] = (),
+    *,
+    split: str | None = None,
+    exclude: bool | None = None,
+    confirm: bool = False,
+    dry_run: bool = False,
+    predictions: Predictions | Callable[[], Predictions] | None = None,
+    progress: Progress = SILENT,
+) -> bulk.Plan:
+    """Edit the images that a filter matches, as one step. The plan's `rows` are those changed.
+
+    Where a model has a say in the filter, the tags are unconfirmed unless `confirm` is set.
+    """
+    editor, labels = Editor(dataset), dataset.labels
+    editor.refresh()
+    rows = matching(dataset, where, predictions, progress=progress)
+    progress.note(f"The filter matches {bulk.images(len(rows))}.")
+    plans = [bulk.confirm(labels, rows)] if confirm else []
+    if add or remove:
+        origin = Origin.BULK if chosen_by_model(where) and not confirm else Origin.TYPED
+        add, remove = ([tags] if isinstance(tags, str) else list(tags) for tags in (add, remove))
+        plans.append(bulk.retag(labels, rows, add, remove, origin))
+        if origin == Origin.BULK:
+            progress.note("A model chose them, so the change is unconfirmed: see is:unconfirmed.")
+    if split is not None:
+        plans.append(bulk.assign_splits(labels, rows, Split[split.upper()]))
+    if exclude is not None:
+        plans.append(bulk.exclude(labels, rows, exclude))
+    plan = bulk.together(plans)
+    if not dry_run and editor.apply(plan.edits, plan.name):
+        record_images(dataset, progress)
+    return plan
+
+
+def undo(dataset: Dataset, steps: int = 1) -> str:
+    """Returns the name of what was undone, which is empty if nothing was."""
+    (editor := Editor(dataset)).refresh()
+    return editor.undo(steps).name
+
+
+def redo(dataset: Dataset, steps: int = 1) -> str:
+    (editor := Editor(dataset)).refresh()
+    return editor.redo(steps).name
+
+
+def history(dataset: Dataset) -> list[Step]:
+    return Editor(dataset).history()
 
 
 def top_tags(predictions: Predictions, row: int, count: int = TOP) -> list[tuple[str, float]]:

@@ -19,12 +19,20 @@ class Forecast:
     precision: float  # the share of them expected to be right; NaN if there are none
     checked_on: int  # the known answers that it was measured on; 0: the model's own estimate
 
+    def __str__(self) -> str:
+        if not self.tags:
+            return "No unanswered suggestion is that confident."
+        basis = "by the model's own estimate"
+        if self.checked_on:
+            basis = f"going by {self.checked_on:,} held-out suggestions on labelled images"
+        return f"Tags to add: {self.tags:,}. Expect {self.precision:.0%} to be right, {basis}."
+
 
 class Acceptance:
     """The suggestions on `rows` that nobody has answered. A person's "no" is never overruled."""
 
     def __init__(self, labels: Labels, predictions: Predictions, rows: np.ndarray) -> None:
-        self._tags = predictions.tags
+        predictions, self._tags = predictions.for_tags(labels.tags), labels.tags
         usable = predictions.ready & ~labels.excluded
         likely, columns = np.nonzero(predictions.probability >= np.float32(LOWEST_CONFIDENCE))
         self._rows, self._columns = likely[usable[likely]], columns[usable[likely]]

@@ -134,6 +134,15 @@ class Facts:
         return np.any([np.zeros(len(self.dataset), bool), *masks], axis=0)
 
 
+def chosen_by_model(text: str) -> bool:
+    """Whether a model has a say in what a filter matches, so that tagging by it is its work."""
+    of_model = {"predicted", "missed", "wrong", "correct", "score", "errors", "cluster"}
+    return any(
+        term.field in of_model or (term.field == "is" and len(term.named_in(["suspect"])))
+        for term in parse(text).terms
+    )
+
+
 def _count(term: Term, counts: Callable[[], np.ndarray]) -> np.ndarray:
     if term.comparison and not term.text:
         return term.compare(counts())

@@ -13,6 +13,7 @@ from annotator_gui.cli.info import info
 from annotator_gui.cli.predict import predict
 from annotator_gui.cli.select import select
 from annotator_gui.cli.settings import settings
+from annotator_gui.cli.tag import history, redo, tag, undo
 from annotator_gui.errors import UserError
 
 
@@ -52,6 +53,10 @@ annotator.add_command(info)
 annotator.add_command(predict)
 annotator.add_command(select)
 annotator.add_command(settings)
+annotator.add_command(tag)
+annotator.add_command(undo)
+annotator.add_command(redo)
+annotator.add_command(history)
 
 
 def main() -> None:

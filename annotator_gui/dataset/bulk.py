@@ -1,5 +1,6 @@
 """Actions on many images. Each is planned first, so that the user is told what it will change."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from annotator_gui.dataset import project
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.labels import NO, YES, Labels, Origin, Split
-from annotator_gui.dataset.vocabulary import clean_tag
+from annotator_gui.dataset.vocabulary import checked_tag
 from annotator_gui.errors import UserError
 
 
@@ -27,37 +28,50 @@ class Plan:
         return f"{self.action} {images(len(self.rows))}"
 
 
+def together(plans: list[Plan]) -> Plan:
+    plans = [plan for plan in plans if len(plan.rows)]
+    if len(plans) == 1:
+        return plans[0]
+    action = "; ".join(plan.name for plan in plans) + ": in all"
+    return Plan(action, [edit for plan in plans for edit in plan.edits])
+
+
 def images(count: int) -> str:
     return "1 image" if count == 1 else f"{count:,} images"
 
 
-def quoted(tags: list[str]) -> str:
+def quoted(tags: Sequence[str]) -> str:
     return ", ".join(f"“{tag}”" for tag in tags)
 
 
 def retag(
     labels: Labels,
     rows: np.ndarray,
-    add: list[str],
-    remove: list[str],
+    add: Sequence[str],
+    remove: Sequence[str],
     origin: Origin = Origin.TYPED,
 ) -> Plan:
     """Add and remove tags. An unlabelled image becomes partly labelled, never complete."""
-    add = [tag if tag in labels.tags else clean_tag(tag) for tag in add]
+    add = [tag if tag in labels.tags else checked_tag(tag) for tag in add]
     if both := [tag for tag in add if tag in remove]:
         raise UserError(f"{quoted(both)} cannot be both added and removed.")
-    edits: list[project.Edit] = []
-    for tag in add:
-        settled = np.zeros(len(rows), bool)
-        if tag in labels.tags:
-            settled = _has(labels, rows, tag)
-            if origin != Origin.BULK:
-                settled &= labels.origins[rows, labels.tags.index(tag)] != Origin.BULK
-        edits.append(project.Answer(rows[~settled], tag, YES, origin))
+    edits: list[project.Edit] = [
+        project.Answer(lacking(labels, rows, tag, origin), tag, YES, origin) for tag in add
+    ]
     edits += [project.Answer(rows[_has(labels, rows, tag)], tag, NO, origin) for tag in remove]
     if add and remove:
         return Plan(f"Add {quoted(add)} and remove {quoted(remove)} on", edits)
     return Plan(f"Add {quoted(add)} to" if add else f"Remove {quoted(remove)} from", edits)
+
+
+def lacking(
+    labels: Labels, rows: np.ndarray, tag: str, origin: Origin = Origin.TYPED
+) -> np.ndarray:
+    """The rows that adding a tag would change. A person's word confirms one accepted unseen."""
+    if tag not in labels.tags:
+        return rows
+    unseen = labels.origins[rows, labels.tags.index(tag)] == Origin.BULK
+    return rows[~_has(labels, rows, tag) | (unseen & (origin != Origin.BULK))]
 
 
 def replace_tag(

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from annotator_gui.dataset.formats.tag_lists import clean_tag
 from annotator_gui.errors import UserError
 
 LONGEST_TAG = 200
@@ -18,9 +19,9 @@ SLIP_IS_RARER_BY = 4
 PLURAL_ENDINGS = (("s", ""), ("es", ""), ("ies", "y"), ("ves", "f"), ("ves", "fe"), ("men", "man"))
 
 
-def clean_tag(text: str) -> str:
+def checked_tag(text: str) -> str:
     """The tag that the user means by `text`."""
-    tag = text.strip()
+    tag = clean_tag(text)
     if not tag:
         raise UserError("A tag cannot be empty.")
     if len(tag) > LONGEST_TAG:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 from annotator_gui.ui.clusters import selecting
 from annotator_gui.ui.clusters.route import RoutePage
 from annotator_gui.ui.clusters.workspace import ClustersWorkspace
+from annotator_gui.ui.editing.commands import EditCommands
 from annotator_gui.ui.exchange import Exchange
 from annotator_gui.ui.lab.workspace import LabWorkspace
 from annotator_gui.ui.state.app_state import AppState
@@ -42,6 +43,7 @@ EXPLANATIONS: list[Tab] = [
 
 # Each is called once with the finished window, to bind its actions and add its controls.
 FEATURES: list[Callable[["Window"], object]] = [
+    EditCommands,
     lambda window: Exchange(window.state),
     selecting.install,
 ]

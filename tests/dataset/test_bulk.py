@@ -7,7 +7,7 @@ from annotator_gui.dataset import bulk
 from annotator_gui.dataset.dataset import Dataset, Imported
 from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Labels, Origin, Split
 from annotator_gui.dataset.stratify import stratified_split
-from annotator_gui.dataset.vocabulary import clean_tag, completions, likely_duplicates
+from annotator_gui.dataset.vocabulary import checked_tag, completions, likely_duplicates
 from annotator_gui.errors import UserError
 
 SHARES = {Split.TRAIN: 70, Split.VALIDATION: 10, Split.TEST: 20}
@@ -100,4 +100,4 @@ def test_completion_puts_the_exact_tag_first_then_beginnings_by_weight():
 @pytest.mark.parametrize("text", [" ", "two\nlines", "x" * 201])
 def test_what_cannot_be_a_tag_is_refused(text):
     with pytest.raises(UserError, match="A tag can"):
-        clean_tag(text)
+        checked_tag(text)

@@ -1,6 +1,12 @@
 """The project file: a journal of edits that is replayed on top of the imported labels."""
 
-from annotator_gui.dataset.project.differences import Conflict, conflicts, edited, imported_labels
+from annotator_gui.dataset.project.differences import (
+    Conflict,
+    changes_of,
+    conflicts,
+    edited,
+    imported_labels,
+)
 from annotator_gui.dataset.project.editor import Change, Editor
 from annotator_gui.dataset.project.edits import (
     AddTag,
@@ -38,6 +44,7 @@ __all__ = [
     "Revert",
     "SetTags",
     "answer_pairs",
+    "changes_of",
     "conflicts",
     "edited",
     "imported_labels",

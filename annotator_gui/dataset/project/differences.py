@@ -7,7 +7,7 @@ import numpy as np
 
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.journal_state import SETTLED
-from annotator_gui.dataset.labels import UNKNOWN, YES, Labels
+from annotator_gui.dataset.labels import UNKNOWN, YES, Labels, Split
 from annotator_gui.dataset.project import reversible
 
 
@@ -41,6 +41,25 @@ def edited(dataset: Dataset, rows: np.ndarray | None = None) -> np.ndarray:
     return differs
 
 
+def changes_of(dataset: Dataset, row: int) -> list[str]:
+    """For people: "+tiger", "−cat", "excluded". Empty if the image is as imported."""
+    rows = np.array([row])
+    if not edited(dataset, rows)[0]:
+        return []
+    now, then = dataset.labels.take(rows), imported_labels(dataset, rows)
+    tags, before = now.tags_of(0), then.tags_of(0)
+    changes = [f"+{tag}" for tag in tags if tag not in before]
+    changes += [f"−{tag}" for tag in before if tag not in tags]
+    if now.complete[0] and not then.complete[0]:
+        changes.append("confirmed")
+    if now.splits[0] != then.splits[0]:
+        changes.append(f"{Split(now.splits[0]).word or 'no'} split")
+    if now.excluded[0] != then.excluded[0]:
+        changes.append("excluded" if now.excluded[0] else "brought back")
+    differing = np.flatnonzero(now.states[0] != then.states[0])
+    return changes or [f"not {now.tags[column]}" for column in differing]
+
+
 @dataclass(frozen=True)
 class Conflict:
     """An image whose tags were changed both here and, later, in the label file."""
@@ -56,10 +75,11 @@ class Conflict:
         return hashlib.sha256(ascii(self.file_says).encode()).hexdigest()[:16]
 
 
-def conflicts(dataset: Dataset) -> list[Conflict]:
+def conflicts(dataset: Dataset, among: np.ndarray | None = None) -> list[Conflict]:
     """Those that the user has not settled. Until then, the edits stay on top."""
     journal = dataset.journal
     rows = np.array(sorted(journal.file_said), np.int64)
+    rows = rows if among is None else np.intersect1d(rows, among)
     theirs, ours = imported_labels(dataset, rows).states, dataset.labels.states[rows]
     differs = ((theirs != ours) & ((theirs != UNKNOWN) | (ours == YES))).any(axis=1)
     found = (

@@ -53,7 +53,7 @@ class Editor:
             if not isinstance(edit, ImageEdit) or len(edit.rows)
         ]
         if not wanted:
-            return self._report()
+            return self.report()
         dataset, journal, rows = self.dataset, self.dataset.journal, rows_of(wanted)
         described = identity.describe(dataset, rows.tolist()) if len(rows) <= FEW_IMAGES else []
         make_writable(dataset)
@@ -77,7 +77,7 @@ class Editor:
             journal.last_image_id = int(ids.max(initial=journal.last_image_id))
         journal.project, journal.revision = version
         self._push(step, undos, Change(rows, dataset.labels.tags is not tags))
-        return self._report(name)
+        return self.report(name)
 
     def undo(self, count: int = 1) -> Change:
         """Take back the latest steps, whoever made them. False if there are none."""
@@ -90,7 +90,13 @@ class Editor:
         """Take in what other windows and commands have done. Cheap, and false, if nothing."""
         with reading(self.dataset.project_file) as database:
             self._catch_up(database)
-        return self._report()
+        return self.report()
+
+    def report(self, name: str = "") -> Change:
+        """All that has changed since the last report. The methods above end with one."""
+        changes, self._unreported = self._unreported, []
+        rows = union([change.rows for change in changes])
+        return Change(rows, any(change.vocabulary for change in changes), name)
 
     def history(self) -> list[steps.Step]:
         with reading(self.dataset.project_file) as database:
@@ -104,7 +110,7 @@ class Editor:
     def _travel(self, count: int) -> Change:
         dataset, journal = self.dataset, self.dataset.journal
         if count == 0 or not (journal.steps if count < 0 else self.redoable()):
-            return self._report()
+            return self.report()
         make_writable(dataset)
         with writing(dataset.project_file) as database:
             if version_of(database) != (journal.project, journal.revision):
@@ -120,7 +126,7 @@ class Editor:
             _next_revision(database)
         with reading(dataset.project_file) as database:
             self._catch_up(database)
-        return self._report(name)
+        return self.report(name)
 
     def _catch_up(self, database: sqlite3.Connection) -> None:
         """Bring the labels to the steps that the file says are in effect."""
@@ -166,11 +172,6 @@ class Editor:
         self.dataset.journal.touched[change.rows] = True
         self._played[step] = (in_reverse(undos), change)
         self._unreported.append(change)
-
-    def _report(self, name: str = "") -> Change:
-        changes, self._unreported = self._unreported, []
-        rows = union([change.rows for change in changes])
-        return Change(rows, any(change.vocabulary for change in changes), name)
 
 
 def _next_revision(database: sqlite3.Connection) -> tuple[str, int]:

@@ -101,7 +101,7 @@ class Exclude(ImageEdit):
     excluded: bool = True
 
     def apply(self, dataset: Dataset) -> Undo:
-        return reversible.overwrite(dataset.labels.excluded, self.index, self.excluded)
+        return reversible.overwrite(dataset.labels, "excluded", self.index, self.excluded)
 
 
 @dataclass
@@ -110,7 +110,7 @@ class AssignSplit(ImageEdit):
     split: int = Split.NONE
 
     def apply(self, dataset: Dataset) -> Undo:
-        return reversible.overwrite(dataset.labels.splits, self.index, self.split)
+        return reversible.overwrite(dataset.labels, "splits", self.index, self.split)
 
 
 @dataclass

@@ -21,11 +21,11 @@ def in_reverse(undos: Sequence[Undo]) -> Undo:
     return undo
 
 
-def overwrite(array: np.ndarray, rows: np.ndarray, value: int) -> Undo:
-    """Only for the per-image arrays: a change of vocabulary replaces the matrices."""
-    before = array[rows]
-    array[rows] = value
-    return lambda: array.put(rows, before)
+def overwrite(labels: Labels, array: str, rows: np.ndarray, value: int) -> Undo:
+    """By the array's name, because another may have taken its place by the time of the undo."""
+    before = getattr(labels, array)[rows]
+    getattr(labels, array)[rows] = value
+    return lambda: getattr(labels, array).put(rows, before)
 
 
 def set_cells(

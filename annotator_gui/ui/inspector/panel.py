@@ -1,57 +1,168 @@
-"""The selected image, large, above its tags."""
+"""The selected image, large, above its tags and the means to change them."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QStackedLayout
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QApplication, QScrollArea, QSizePolicy, QStackedLayout, QWidget
 
-from annotator_gui.dataset.labels import Split
-from annotator_gui.ui.inspector.comparison import TagColumn, compare
+from annotator_gui.analysis.checklist import NUMBERED, Checklist
+from annotator_gui.analysis.verdicts import Verdict
+from annotator_gui.dataset import bulk
+from annotator_gui.dataset.labels import UNKNOWN, Split
+from annotator_gui.dataset.query import quote
+from annotator_gui.taggers.predictions import TOP
+from annotator_gui.ui.inspector.changes import Changes
+from annotator_gui.ui.inspector.columns import TagColumn
+from annotator_gui.ui.inspector.comparison import Line, suggestion_lines, tag_lines
+from annotator_gui.ui.inspector.entry import TagEntry
+from annotator_gui.ui.inspector.tagging import Tagging
 from annotator_gui.ui.inspector.viewer import Viewer
 from annotator_gui.ui.state.app_state import AppState
-from annotator_gui.ui.widgets.basics import (
-    STRETCH,
-    ElidedLabel,
-    EmptyState,
-    across,
-    down,
-    framed,
-    label,
-)
+from annotator_gui.ui.widgets.basics import ElidedLabel, EmptyState, across, down, framed
 from annotator_gui.ui.widgets.page import Page
+
+KEYS = ("confirm", "next-unlabelled", "remove-tag", "tag-above", "tag-below", "type-tag")
+NUMBER_KEYS = [str(number + 1) for number in range(NUMBERED)]
 
 
 class Inspector(Page):
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
         self.setProperty("role", "panel")
+        self.tagging = Tagging(self, state)
         self.viewer = Viewer(state)
         self.name = ElidedLabel(role="heading", mode=Qt.TextElideMode.ElideLeft)
-        self.facts = label(role="caption", wrap=True)
-        self.truth, self.top = TagColumn("True tags"), TagColumn("Top 5")
-        columns = across(
-            down(label("True tags", "caption"), self.truth, spacing=4),
-            down(label("Top 5", "caption"), self.top, spacing=4),
+        self.facts = ElidedLabel(role="caption")
+        self.truth = TagColumn("True tags", removable=True)
+        self.top = TagColumn("Top 5, and more suggestions", least_lines=NUMBERED)
+        self.entry, self.changes = TagEntry(self.tagging), Changes(state)
+        self._truth_title, self._top_title = (
+            ElidedLabel(role="caption"),
+            ElidedLabel(role="caption"),
         )
-        details = down(down(self.name, self.facts, spacing=2), columns, STRETCH, margins=12)
+        self._lay_out()
+
+        self.truth.toggled.connect(lambda line: self.tagging.toggle(line.column))
+        self.truth.chosen.connect(self._show_images)
+        self.top.toggled.connect(self._toggle_or_take)
+        self.top.chosen.connect(self._show_or_take)
+        state.actions.bind("type-tag", lambda: self.entry.begin(QApplication.focusWidget()))
+        state.view.current_changed.connect(self.entry.leave)
+        self.viewer.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.take_keys_from(self.viewer)
+        self.follow(self.tagging.changed, self.entry.offers_changed, state.view.selection_changed)
+        self.follow(state.document.predictions_changed)
+
+    def take_keys_from(self, widget: QWidget) -> None:
+        """While `widget` has the focus, the tagging keys act on the current image."""
+        self.state.actions.attach(widget, *KEYS)
+        widget.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() != QEvent.Type.KeyPress or not isinstance(event, QKeyEvent):
+            return False
+        # By the text and not the key, so that any layout and the number pad work. Windows reports
+        # AltGr as Ctrl and Alt together.
+        held, modifier = event.modifiers(), Qt.KeyboardModifier
+        if bool(held & modifier.ControlModifier) != bool(held & modifier.AltModifier):
+            return False
+        if not (self.isVisible() and self.tagging.checklist and event.text().isalnum()):
+            return False
+        if event.text() not in NUMBER_KEYS:
+            self.entry.begin(QApplication.focusWidget(), event.text())
+        elif not event.isAutoRepeat():
+            self.tagging.toggle_number(int(event.text()))
+        return True
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """The arrows that the viewer has no use for."""
+        steps = {Qt.Key.Key_Left: -1, Qt.Key.Key_Up: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Down: 1}
+        if event.key() in steps:
+            self.state.view.step(steps[Qt.Key(event.key())])
+        else:
+            super().keyPressEvent(event)
+
+    def refresh(self) -> None:
+        checklist = self.tagging.checklist
+        self._stack.setCurrentIndex(checklist is not None)
+        if checklist is None:
+            return
+        labels, row, targets = checklist.labels, checklist.row, self.tagging.targets
+        self.name.setText(self.state.document.dataset.names[row])
+        self.facts.setText(self._facts(checklist))
+        self.changes.show_row(row)
+        settled = not checklist.confirm()
+        self._truth_title.setText("True tags" if settled else "Tags · Enter confirms")
+        self.truth.show_lines(
+            tag_lines(checklist, self.tagging.pointed_at),
+            "Labelled as having no tags." if settled else "None yet. Type one, or press a number.",
+        )
+        self.top.least_lines = min(NUMBERED, max(TOP, len(labels.tags) + 1))
+        whom = f" to {len(targets):,} selected images" * (len(targets) > 1)
+        self.entry.setPlaceholderText(f"Type to add a tag{whom}")
+        if tag := self.entry.highlighted:
+            lacking = bulk.lacking(labels, targets, tag)
+            self._top_title.setText(f"Enter adds{f' to {bulk.images(len(lacking))}' * bool(whom)}")
+            self.top.show_lines(self.entry.lines())
+        else:
+            self._top_title.setText("Top 5 · numbers tick" if checklist.scores else "Top 5")
+            self.top.show_lines(suggestion_lines(checklist), self._why_no_scores(row))
+
+    def _lay_out(self) -> None:
+        # However many tags an image has, nothing else in the panel moves.
+        scrolled = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+        scrolled.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        scrolled.setWidget(self.truth)
+        scrolled.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.truth.setAutoFillBackground(False)
+        scrolled.viewport().setAutoFillBackground(False)
+        self._scrolled = scrolled
+        columns = across(
+            down(self._truth_title, scrolled, spacing=4), down(self._top_title, self.top, spacing=4)
+        )
+        columns.setStretch(0, 4)
+        columns.setStretch(1, 5)
+        heading = down(self.name, self.facts, spacing=2)
+        details = framed(down(heading, columns, self.entry, self.changes, margins=(12, 10, 12, 4)))
+        details.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self._stack = QStackedLayout(self)
         self._stack.addWidget(
             EmptyState("No image selected", "Select one to see its top 5 beside its true tags.")
         )
         self._stack.addWidget(framed(down(self.viewer, details, spacing=0)))
-        document = state.document
-        self.follow(state.view.current_changed, document.labels_changed)
-        self.follow(document.predictions_changed)
 
-    def refresh(self) -> None:
-        document, row = self.state.document, self.state.view.current
-        self._stack.setCurrentIndex(row is not None)
-        if row is None:
-            return
-        self.name.setText(document.dataset.names[row])
-        split = Split(document.labels.splits[row]).word
-        predictions = document.predictions
-        facts = [f"{split} split" * bool(split), "unlabelled" * (not document.labels.complete[row])]
-        facts.append(predictions.source if predictions else "no predictions yet")
-        self.facts.setText(" · ".join(filter(None, facts)))
-        truth, top = compare(document, row)
-        self.truth.show_lines(truth)
-        self.top.show_lines(top)
+    def _facts(self, checklist: Checklist) -> str:
+        labels, row = checklist.labels, checklist.row
+        split = Split(labels.splits[row]).word
+        progress = "partly labelled" if (labels.states[row] != UNKNOWN).any() else "unlabelled"
+        facts = [
+            "excluded" * bool(labels.excluded[row]),
+            progress * (not labels.complete[row]),
+            f"{split} split" * bool(split),
+            scores.source if (scores := checklist.scores) else "",
+        ]
+        return " · ".join(filter(None, facts))
+
+    def _why_no_scores(self, row: int) -> str:
+        predictions = self.state.document.predictions
+        if predictions and predictions.advice:
+            return predictions.advice
+        if predictions and self.state.modelling.active:
+            return "This image has no prediction."
+        return "No prediction yet. You can start typing tags now."
+
+    def _toggle_or_take(self, line: Line) -> None:
+        if self.entry.highlighted:
+            self.entry.take(line.tag)
+        else:
+            self.tagging.toggle(line.column)
+
+    def _show_or_take(self, line: Line) -> None:
+        if self.entry.highlighted:
+            self.entry.take(line.tag)
+        else:
+            self._show_images(line)
+
+    def _show_images(self, line: Line) -> None:
+        fields = {Verdict.WRONG: "wrong", Verdict.MISSED: "missed", Verdict.SUGGESTED: "predicted"}
+        field = fields.get(line.verdict or Verdict.LABELLED, "tag")
+        self.state.view.show_query(f"{field}:{quote(line.tag)}")

@@ -28,6 +28,7 @@ class Desk(QWidget):
         self.workspaces.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.workspaces.setMinimumSize(360, 160)
         self.tag_list, self.inspector, self.why = TagList(state), Inspector(state), WhyPanel(state)
+        self.inspector.take_keys_from(self.browse.grid)
         self.tag_list.setMinimumWidth(140)
         self.inspector.setMinimumWidth(290)
         self.why.setMinimumHeight(180)

@@ -57,14 +57,19 @@ def show_shortcuts(parent: QWidget) -> None:
     table.setItemsExpandable(False)
     items = []
     for title, group in GROUPS.items():
-        if not (actions := [action for action in group if action and action.keys]):
+        if not (actions := [action for action in group if action and (action.keys or action.hint)]):
             continue
         heading = QTreeWidgetItem(table, [title.replace("&", "")])
         heading.setFont(0, font(bold=True))
         for action in actions:
-            keys = [
-                k.toString(QKeySequence.SequenceFormat.NativeText) for k in key_sequences(action)
-            ]
+            keys = (
+                [action.hint]
+                if action.hint
+                else [
+                    k.toString(QKeySequence.SequenceFormat.NativeText)
+                    for k in key_sequences(action)
+                ]
+            )
             items.append(QTreeWidgetItem(heading, [action.text.rstrip("…"), "  or  ".join(keys)]))
     table.expandAll()
     table.setColumnWidth(0, 400)

@@ -1,6 +1,7 @@
 """The open dataset, its predictions, and the one door through which its labels change."""
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 
 from PySide6.QtCore import QObject, Signal
 
@@ -12,6 +13,10 @@ from annotator_gui.taggers.predictions import Predictions
 from annotator_gui.ui.state.jobs import Jobs
 from annotator_gui.ui.state.notices import Notices
 
+SAVING = "saving"
+# An edit after a few undos drops them, as in any editor. More than this is someone's work.
+DROPPED_UNASKED = 10
+
 
 class Document(QObject):
     opened = Signal()  # rows and columns of any earlier dataset mean nothing now
@@ -19,6 +24,7 @@ class Document(QObject):
     predictions_changed = Signal()
     rule_changed = Signal()
     problems_changed = Signal()
+    would_drop = Signal(int, object)  # an edit waits: so many undone steps, and what makes it
 
     dataset: Dataset
     editor: Editor
@@ -47,23 +53,42 @@ class Document(QObject):
         self._notices.clear()
         self.opened.emit()
 
-    def edit(self, edits: Edit | Sequence[Edit], name: str) -> bool:
+    def edit(self, edits: Edit | Sequence[Edit], name: str, announce: bool = False) -> bool:
         """Make one undoable step. If it cannot be saved, says why and changes nothing."""
-        return self.change(lambda editor: editor.apply(edits, name)) is not None
+
+        def make() -> bool:
+            saved = self.change(lambda editor: editor.apply(edits, name)) is not None
+            if saved and announce:
+                self._notices.say(f"Saved: {name}")
+            return saved
+
+        undone = 0
+        with suppress(UserError):  # the edit itself will meet it, and report it
+            undone = self.editor.redoable()
+        if undone <= DROPPED_UNASKED:
+            return make()
+        self.would_drop.emit(undone, make)
+        return False
 
     def change(self, action: Callable[[Editor], Change]) -> Change | None:
         """Let the editor act, and tell every view and worker what came of it."""
         try:
             change = action(self.editor)
         except UserError as error:
-            self._notices.post(str(error), topic="saving")
+            self._notices.post(str(error), topic=SAVING)
+            self._publish(self.editor.report())  # it may have taken in others' steps first
             return None
+        if change.name and any(notice.topic == SAVING for notice in self._notices.standing):
+            self._notices.withdraw(SAVING)
+        self._publish(change)
+        return change
+
+    def _publish(self, change: Change) -> None:
         if change:
             self._jobs.relabel(None if change.vocabulary else change.rows)
             if change.vocabulary and self.predictions:
                 self.predictions = self.predictions.for_tags(self.labels.tags)
             self.labels_changed.emit(change)
-        return change
 
     def set_predictions(self, predictions: Predictions | None) -> None:
         self.predictions = predictions and predictions.for_tags(self.labels.tags)

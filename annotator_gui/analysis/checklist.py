@@ -1,0 +1,84 @@
+"""One image as the curator sees it: numbered suggestions, the ticked set, and what keys do."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Labels, Origin
+from annotator_gui.dataset.project import Answer, Edit, SetTags
+from annotator_gui.dataset.vocabulary import completions
+from annotator_gui.taggers.predictions import Predictions
+
+NUMBERED = 9
+
+
+class Checklist:
+    """Keeps the scores that it was made with, so that a number key means what the curator read.
+
+    Everything else comes from the labels as they are now. A suggestion that is ticked in advance
+    is only a proposal: nothing is written until a key is pressed.
+    """
+
+    def __init__(self, labels: Labels, predictions: Predictions | None, row: int) -> None:
+        self.labels, self.row = labels, row
+        self._scores: Predictions | None = None
+        if predictions is not None and predictions.ready[row]:
+            self._scores = replace(
+                predictions,
+                ranking=predictions.ranking[[row]],
+                probability=predictions.probability[[row]],
+                ready=np.ones(1, bool),
+            )
+
+    @property
+    def scores(self) -> Predictions | None:
+        """This image's alone, as row 0."""
+        return self._scores and self._scores.for_tags(self.labels.tags)
+
+    def ranked(self) -> np.ndarray:
+        """The columns that have a score, best first."""
+        if (scores := self.scores) is None:
+            return np.zeros(0, int)
+        order = np.argsort(-scores.ranking[0], kind="stable")
+        return order[scores.ranking[0, order] > -np.inf]
+
+    def numbered(self) -> list[int]:
+        return self.ranked()[:NUMBERED].tolist()
+
+    def ticked(self) -> list[int]:
+        """The image's tags, and the suggested ones that nobody has answered. Best first."""
+        states = self.labels.states[self.row]
+        ticked = states == YES
+        if scores := self.scores:
+            ticked |= (states == UNKNOWN) & scores.chosen(None)[0]
+        columns = np.flatnonzero(ticked)
+        if scores:
+            columns = columns[np.argsort(-scores.ranking[0, columns], kind="stable")]
+        return columns.tolist()
+
+    def matches(self, typed: str, counts: np.ndarray, most: int) -> list[int]:
+        """Completions: the likeliest for this image first or, failing a model, the commonest."""
+        weights = counts / (counts.max(initial=0) + 1) * 1e-6
+        if scores := self.scores:
+            weights = weights + scores.probability[0]
+        weights[self.ticked()] = -1
+        return completions(typed, self.labels.tags, weights, most)
+
+    def toggle(self, column: int) -> Answer:
+        tag = self.labels.tags[column]
+        if column in self.ticked():
+            return Answer([self.row], tag, NO, Origin.TYPED)
+        return Answer([self.row], tag, YES, Origin.ACCEPTED)
+
+    def confirm(self) -> list[Edit]:
+        """The edits that make the ticked set the image's whole truth. None if it already is."""
+        labels, row = self.labels, self.row
+        open_to_doubt = (labels.states[row] == UNKNOWN) | (labels.origins[row] == Origin.BULK)
+        if labels.complete[row] and not open_to_doubt.any():
+            return []
+        ticked = self.ticked()
+        accepted = [labels.tags[column] for column in ticked if open_to_doubt[column]]
+        return [
+            *(Answer([row], tag, YES, Origin.ACCEPTED) for tag in accepted),
+            SetTags([row], tags=[labels.tags[column] for column in ticked]),
+        ]

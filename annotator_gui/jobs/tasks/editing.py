@@ -1,0 +1,23 @@
+"""The parts of editing that read every file, and so cannot be done in the window."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from annotator_gui.dataset import project
+from annotator_gui.dataset.journal_state import JournalState
+from annotator_gui.jobs.workbench import Workbench
+from annotator_gui.progress import Progress
+
+
+def record_images(
+    workbench: Workbench, progress: Progress, file: Path, journal: JournalState
+) -> None:
+    project.record_images(replace(workbench.dataset, project_file=file, journal=journal), progress)
+
+
+def duplicate_groups(workbench: Workbench, progress: Progress) -> np.ndarray:
+    from annotator_gui.analysis.near_copies import find_copies
+
+    return find_copies(workbench.dataset, progress).groups

@@ -1,0 +1,1 @@
+"""Editing beyond the inspector: undo, bulk actions, the vocabulary, and changes on disk."""

@@ -1,0 +1,15 @@
+"""Whether tagging some images is the user's own word, or a model's passing as theirs."""
+
+import numpy as np
+
+from annotator_gui.analysis.fields import chosen_by_model
+from annotator_gui.dataset.labels import Origin
+from annotator_gui.ui.state.view import View
+
+
+def origin_for(view: View, rows: np.ndarray) -> Origin:
+    """In bulk, if `rows` are all that a model picked out, and more than the screen shows."""
+    wholesale = len(rows) == len(view.rows) > max(len(view.on_screen), 1)
+    if wholesale and (view.place.picked is not None or chosen_by_model(view.place.query)):
+        return Origin.BULK
+    return Origin.TYPED

@@ -1,0 +1,100 @@
+"""Noticing what other programs do to the project file and the label files."""
+
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QObject, QTimer
+
+from annotator_gui.dataset import bulk, project
+from annotator_gui.dataset.project import Change, Editor
+from annotator_gui.dataset.project.editor import FEW_IMAGES
+from annotator_gui.jobs.tasks import editing
+from annotator_gui.jobs.worker import Lane
+from annotator_gui.ui.state.app_state import AppState
+
+LOOK_EVERY_MS = 700
+RECORD_AFTER_MS = 1000
+MOST_WATCHED = 50
+LABEL_FILE, CONFLICTS = "label-file", "conflicts"
+
+
+class Watcher(QObject):
+    """Polls, because file notifications miss network drives and files that are replaced."""
+
+    def __init__(self, parent: QObject, state: AppState) -> None:
+        super().__init__(parent)
+        self._state, self._document = state, state.document
+        self._stamps: dict[Path, tuple[int, int] | None] = {}
+        self._conflicts = 0
+        self._recorded = False
+        self._poll = QTimer(self, interval=LOOK_EVERY_MS)
+        self._poll.timeout.connect(self.look)
+        self._record = QTimer(self, singleShot=True, interval=RECORD_AFTER_MS)
+        self._record.timeout.connect(self._record_images)
+        state.document.opened.connect(self._start)
+        state.document.labels_changed.connect(self._labels_changed)
+
+    def look(self) -> None:
+        dataset, notices = self._document.dataset, self._state.notices
+        if self._has_changed(dataset.project_file) and self._document.change(Editor.refresh):
+            notices.say("Took in edits from another window or command.")
+        if changed := [file.name for file in self._label_files() if self._has_changed(file)]:
+            text = (
+                f"{', '.join(changed[:3])} has changed on disk. Your edits will stay on top of it."
+            )
+            notices.post(text, [("Read it again", self._state.opener.reopen)], LABEL_FILE)
+
+    def _label_files(self) -> list[Path]:
+        return self._document.dataset.imported.files[:MOST_WATCHED]
+
+    def _has_changed(self, file: Path) -> bool:
+        before, self._stamps[file] = self._stamps.get(file), _stamp(file)
+        return before != self._stamps[file]
+
+    def _start(self) -> None:
+        self._stamps = {file: _stamp(file) for file in self._label_files()}
+        self._conflicts, self._recorded = 0, False
+        self._record.stop()
+        self._poll.start()
+        self._announce_conflicts()
+
+    def _labels_changed(self, change: Change) -> None:
+        if change.name and (len(change.rows) > FEW_IMAGES or not self._recorded):
+            self._record.start()
+        if self._document.dataset.journal.file_said:
+            self._announce_conflicts()
+
+    def _record_images(self) -> None:
+        dataset, self._recorded = self._document.dataset, True
+        self._state.jobs.submit(
+            Lane.ANALYSIS,
+            editing.record_images,
+            dataset.project_file,
+            dataset.journal,
+            slot="record",
+        )
+
+    def _announce_conflicts(self) -> None:
+        rows = np.array([each.row for each in project.conflicts(self._document.dataset)], int)
+        if len(rows) == self._conflicts:
+            return
+        self._conflicts, view = len(rows), self._state.view
+
+        def show() -> None:
+            view.show_rows(rows, "Changed both here and in the label file")
+            view.select(rows[0])
+
+        self._state.notices.withdraw(CONFLICTS)
+        if len(rows):
+            text = f"The label file has changed {bulk.images(len(rows))} that you had edited. "
+            self._state.notices.post(
+                f"{text}Your edits stay on top.", [("Compare", show)], CONFLICTS
+            )
+
+
+def _stamp(file: Path) -> tuple[int, int] | None:
+    try:
+        status = file.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size

@@ -1,0 +1,139 @@
+"""A column of tags, each with its mark, its key and its score."""
+
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QToolTip, QWidget
+
+from annotator_gui.analysis.verdicts import Verdict
+from annotator_gui.ui.inspector.comparison import Line
+from annotator_gui.ui.theme import colours, font, tint
+from annotator_gui.ui.widgets.basics import tooltip
+from annotator_gui.ui.widgets.painting import SYMBOLS, verdict_colour
+
+KEY_WIDTH = 22
+MIDDLE = Qt.AlignmentFlag.AlignVCenter
+
+
+class TagColumn(QWidget):
+    toggled = Signal(object)  # Line: its key or its cross was clicked
+    chosen = Signal(object)  # Line: its name was clicked
+
+    def __init__(self, name: str, least_lines: int = 1, removable: bool = False) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setMouseTracking(True)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.lines: list[Line] = []
+        self.least_lines = least_lines
+        self._removable = removable
+        self._when_empty = ""
+        self._hovered: Line | None = None
+
+    def show_lines(self, lines: list[Line], when_empty: str = "") -> None:
+        self.lines, self._when_empty, self._hovered = lines, when_empty, None
+        spoken = (f"{line.key} {line.tag} {line.remark}{' ticked' * line.ticked}" for line in lines)
+        self.setAccessibleDescription(", ".join(spoken) or when_empty)
+        self.updateGeometry()
+        self.update()
+
+    @property
+    def line_height(self) -> int:
+        return self.fontMetrics().height() + 9
+
+    def line_area(self, index: int) -> QRectF:
+        return QRectF(0, index * self.line_height, self.width(), self.line_height - 3)
+
+    def button_area(self, index: int) -> QRectF:
+        """The number key at a suggestion's left, or the cross at a tag's right."""
+        area = self.line_area(index)
+        left = area.right() - KEY_WIDTH if self._removable else 0
+        return QRectF(left, area.top(), KEY_WIDTH, area.height())
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(100, self.line_height * max(self.least_lines, len(self.lines)))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            if not self.lines:
+                painter.setFont(font(0.92))
+                painter.setPen(QColor(colours().muted))
+                area = QRectF(self.rect()).adjusted(0, 3, -4, 0)
+                painter.drawText(area, Qt.TextFlag.TextWordWrap, self._when_empty)
+            for index, line in enumerate(self.lines):
+                self._draw_line(painter, index, line)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        index = self._index_at(event.position())
+        self._hovered = None if index is None else self.lines[index]
+        self.update()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._hovered = None
+        self.update()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        index = self._index_at(event.position())
+        if index is not None and event.button() == Qt.MouseButton.LeftButton:
+            on_button = self.button_area(index).contains(event.position())
+            (self.toggled if on_button else self.chosen).emit(self.lines[index])
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        """Or its second click would remove the tag that has moved up into the gap."""
+
+    def event(self, event: QEvent) -> bool:
+        if not isinstance(event, QHelpEvent):
+            return super().event(event)
+        index = self._index_at(QPointF(event.pos()))
+        text = "" if index is None else f"{self.lines[index].tag} — {self.lines[index].tip}"
+        QToolTip.showText(event.globalPos(), tooltip(text), self)
+        return True
+
+    def _index_at(self, point: QPointF) -> int | None:
+        index = int(point.y() // self.line_height)
+        return index if 0 <= index < len(self.lines) else None
+
+    def _draw_line(self, painter: QPainter, index: int, line: Line) -> None:
+        area, palette = self.line_area(index), colours()
+        colour = verdict_colour(line.verdict) if line.verdict else palette.muted
+        if line.key:
+            self._draw_key(painter, self.button_area(index), line)
+            area.adjust(KEY_WIDTH + 2, 0, 0, 0)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(tint(colour, 0.16))
+        painter.drawRoundedRect(area.adjusted(0, 0, area.width() * (line.bar - 1), 0), 4, 4)
+        if line.pointed_at:
+            painter.setBrush(QColor(palette.raised if self._removable else palette.accent_soft))
+            painter.drawRoundedRect(area, 4, 4)
+        if self._removable and line.verdict in (Verdict.SUGGESTED, Verdict.UNCONFIRMED):
+            painter.setPen(QPen(tint(colour, 0.6), 1, Qt.PenStyle.DashLine))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawRoundedRect(area.adjusted(0.5, 0.5, -0.5, -0.5), 4, 4)
+        area.adjust(5, 0, -5, 0)
+        painter.setFont(font())
+        if line.verdict and SYMBOLS[line.verdict]:
+            painter.setPen(QColor(colour))
+            painter.drawText(area, MIDDLE, SYMBOLS[line.verdict])
+        area.adjust(15 * (bool(line.key) or self._removable), 0, 0, 0)
+
+        remark = line.remark
+        if self._removable and (line is self._hovered or line.pointed_at):
+            remark += "  ×" if line is self._hovered else "  Del"
+        painter.setFont(font(0.88))
+        painter.setPen(QColor(palette.muted))
+        painter.drawText(area, MIDDLE | Qt.AlignmentFlag.AlignRight, remark)
+        room = int(area.width()) - painter.fontMetrics().horizontalAdvance(remark) - 4
+        painter.setFont(font())
+        faint = line.key and not line.verdict and not line.ticked
+        painter.setPen(QColor(palette.muted if faint else palette.text))
+        tag = painter.fontMetrics().elidedText(line.tag, Qt.TextElideMode.ElideRight, room)
+        painter.drawText(area, MIDDLE, tag)
+
+    def _draw_key(self, painter: QPainter, area: QRectF, line: Line) -> None:
+        palette, cap = colours(), area.adjusted(1.5, 1.5, -2.5, -1.5)
+        painter.setPen(QColor(palette.accent if line.ticked else palette.line))
+        painter.setBrush(QColor(palette.accent if line.ticked else palette.panel))
+        painter.drawRoundedRect(cap, 4, 4)
+        painter.setFont(font(0.88, bold=line.ticked))
+        painter.setPen(QColor(palette.on_accent if line.ticked else palette.muted))
+        painter.drawText(cap, Qt.AlignmentFlag.AlignCenter, line.key)
