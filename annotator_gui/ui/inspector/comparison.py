@@ -59,18 +59,18 @@ def suggestion_lines(checklist: Checklist) -> list[Line]:
     if (scores := checklist.scores) is None:
         return []
     labels, numbered, ticked = checklist.labels, checklist.numbered(), checklist.ticked()
-    lifted = scores.lifted(len(numbered))[0] if numbered else []
+    lifted = scores.lifted(0)
     lines = []
     for place, column in enumerate(numbered):
         verdict = verdict_on(labels, checklist.row, column, True) if place < TOP else None
         probability = float(scores.probability[0, column])
         tips = [MEANINGS[verdict] if verdict else "outside the top 5"]
-        tips += ["↑ Ranked above a likelier tag, because it is rare."] * bool(lifted[place])
+        tips += ["↑ Ranked above a likelier tag, because it is rare."] * bool(lifted[column])
         tips += [f"{place + 1} {'unticks' if column in ticked else 'ticks'} it."]
         lines.append(
             Line(
                 *(labels.tags[column], column, verdict),
-                remark=f"{'↑' * bool(lifted[place])}{probability:.2f}",
+                remark=f"{'↑' * bool(lifted[column])}{probability:.2f}",
                 bar=probability,
                 key=str(place + 1),
                 ticked=column in ticked,
