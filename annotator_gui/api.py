@@ -9,7 +9,7 @@ print(api.top_tags(predictions, 0))
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -30,6 +30,8 @@ from annotator_gui.dataset.project import Editor, record_images
 from annotator_gui.dataset.project.steps import Step
 from annotator_gui.demo import draw_demo
 from annotator_gui.errors import UserError
+from annotator_gui.features.batches import on_cluster, on_this_machine
+from annotator_gui.features.extractor import Vectors
 from annotator_gui.features.store import compute_vectors
 from annotator_gui.progress import SILENT, Progress
 from annotator_gui.taggers.catalog import features_for, make_tagger
@@ -51,13 +53,13 @@ __all__ = [
     "UserError",
     "cluster",
     "compare",
-    "compute_vectors",
     "draw_demo",
     "evaluate",
     "export",
     "fit",
     "history",
     "import_changes",
+    "index",
     "matching",
     "open_dataset",
     "plan_export",
@@ -74,6 +76,19 @@ __all__ = [
 ]
 
 
+def index(
+    dataset: Dataset, features: str, scheduler: str | None = None, *, progress: Progress = SILENT
+) -> Vectors:
+    """Each image's vector. Any not yet cached are computed here, or on a Dask `scheduler`.
+
+    Images that cannot be read are added to `dataset.problems`.
+    """
+    run = partial(on_cluster, scheduler) if scheduler else on_this_machine
+    vectors = compute_vectors(dataset, features, progress, run=run)
+    dataset.problems = list(dict.fromkeys([*dataset.problems, *vectors.problems]))
+    return vectors
+
+
 def fit(
     dataset: Dataset,
     method: str = "ridge",
@@ -82,18 +97,14 @@ def fit(
     *,
     progress: Progress = SILENT,
 ) -> "Model":
-    """A model fitted to the dataset's training images. It can `predict` and `explain(row)`.
-
-    Images that cannot be read are added to `dataset.problems`.
-    """
+    """A model fitted to the dataset's training images. It can `predict` and `explain(row)`."""
     from annotator_gui.taggers.model import Model
 
     recipe = Recipe(method, features, settings or {})
     make_tagger(recipe)  # a mistyped setting is reported before the features are computed
     features = features_for(recipe)
     progress.note(f"Using {method} on {features} features.")
-    vectors = compute_vectors(dataset, features, progress)
-    dataset.problems = list(dict.fromkeys([*dataset.problems, *vectors.problems]))
+    vectors = index(dataset, features, progress=progress)
     return Model(recipe, dataset, vectors, progress)
 
 

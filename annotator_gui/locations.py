@@ -3,7 +3,7 @@
 import os
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import platformdirs
@@ -14,7 +14,15 @@ APP_NAME = "annotator"
 def cache_folder(*parts: str) -> Path:
     """A folder for what can be computed again. It may be deleted at any time."""
     root = os.environ.get("ANNOTATOR_CACHE") or platformdirs.user_cache_dir(APP_NAME, False)
-    return _created(Path(root, *parts))
+    # Clearing the cache empties this subfolder, and so never anything of the user's beside it.
+    return _created(Path(root, "computed", *parts))
+
+
+def used(cached: Path) -> Path:
+    """Note that a cache file is wanted still. The longest unused are the first to go."""
+    with suppress(OSError):
+        os.utime(cached)
+    return cached
 
 
 def data_folder(*parts: str) -> Path:

@@ -3,6 +3,7 @@
 python packaging/start.py            open the app on the demo
 python packaging/start.py FOLDER     open a folder; any option of annotator-gui may follow
 python packaging/start.py test       run the checks and the tests; any option of pytest may follow
+python packaging/start.py build      build the standalone app, and launch it
 """
 
 import ctypes
@@ -37,7 +38,7 @@ LIBRARIES = {
     "libxcb-sync.so.1": ("libxcb-sync1", "libxcb", "libxcb"),
     "libxcb-xfixes.so.0": ("libxcb-xfixes0", "libxcb", "libxcb"),
 }
-# The tests launch the app once on a virtual screen.
+# The tests and the build launch the app once on a virtual screen.
 TEST_PROGRAMS = {
     "xvfb-run": ("xvfb", "xorg-x11-server-Xvfb", "xorg-server-xvfb"),
     "xauth": ("xauth", "xorg-x11-xauth", "xorg-xauth"),
@@ -97,11 +98,13 @@ def install_python_packages(extra: str) -> None:
 def main(arguments: list[str]) -> None:
     if sys.version_info < (3, 11):  # noqa: UP036 - any Python at all may be running this
         sys.exit("Annotator needs Python 3.11 or later.")
-    testing = arguments[:1] == ["test"]
+    extra = {"test": "test", "build": "frozen"}.get(arguments[0] if arguments else "", "")
     if sys.platform == "linux":
-        install_system_packages(TEST_PROGRAMS if testing else {})
-    install_python_packages("test" if testing else "")
-    if testing:
+        install_system_packages(TEST_PROGRAMS if extra else {})
+    install_python_packages(extra)
+    if extra == "frozen":
+        run(PROGRAMS / "python", CHECKOUT / "packaging" / "build.py")
+    elif extra == "test":
         run(PROGRAMS / "ruff", "check")
         run(PROGRAMS / "ruff", "format", "--check", "--quiet")
         run(PROGRAMS / "mypy")

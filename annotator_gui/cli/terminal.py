@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from annotator_gui.cache import trim_cache
 from annotator_gui.errors import Problem, UserError
 from annotator_gui.options import PATH, Inputs
 from annotator_gui.progress import Progress
@@ -74,6 +75,7 @@ def opened(inputs: Inputs, warn: bool = True) -> Iterator[tuple["Dataset", Progr
         dataset = open_dataset(inputs.path, **inputs.opening(), progress=progress)
         try:
             yield dataset, progress
+            trim_cache()
         finally:
             for problem in dataset.problems[: PROBLEMS_SHOWN * warn]:
                 progress.note(f"Warning: {problem}")

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
-from annotator_gui.locations import cache_folder
+from annotator_gui.locations import cache_folder, used
 from annotator_gui.progress import SILENT, Progress
 
 UNREADABLE = ""
@@ -16,7 +16,7 @@ BATCH = 500
 
 def open_cache(name: str, schema: str) -> sqlite3.Connection:
     """A cache database, which several processes may fill at once."""
-    database = sqlite3.connect(cache_folder("tables") / f"{name}.sqlite", timeout=60)
+    database = sqlite3.connect(used(cache_folder("tables") / f"{name}.sqlite"), timeout=60)
     database.execute("PRAGMA synchronous = NORMAL")
     database.execute(f"CREATE TABLE IF NOT EXISTS {schema}")
     return database

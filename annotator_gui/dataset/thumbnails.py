@@ -7,7 +7,7 @@ from PIL import Image
 
 from annotator_gui.dataset.fingerprints import fingerprints
 from annotator_gui.dataset.images import UnreadableImage, load_image
-from annotator_gui.locations import cache_folder, replacing
+from annotator_gui.locations import cache_folder, replacing, used
 
 SMALL_FILE = 300_000  # bytes: as quick to decode as its thumbnail would be to look up
 LARGEST_KEPT = 512  # pixels
@@ -19,7 +19,7 @@ def load_thumbnail(path: Path, longest: int) -> Image.Image:
     kept = _cache_file(path, longest)
     if kept and kept.exists():
         with suppress(UnreadableImage):
-            return load_image(kept)
+            return load_image(used(kept))
     # Most photos are 3:2 or squarer, so this spares decoding at twice the size that is needed.
     image = load_image(path, at_least=longest * 2 // 3)
     image.thumbnail((longest, longest), Image.Resampling.BICUBIC)

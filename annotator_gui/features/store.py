@@ -22,13 +22,16 @@ from annotator_gui.locations import cache_folder
 from annotator_gui.progress import SILENT, Progress
 
 
-
 class NotCached(Exception):
     """More images need computing than the caller was ready to wait for."""
 
 
 def compute_vectors(
-    dataset: Dataset, features: str, progress: Progress = SILENT, at_most: int | None = None, run: Runner = on_this_machine
+    dataset: Dataset,
+    features: str,
+    progress: Progress = SILENT,
+    at_most: int | None = None,
+    run: Runner = on_this_machine,
 ) -> Vectors:
     """One vector for each image. Every batch is cached when done, so a stopped run resumes.
 
@@ -85,7 +88,11 @@ def _from_file(dataset: Dataset, features: str, groups: np.ndarray) -> Vectors:
 
 
 def _vectors(
-    extractor: Extractor, sources: dict[str, Path], progress: Progress, at_most: int | None, run: Runner
+    extractor: Extractor,
+    sources: dict[str, Path],
+    progress: Progress,
+    at_most: int | None,
+    run: Runner,
 ) -> Iterator[tuple[str, np.ndarray | UnreadableImage]]:
     """Each digest's vector, or why it has none, in any order. Empties `sources` as it goes."""
     name = f"vectors-{hashlib.sha256(extractor.key.encode()).hexdigest()[:16]}"

@@ -29,6 +29,7 @@ GROUPS: dict[str, list[Action | None]] = {
         Action("import", "Import changes…", "Ctrl+I"),
         SEPARATOR,
         Action("problems", "Problems…"),
+        Action("cache", "Cache…", needs_dataset=False),
         SEPARATOR,
         Action("quit", "Quit", "Ctrl+Q", needs_dataset=False),
     ],
@@ -87,6 +88,7 @@ GROUPS: dict[str, list[Action | None]] = {
     ],
     "&Help": [
         Action("shortcuts", "Keyboard shortcuts", "F1", needs_dataset=False),
+        Action("log", "Open the log", needs_dataset=False),
         Action("about", "About Annotator", needs_dataset=False),
     ],
     "Lab": [

@@ -12,6 +12,8 @@ from annotator_gui.ui.clusters.workspace import ClustersWorkspace
 from annotator_gui.ui.editing.commands import EditCommands
 from annotator_gui.ui.exchange import Exchange
 from annotator_gui.ui.lab.workspace import LabWorkspace
+from annotator_gui.ui.shell.bookmarks import Bookmarks
+from annotator_gui.ui.shell.cache import CacheKeeping
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.tree.panel import TreePanel
 
@@ -46,4 +48,6 @@ FEATURES: list[Callable[["Window"], object]] = [
     EditCommands,
     lambda window: Exchange(window.state),
     selecting.install,
+    lambda window: CacheKeeping(window.state),
+    lambda window: Bookmarks(window.state, window.desk.workspaces.tabs),
 ]

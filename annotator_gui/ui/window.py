@@ -13,6 +13,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QMenu, QStackedWidget
 
+from annotator_gui.ui.crashes import show_log
 from annotator_gui.ui.extensions import FEATURES
 from annotator_gui.ui.shell import sheets
 from annotator_gui.ui.shell.banner import Banner
@@ -83,6 +84,7 @@ class Window(QMainWindow):
             "refresh": view.refresh,
             "cancel": state.jobs.cancel,
             "shortcuts": lambda: sheets.show_shortcuts(self),
+            "log": show_log,
             "about": lambda: sheets.show_about(self),
         }.items():
             state.actions.bind(name, handler)

@@ -23,7 +23,7 @@ def measure(folder, features, project, launched):
     from PySide6.QtWidgets import QApplication
 
     from annotator_gui.options import Inputs
-    from annotator_gui.ui.app import open_window
+    from annotator_gui.ui.launch import open_window
     from annotator_gui.ui.tree.view import TreeView
     from tests.ui.driving import click_tile, close_window, pause, settle, wait_until
 

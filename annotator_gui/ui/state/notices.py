@@ -13,6 +13,7 @@ class Notice:
     text: str
     choices: tuple[Choice, ...]
     topic: str
+    lasting: bool  # it is not about the open dataset, so it outlasts that
 
 
 class Notices(QObject):
@@ -27,9 +28,11 @@ class Notices(QObject):
         """A passing remark in the status bar."""
         self.said.emit(text)
 
-    def post(self, text: str, choices: Sequence[Choice] = (), topic: str = "") -> None:
+    def post(
+        self, text: str, choices: Sequence[Choice] = (), topic: str = "", lasting: bool = False
+    ) -> None:
         """A banner that stays until it is answered or closed. It replaces any on its topic."""
-        notice = Notice(text, tuple(choices), topic or text)
+        notice = Notice(text, tuple(choices), topic or text, lasting)
         self.standing = [*(each for each in self.standing if each.topic != notice.topic), notice]
         self.changed.emit()
 
@@ -38,5 +41,5 @@ class Notices(QObject):
         self.changed.emit()
 
     def clear(self) -> None:
-        self.standing = []
+        self.standing = [each for each in self.standing if each.lasting]
         self.changed.emit()

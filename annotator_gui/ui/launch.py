@@ -1,0 +1,61 @@
+"""From the command's options to a running window."""
+
+import signal
+import sys
+
+from PySide6.QtWidgets import QApplication
+
+from annotator_gui.errors import UserError
+from annotator_gui.jobs.worker import Lane
+from annotator_gui.options import Inputs
+from annotator_gui.ui.crashes import CrashWatch
+from annotator_gui.ui.state.app_state import AppState
+from annotator_gui.ui.window import Window
+
+
+def run(inputs: Inputs, demo: bool, self_test: bool) -> int:
+    application = QApplication(sys.argv[:1])
+    application.setApplicationName("Annotator")
+    application.setDesktopFileName("annotator")
+    # Every edit is already on the disk, and the workers follow their parent.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    window = open_window(inputs, demo)
+    watch = CrashWatch(window.state)
+    if self_test:
+        _quit_at_first_prediction(window.state)
+    code = application.exec()
+    window.close()
+    watch.close()
+    return code
+
+
+def open_window(inputs: Inputs, demo: bool = False) -> Window:
+    window = Window()
+    state = window.state
+    try:
+        state.modelling.choose(inputs.recipe())
+        if inputs.predictions:
+            state.own_predictions.load(inputs.predictions)
+        if demo:
+            state.opener.open_demo(**inputs.opening())
+        elif inputs.path:
+            state.opener.open(inputs.path, **inputs.opening())
+    except UserError as error:
+        state.notices.post(str(error))
+    for lane in (Lane.ANALYSIS, Lane.SCORES):
+        state.jobs.workers[lane].start()
+    window.show()
+    return window
+
+
+def _quit_at_first_prediction(state: AppState) -> None:
+    def report() -> None:
+        predictions = state.document.predictions
+        if state.modelling.active and predictions:
+            for row in predictions.ready.nonzero()[0][:1]:
+                tags = [predictions.tags[c] for c in predictions.top(rows=slice(row, row + 1))[0]]
+                print(f"{state.document.dataset.names[row]}: {', '.join(tags)}")
+            QApplication.exit(not predictions.ready.any())
+
+    state.modelling.replaced.connect(report)
+    state.opener.failed.connect(lambda: QApplication.exit(1))
