@@ -16,9 +16,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from annotator_gui.analysis import comparison, evaluation
+from annotator_gui.analysis.duplicates import Duplicates
 from annotator_gui.analysis.evaluation import Scope, labels_in
 from annotator_gui.analysis.fields import Facts, chosen_by_model
 from annotator_gui.analysis.predictions_file import read_predictions
+from annotator_gui.analysis.suspects import Suspects
 from annotator_gui.dataset import bulk
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.formats.changes import ImportPlan, plan_import
@@ -51,9 +53,11 @@ __all__ = [
     "Progress",
     "Scope",
     "UserError",
+    "audit",
     "cluster",
     "compare",
     "draw_demo",
+    "duplicates",
     "evaluate",
     "export",
     "fit",
@@ -71,6 +75,7 @@ __all__ = [
     "tag",
     "top_tags",
     "undo",
+    "where",
     "write_export",
     "write_report",
 ]
@@ -277,6 +282,43 @@ def redo(dataset: Dataset, steps: int = 1) -> str:
 
 def history(dataset: Dataset) -> list[Step]:
     return Editor(dataset).history()
+
+
+def where(
+    dataset: Dataset, query: str, predictions: Predictions | None = None, top: int | None = None
+) -> np.ndarray:
+    """The rows that match a filter. If it needs predictions and gets none, it uses `predict`'s."""
+    scored = cache(lambda: predictions or predict(dataset))
+    suspects = cache(lambda: audit(dataset, predictions))
+    facts = Facts(dataset, scored, suspects, cache(lambda: cluster(dataset).numbers), top)
+    return np.flatnonzero(facts.matching(query))
+
+
+def audit(
+    dataset: Dataset,
+    predictions: Predictions | None = None,
+    features: str | None = None,
+    *,
+    progress: Progress = SILENT,
+) -> Suspects:
+    """The labels that are probably wrong or missing, by these predictions or by `ridge`'s.
+
+    `features` say which images are alike. Given predictions alone, it goes by those.
+    """
+    from annotator_gui.analysis.suspects.finding import find_suspects
+
+    if predictions is None:
+        model = fit(dataset, features=features, progress=progress)
+        return find_suspects(dataset, model.predict(progress), model.vectors, progress)
+    vectors = compute_vectors(dataset, features, progress) if features else None
+    return find_suspects(dataset, predictions, vectors, progress)
+
+
+def duplicates(dataset: Dataset, *, progress: Progress = SILENT) -> list[Duplicates]:
+    """Groups of exact and near copies: first those that cross splits or differ in their tags."""
+    from annotator_gui.analysis.near_copies import find_copies
+
+    return find_copies(dataset, progress).to_review(dataset)
 
 
 def top_tags(predictions: Predictions, row: int, count: int = TOP) -> list[tuple[str, float]]:

@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from annotator_gui.analysis.suspects import Suspects
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.labels import UNKNOWN, YES, Origin, Split
 from annotator_gui.dataset.project import edited
@@ -15,6 +16,15 @@ from annotator_gui.metrics.tagging import Outcomes, outcomes
 from annotator_gui.taggers.predictions import Predictions
 
 SPLITS = [split.name.lower() for split in Split]
+MODEL_FIELDS = {"predicted", "missed", "wrong", "correct", "score", "errors", "cluster"}
+
+
+def asks_the_model(text: str) -> bool:
+    """Whether a model, and not the labels alone, has a say in what a filter matches."""
+    return any(
+        term.field in MODEL_FIELDS or (term.field == "is" and len(term.named_in(["suspect"])))
+        for term in parse(text).terms
+    )
 
 
 @dataclass
@@ -26,7 +36,7 @@ class Facts:
 
     dataset: Dataset
     predictions: Callable[[], Predictions]
-    suspects: Callable[[], np.ndarray]  # the rows that have a suspected label error
+    suspects: Callable[[], Suspects]
     clusters: Callable[[], np.ndarray]  # (images, 2): visual and semantic cluster from 0, or -1
     top: int | None = None  # what counts as predicted: the top k, or the suggested set
 
@@ -123,7 +133,7 @@ class Facts:
             "unconfirmed": lambda: (labels.origins == Origin.BULK).any(axis=1),
             "edited": lambda: edited(self.dataset),
             "excluded": lambda: labels.excluded,
-            "suspect": lambda: np.isin(np.arange(len(self.dataset)), self.suspects()),
+            "suspect": lambda: np.isin(range(len(self.dataset)), self.suspects().likely().rows),
         }
 
     def _state(self, term: Term) -> np.ndarray:

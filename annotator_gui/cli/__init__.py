@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from annotator_gui.cli.audit import audit
 from annotator_gui.cli.demo import demo
 from annotator_gui.cli.evaluate import evaluate, report
 from annotator_gui.cli.export import export, import_
@@ -43,6 +44,7 @@ def annotator() -> None:
     """
 
 
+annotator.add_command(audit)
 annotator.add_command(demo)
 annotator.add_command(evaluate)
 annotator.add_command(report)

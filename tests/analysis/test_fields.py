@@ -5,6 +5,7 @@ import pytest
 
 from annotator_gui.analysis.fields import Facts
 from annotator_gui.analysis.ordering import Order
+from annotator_gui.analysis.suspects import Suspects
 from annotator_gui.dataset.dataset import Dataset, Imported
 from annotator_gui.dataset.labels import Labels, Origin
 from annotator_gui.dataset.query import QueryError
@@ -32,7 +33,9 @@ def facts():
     scores = np.array(probability, np.float32)
     predictions = Predictions("made up", TAGS, scores, scores, np.full(3, 0.5), np.arange(6) != 4)
     clusters = np.array([[0, 0], [0, 1], [1, 0], [1, 0], [-1, -1], [1, 1]])
-    return Facts(dataset, lambda: predictions, lambda: np.array([1, 1]), lambda: clusters)
+    rows, score = np.array([1, 0]), np.array([0.9, 0.1])
+    suspects = Suspects(TAGS, rows, rows, rows > 0, score, score, np.zeros((2, 0)))
+    return Facts(dataset, lambda: predictions, lambda: suspects, lambda: clusters)
 
 
 @pytest.mark.parametrize(
