@@ -105,7 +105,7 @@ def test_switching_method_cancelling_and_losing_the_worker(demo_window):
     window, state = demo_window, demo_window.state
     window.top_bar.model.methods["mbrm"].trigger()
     press("Ctrl+.")
-    assert state.jobs.idle
+    assert state.jobs.pending("scoring") is None
     assert state.document.predictions.source == "ridge on builtin"
     assert "cancelled" in window.banner.text.text()
     click(window.banner.buttons[0])
