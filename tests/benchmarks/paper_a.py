@@ -18,8 +18,9 @@ from threadpoolctl import threadpool_limits
 from annotator_gui.dataset.images import load_image
 from annotator_gui.dataset.labels import Split
 from annotator_gui.dataset.opening import open_dataset
+from annotator_gui.features.batches import CORES
 from annotator_gui.features.regions import Regions
-from annotator_gui.features.store import CORES, compute_vectors
+from annotator_gui.features.store import compute_vectors
 from annotator_gui.metrics.intervals import Resampling, interval_around
 from annotator_gui.metrics.tagging import score_tags
 from annotator_gui.taggers.model import Model

@@ -19,9 +19,9 @@ class Meaning:
     coordinates: np.ndarray  # (neighbours, rank): the rows of U Σ
 
     def main_tags(self, members: np.ndarray, count: int = 3) -> np.ndarray:
-        """The columns of the commonest tags among some neighbours."""
+        """The columns of the commonest tags among some neighbours. Ties go to the rarer."""
         counts = self.matrix[members].sum(axis=0)
-        order = np.argsort(-counts, kind="stable")[:count]
+        order = np.lexsort((self.matrix.sum(axis=0), -counts))[:count]
         return self.columns[order[counts[order] > 0]]
 
     def entropy(self, members: np.ndarray) -> float:

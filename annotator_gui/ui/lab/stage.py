@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer, QVariantAnimation
 from PySide6.QtGui import QFont, QHideEvent
-from PySide6.QtWidgets import QSizePolicy, QSlider, QStackedLayout, QWidget
+from PySide6.QtWidgets import QSizePolicy, QSlider, QStackedWidget, QWidget
 
 from annotator_gui.ui.lab.lesson import Lesson, Step
 from annotator_gui.ui.theme import font
@@ -17,7 +17,7 @@ class Stage(QWidget):
     def __init__(self, lesson: Lesson) -> None:
         super().__init__()
         self.lesson = lesson
-        self._figures = QStackedLayout()
+        self._figures = QStackedWidget()
         for step in lesson.steps:
             self._figures.addWidget(step.figure)
         self._controls = list(dict.fromkeys(s.controls for s in lesson.steps if s.controls))

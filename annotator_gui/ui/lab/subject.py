@@ -12,6 +12,8 @@ from annotator_gui.ui.theme import colours
 from annotator_gui.ui.widgets.canvas import CENTRE, write
 from annotator_gui.ui.widgets.painting import CHIP_GAP, chip_height, draw_chips, draw_picture
 
+WIDTH = 232  # in the window; it is drawn larger while presenting
+
 
 class Subject(QWidget):
     """Shows the picture, over its true tags."""
@@ -49,11 +51,13 @@ class Subject(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         if (image := self.image) is None:
             return
+        scale = self.width() / WIDTH
         room = 2 * chip_height() + CHIP_GAP + 1
-        picture = QRectF(0, 0, self.width(), min(self.height() - room - 6, self.width()))
-        below = QRectF(0, picture.bottom() + 6, self.width(), room)
+        picture = QRectF(0, 0, WIDTH, min(self.height() / scale - room - 6, WIDTH))
+        below = QRectF(0, picture.bottom() + 6, WIDTH, room)
         thumbnails, pixels = self._state.thumbnails, self.width() * self.devicePixelRatio()
         with QPainter(self) as painter:
+            painter.scale(scale, scale)
             if isinstance(image, Path):
                 draw_picture(painter, picture, thumbnails.of_file(image, pixels))
                 write(painter, below, image.name, 12, colours().muted, CENTRE)

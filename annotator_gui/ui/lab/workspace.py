@@ -9,10 +9,11 @@ from typing import Any
 
 from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QHideEvent
-from PySide6.QtWidgets import QComboBox, QMenu, QPushButton, QStackedLayout
+from PySide6.QtWidgets import QComboBox, QMenu, QPushButton, QStackedWidget, QToolTip
 
 from annotator_gui.features.catalog import FEATURES
 from annotator_gui.features.encoders.catalog import downloaded
+from annotator_gui.jobs.messages import Failure
 from annotator_gui.jobs.tasks.lab import Question, find_example
 from annotator_gui.jobs.worker import Lane
 from annotator_gui.taggers.catalog import features_for
@@ -21,14 +22,13 @@ from annotator_gui.ui.lab.lesson import LESSONS, Lesson
 from annotator_gui.ui.lab.presentation import Presentation
 from annotator_gui.ui.lab.sliders import Sliders
 from annotator_gui.ui.lab.stage import Stage
-from annotator_gui.ui.lab.subject import Subject
+from annotator_gui.ui.lab.subject import WIDTH, Subject
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.widgets.asking import Asking
-from annotator_gui.ui.widgets.basics import STRETCH, Switch, across, button, down, framed
+from annotator_gui.ui.widgets.basics import STRETCH, Switch, across, button, down, framed, tooltip
 from annotator_gui.ui.widgets.figures import ask_to_save_figure
 from annotator_gui.ui.widgets.page import Page
 
-SIDE_WIDTH = 232
 EXAMPLE = "lab example"
 
 
@@ -40,7 +40,7 @@ class LabWorkspace(Page):
         ]
         self.stages = [Stage(lesson) for lesson in lessons]
         self._sliders = [Sliders(lesson.sliders) for lesson in lessons]
-        self._stack = QStackedLayout()
+        self._stack = QStackedWidget()
         self.lessons = Switch("Lessons", [lesson.title for lesson in lessons])
         self.subject = Subject(state)
         self.form = Switch(
@@ -73,6 +73,7 @@ class LabWorkspace(Page):
         for widget in (self._image_panel, self.example):
             widget.setVisible(self.stage.lesson.gain is not None)
         self.features.clear()
+        self.state.jobs.drop(EXAMPLE)
         self.asking.forget()
         self.invalidate()
 
@@ -91,11 +92,18 @@ class LabWorkspace(Page):
         self.asking.ask(lesson.task, question, *lesson.arguments(question), on_result=self._show)
 
     def find_example(self, helps: bool) -> None:
+        def failed(failure: Failure) -> None:
+            self.state.jobs.report(failure)
+            if self.presentation.isVisible():  # which hides the window's banner
+                corner = self.example.mapToGlobal(self.example.rect().bottomLeft())
+                QToolTip.showText(corner, tooltip(failure.message), self.example)
+
         self.state.jobs.submit(
             Lane.EXPLAIN,
             find_example,
             *(self.stage.lesson.gain, self._question(), helps, next(self._seeds)),
             on_result=self.state.view.select,
+            on_failure=failed,
             slot=EXAMPLE,
             interrupt=True,
         )
@@ -137,6 +145,10 @@ class LabWorkspace(Page):
                 self.features.addItem(title, name)
         self.features.setVisible(self.features.count() > 1)
 
+    def _show_search(self) -> None:
+        searching = self.state.jobs.pending(EXAMPLE)
+        self.example.setText("Looking…" if searching else "Find a good example")
+
     def _reset_sliders(self) -> None:
         for sliders in self._sliders:
             sliders.moved = {}
@@ -144,7 +156,7 @@ class LabWorkspace(Page):
 
     def _scale_type(self, scale: float) -> None:
         self._present.setText("Present" if scale == 1 else "Leave")
-        self._side.setFixedWidth(round(SIDE_WIDTH * scale))
+        self._side.setFixedWidth(round(WIDTH * scale**0.7))
         for stage in self.stages:
             stage.set_type_scale(scale)
         self.stage.setFocus()
@@ -152,7 +164,7 @@ class LabWorkspace(Page):
     def _arrange(self) -> None:
         for stage in self.stages:
             self._stack.addWidget(stage)
-        self.asking = Asking(self.state, "lab", framed(self._stack), self.invalidate)
+        self.asking = Asking(self.state, "lab", self._stack, self.invalidate)
         photo = button("A photo…", self.subject.ask_for_photo, tip="Or drop one on the Lab")
         others = across(
             self._stepper("‹", -1, "Previous image"),
@@ -164,9 +176,9 @@ class LabWorkspace(Page):
         self._image_panel = framed(down(self.subject, others, spacing=4))
         side = down(self._image_panel, self.features, self.form, *self._sliders, STRETCH)
         side.setStretch(0, 100)
-        self._image_panel.setMaximumHeight(2 * SIDE_WIDTH)
+        self._image_panel.setMaximumHeight(2 * WIDTH)
         self._side = framed(side)
-        self._side.setFixedWidth(SIDE_WIDTH)
+        self._side.setFixedWidth(WIDTH)
         self._present = button("Present", self.state.actions["present"].trigger, tip="Full screen")
         save = button("Save figure…", self.save_figure, tip="As PNG or SVG")
         bar = across(self.lessons, STRETCH, self.example, save, self._present, spacing=6)
@@ -188,6 +200,7 @@ class LabWorkspace(Page):
         self.follow(*(sliders.changed for sliders in self._sliders))
         self.follow(*(stage.lesson.asked for stage in self.stages))
         state.document.opened.connect(self.features.clear)
+        state.jobs.activity.connect(self._show_search)
         self.lessons.chosen.connect(self.choose_lesson)
         self.form.chosen.connect(self._reset_sliders)
         self.presentation.scaled.connect(self._scale_type)

@@ -160,17 +160,25 @@ class _Placer:
     def _line(self, index: int, left: float) -> Iterator[Card]:
         """The cards from a node straight on: along the path, or else to the larger child."""
         while True:
-            node, chain = self.tree.nodes[index], self.chains.get(index, [index])
-            kind = Kind.CHAIN if len(chain) > 1 else Kind.SPLIT
-            if not node.hyperplane or index in self.collapsed:
-                kind = Kind.COLLAPSED if node.hyperplane else Kind.CLUSTER
-            members, on_path = np.sort(node.members), index in self.path
-            card = Card(kind, index, members, node.probability, on_path, left, 0, len(chain))
+            card = self._card(index, left)
             yield card
             if card.pictured:
                 return
-            index = self.tree.nodes[chain[-1]].children[self._onward(chain[-1])]
-            left += SPLIT_WIDTH + BRANCH
+            last = self.chains.get(index, [index])[-1]
+            children, onward = self.tree.nodes[last].children, self._onward(last)
+            aside, index = self._card(children[1 - onward], 0), children[onward]
+            # Off the path all side cards hang on one side. Making room for each keeps a chain two
+            # rows high, where it would otherwise become a staircase.
+            makes_room = aside.pictured and not card.on_path
+            left += BRANCH + (aside.width + CLEARANCE if makes_room else SPLIT_WIDTH)
+
+    def _card(self, index: int, left: float) -> Card:
+        node, splits = self.tree.nodes[index], len(self.chains.get(index, [index]))
+        kind = Kind.CHAIN if splits > 1 else Kind.SPLIT
+        if not node.hyperplane or index in self.collapsed:
+            kind = Kind.COLLAPSED if node.hyperplane else Kind.CLUSTER
+        members, on_path = np.sort(node.members), index in self.path
+        return Card(kind, index, members, node.probability, on_path, left, 0, splits)
 
     def _onward(self, index: int) -> int:
         node = self.tree.nodes[index]

@@ -118,7 +118,8 @@ class Asking(QStackedWidget):
         self._show_progress()
 
     def _cancelled(self) -> None:
-        self.say("Cancelled", "Its work so far is kept.", ("Resume", self._again))
+        if self.currentWidget() is self._waiting or self._patience.isActive():
+            self.say("Cancelled", "Its work so far is kept.", ("Resume", self._again))
 
     def _refuse(self, failure: Failure) -> None:
         if failure.details:

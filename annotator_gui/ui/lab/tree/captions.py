@@ -118,9 +118,9 @@ def descent(explained: Explained) -> Caption:
     if len(factors) > FACTORS_SHOWN:
         factors[3:-2] = ["…"]
     why = (
-        f"< {tree.entropy_threshold:.2f}"
+        f" < {tree.entropy_threshold:.2f}"
         if end.entropy < tree.entropy_threshold
-        else "and no more to split"
+        else ", with nothing left to split"
     )
     how = (
         "The image takes one branch at each node, so one wrong turn loses the right neighbours."
@@ -132,7 +132,7 @@ def descent(explained: Explained) -> Caption:
         f"{how} Click the numbers on a branch to force the image down it, and watch the tags.",
         "P(child|I) = P(parent|I) · P(branch|I),   until the entropy H = −Σ q log q is low",
         f"P({_named(explained, end)}|I) = {' × '.join(factors)} = {end.probability:.2f},   "
-        f"H = {end.entropy:.2f} {why}",
+        f"H = {end.entropy:.2f}{why}",
     )
 
 

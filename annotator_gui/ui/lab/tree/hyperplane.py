@@ -78,6 +78,7 @@ class HyperplaneFigure(TreeFigure):
             self.scatter(
                 painter, room, {member: dots[member] for member in members}, shades, reach=220
             )
+        self._draw_image(painter, QPointF(xs[-3], ys[-1]), zero, node.hyperplane.margin)
         for at, (member, dot) in enumerate(dots.items()):
             supports = node.hyperplane.coefficients[at] != 0
             size, ring = (13, palette.text) if supports else (9, palette.panel)
@@ -89,7 +90,6 @@ class HyperplaneFigure(TreeFigure):
             area_of_dot = around(dot.x(), dot.y(), size, size)
             box(painter, area_of_dot, fill, ring, 2 if supports else 1, size / 2)
             self.spot(area_of_dot, f"f = {signed(node.view[at, 0])}: {self.names([member], 12)}")
-        self._draw_image(painter, QPointF(xs[-3], ys[-1]), zero, node.hyperplane.margin)
         legend = QRectF(area.left(), area.bottom() - 18, area.width(), 18)
         hollow = "" if node.hyperplane.trained.all() else "; hollow: left out by sampling"
         write(painter, legend, f"Ringed dots: support vectors{hollow}", 13, palette.muted)

@@ -1,0 +1,51 @@
+"""How soon the Lab redraws after a slider moves, on Corel5k. About a minute with warm caches.
+
+python -m tests.benchmarks.lab_sliders
+"""
+
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+from annotator_gui.ui.lab.workspace import LabWorkspace
+from tests.benchmarks.paper_a import COREL5K
+from tests.ui.driving import close_window, new_window, open_folder, pause, settle, wait_until
+
+TARGET_MS = 200
+PLACES = (0.1, 0.3, 0.6, 1.0, 0.0)  # along each slider
+
+
+def redraw_times(lab, slider):
+    for place in dict.fromkeys(round(share * slider.maximum()) for share in PLACES):
+        if place != slider.value():
+            started = time.perf_counter()
+            slider.setValue(place)
+            pause(1)
+            wait_until(lambda: lab.asking.answered)
+            lab.stage.step.figure.repaint()
+            yield 1000 * (time.perf_counter() - started)
+
+
+def main():
+    with tempfile.TemporaryDirectory() as scratch:
+        window = open_folder(new_window(), COREL5K, project=Path(scratch, "project.sqlite"))
+        window.state.view.show_workspace("Lab")
+        lab = window.findChild(LabWorkspace)
+        print(f"Target: {TARGET_MS} ms, except where a refit shows its progress")
+        for index, stage in enumerate(lab.stages):
+            lab.choose_lesson(index)
+            stage.go(max(len(stage.lesson.steps) - 2, 0))
+            for name, control in lab.sliders.by_name.items():
+                lab.form.buttons[0].click()  # resets the other sliders
+                settle(window, 1200)
+                times = list(redraw_times(lab, control.slider))
+                median, slowest = statistics.median(times), max(times)
+                print(
+                    f"{stage.lesson.title}, {name}: median {median:.0f} ms, slowest {slowest:.0f}"
+                )
+        close_window(window)
+
+
+if __name__ == "__main__":
+    main()
