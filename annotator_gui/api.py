@@ -33,6 +33,8 @@ from annotator_gui.dataset.project.steps import Step
 from annotator_gui.demo import draw_demo
 from annotator_gui.errors import UserError
 from annotator_gui.features.batches import on_cluster, on_this_machine
+from annotator_gui.features.catalog import feature_names
+from annotator_gui.features.encoders.catalog import require_text_model
 from annotator_gui.features.extractor import Vectors
 from annotator_gui.features.store import compute_vectors
 from annotator_gui.progress import SILENT, Progress
@@ -64,13 +66,14 @@ __all__ = [
     "history",
     "import_changes",
     "index",
-    "matching",
+    "more_like",
     "open_dataset",
     "plan_export",
     "plan_import",
     "predict",
     "read_predictions",
     "redo",
+    "search",
     "select_dimensions",
     "tag",
     "top_tags",
@@ -154,6 +157,38 @@ def select_dimensions(
     return evolution.select_dimensions(dataset, vectors, plan, progress)
 
 
+def search(
+    dataset: Dataset, text: str, features: str | None = None, *, progress: Progress = SILENT
+) -> list[tuple[str, float]]:
+    """Every image's name and its cosine to a description, best first.
+
+    It needs SigLIP, which is downloaded only if `features` names it.
+    """
+    from annotator_gui.analysis.search import TEXT_FEATURES, by_text
+
+    if features is None:
+        require_text_model()
+    elif TEXT_FEATURES not in feature_names(features):
+        raise UserError(f"Only {TEXT_FEATURES} features can be searched by text.")
+    return by_text(compute_vectors(dataset, TEXT_FEATURES, progress), text, progress).named(dataset)
+
+
+def more_like(
+    dataset: Dataset,
+    images: Sequence[str],
+    features: str | None = None,
+    *,
+    progress: Progress = SILENT,
+) -> list[tuple[str, float]]:
+    """Every image's name and its cosine to the mean of the named `images`: those, then the best."""
+    from annotator_gui.analysis.search import by_example, rows_named
+
+    rows = rows_named(dataset, [images] if isinstance(images, str) else images)
+    features = features_for(Recipe(features=features))
+    progress.note(f"Using {features} features.")
+    return by_example(compute_vectors(dataset, features, progress), rows).named(dataset)
+
+
 def evaluate(
     dataset: Dataset, predictions: Predictions, scope: Scope | None = None
 ) -> evaluation.Evaluation:
@@ -208,27 +243,27 @@ def import_changes(dataset: Dataset, file: str | Path, take_theirs: bool = False
     return plan
 
 
-def matching(
+def facts_about(
     dataset: Dataset,
-    where: str,
     predictions: Predictions | Callable[[], Predictions] | None = None,
+    features: str | None = None,
     *,
     progress: Progress = SILENT,
-) -> np.ndarray:
-    """The rows that a filter matches. The default model is fitted only if the filter needs one."""
+) -> Facts:
+    """What filters ask about. Each part is computed once, and only if a filter needs it."""
 
     @cache
     def scores() -> Predictions:
         given = predictions() if callable(predictions) else predictions
-        return (given or predict(dataset, progress=progress)).for_tags(dataset.labels.tags)
+        return given or predict(dataset, features=features, progress=progress)
 
-    def suspects() -> np.ndarray:
-        from annotator_gui.analysis.suspects.finding import find_suspects
-
-        return find_suspects(dataset, scores(), progress=progress).likely().rows
-
-    facts = Facts(dataset, scores, suspects, lambda: cluster(dataset, progress=progress).numbers)
-    return np.flatnonzero(facts.matching(where))
+    alike = features if predictions else features_for(Recipe(features=features))
+    return Facts(
+        dataset,
+        lambda: scores().for_tags(dataset.labels.tags),
+        cache(lambda: audit(dataset, scores(), alike, progress=progress)),
+        cache(lambda: cluster(dataset, progress=progress).numbers),
+    )
 
 
 def tag(
@@ -242,6 +277,7 @@ def tag(
     confirm: bool = False,
     dry_run: bool = False,
     predictions: Predictions | Callable[[], Predictions] | None = None,
+    features: str | None = None,
     progress: Progress = SILENT,
 ) -> bulk.Plan:
     """Edit the images that a filter matches, as one step. The plan's `rows` are those changed.
@@ -250,7 +286,8 @@ def tag(
     """
     editor, labels = Editor(dataset), dataset.labels
     editor.refresh()
-    rows = matching(dataset, where, predictions, progress=progress)
+    facts = facts_about(dataset, predictions, features, progress=progress)
+    rows = np.flatnonzero(facts.matching(where))
     progress.note(f"The filter matches {bulk.images(len(rows))}.")
     plans = [bulk.confirm(labels, rows)] if confirm else []
     if add or remove:
@@ -288,10 +325,7 @@ def where(
     dataset: Dataset, query: str, predictions: Predictions | None = None, top: int | None = None
 ) -> np.ndarray:
     """The rows that match a filter. If it needs predictions and gets none, it uses `predict`'s."""
-    scored = cache(lambda: predictions or predict(dataset))
-    suspects = cache(lambda: audit(dataset, predictions))
-    facts = Facts(dataset, scored, suspects, cache(lambda: cluster(dataset).numbers), top)
-    return np.flatnonzero(facts.matching(query))
+    return np.flatnonzero(replace(facts_about(dataset, predictions), top=top).matching(query))
 
 
 def audit(

@@ -12,6 +12,7 @@ from annotator_gui.cli.export import export, import_
 from annotator_gui.cli.index import index
 from annotator_gui.cli.info import info
 from annotator_gui.cli.predict import predict
+from annotator_gui.cli.search import encoders, search
 from annotator_gui.cli.select import select
 from annotator_gui.cli.settings import settings
 from annotator_gui.cli.tag import history, redo, tag, undo
@@ -53,6 +54,8 @@ annotator.add_command(import_)
 annotator.add_command(index)
 annotator.add_command(info)
 annotator.add_command(predict)
+annotator.add_command(search)
+annotator.add_command(encoders)
 annotator.add_command(select)
 annotator.add_command(settings)
 annotator.add_command(tag)

@@ -16,7 +16,8 @@ from annotator_gui.dataset.fingerprints import UNREADABLE, fingerprints, open_ca
 from annotator_gui.dataset.images import UnreadableImage
 from annotator_gui.errors import Problem
 from annotator_gui.features.batches import Runner, on_this_machine
-from annotator_gui.features.catalog import is_vector_file, make_extractors
+from annotator_gui.features.catalog import feature_names, is_vector_file, make_extractors
+from annotator_gui.features.encoders.catalog import unprepared
 from annotator_gui.features.extractor import Block, Extractor, TrainingImages, Vectors
 from annotator_gui.locations import cache_folder
 from annotator_gui.progress import SILENT, Progress
@@ -42,6 +43,8 @@ def compute_vectors(
     groups = np.unique(digests, return_inverse=True)[1]
     if is_vector_file(features):
         return _from_file(dataset, features, groups)
+    if at_most is not None and any(map(unprepared, feature_names(features))):
+        raise NotCached
 
     rows_of: dict[str, list[int]] = defaultdict(list)
     for row, digest in enumerate(digests):

@@ -63,6 +63,8 @@ GROUPS: dict[str, list[Action | None]] = {
     ],
     "&View": [
         Action("back", "Back", "Alt+Left"),
+        Action("search", "Search by text", "Ctrl+Shift+F"),
+        Action("more-like-this", "More like this", "Ctrl+L"),
         Action("refresh", "Apply the filter again", "F5"),
         SEPARATOR,
         Action("workspace-Browse", "Browse", "Ctrl+1"),
@@ -82,6 +84,7 @@ GROUPS: dict[str, list[Action | None]] = {
         Action("appearance-dark", "Dark", "", True, needs_dataset=False),
     ],
     "&Model": [
+        Action("encoders", "Pretrained encoders…"),
         Action("settings", "Settings…", "Ctrl+,"),
         Action("select-dimensions", "Run genetic selection for two-level clustering"),
         Action("cancel", "Cancel background work", "Ctrl+.", needs_dataset=False),

@@ -10,8 +10,10 @@ from annotator_gui.ui.clusters import selecting
 from annotator_gui.ui.clusters.route import RoutePage
 from annotator_gui.ui.clusters.workspace import ClustersWorkspace
 from annotator_gui.ui.editing.commands import EditCommands
+from annotator_gui.ui.encoders import Encoders
 from annotator_gui.ui.exchange import Exchange
 from annotator_gui.ui.lab.workspace import LabWorkspace
+from annotator_gui.ui.search import Search
 from annotator_gui.ui.shell.bookmarks import Bookmarks
 from annotator_gui.ui.shell.cache import CacheKeeping
 from annotator_gui.ui.state.app_state import AppState
@@ -48,6 +50,8 @@ FEATURES: list[Callable[["Window"], object]] = [
     EditCommands,
     lambda window: Exchange(window.state),
     selecting.install,
+    Encoders,
+    Search,
     lambda window: CacheKeeping(window.state),
     lambda window: Bookmarks(window.state, window.desk.workspaces.tabs),
 ]

@@ -32,6 +32,10 @@ def download(checkpoint: Checkpoint, progress: Progress = SILENT) -> Path:
             )
         except (OSError, HTTPError, RuntimeError) as error:
             raise UserError(f"{checkpoint.title} was not downloaded: {_cause(error)}.") from error
+        # A download that was killed leaves its part behind, and the hub never resumes one.
+        blobs = Path(str(file)).parents[2] / "blobs"
+        for part in blobs.glob(f"{checkpoint.files[name].sha256}*.incomplete"):
+            part.unlink(missing_ok=True)
     return Path(str(file)).parent
 
 

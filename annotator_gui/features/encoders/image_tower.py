@@ -1,7 +1,7 @@
 """What the image towers share: pictures in as rows of patches, unit vectors out."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from PIL import Image
@@ -36,10 +36,20 @@ class ImageEncoder(Extractor):
         self.layout = tower.layout
         self.decode_size = tower.decode_size
 
+    def __reduce__(self) -> tuple[Callable[..., "ImageEncoder"], tuple[ImageTower, Precision]]:
+        return _on_another_machine, (self._tower, self._precision)
+
     def extract(self, images: Sequence[Image.Image]) -> np.ndarray:
         # One image's activations fit in a core's cache, so larger runs are no quicker.
         blocks = [self._tower.run(self._tower.feed(image), self._precision) for image in images]
         return unit(np.concatenate(blocks)).reshape(len(images), -1)
+
+
+def _on_another_machine(tower: ImageTower, precision: Precision) -> ImageEncoder:
+    """A cluster's worker may have a processor on which the sender's 8-bit kernels overflow."""
+    return ImageEncoder(
+        tower, precision if precision is Precision.FLOAT else tower.best_precision()
+    )
 
 
 def patches(image: Image.Image, rows: int, columns: int, side: int) -> np.ndarray:

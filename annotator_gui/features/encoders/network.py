@@ -51,6 +51,10 @@ class Network(ABC):
         # DirectML does not allow two runs at once, and no GPU gains from them.
         self._running: AbstractContextManager = threading.Lock() if gpu() else nullcontext()
 
+    def __reduce__(self) -> tuple[type, tuple[Path]]:
+        """Sent to a cluster's worker, it loads its own sessions there."""
+        return type(self), (self.folder,)
+
     @abstractmethod
     def build(self, graph: "Graph") -> str:
         """Write the tower into `graph`, and name its output."""
@@ -86,21 +90,28 @@ class Network(ABC):
         with self._running:
             return self._sessions[precision].run(None, feed)[0]
 
-    def best_precision(self, progress: Progress = SILENT) -> Precision:
-        """The quickest that agrees with float32 on this processor. Measured once, and kept."""
+    def known_precision(self) -> Precision | None:
         if gpu():
             return Precision.FLOAT
-        verdict = cache_folder("encoders") / f"{self._stem}-{_processor()}.precision"
         try:
-            return Precision(verdict.read_text())
+            return Precision(self._verdict_file().read_text())
         except (OSError, ValueError):
-            progress.stage(f"Preparing {self.title} for this computer")
+            return None
+
+    def best_precision(self, progress: Progress = SILENT) -> Precision:
+        """The quickest that agrees with float32 on this processor. Measured once, and kept."""
+        if known := self.known_precision():
+            return known
+        progress.stage(f"Preparing {self.title} for this computer")
         precision = choose_precision(*self._agreements(progress))
-        with replacing(verdict) as draft:
+        with replacing(self._verdict_file()) as draft:
             draft.write_text(precision.value)
         if precision is Precision.FLOAT:
             progress.note(f"{self.title} runs in float32: 8-bit is not accurate on this processor.")
         return precision
+
+    def _verdict_file(self) -> Path:
+        return cache_folder("encoders") / f"{self._stem}-{_processor()}.precision"
 
     def _agreements(self, progress: Progress) -> tuple[float, float]:
         """The mean cosines of `QUICK` and of `WIDE` to float32."""

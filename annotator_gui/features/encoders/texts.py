@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from annotator_gui.dataset.fingerprints import open_cache
+from annotator_gui.features.batches import CORES
 from annotator_gui.features.encoders.network import unit
 from annotator_gui.features.encoders.siglip import SiglipTexts
-from annotator_gui.features.store import CORES
 from annotator_gui.progress import Progress
 
 LONGEST = 1000  # characters; far more than the model reads

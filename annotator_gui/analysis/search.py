@@ -1,0 +1,76 @@
+"""The images in order of how well they match a description, or resemble some examples."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from annotator_gui.dataset.dataset import Dataset
+from annotator_gui.dataset.formats.names import ImageIndex
+from annotator_gui.errors import UserError
+from annotator_gui.features.encoders.catalog import encode_texts
+from annotator_gui.features.extractor import Vectors, columns_of
+from annotator_gui.progress import SILENT, Progress
+from annotator_gui.taggers.ridge.kernel import Sphere, chunks, unit
+
+TEXT_FEATURES = "siglip"  # the features, and their block, that share a space with texts
+PHRASINGS = ("{}", "a photo of {}")
+CENTRE_SAMPLE = 2000
+
+
+@dataclass(frozen=True)
+class Matches:
+    """Every image that has a vector, best first."""
+
+    rows: np.ndarray
+    cosines: np.ndarray
+
+    def named(self, dataset: Dataset) -> list[tuple[str, float]]:
+        """Without the images that the user has excluded."""
+        pairs = zip(self.rows.tolist(), self.cosines.tolist(), strict=True)
+        excluded = dataset.labels.excluded
+        return [(dataset.names[row], cosine) for row, cosine in pairs if not excluded[row]]
+
+
+def rows_named(dataset: Dataset, images: Sequence[str]) -> list[int]:
+    index = ImageIndex(dataset.root, dataset.names)
+    rows = index.match(images)
+    for name, row in zip(images, rows, strict=True):
+        if row < 0:
+            raise UserError(f"In {dataset.root.name}, {index.why_not(name, row)}.")
+    return rows
+
+
+def by_text(vectors: Vectors, text: str, progress: Progress = SILENT) -> Matches:
+    words = " ".join(text.replace("_", " ").replace("-", " ").split())  # the tokenizer drops these
+    if not any(map(str.isalnum, words)):
+        raise UserError("Describe the picture in a few words, such as: red boat at dusk.")
+    phrases = encode_texts([phrasing.format(words) for phrasing in PHRASINGS], progress)
+    block = [each.name for each in vectors.layout].index(TEXT_FEATURES)
+    images = vectors.values[:, columns_of(vectors.layout)[block]]
+    cosines = images @ unit(phrases.mean(axis=0, keepdims=True))[0]
+    return _ranked(vectors, cosines, cosines)
+
+
+def by_example(vectors: Vectors, examples: Sequence[int] | np.ndarray) -> Matches:
+    """By the taggers' measure of likeness, to the mean of these rows. They lead the result."""
+    rows = np.asarray(examples, int)
+    rows = rows[vectors.readable[rows]]
+    if not len(rows):
+        raise UserError("That image has no features to compare. It may be unreadable.")
+    readable = np.flatnonzero(vectors.readable)
+    sphere = Sphere(vectors.values[readable[:: 1 + len(readable) // CENTRE_SAMPLE]], vectors.layout)
+    totals = [sphere(vectors.values[rows[part]]).sum(axis=0) for part in chunks(len(rows))]
+    target = unit(np.sum(totals, axis=0, keepdims=True))[0]
+    cosines = np.concatenate(
+        [sphere(vectors.values[part]) @ target for part in chunks(len(vectors.values), 512)]
+    )
+    merit = cosines.copy()
+    merit[rows] += 3
+    return _ranked(vectors, cosines, merit)
+
+
+def _ranked(vectors: Vectors, cosines: np.ndarray, merit: np.ndarray) -> Matches:
+    order = np.argsort(-merit, kind="stable")
+    order = order[vectors.readable[order]]
+    return Matches(order, cosines[order])

@@ -1,0 +1,115 @@
+"""Search by text, and "more like this". Either one puts the grid in order, best match first."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QLineEdit
+
+from annotator_gui.features.encoders import weights
+from annotator_gui.jobs.tasks.scoring import compute_features
+from annotator_gui.jobs.tasks.search import find_images
+from annotator_gui.jobs.worker import Lane
+from annotator_gui.ui.encoders import EncoderDialog
+from annotator_gui.ui.state.modelling import QUICK_FEATURES
+from annotator_gui.ui.state.view import BROWSE
+from annotator_gui.ui.theme import icon
+from annotator_gui.ui.widgets.basics import icon_button, tooltip
+
+if TYPE_CHECKING:
+    from annotator_gui.ui.window import Window
+
+SEARCH, ENCODING = "search", "features for search"
+
+
+class Search(QObject):
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window)
+        self._state = state = window.state
+        self._grid = window.desk.browse.grid
+        self._found: np.ndarray | None = None
+        self.field = QLineEdit(placeholderText="Describe a picture", maxLength=300)
+        self.field.setAccessibleName("Search by text")
+        self.field.setToolTip(tooltip("Search by what the pictures show: red boat at dusk"))
+        self.field.addAction(icon("search"), QLineEdit.ActionPosition.LeadingPosition)
+        self.field.setFixedWidth(170)
+        self.field.returnPressed.connect(self._by_text)
+        self.similar = icon_button("similar", "More like this", self._by_example)
+        window.desk.browse.tools.insertWidget(0, self.field)
+        window.desk.browse.tools.insertWidget(1, self.similar)
+        state.actions.bind("search", self._focus_field)
+        state.actions.bind("more-like-this", self._by_example)
+        state.view.place_changed.connect(self._follow_place)
+
+    def _focus_field(self) -> None:
+        self._state.view.show_workspace(BROWSE)
+        self._state.actions["why-large"].setChecked(False)
+        self.field.setFocus()
+        self.field.selectAll()
+
+    def _follow_place(self) -> None:
+        """The words stay only as long as their results do."""
+        if self._found is not None and self._state.view.place.picked is not self._found:
+            self._found = None
+            self.field.clear()
+
+    def _by_text(self) -> None:
+        view, text = self._state.view, self.field.text().strip()
+        if not text:
+            self._state.jobs.drop(SEARCH, interrupt=False)
+            if self._found is not None:
+                view.go(replace(view.place, picked=None, title=""))
+            return
+
+        def search() -> None:
+            self._find(weights.SIGLIP.name, text, f"“{text}”")
+
+        if weights.find(weights.SIGLIP):
+            search()
+        else:
+            dialog = EncoderDialog(self._state, "Searching by text needs the SigLIP encoder.")
+            dialog.chosen.connect(lambda name: name == weights.SIGLIP.name and search())
+            dialog.open()
+
+    def _by_example(self) -> None:
+        view, active = self._state.view, self._state.modelling.active
+        rows = np.flatnonzero(view.selected)
+        if len(rows) > 1:
+            title = f"Like {len(rows):,} examples"
+        elif view.current is not None:
+            rows = np.array([view.current])
+            title = f"Like {self._state.document.dataset.path(view.current).name}"
+        else:
+            self._state.notices.say("Select an image to find more like it.")
+            return
+        self._find((active and active.features) or QUICK_FEATURES, rows, title)
+
+    def _find(
+        self, features: str, sought: str | np.ndarray, title: str, patient: bool = False
+    ) -> None:
+        def answered(rows: np.ndarray | None) -> None:
+            if rows is not None:
+                self._show(rows, title, isinstance(sought, str))
+                return
+            self._state.notices.say("The results will follow once the images are encoded.")
+            jobs.submit(Lane.LONG, compute_features, features, on_result=encoded, slot=ENCODING)
+
+        def encoded(_: None) -> None:
+            self._find(features, sought, title, patient=True)
+
+        jobs = self._state.jobs
+        jobs.drop(ENCODING, interrupt=False)
+        arguments = (features, sought, patient)
+        jobs.submit(Lane.EXPLAIN, find_images, *arguments, on_result=answered, slot=SEARCH)
+
+    def _show(self, rows: np.ndarray, title: str, by_text: bool) -> None:
+        """The filter still applies, so that one can search among the unlabelled images alone."""
+        view = self._state.view
+        if by_text:
+            self._found = rows
+        view.go(replace(view.place, workspace=BROWSE, sort="", picked=rows, title=title))
+        if len(view.rows):
+            view.select(view.rows[0])
+        # Keys meant for the field must not turn into tags, so the focus stays where it is.
+        self._grid.verticalScrollBar().setValue(0)
