@@ -7,7 +7,8 @@ import numpy as np
 from scipy.optimize import isotonic_regression
 from scipy.special import expit, logit
 
-from annotator_gui.dataset.labels import UNKNOWN, YES
+from annotator_gui.dataset.labels import NO, UNKNOWN, YES
+from annotator_gui.taggers.ridge.kernel import some
 
 SAMPLED_PAIRS = 2_000_000
 SMALLEST_BIN = 16
@@ -18,12 +19,9 @@ USUAL_THRESHOLD = 0.35
 EXAMPLES_TO_TRUST = 50  # how many examples weigh as much as what is known without them
 
 
-def sampled_rows(rows: np.ndarray, tags: int, pairs: int = SAMPLED_PAIRS) -> np.ndarray:
-    """As many of the rows as hold about this many image-tag pairs, always the same ones."""
-    count = max(pairs // max(tags, 1), 1)
-    if len(rows) <= count:
-        return rows
-    return np.sort(np.random.default_rng(0).choice(rows, count, replace=False))
+def sampled_rows(rows: np.ndarray, tags: int) -> np.ndarray:
+    """As many of the rows as are worth calibrating on."""
+    return some(rows, SAMPLED_PAIRS // max(tags, 1) + 1)
 
 
 @dataclass(frozen=True)
@@ -70,16 +68,15 @@ def learn_thresholds(probability: np.ndarray, answers: np.ndarray) -> np.ndarray
     A tag's own F1 counts in proportion to its examples. A rare tag thus takes the threshold
     that suits tags in general, and not one placed just under its own few examples.
     """
-    labelled = (answers != UNKNOWN).any(axis=1, keepdims=True)
-    rows, tags = np.nonzero((probability >= CANDIDATE_THRESHOLDS[0]) & labelled)
-    states = answers[rows, tags]
+    rows, tags = np.nonzero((probability >= CANDIDATE_THRESHOLDS[0]) & (answers != UNKNOWN))
     reached = probability[rows, tags] >= CANDIDATE_THRESHOLDS[:, None]
 
     def passing(pairs: np.ndarray) -> np.ndarray:
         return np.array([np.bincount(tags[r & pairs], minlength=answers.shape[1]) for r in reached])
 
     examples = np.count_nonzero(answers == YES, axis=0)
-    f1 = 2 * passing(states == YES) / np.maximum(passing(states != UNKNOWN) + examples, 1)
+    correct, wrong = (passing(answers[rows, tags] == state) for state in (YES, NO))
+    f1 = 2 * correct / np.maximum(correct + wrong + examples, 1)
     weights = np.sqrt(examples)
     usual = -np.square(CANDIDATE_THRESHOLDS - USUAL_THRESHOLD)
     general = (f1 @ weights + EXAMPLES_TO_TRUST * usual) / (weights.sum() + EXAMPLES_TO_TRUST)

@@ -39,20 +39,28 @@ class Predictions:
     ready: np.ndarray  # (images,) bool: false while pending, and for an unreadable image
     held_out: bool = True  # false for a user's file, whose model may have seen these labels
     advice: str = ""  # what the user should do, where there is nothing to predict from
-    favours_rare: bool = False  # whether `ranking` departs from `probability` for rare tags
+    frequency: np.ndarray | None = None  # (tags,): given if `ranking` favours the rare ones
+
+    @classmethod
+    def none(cls, source: str, tags: list[str], images: int, advice: str = "") -> Self:
+        """No score for any image."""
+        shape = (images, len(tags))
+        ranking = np.broadcast_to(np.float32(-np.inf), shape)
+        probability, ready = np.zeros(shape, np.float32), np.zeros(images, bool)
+        return cls(source, tags, ranking, probability, np.ones(len(tags)), ready, advice=advice)
 
     def top(self, count: int = TOP, rows: np.ndarray | slice = ALL) -> np.ndarray:
         """The columns (rows, count) of the best tags, best first. Ties go to the earlier tag."""
         return best_columns(self.ranking[rows], count)
 
     def lifted(self, row: int) -> np.ndarray:
-        """A mask (tags,) of an image's top tags that outrank a likelier one, for being rare."""
+        """A mask (tags,) of those in an image's top 5 in place of a likelier, commoner tag."""
         lifted = np.zeros(len(self.tags), bool)
-        if self.favours_rare:
-            below = self.probability[row].copy()
-            for column in self.top(TOP, np.array([row]))[0]:
-                own, below[column] = below[column], 0
-                lifted[column] = below.max() > own + VISIBLE_GAP
+        if self.frequency is not None:
+            top, probability = self.top(TOP, np.array([row]))[0], self.probability[row]
+            likelier = probability > probability[top, None] + VISIBLE_GAP
+            likelier[:, top] = False
+            lifted[top] = (likelier & (self.frequency > self.frequency[top, None])).any(axis=1)
         return lifted
 
     def chosen(self, top: int | None, rows: np.ndarray | slice = ALL) -> np.ndarray:
@@ -83,4 +91,5 @@ class Predictions:
             ranking=moved(self.ranking, -np.inf),
             probability=moved(self.probability, 0),
             thresholds=moved(self.thresholds, 1),
+            frequency=None if self.frequency is None else moved(self.frequency, 0),
         )

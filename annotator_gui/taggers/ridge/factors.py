@@ -12,7 +12,7 @@ import numpy as np
 from scipy.linalg import cholesky, get_blas_funcs, get_lapack_funcs
 
 from annotator_gui.progress import Progress
-from annotator_gui.taggers.ridge.kernel import chunks, similarity
+from annotator_gui.taggers.ridge.kernel import Kernel, chunks
 
 REMEMBERED_FLOATS = 50_000_000
 JITTER = 1e-3  # keeps the landmarks' kernel invertible where some are near copies
@@ -22,12 +22,9 @@ JITTER = 1e-3  # keeps the landmarks' kernel invertible where some are near copi
 class Space:
     """What every regression on one dataset shares."""
 
-    points: np.ndarray  # (points, columns) unit vectors
-    sharpness: float
+    points: np.ndarray  # as placed by the kernel
+    kernel: Kernel
     penalty: float
-
-    def kernel(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
-        return similarity(left, right, self.sharpness)
 
 
 class Factor(ABC):
@@ -44,7 +41,7 @@ class Factor(ABC):
 
     @abstractmethod
     def covariance(self, vectors: np.ndarray) -> np.ndarray:
-        """Σ between any unit vectors and all the points, as (vectors, points)."""
+        """Σ between any placed vectors and all the points, as (vectors, points)."""
 
     def covariance_of(self, indices: np.ndarray) -> np.ndarray:
         """Σ for some of the points themselves. Edits keep coming back to the same few."""
@@ -118,6 +115,14 @@ class LandmarkFactor(Factor):
     def covariance(self, vectors: np.ndarray) -> np.ndarray:
         whiten, shrink = self._roots
         return self.space.kernel(vectors, self._landmarks) @ whiten.T @ shrink.T @ self._basis.T
+
+
+def make_factor(
+    space: Space, trained: np.ndarray, landmarks: np.ndarray | None, progress: Progress
+) -> Factor:
+    if landmarks is None or np.count_nonzero(trained) <= len(landmarks):
+        return ExactFactor(space, trained)
+    return LandmarkFactor(space, trained, landmarks, progress)
 
 
 def inverse_root(matrix: np.ndarray, ridge: float) -> np.ndarray:

@@ -6,10 +6,20 @@ from annotator_gui.features.extractor import Layout, columns_of
 
 CHUNK = 4096  # rows at a time, so that no temporary grows with the dataset
 TINY = 1e-12
+FEW_IMAGES = 5  # a mean over about this many is only half believed
+REFERENCE_IMAGES = 256
+SHARED_VARIANCE = 0.02  # how freely a tag's score may rise on all images at once
 
 
 def chunks(count: int, size: int = CHUNK) -> list[slice]:
     return [slice(start, start + size) for start in range(0, count, size)]
+
+
+def some(rows: np.ndarray, count: int) -> np.ndarray:
+    """At most `count` of the rows, drawn at random but always the same, in their order."""
+    if len(rows) <= count:
+        return rows
+    return rows[np.sort(np.random.default_rng(0).choice(len(rows), count, replace=False))]
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
@@ -21,8 +31,8 @@ class Sphere:
 
     def __init__(self, sample: np.ndarray, layout: Layout) -> None:
         self._layout = layout
-        # Shrunk, so that a dataset of one image does not collapse onto the centre.
-        self._centres = [block.sum(0) / (len(block) + 1) for block in self._blocks(sample)]
+        # Shrunk, so that a tiny dataset does not collapse onto its own centre.
+        self._centres = [block.sum(0) / (len(block) + FEW_IMAGES) for block in self._blocks(sample)]
 
     def __call__(self, vectors: np.ndarray) -> np.ndarray:
         """Unit vectors (images, columns) in float32."""
@@ -48,3 +58,32 @@ def similarity(left: np.ndarray, right: np.ndarray, sharpness: float) -> np.ndar
     kernel -= 1
     kernel *= sharpness
     return np.exp(kernel, out=kernel)
+
+
+class Kernel:
+    """`similarity`, less what an image has in common with every other.
+
+    Without that, a tag that has been given to a few images and denied to none would rise on all
+    images alike. With it, it rises on those that resemble the few.
+    """
+
+    def __init__(self, sharpness: float, sample: np.ndarray) -> None:
+        self._sharpness = sharpness
+        self._reference = some(sample, REFERENCE_IMAGES)
+        self._level = float(self._typicality(self._reference).mean()) + SHARED_VARIANCE
+
+    def place(self, vectors: np.ndarray) -> np.ndarray:
+        """The points that the kernel compares: unit vectors, and a last column of offsets."""
+        points = np.pad(vectors, ((0, 0), (0, 1)))
+        for rows in chunks(len(vectors)):
+            points[rows, -1] = self._typicality(vectors[rows]) - self._level / 2
+        return points
+
+    def __call__(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        kernel = similarity(left[:, :-1], right[:, :-1], self._sharpness)
+        kernel -= left[:, -1:]
+        kernel -= right[:, -1].copy()  # a strided row would be read anew for each of `left`
+        return kernel
+
+    def _typicality(self, vectors: np.ndarray) -> np.ndarray:
+        return similarity(vectors, self._reference, self._sharpness).mean(axis=1)

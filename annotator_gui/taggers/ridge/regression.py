@@ -7,12 +7,12 @@ term, and an edit is a correction of the same kind: neither needs a new factor.
 Arrays here are (tags, points), so that a cohort's rows are contiguous.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from annotator_gui.taggers.ridge.factors import Factor, Space
+from annotator_gui.progress import SILENT, Progress
+from annotator_gui.taggers.ridge.factors import Factor, Space, make_factor
 
 LARGEST_CORRECTION = 600  # points; beyond this a cohort is cheaper with a factor of its own
 KEPT_FACTORS = 4  # each can take a gigabyte; one that was dropped is rebuilt when needed
@@ -30,19 +30,20 @@ class Regressions:
     def __init__(
         self,
         space: Space,
-        make_factor: Callable[[np.ndarray], Factor],
         targets: np.ndarray,
         answered: np.ndarray,
+        landmarks: np.ndarray | None = None,
+        progress: Progress = SILENT,
     ) -> None:
         self._space = space
-        self._make_factor = make_factor
+        self._landmarks = landmarks
         self._factors: dict[bytes, Factor] = {}
         self._targets = np.where(answered, targets, 0).astype(np.float32, copy=False)
         self._fitted = np.zeros_like(self._targets)
         self._cohorts: list[Cohort] = []
         self._nothing = np.zeros(len(space.points), bool)
 
-        patterns = sorted(_alike(answered), key=lambda tags: -len(tags) * answered[tags[0]].sum())
+        patterns = cohorts_by_size(answered)
         families: list[tuple[np.ndarray, list[np.ndarray]]] = [(self._nothing, [])]
         for tags in patterns:
             distances = [np.count_nonzero(base ^ answered[tags[0]]) for base, _ in families]
@@ -52,24 +53,22 @@ class Regressions:
                 families[np.argmin(distances)][1].append(tags)
         for base, members in reversed(families):  # the main one last, so that it is kept
             if members:
-                self._solve_family(base, members, answered)
+                self._solve_family(base, members, answered, progress)
 
     @property
     def largest_correction(self) -> int:
         return max((np.count_nonzero(c.answered ^ c.base) for c in self._cohorts), default=0)
 
-    def held_out(self, points: np.ndarray | slice = slice(None)) -> np.ndarray:
+    def held_out(self) -> np.ndarray:
         """Each point's value under the regression that leaves that point out."""
-        values = self._fitted[:, points].copy()
+        values = self._fitted - self._targets
         for cohort in self._cohorts:
-            leverage = cohort.leverage[points]
-            own = values[cohort.tags] - self._targets[cohort.tags][:, points]
-            own *= (leverage / (1 - leverage)).astype(np.float32)
-            values[cohort.tags] += own
+            values[cohort.tags] *= (1 / (1 - cohort.leverage)).astype(np.float32)
+        values += self._targets
         return values
 
     def predict(self, vectors: np.ndarray) -> np.ndarray:
-        """Values (tags, vectors) at unit vectors that are not among the points."""
+        """Values (tags, vectors) at placed vectors that are not among the points."""
         values = np.empty((len(self._targets), len(vectors)), np.float32)
         for cohort in self._cohorts:
             factor = self._factor(cohort.base)
@@ -111,16 +110,17 @@ class Regressions:
         self._cohorts = list(revised.values())
 
     def _solve_family(
-        self, base: np.ndarray, members: list[np.ndarray], answered: np.ndarray
+        self, base: np.ndarray, members: list[np.ndarray], answered: np.ndarray, progress: Progress
     ) -> None:
         """Fit as if every member had the base's answers, then move each to its own."""
-        factor, everyone = self._factor(base), np.concatenate(members)
+        factor, everyone = self._factor(base, progress), np.concatenate(members)
         self._fitted[everyone] = factor.fitted(self._targets[everyone] * base)
         for tags in members:
             cohort = Cohort(tags, base, base, factor.leverage * base)
             points = np.flatnonzero(base ^ answered[tags[0]])
             self._move(cohort, points, ~base[points], self._targets[np.ix_(tags, points)])
             self._cohorts.append(cohort)
+            progress.advance(0)
 
     def _move(
         self, cohort: Cohort, points: np.ndarray, answered: np.ndarray, shift: np.ndarray
@@ -146,12 +146,12 @@ class Regressions:
         cohort.leverage[points] = among.diagonal()
         cohort.leverage *= cohort.answered
 
-    def _factor(self, base: np.ndarray) -> Factor:
+    def _factor(self, base: np.ndarray, progress: Progress = SILENT) -> Factor:
         factor = self._factors.pop(key := _key(base), None)
         if factor is None:
             if len(self._factors) == KEPT_FACTORS:
                 del self._factors[next(iter(self._factors))]
-            factor = self._make_factor(base)
+            factor = make_factor(self._space, base, self._landmarks, progress)
         self._factors[key] = factor
         return factor
 
@@ -173,6 +173,11 @@ def _weights(factor: Factor, answered: np.ndarray, covariance: np.ndarray) -> np
 
 def _key(mask: np.ndarray) -> bytes:
     return np.packbits(mask).tobytes()
+
+
+def cohorts_by_size(answered: np.ndarray) -> list[np.ndarray]:
+    """The tags, grouped by which points they are answered on; the most answers first."""
+    return sorted(_alike(answered), key=lambda tags: -len(tags) * answered[tags[0]].sum())
 
 
 def _alike(masks: np.ndarray) -> list[np.ndarray]:

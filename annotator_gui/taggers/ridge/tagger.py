@@ -1,49 +1,246 @@
-"""Kernel ridge regression from frozen image vectors to tags."""
+"""Kernel ridge regression from frozen image vectors to tags, starting from the tags' names."""
 
-from functools import partial
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, Self
 
 import numpy as np
 
 from annotator_gui.dataset.labels import UNKNOWN, YES
-from annotator_gui.progress import Progress
+from annotator_gui.progress import SILENT, Progress
 from annotator_gui.taggers.base import Tagger
-from annotator_gui.taggers.ridge.factors import ExactFactor, Space
-from annotator_gui.taggers.ridge.kernel import Sphere
-from annotator_gui.taggers.ridge.regression import Regressions
+from annotator_gui.taggers.calibration import sampled_rows
+from annotator_gui.taggers.predictions import TOP, best_columns
+from annotator_gui.taggers.ridge import selection
+from annotator_gui.taggers.ridge.confidence import ProbabilityCurve, rank
+from annotator_gui.taggers.ridge.explanation import Push, RidgeExplanation
+from annotator_gui.taggers.ridge.factors import Space
+from annotator_gui.taggers.ridge.kernel import Kernel, Sphere, chunks, some
+from annotator_gui.taggers.ridge.landmarks import (
+    LARGEST_EXACT,
+    affordable_landmarks,
+    choose_landmarks,
+)
+from annotator_gui.taggers.ridge.names import NamePrior, text_columns
+from annotator_gui.taggers.ridge.regression import Regressions, cohorts_by_size
+from annotator_gui.taggers.settings import Setting
+
+AUTO = "auto"
+SAMPLE = 4096  # images from which to learn what is usual in a dataset
+PUSHES = 12  # images shown on each side of an explanation
 
 
 class Ridge(Tagger):
-    def __init__(self, penalty: float = 0.1, sharpness: float = 2.0) -> None:
+    """A tag's score is its name's prior, plus a regression on what that prior gets wrong.
+
+    An image without answers may be fitted too. It teaches no tag, but it is kept scored, and
+    `relabel` can give it answers later. A group is one example: it has its first image's vector,
+    and a tag if any of its images has.
+    """
+
+    SETTINGS = (
+        Setting(
+            "penalty",
+            "Smoothing",
+            "The ridge penalty λ. Higher values trust each single label less.",
+            *(float, 0.01, 100, True, (AUTO,)),
+        ),
+        Setting(
+            "sharpness",
+            "Sharpness",
+            "γ in the kernel exp(γ (cos − 1)). Higher values heed only the closest look-alikes.",
+            *(float, 0.1, 20, True, (AUTO,)),
+        ),
+        Setting("names", "Use tag names", "Start from what SigLIP reads in each name.", bool),
+        Setting(
+            "landmarks",
+            "Landmarks",
+            "Approximate the training images by this many. Automatic for large datasets.",
+            *(int, 16, LARGEST_EXACT, True, (AUTO,)),
+        ),
+    )
+
+    def __init__(
+        self,
+        penalty: float | str = AUTO,
+        sharpness: float | str = AUTO,
+        names: bool = True,
+        landmarks: int | str = AUTO,
+    ) -> None:
         self.penalty = penalty
         self.sharpness = sharpness
+        self.names = names
+        self.landmarks = landmarks
+
+    def fit(
+        self,
+        X: np.ndarray,
+        Y: np.ndarray,
+        *,
+        tags: Sequence[str] = (),
+        may_train: np.ndarray | None = None,
+        **options: Any,
+    ) -> Self:
+        """Also takes the tags' names, and a mask: images outside it are scored, and no more."""
+        self.tags_ = list(tags)
+        self.may_train_ = np.ones(len(X), bool) if may_train is None else may_train
+        return super().fit(X, Y, **options)
 
     def _fit(self, progress: Progress) -> None:
-        _, first, self.point_of_ = np.unique(self.groups_, return_index=True, return_inverse=True)
-        self.sphere_ = Sphere(self.X_, self.layout_)
-        space = Space(self.sphere_(self.X_[first]), self.sharpness, self.penalty)
-        answers = self._answers(np.arange(len(first)))
-        self.boost_ = ((answers == YES).sum(1, dtype=np.float32) + 1) ** -0.15
-        factor = partial(ExactFactor, space)
-        self.regressions_ = Regressions(space, factor, answers == YES, answers != UNKNOWN)
+        progress.stage("Learning the tags")
+        self._group()
+        answers = self._answers(np.arange(len(self.first_)))
+        yes, answered = answers == YES, answers != UNKNOWN
+        usual = some(np.unique(self.point_of_[self.may_train_]), SAMPLE)
+        self.sphere_ = Sphere(self.X_[self.first_[usual]], self.layout_)
+        vectors = self.sphere_(self.X_[self.first_])
+        self.prior_ = self._read_names(vectors, vectors[usual], yes, progress)
 
-    def _answers(self, points: np.ndarray) -> np.ndarray:
-        answers = np.full((self.point_of_.max() + 1, self.Y_.shape[1]), UNKNOWN, np.int8)
-        np.maximum.at(answers, self.point_of_, self.Y_)
-        return answers[points].T
+        progress.stage("Learning the tags")
+        self.choice_ = self._choose(vectors, vectors[usual], answers, progress)
+        self.prior_ *= self.choice_.name_weight
+        kernel = Kernel(self.choice_.sharpness, vectors[usual])
+        self.space_ = Space(kernel.place(vectors), kernel, self.choice_.penalty)
+        del vectors
+        self.landmarks_ = self._landmarks(yes, answered.any(axis=0))
+        self.regressions_ = Regressions(
+            self.space_, yes - self.prior_, answered, self.landmarks_, progress
+        )
+
+        scores = self._held_out()
+        labelled = sampled_rows(np.flatnonzero(answered.any(axis=0)), len(answers))
+        self.curve_ = ProbabilityCurve.learn(scores[:, labelled].T, answers[:, labelled].T)
+        self._usual = usual
+        # Expected rather than counted, so that it also serves a tag without examples.
+        self.frequency_ = self.curve_(scores[:, usual]).mean(axis=1)
 
     def decision_function(self, X: np.ndarray) -> np.ndarray:
-        return self.regressions_.predict(self.sphere_(X)).T * self.boost_
+        scores = np.empty((len(X), self.Y_.shape[1]), np.float32)
+        for rows in chunks(len(X), 256):
+            vectors = self.sphere_(np.asarray(X[rows]))
+            placed = self.space_.kernel.place(vectors)
+            scores[rows] = (self._prior_at(vectors) + self.regressions_.predict(placed)).T
+        return scores
 
     def held_out_scores(self, positions: np.ndarray | None = None) -> np.ndarray:
         points = self.point_of_ if positions is None else self.point_of_[positions]
-        return self.regressions_.held_out(points).T * self.boost_
+        return self._held_out().T[points]
+
+    def confidence(self, scores: np.ndarray, top: int = TOP) -> tuple[np.ndarray, np.ndarray]:
+        """The probabilities of scores (images, tags), and a ranking that puts the top first."""
+        probability, ranking = np.empty((2, *scores.shape), np.float32)
+        for rows in chunks(len(scores), 65_536 // scores.shape[1] + 1):  # stays in the CPU's cache
+            probability[rows] = self.curve_(scores[rows])
+            ranking[rows] = rank(probability[rows], self.frequency_, top)
+        return probability, ranking
+
+    def predict(self, X: np.ndarray, top: int = TOP) -> np.ndarray:
+        return (self.confidence(self.decision_function(X), top)[1] >= 1).astype(np.int8)
 
     def relabel(self, positions: np.ndarray, Y: np.ndarray) -> None:
         super().relabel(positions, Y)
         points = np.unique(self.point_of_[positions])
         answers = self._answers(points)
-        self.regressions_.revise(points, answers == YES, answers != UNKNOWN)
+        targets = (answers == YES) - self.prior_[:, points]
+        self.regressions_.revise(points, targets, answers != UNKNOWN)
 
-    def explain(self, x: np.ndarray, position: int | None = None) -> Any:
-        return None
+    def add_tags(self, tags: Sequence[str], progress: Progress = SILENT) -> None:
+        """Append tags that have no answers yet. Their names alone give them scores."""
+        if self.names_:
+            self.names_.add(tags, progress)
+        self.tags_ += tags
+        self.Y_ = np.pad(self.Y_, ((0, 0), (0, len(tags))), constant_values=UNKNOWN)
+        self.trust_ = np.pad(self.trust_, (0, len(tags)), constant_values=self._usual_trust)
+        prior = self._prior_at(self.space_.points, slice(-len(tags), None))
+        self.prior_ = np.vstack([self.prior_, prior])
+        self.frequency_ = np.append(self.frequency_, self.curve_(prior[:, self._usual]).mean(1))
+        self.regressions_.add_tags(len(tags))
+
+    def explain(
+        self, x: np.ndarray, position: int | None = None, tag: int | None = None
+    ) -> RidgeExplanation:
+        """The training images behind one tag's score; by default, the best tag's."""
+        if position is None:
+            point, scores = None, self.decision_function(x[None])
+        else:
+            point, scores = self.point_of_[position], self.held_out_scores(np.array([position]))
+        probability, ranking = self.confidence(scores)
+        top = best_columns(ranking, TOP)[0]
+        tag = int(top[0]) if tag is None else tag
+        vector = self.sphere_(x[None])
+        terms = self.regressions_.terms(tag, self.space_.kernel.place(vector)[0], point)
+
+        # Each point is shown as the copy that gave it its answer.
+        answers = self.Y_[:, tag]
+        shown = np.empty(len(terms), int)
+        order = np.argsort(answers, kind="stable")
+        shown[self.point_of_[order]] = order
+        up, down = (
+            [
+                Push(int(self.ids_[shown[p]]), float(terms[p]), bool(answers[shown[p]] == YES))
+                for p in np.argsort(-sign * terms, kind="stable")[:PUSHES]
+                if sign * terms[p] > 0
+            ]
+            for sign in (1, -1)
+        )
+        from_name = float(self._prior_at(vector)[tag, 0])
+        rest = float(terms.sum()) - sum(push.amount for push in up + down)
+        others = (answers[shown] != UNKNOWN) & (np.arange(len(shown)) != point)
+        score = float(scores[0, tag])
+        return RidgeExplanation(
+            top, probability[0], tag, score, from_name, up, down, rest, int(others.sum())
+        )
+
+    def _group(self) -> None:
+        """Number the groups in order of appearance. These are the regression's points."""
+        _, first, group_of = np.unique(self.groups_, return_index=True, return_inverse=True)
+        self.first_, self.point_of_ = np.unique(first[group_of], return_inverse=True)
+
+    def _answers(self, points: np.ndarray) -> np.ndarray:
+        """(tags, points) for some points in rising order. Among copies, a yes beats a no."""
+        answers = self.Y_[self.first_[points]]
+        later = self.first_[self.point_of_] != np.arange(len(self.Y_))
+        copies = np.flatnonzero(later & np.isin(self.point_of_, points))
+        np.maximum.at(answers, np.searchsorted(points, self.point_of_[copies]), self.Y_[copies])
+        return np.ascontiguousarray(answers.T)
+
+    def _read_names(
+        self, vectors: np.ndarray, sample: np.ndarray, yes: np.ndarray, progress: Progress
+    ) -> np.ndarray:
+        """The prior (tags, points), as far as each name is trusted."""
+        columns = text_columns(self.layout_)
+        if not (self.names and self.tags_ and columns):
+            self.names_, self.trust_, self._usual_trust = None, np.zeros(len(yes)), 0.0
+            return np.zeros(yes.shape, np.float32)
+        self.names_ = NamePrior(self.tags_, columns, sample, progress)
+        self.trust_, self._usual_trust = self.names_.trust(vectors, yes)
+        return self.trust_[:, None] * self.names_(vectors)
+
+    def _prior_at(self, vectors: np.ndarray, tags: slice = slice(None)) -> np.ndarray:
+        weights = self.choice_.name_weight * self.trust_[tags, None]
+        if self.names_ is None:
+            return np.zeros((len(weights), len(vectors)), np.float32)
+        return weights * self.names_(vectors, tags)
+
+    def _choose(
+        self, vectors: np.ndarray, sample: np.ndarray, answers: np.ndarray, progress: Progress
+    ) -> selection.Choice:
+        answered = answers != UNKNOWN
+        tags = cohorts_by_size(answered)[0]
+        points = some(np.flatnonzero(answered[tags[0]]), selection.TRIAL_IMAGES)
+        pairs = np.ix_(some(tags, selection.TRIAL_TAGS), points)
+        return selection.choose_settings(
+            selection.SHARPNESSES if self.sharpness == AUTO else [float(self.sharpness)],
+            selection.PENALTIES if self.penalty == AUTO else [float(self.penalty)],
+            *(sample, vectors[points], answers[pairs] == YES, self.prior_[pairs], progress),
+        )
+
+    def _landmarks(self, yes: np.ndarray, trained: np.ndarray) -> np.ndarray | None:
+        total = int(trained.sum())
+        automatic = self.landmarks == AUTO
+        count = affordable_landmarks(len(trained), total) if automatic else int(self.landmarks)
+        return None if count >= total else choose_landmarks(yes, trained, count)
+
+    def _held_out(self) -> np.ndarray:
+        scores = self.regressions_.held_out()
+        scores += self.prior_
+        return scores
