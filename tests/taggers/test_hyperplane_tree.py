@@ -1,5 +1,7 @@
 """MBRM and the tree against their formulas, written out the slow way."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from scipy.special import logsumexp
@@ -87,6 +89,8 @@ def test_the_explanation_is_the_computation(topics, settings):
     plain = MBRM(**shared).fit(X, Y, layout=REGIONS)
     assert tree.before.scores == pytest.approx(plain.held_out_scores(np.array([3]))[0], rel=1e-4)
     assert 3 not in tree.after.ids
+    chances = [tree.chance_of(*branch) for branch in pairwise(tree.path())]
+    assert np.prod(chances) == pytest.approx(max(leaf.probability for leaf in tree.nodes[:50]))
     assert sum(tree.nodes[index].probability for index in tree.clusters()) == pytest.approx(1)
     assert tree.regions.log_densities.sum() == pytest.approx(tree.after.log_likelihoods[0], 1e-3)
     for index in tree.reached():

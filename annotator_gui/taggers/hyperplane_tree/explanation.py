@@ -101,8 +101,13 @@ class TreeExplanation:
         return sorted(stops, key=lambda index: -self.nodes[index].probability)
 
     def path(self) -> list[int]:
-        """From the root, the likelier branch at every node."""
-        path = [self.root]
-        while (node := self.nodes[path[-1]]).hyperplane:
-            path.append(node.children[int(np.argmax(node.branches))])
+        """From the root to the likeliest cluster, even by way of a less likely branch."""
+        path = self.clusters()[:1]
+        for index, node in enumerate(self.nodes):
+            if path[0] in node.children:
+                path.insert(0, index)
         return path
+
+    def chance_of(self, parent: int, child: int) -> float:
+        """P(branch|I)."""
+        return self.nodes[parent].branches[self.nodes[parent].children.index(child)]

@@ -9,7 +9,7 @@ TREE_SETTINGS = (
         "How many of the likeliest training images the tree is built from.",
         int,
         2,
-        150,
+        300,
     ),
     Setting("rank", "SVD rank", "How many directions of meaning are kept.", int, 1, 50),
     Setting(

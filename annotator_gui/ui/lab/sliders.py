@@ -35,7 +35,8 @@ class SettingSlider(QWidget):
     def __init__(self, setting: Setting) -> None:
         super().__init__()
         self._name, self._stops = setting.name, stops_of(setting)
-        self.slider = QSlider(Qt.Orientation.Horizontal, maximum=len(self._stops) - 1)
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setMaximum(len(self._stops) - 1)
         self.slider.setPageStep(max(len(self._stops) // 10, 1))
         self.slider.setAccessibleName(setting.label)
         self.slider.valueChanged.connect(self._move)

@@ -10,7 +10,7 @@ from annotator_gui.ui.widgets.basics import STRETCH, Switch, across, button, dow
 from annotator_gui.ui.widgets.canvas import Canvas
 
 READING_MS = 7000  # that Play stays on a step, after any animation
-TICKS = 1000
+TICKS = 100
 
 
 class Stage(QWidget):
@@ -31,9 +31,8 @@ class Stage(QWidget):
         self.back = button("Back", lambda: self.advance(-1))
         self.next = button("Next", lambda: self.advance(1), "primary")
         self.play = button("Play", self.toggle_play)
-        self.scrubber = QSlider(
-            Qt.Orientation.Horizontal, maximum=TICKS, singleStep=20, pageStep=100
-        )
+        self.scrubber = QSlider(Qt.Orientation.Horizontal)
+        self.scrubber.setMaximum(TICKS)
         self.scrubber.setAccessibleName("Position in the animation")
         self.scrubber.valueChanged.connect(self._scrub)
         self._animation = QVariantAnimation(self)
@@ -59,7 +58,7 @@ class Stage(QWidget):
 
     def go(self, index: int) -> None:
         self.steps.set_index(index)
-        if self._figures.currentWidget().hasFocus():
+        if any(step.figure.hasFocus() for step in self.lesson.steps):
             self.step.figure.setFocus()
         self._figures.setCurrentWidget(self.step.figure)
         self.setFocusProxy(self.step.figure)

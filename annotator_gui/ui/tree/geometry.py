@@ -10,7 +10,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from itertools import pairwise
-from math import prod
 
 import numpy as np
 
@@ -181,9 +180,10 @@ class _Placer:
         return Card(kind, index, members, node.probability, on_path, left, 0, splits)
 
     def _onward(self, index: int) -> int:
-        node = self.tree.nodes[index]
-        sizes = [len(self.tree.nodes[child].members) for child in node.children]
-        return int(np.argmax(node.branches if index in self.path else sizes))
+        children = self.tree.nodes[index].children
+        if index in self.path:
+            return int(children[1] in self.path)
+        return int(np.argmax([len(self.tree.nodes[child].members) for child in children]))
 
     def _place(self, line: list[Card], row: int) -> Card:
         """Put a line on a row, and then its side lines. Returns its first card."""
@@ -215,7 +215,7 @@ class _Placer:
     def _join(self, card: Card, onward: Card, aside: Card) -> None:
         node = self.tree.nodes[card.node]
         if card.kind is Kind.CHAIN:
-            chance = prod(max(self.tree.nodes[at].branches) for at in self.chains[card.node])
+            chance = onward.probability / card.probability
             self.layout.branches.append(Branch(card, onward, chance, None))
             self.layout.branches.append(Branch(card, aside, 1 - chance, None))
             return

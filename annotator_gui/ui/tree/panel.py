@@ -15,9 +15,9 @@ from annotator_gui.ui.widgets.page import Page
 
 LEGEND = (
     "These are the hyperplane tree's own tags, whichever model is in use.\n"
-    "The blue line is the image's path, and the grey branches are those that it passed by. A node "
-    "shows its main tags, how many images it holds, and their tag entropy H. A branch shows its "
-    "probability above and the SVM's margin below."
+    "The blue line is the image's path to its likeliest group, and grey branches were passed by. "
+    "A node shows its main tags, how many images it holds, and their tag entropy H. A branch shows "
+    "its probability above and the SVM's margin below."
 )
 
 

@@ -20,7 +20,7 @@ class Asking(QStackedWidget):
     """One question is out at a time. Of those asked meanwhile, only the last is sent."""
 
     def __init__(
-        self, state: AppState, slot: str, content: QWidget, again: Callable[[], object]
+        self, state: AppState, slot: str, content: QWidget, again: Callable[[], None]
     ) -> None:
         super().__init__()
         self._jobs, self._slot, self._content, self._again = state.jobs, slot, content, again

@@ -76,7 +76,7 @@ def test_a_lecture(window, demo_folder, tmp_path, monkeypatch):
 
     click(stage.steps.buttons[4])
     forced = answer(lesson, lambda: click(lesson.other_branch))
-    assert forced.path()[1] != tree.path()[1]
+    assert forced.nodes[tree.root].branches[np.argmin(tree.nodes[tree.root].branches)] == 1
     assert not np.allclose(forced.after.scores, tree.after.scores)
     assert answer(lesson, lambda: click(lesson.other_branch)).path() == tree.path()
 

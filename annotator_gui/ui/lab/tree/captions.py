@@ -1,5 +1,7 @@
 """What is said at each step: two plain sentences, a formula, and this image's numbers in it."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from annotator_gui.jobs.tasks.lab import Explained
@@ -113,8 +115,8 @@ def hyperplane(explained: Explained, node: Node, depth: int) -> Caption:
 
 def descent(explained: Explained) -> Caption:
     tree: TreeExplanation = explained.explanation
-    *splits, end = (tree.nodes[index] for index in tree.path())
-    factors = ["1", *(f"{max(node.branches):.2f}" for node in splits)]
+    end = tree.nodes[tree.path()[-1]]
+    factors = ["1", *(f"{tree.chance_of(*branch):.2f}" for branch in pairwise(tree.path()))]
     if len(factors) > FACTORS_SHOWN:
         factors[3:-2] = ["…"]
     why = (

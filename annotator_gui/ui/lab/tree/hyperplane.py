@@ -28,18 +28,19 @@ class HyperplaneFigure(TreeFigure):
 
     def show_tree(self, explained: Explained) -> None:
         """Stay at the same node if the new tree still has it."""
-        kept = self.trail and explained.image == self.explained.image
-        members = self.node.members.tolist() if kept else None
+        same_image = bool(self.trail) and explained.image == self.explained.image
+        members = self.node.members.tolist() if same_image else None
         super().show_tree(explained)
-        kept = kept and self.trail[-1] in self.tree.reached() and self.node.hyperplane
-        if not (kept and self.node.members.tolist() == members):
+        splits = {at for at in self.tree.reached() if self.tree.nodes[at].hyperplane}
+        if not (same_image and splits >= set(self.trail) and self.node.members.tolist() == members):
             self.trail = (self.tree.root,)
 
-    def likelier_child(self) -> int | None:
+    def next_child(self) -> int | None:
         """The next node on the image's way down, if it has a hyperplane to show."""
         if not self.node.hyperplane:
             return None
-        child = self.node.children[int(np.argmax(self.node.branches))]
+        on_path = set(self.node.children) & set(self.tree.path())
+        child = on_path.pop() if on_path else self.node.children[int(np.argmax(self.node.branches))]
         return child if self.tree.nodes[child].hyperplane else None
 
     def go_down(self, child: int | None) -> None:

@@ -1,5 +1,6 @@
 """The tree, step by step: which figure and which caption go with each step."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -23,13 +24,18 @@ from annotator_gui.ui.widgets.basics import across, button, framed, label
 
 SHAPING = ("neighbours", "rank", "linkage")  # settings that change which nodes there are
 SLIDERS = (*SHAPING, "entropy", "C", "descent")
+MOST_NEIGHBOURS = 100  # that the figures have room for
 CHIP_SCALE = 1.2
 
 
 class TreeLesson(Lesson):
     title = "The tree, step by step"
     method = tree.METHOD
-    sliders = tuple(setting for setting in TREE_SETTINGS if setting.name in SLIDERS)
+    sliders = tuple(
+        replace(setting, high=MOST_NEIGHBOURS) if setting.name == "neighbours" else setting
+        for setting in TREE_SETTINGS
+        if setting.name in SLIDERS
+    )
     task = staticmethod(tree.grow)
     gain = staticmethod(tree.gain)
 
@@ -124,12 +130,12 @@ class TreeLesson(Lesson):
         self.asked.emit()
 
     def _go_down(self) -> None:
-        self.hyperplane.go_down(self.hyperplane.likelier_child())
+        self.hyperplane.go_down(self.hyperplane.next_child())
 
     def _at_node(self) -> None:
         node = self.hyperplane.node
         self.up.setEnabled(len(self.hyperplane.trail) > 1)
-        self.down.setEnabled(self.hyperplane.likelier_child() is not None)
+        self.down.setEnabled(self.hyperplane.next_child() is not None)
         self.other_branch.setEnabled(node.hyperplane is not None)
         self.other_branch.setText("Let the SVM decide" if node.forced else "Force the other branch")
         self.changed.emit()

@@ -31,7 +31,7 @@ class RegionsFigure(TreeFigure):
 
     def draw_tree(self, painter: QPainter, area: QRectF) -> None:
         own, middle, other = columns(area, 1.25, 1, 1.25)
-        other = headed(painter, other, f"The likeliest J: {self.names([0])}")
+        other = headed(painter, other, f"The likeliest J: {self.names([0], 2)}")
         neighbour = int(self.tree.after.ids[0])
         if not (match := self.tree.regions):
             for part, image in (
