@@ -18,7 +18,6 @@ from annotator_gui.features.extractor import Block, Layout
 if TYPE_CHECKING:
     from annotator_gui.features.encoders.graph import Graph
 
-PATCH = 14
 PATCHES = 150  # about so many to an image: accuracy and time both rise with it
 WIDEST = 3.0  # a longer panorama is squeezed to this shape
 _MEAN = np.array([0.485, 0.456, 0.406], np.float32)
@@ -56,12 +55,11 @@ class Dinov2(ImageTower):
 
     def feed(self, image: Image.Image) -> Feed:
         grid = grid_for(image)
-        return {"patches": patches(image, *grid, PATCH), "positions": self._positions(*grid)}
+        return {"patches": patches(image, *grid, DINOV2.patch), "positions": self._positions(*grid)}
 
     def build(self, graph: "Graph") -> str:
         tensors, basis = self.tensors, self._basis
-        name = "embeddings.patch_embeddings.projection"
-        stem = Affine.of_patches(tensors, name, _MEAN, _DEVIATION).writing(basis)
+        stem = Affine.of_patches(tensors, DINOV2.stem, _MEAN, _DEVIATION).writing(basis)
         x = graph.affine(graph.floats(graph.input("patches", np.uint8, 3)), stem)
         x = graph.op("Add", x, graph.input("positions", np.float32, 2))
         first = tensors("embeddings.cls_token") + tensors("embeddings.position_embeddings")[:, :1]

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from PIL import Image
-from tokenizers import CompiledTokenizer, Tokenizer
+from tokenizers import Tokenizer
 
 from annotator_gui.errors import UserError
 from annotator_gui.features.encoders.image_tower import ImageTower, patches
@@ -18,7 +18,6 @@ from annotator_gui.features.extractor import Block, Layout
 if TYPE_CHECKING:
     from annotator_gui.features.encoders.graph import Graph
 
-PATCH = 16
 TEXT_LENGTH = 64  # the model was trained attending to its padding, so it needs all of it
 END_OF_TEXT = 1  # pads, too
 _POSITIONS = "vision_model.embeddings.position_embedding.weight"
@@ -41,14 +40,12 @@ class SiglipImages(ImageTower):
 
     def feed(self, image: Image.Image) -> Feed:
         side = round(self._shape[0] ** 0.5)
-        return {"patches": patches(image, side, side, PATCH)}
+        return {"patches": patches(image, side, side, SIGLIP.patch)}
 
     def build(self, graph: "Graph") -> str:
         width, half = self._shape[1], np.full(3, 0.5, np.float32)
         basis = spreading_basis(width)
-        stem = Affine.of_patches(
-            self.tensors, "vision_model.embeddings.patch_embedding", half, half
-        )
+        stem = Affine.of_patches(self.tensors, SIGLIP.stem, half, half)
         stem = Affine(stem.weight, stem.bias + self.tensors(_POSITIONS)).writing(basis)
         x = graph.affine(graph.floats(graph.input("patches", np.uint8, 3)), stem)
         x = graph.normalise(graph.layers(x, _layers(self, "vision_model", basis)), width)
@@ -98,10 +95,12 @@ class SiglipTexts(Network):
         return len(self.tensors("text_model.head.bias"))
 
     @cached_property
-    def _tokenizer(self) -> CompiledTokenizer:
+    def _tokenizer(self) -> Any:
         try:
-            return Tokenizer.from_file(str(self.folder / TOKENIZER)).compile()
-        except (OSError, ValueError) as error:
+            tokenizer = Tokenizer.from_file(str(self.folder / TOKENIZER))
+            # From 1.0 it must be compiled. Beside transformers, only older ones can be installed.
+            return tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
+        except Exception as error:  # the older ones raise nothing narrower
             raise UserError(f"{self.folder / TOKENIZER} is damaged: {error}") from error
 
     def feed(self, text: str) -> Feed:

@@ -8,22 +8,26 @@ from pathlib import Path
 
 import numpy as np
 
-from annotator_gui.dataset.fingerprints import open_cache
+from annotator_gui.dataset.fingerprints import fingerprints, open_cache
 from annotator_gui.features.batches import CORES
 from annotator_gui.features.encoders.network import unit
 from annotator_gui.features.encoders.siglip import SiglipTexts
+from annotator_gui.features.encoders.weights import WEIGHTS
 from annotator_gui.progress import Progress
 
 LONGEST = 1000  # characters; far more than the model reads
 _FEW = 8  # so many take no time worth a progress bar
 
-# Kept loaded, so that the next tag or search takes only its own run.
-_tower = lru_cache(maxsize=1)(SiglipTexts)
+
+@lru_cache(maxsize=1)
+def _tower(folder: Path, digest: str) -> SiglipTexts:
+    """Kept loaded while its weights stay the same, so that a new tag costs only its own run."""
+    return SiglipTexts(folder)
 
 
 def text_vectors(folder: Path, texts: Sequence[str], progress: Progress) -> np.ndarray:
     """Unit vectors, (texts, width), from the SigLIP weights in `folder`."""
-    tower = _tower(folder)
+    tower = _tower(folder, fingerprints([folder / WEIGHTS])[0])
     precision = tower.best_precision(progress)
     # Tags can come from file names that are not valid Unicode.
     texts = [text[:LONGEST].encode(errors="replace").decode() for text in texts]

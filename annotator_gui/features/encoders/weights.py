@@ -6,6 +6,7 @@ from pathlib import Path
 
 from annotator_gui.dataset.fingerprints import fingerprints
 from annotator_gui.errors import UserError
+from annotator_gui.features.encoders.transformer import HEAD_SIZE
 from annotator_gui.locations import data_folder, replacing
 
 WEIGHTS = "model.safetensors"
@@ -25,7 +26,8 @@ class Checkpoint:
     repository: str
     revision: str
     files: dict[str, Published]
-    telltale: str  # the name of a tensor that only this architecture has
+    stem: str  # the tensor that embeds patches, by which the architecture is recognised
+    patch: int  # its side in pixels
 
     @property
     def megabytes(self) -> int:
@@ -45,7 +47,8 @@ SIGLIP = Checkpoint(
             812_672_320, "2c63cb7d1f2e95ba501893cbb8faeb4ea9a3af295498d35097126228659c2af8"
         ),
     },
-    "vision_model.head.probe",
+    "vision_model.embeddings.patch_embedding",
+    16,
 )
 DINOV2 = Checkpoint(
     "dinov2",
@@ -57,7 +60,8 @@ DINOV2 = Checkpoint(
             88_249_960, "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"
         )
     },
-    "encoder.layer.0.layer_scale1.lambda1",
+    "embeddings.patch_embeddings.projection",
+    14,
 )
 CHECKPOINTS = {each.name: each for each in (SIGLIP, DINOV2)}  # the more accurate first
 
@@ -112,12 +116,20 @@ def choose_folder(folder: Path) -> Checkpoint:
     if not (folder / WEIGHTS).is_file():
         raise UserError(f"{folder} has no {WEIGHTS}.")
     try:
-        names = safe_open(folder / WEIGHTS, "numpy").keys()
+        tensors = safe_open(folder / WEIGHTS, "numpy")
     except (OSError, SafetensorError) as error:
         raise UserError(f"{folder / WEIGHTS} is damaged or incomplete: {error}") from error
-    checkpoint = next((each for each in CHECKPOINTS.values() if each.telltale in names), None)
+    names = tensors.keys()
+    checkpoint = next((c for c in CHECKPOINTS.values() if f"{c.stem}.weight" in names), None)
     if checkpoint is None:
         raise UserError(f"{folder / WEIGHTS} holds neither SigLIP nor DINOv2.")
+    width, *kernel = tensors.get_slice(f"{checkpoint.stem}.weight").get_shape()
+    fits = width % HEAD_SIZE == 0 and kernel == [3, checkpoint.patch, checkpoint.patch]
+    if not fits or "embeddings.register_tokens" in names:
+        raise UserError(
+            f"{folder} holds a variant of {checkpoint.title} that is built differently from "
+            f"{checkpoint.repository}, and cannot be run."
+        )
     for name in checkpoint.files:
         if not (folder / name).is_file():
             raise UserError(f"{folder} has no {name}, which {checkpoint.title} needs.")

@@ -1,0 +1,172 @@
+"""Downloads, against a hub that the test serves itself, and weights from a folder."""
+
+import hashlib
+import threading
+from dataclasses import replace
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import numpy as np
+import pytest
+from safetensors.numpy import load_file, save_file
+
+from annotator_gui.errors import UserError
+from annotator_gui.features.encoders import catalog, weights
+from annotator_gui.progress import SILENT, Cancelled, Progress
+from tests.features.encoders import tiny
+
+CONTENT = bytes(range(250)) * 12_000
+DIGEST = hashlib.sha256(CONTENT).hexdigest()
+CHECKPOINT = replace(
+    weights.DINOV2, files={weights.WEIGHTS: weights.Published(len(CONTENT), DIGEST)}
+)
+
+
+class Hub(BaseHTTPRequestHandler):
+    def do_HEAD(self):
+        self.server.requests += 1
+        if self.server.status:
+            self.send_response(self.server.status)
+            self.send_header("X-Repo-Commit", CHECKPOINT.revision)
+            self.send_header("ETag", f'"{DIGEST}"')
+            self.send_header("Content-Length", str(len(CONTENT)))
+            self.end_headers()
+
+    def do_GET(self):
+        self.do_HEAD()
+        if "Range" not in self.headers:
+            self.wfile.write(self.server.body)
+
+    def log_message(self, *_):
+        pass
+
+
+class Counted(Progress):
+    done = 0
+
+    def stage(self, title, total=0):
+        self.total = total
+
+    def advance(self, steps=1):
+        self.done += steps
+
+
+@pytest.fixture
+def hub(tmp_path, monkeypatch):
+    # Imported late, because it reads the variables that keep tests from the user's own cache.
+    from huggingface_hub import constants
+
+    server = HTTPServer(("127.0.0.1", 0), Hub)
+    server.status, server.body, server.requests = 200, CONTENT, 0
+    address = f"http://127.0.0.1:{server.server_port}"
+    template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, address)
+    monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+    monkeypatch.setattr(constants, "ENDPOINT", address)
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+    monkeypatch.setattr(constants, "HF_HUB_DISABLE_TELEMETRY", True)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr("time.sleep", lambda _: None)
+    thread = threading.Thread(target=server.serve_forever, args=[0.01])
+    thread.start()
+    yield server
+    server.shutdown()
+    server.server_close()
+    thread.join()
+
+
+def test_it_downloads_once_with_progress(hub):
+    assert weights.find(CHECKPOINT) is None and hub.requests == 0
+    progress = Counted()
+    folder = catalog.fetch(CHECKPOINT, progress)
+    assert (folder / weights.WEIGHTS).read_bytes() == CONTENT
+    assert progress.done == progress.total == 3
+    hub.requests = 0
+    assert catalog.fetch(CHECKPOINT) == weights.find(CHECKPOINT) == folder
+    assert hub.requests == 0
+
+
+@pytest.mark.parametrize(
+    ("status", "body", "message"),
+    [
+        (None, b"", "cannot be reached"),
+        (403, b"", "error 403"),
+        (503, b"", "error 503"),
+        (200, CONTENT[:1000], "connection broke"),
+        (200, CONTENT[::-1], "was damaged"),
+    ],
+    ids=["silent", "refused", "down", "cut short", "garbled"],
+)
+def test_a_failed_download_says_why_and_can_be_repeated(hub, status, body, message):
+    hub.status, hub.body = status, body
+    with pytest.raises(UserError, match=message) as caught:
+        catalog.fetch(CHECKPOINT)
+    assert "\n" not in str(caught.value)
+    assert weights.find(CHECKPOINT) is None
+    hub.status, hub.body = 200, CONTENT
+    assert (catalog.fetch(CHECKPOINT) / weights.WEIGHTS).read_bytes() == CONTENT
+
+
+def test_a_stopped_download_leaves_nothing_behind(hub, tmp_path):
+    class Impatient(Progress):
+        def advance(self, steps=1):
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        catalog.fetch(CHECKPOINT, Impatient())
+    assert weights.find(CHECKPOINT) is None
+    (blobs,) = tmp_path.glob("hub/models*/blobs")
+    (blobs / f"{DIGEST}.killed.incomplete").write_bytes(CONTENT[:10])
+    catalog.fetch(CHECKPOINT)
+    assert not list(blobs.glob("*.incomplete"))
+
+
+def test_offline_naming_an_encoder_fails_in_one_line_and_the_default_carries_on(
+    run_cli, demo_folder, tmp_path
+):
+    named = run_cli("predict", demo_folder, "--out", tmp_path / "a.csv", "--features", "dinov2")
+    assert named.exit_code == 1
+    assert named.stderr.splitlines()[-1].startswith("Error: DINOv2 was not downloaded")
+    assert "builtin" in run_cli("index", demo_folder).stdout
+
+
+def test_a_chosen_folder_becomes_the_default_while_it_exists(run_cli, demo_folder, tmp_path):
+    assert "not downloaded (88 MB" in run_cli("encoders").stdout
+    folder = tiny.write_dinov2(tmp_path / "weights")
+    assert f"dinov2: {folder}" in run_cli("encoders", "--folder", folder).stdout
+    assert run_cli("index", demo_folder).stdout.startswith("dinov2 features are ready for 120")
+    (folder / weights.WEIGHTS).unlink()
+    assert catalog.downloaded() == []
+
+
+def rewrite(folder, change):
+    save_file(change(load_file(folder / weights.WEIGHTS)), folder / weights.WEIGHTS)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda f: (f / weights.WEIGHTS).unlink(), "has no model.safetensors"),
+        (lambda f: (f / weights.TOKENIZER).unlink(), "has no tokenizer.json"),
+        (lambda f: (f / weights.WEIGHTS).write_bytes(b"version 1"), "damaged or incomplete"),
+        (lambda f: rewrite(f, lambda _: {"x": np.ones(1)}), "neither SigLIP nor DINOv2"),
+    ],
+)
+def test_a_wrong_folder_is_refused(tmp_path, spoil, message):
+    spoil(tiny.write_siglip(tmp_path))
+    with pytest.raises(UserError, match=message):
+        weights.choose_folder(tmp_path)
+    assert catalog.downloaded() == []
+
+
+def test_a_variant_that_the_graph_does_not_fit_is_refused(tmp_path):
+    name = "vision_model.embeddings.patch_embedding.weight"
+    rewrite(tiny.write_siglip(tmp_path), lambda w: w | {name: w[name][:, :, :14, :14].copy()})
+    with pytest.raises(UserError, match="variant of SigLIP"):
+        weights.choose_folder(tmp_path)
+
+
+def test_weights_damaged_after_they_were_chosen_give_one_line(tmp_path):
+    weights.choose_folder(tiny.write_siglip(tmp_path))
+    (tmp_path / weights.WEIGHTS).write_bytes(b"")
+    with pytest.raises(UserError, match="cannot be read as SigLIP"):
+        catalog.siglip(None, SILENT)
