@@ -19,7 +19,7 @@ from annotator_gui.features.classic.patches import (
 from annotator_gui.features.classic.picture import SHORT_SIDE, Picture
 from annotator_gui.features.extractor import TrainingImages
 from annotator_gui.features.kmeans import cluster_means, kmeans_rounds
-from annotator_gui.locations import cache_folder, replacing
+from annotator_gui.locations import cache_folder, replacing, used
 from annotator_gui.progress import Progress
 
 FOLDER = "codebooks-1"
@@ -59,11 +59,13 @@ def codebooks_for(training: TrainingImages, progress: Progress) -> Codebooks:
     """
     paths = dict(zip(training.fingerprints, training.paths, strict=True))
     sample = sorted(paths)[:SAMPLE_IMAGES]
-    for file in sorted(cache_folder(FOLDER).glob("[!.]*.npz"), key=lambda f: f.stat().st_mtime):
+    files = cache_folder(FOLDER).glob("[!.]*.npz")
+    for file in sorted(files, key=lambda file: file.stat().st_mtime, reverse=True):  # last used
         with suppress(OSError, ValueError, EOFError, BadZipFile), np.load(file) as kept:
             sources = set(kept["sources"].tolist())
             in_sample = len(sources.intersection(sample))
             if sources <= paths.keys() and in_sample >= REUSE_SHARE * len(sample):
+                used(file)
                 return Codebooks([kept[f"arr_{index}"] for index in range(len(WORDS))])
     codebooks = _learn([paths[digest] for digest in sample], progress)
     with replacing(cache_folder(FOLDER) / f"{codebooks.digest}.npz") as draft:

@@ -11,7 +11,7 @@ from sklearn.cluster import kmeans_plusplus
 from annotator_gui.features.kmeans import cluster_means, kmeans_rounds, squared_distances
 from annotator_gui.taggers.two_level.space import sampled
 
-ROUNDS = 20
+ROUNDS = 40
 SEEDING_SAMPLE = 500
 
 

@@ -12,7 +12,7 @@ from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.labels import UNKNOWN, YES
 from annotator_gui.errors import UserError
 from annotator_gui.features.extractor import Vectors
-from annotator_gui.features.store import CORES
+from annotator_gui.features.batches import CORES
 from annotator_gui.progress import SILENT, Progress
 from annotator_gui.taggers.two_level.fitness import Fitness, promise, share_out
 from annotator_gui.taggers.two_level.genetic import Breeder
@@ -83,7 +83,7 @@ class Evolution:
 
 
 def _measure_all(measure: Fitness, population: np.ndarray, progress: Progress) -> np.ndarray:
-    fitness = []
+    fitness: list[float] = []
     with threadpool_limits(1), ThreadPoolExecutor(CORES) as pool:
         for start in range(0, len(population), 4 * CORES):
             fitness += pool.map(measure, population[start : start + 4 * CORES])
@@ -106,6 +106,8 @@ def select_dimensions(
     lineages = selection.lineages
     progress.stage("Evolving", len(vectors.layout) * plan.generations)
     progress.advance(sum(len(lineage.history) for lineage in lineages))
+    for lineage in lineages:
+        progress.partial(lineage)
     saved = time.monotonic()
     try:
         for index in range(max(len(lineages) - 1, 0), len(vectors.layout)):

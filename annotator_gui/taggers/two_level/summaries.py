@@ -28,7 +28,7 @@ def _level(
     names: list[str], of_image: np.ndarray, points: np.ndarray, yes: np.ndarray, ids: np.ndarray
 ) -> list[Cluster]:
     distances = squared_distances(points, cluster_means(points, of_image, len(names)))
-    tagged = yes.any(axis=1)
+    tagged = np.asarray(yes.any(axis=1))
     overall = yes.sum(axis=0) / max(tagged.sum(), 1)
     clusters = []
     for number, name in enumerate(names):
@@ -37,7 +37,14 @@ def _level(
         # A tag that is common everywhere says less about this cluster than its share suggests.
         telling = np.argsort(overall / 2 - shares, kind="stable")[:MAIN_TAGS]
         main = [(int(tag), float(shares[tag])) for tag in telling if shares[tag] >= LEAST_SHARE]
-        typical = members[np.argsort(distances[members, number], kind="stable")]
+        # Typical in both senses, so that the pictures bear out the main tags.
+        fit = yes[np.ix_(members, telling)] @ shares[telling]
+        oddness = _standard(distances[members, number]) - _standard(fit)
+        typical = members[np.argsort(oddness, kind="stable")]
         main.sort(key=lambda entry: -entry[1])
         clusters.append(Cluster(name, ids[typical].astype(np.int32), main))
     return clusters
+
+
+def _standard(values: np.ndarray) -> np.ndarray:
+    return (values - values.mean()) / (values.std() + 1e-9)

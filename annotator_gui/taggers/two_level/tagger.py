@@ -185,10 +185,11 @@ class TwoLevel(Tagger):
         """`settings` are those of `varied`, for this explanation only."""
         if settings:
             return self.varied(settings).explain(x, position)
-        group = None if position is None else self.groups_[[position]]
+        own = None if position is None else np.array([position])
+        group = None if own is None else self.groups_[own]
         searches = []
         for channel in self.channels_:
-            point = channel.space(x[None]) if position is None else channel.index.points([position])
+            point = channel.space(x[None]) if own is None else channel.index.points(own)
             searches.append(channel.explain(point, group, self.voting))
         votes = sum(search.weight * search.scores for search in searches)
         scores = (votes + self._tie_break(group)[0]).astype(np.float32)

@@ -43,11 +43,12 @@ class RouteFigure(ClusterFigure):
         hierarchy, others = search.hierarchy, len(search.searched) - 1
         titles = (
             f"Nearest of {len(hierarchy.visual)} by looks",
-            "Nearest inside it" + f", and {others} more" * (others > 0),
+            "Nearest part" + f", and {others} more" * (others > 0),
             f"{len(search.neighbours)} neighbours, of {search.candidates:,} images searched",
             "This method's top 5",
         )
-        left, room, zones = area.x() + 12, area.width() - 24 - 3 * ARROW, []
+        left, room = area.x() + 12, area.width() - 24 - 3 * ARROW
+        zones: list[QRectF] = []
         for share, title in zip(SHARES, titles, strict=True):
             zone = QRectF(left, 22, share * room, min(area.height(), TALLEST) - 30)
             write(painter, QRectF(left, 0, zone.width() + ARROW, 20), title, 12, colours().muted)
@@ -101,6 +102,7 @@ class RoutePage(Page):
     def _show(self, explained: Explained) -> None:
         route, recipe = explained.explanation, self.state.clustering.recipe
         parts = [f"Two-level clustering on: {features_title(features_for(recipe))}"]
+        parts.append(f"{route.training_images:,} training images")
         if route.held_out:
             parts.append("this image's own tags are held out")
         if recipe != self.state.modelling.active:

@@ -32,7 +32,7 @@ class DescriptorsFigure(StepFigure):
             else:
                 painter.drawImage(picture, image_of(view.portrait))
             line = QRectF(cell.x(), picture.bottom() + 2, cell.width(), 17)
-            write(painter, line, view.name, 12, bold=True)
+            write(painter, line, view.name, 12)
             size = f"{len(view.values):,}"
             size = size if view.used == len(view.values) else f"{view.used:,} of {size}"
             write(painter, line.translated(0, 16), size, 12, palette.muted)

@@ -44,9 +44,9 @@ class EvolutionLesson(Lesson):
     def show(self, result: selection.Outlook) -> None:
         figure, self._outlook = self.figure, result
         if figure.blocks != result.layout:
-            figure.blocks, figure.current = result.layout, 0
-            kept = result.kept.lineages if result.kept else []
-            figure.lineages = {lineage.descriptor: lineage for lineage in kept}
+            figure.blocks, figure.current, figure.lineages = result.layout, 0, {}
+        kept = result.kept.lineages if result.kept else []
+        figure.lineages = {lineage.descriptor: lineage for lineage in kept} | figure.lineages
         figure.update()
 
     def caption(self, step: int) -> Caption:

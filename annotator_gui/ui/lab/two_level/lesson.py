@@ -38,7 +38,8 @@ class TwoLevelLesson(Lesson):
         self.descriptor = QComboBox()
         self.descriptor.setAccessibleName("The descriptor that is followed")
         self.descriptor.activated.connect(self.asked)
-        following = framed(across(label("Following", "muted"), self.descriptor, STRETCH))
+        self._choice = framed(across(label("Following", "muted"), self.descriptor, STRETCH))
+        following = framed(across(self._choice))
         self.kmeans = KMeansFigure(state, "k-means converging")
         self.steps = [
             Step("Look", DescriptorsFigure(state, "What each descriptor sees")),
@@ -72,7 +73,7 @@ class TwoLevelLesson(Lesson):
             self.descriptor.clear()
             self.descriptor.addItems(names)
             self.descriptor.setCurrentIndex(result.search)
-            self.descriptor.setEnabled(len(names) > 1)
+            self._choice.setVisible(len(names) > 1)
         for step in self.steps:
             assert isinstance(step.figure, StepFigure)
             step.figure.show_result(result)

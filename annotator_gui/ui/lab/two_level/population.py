@@ -61,9 +61,10 @@ class PopulationFigure(Canvas):
         """Where the chromosomes are too long to draw, the bits on which they differ come first."""
         population = lineage.population
         disputed = population.any(axis=0) & ~population.all(axis=0)
-        order = np.lexsort((np.arange(len(disputed)) * 7919 % len(disputed), ~disputed))
+        size = population.shape[1]
+        order = np.lexsort((np.random.default_rng(0).permutation(size), ~disputed))
         bits = population[:, np.sort(order[:MOST_BITS])]
-        title = f"The population, fittest on top: {bits.shape[1]} of {len(disputed):,} bits"
+        title = f"The population, fittest on top: {bits.shape[1]} of {size:,} bits"
         area = headed(painter, area, f"{title}; {disputed.sum():,} still differ")
         shades = np.array([QColor(c).getRgb() for c in (colours().raised, hue(0))], np.uint8)[:, :3]
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)

@@ -125,8 +125,7 @@ class FusionFigure(StepFigure):
                 if share > 0:
                     box(painter, piece, _shade(number, len(names)), palette.panel, radius=2)
                 x = piece.right()
-            after = QRectF(x + 6, line.y(), 44, line.height())
-            write(painter, after, f"{route.scores[tag]:.0%}", 13, palette.muted)
+            write(painter, line, f"{route.scores[tag]:.0%}", 13, palette.muted, RIGHT)
             self.tag_spot(line, explained, tag)
         cut = left + float(shown.settings["cutoff"]) * best * scale
         painter.setPen(pen(palette.text, 1.2, dashed=True))
