@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from annotator_gui.dataset.dataset import Dataset
-from annotator_gui.dataset.labels import NO, YES, Split
+from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Labels, Origin, Split
+from annotator_gui.dataset.project import Complete, Edit, answer_pairs
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Copies:
         dismissed = sorted(dataset.journal.dismissed_groups(), key=len)
         settled = {row: group for group in dismissed for row in group}
         found = [
-            self._describe(group, dataset)
+            self.describe(group, dataset)
             for group in groups
             if not settled.get(group[0], frozenset()).issuperset(group.tolist())
         ]
@@ -38,7 +39,7 @@ class Copies:
             found, key=lambda d: (-d.crosses_splits - bool(d.disputed), not d.exact, d.rows[0])
         )
 
-    def _describe(self, rows: np.ndarray, dataset: Dataset) -> Duplicates:
+    def describe(self, rows: np.ndarray, dataset: Dataset) -> Duplicates:
         labels = dataset.labels
         states = labels.states[rows]
         disputed = np.flatnonzero((states == YES).any(axis=0) & (states == NO).any(axis=0))
@@ -48,3 +49,15 @@ class Copies:
             disputed=[labels.tags[column] for column in disputed],
             crosses_splits=bool(np.ptp(np.maximum(labels.splits[rows], Split.TRAIN))),
         )
+
+
+def merging(labels: Labels, rows: np.ndarray) -> list[Edit]:
+    """The edits that give every copy the answers of them all. A yes outweighs a no."""
+    rows = rows[~labels.excluded[rows]]
+    answers = labels.answers(rows)
+    merged = answers.max(axis=0, initial=UNKNOWN)
+    images, columns = np.nonzero((answers != merged) & (merged != UNKNOWN))
+    edits = answer_pairs(labels.tags, rows[images], columns, merged[columns], Origin.TYPED)
+    if 0 < np.count_nonzero(labels.complete[rows]) < len(rows):
+        edits.append(Complete(rows[~labels.complete[rows]], vocabulary=[]))
+    return edits

@@ -19,7 +19,7 @@ SPLITS = [split.name.lower() for split in Split]
 MODEL_FIELDS = {"predicted", "missed", "wrong", "correct", "score", "errors", "cluster"}
 
 
-def asks_the_model(text: str) -> bool:
+def chosen_by_model(text: str) -> bool:
     """Whether a model, and not the labels alone, has a say in what a filter matches."""
     return any(
         term.field in MODEL_FIELDS or (term.field == "is" and len(term.named_in(["suspect"])))
@@ -142,15 +142,6 @@ class Facts:
         tests = list(self._states.values())
         masks = [tests[position]() for position in term.choose(list(self._states), "state")]
         return np.any([np.zeros(len(self.dataset), bool), *masks], axis=0)
-
-
-def chosen_by_model(text: str) -> bool:
-    """Whether a model has a say in what a filter matches, so that tagging by it is its work."""
-    of_model = {"predicted", "missed", "wrong", "correct", "score", "errors", "cluster"}
-    return any(
-        term.field in of_model or (term.field == "is" and len(term.named_in(["suspect"])))
-        for term in parse(text).terms
-    )
 
 
 def _count(term: Term, counts: Callable[[], np.ndarray]) -> np.ndarray:

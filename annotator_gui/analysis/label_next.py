@@ -8,7 +8,6 @@ many of one kind at once.
 import numpy as np
 
 from annotator_gui.dataset.labels import Labels
-from annotator_gui.taggers.predictions import Predictions
 from annotator_gui.taggers.ridge.kernel import chunks, similarity
 
 POOL = 2500  # unlabelled images weighed at a time
@@ -18,19 +17,20 @@ SHARPNESS = 3
 def most_instructive(
     labels: Labels,
     points: np.ndarray,
-    readable: np.ndarray,
-    predictions: Predictions | None,
+    offered: np.ndarray,
+    doubt: np.ndarray | None,
     count: int,
 ) -> np.ndarray:
-    """Up to `count` rows, best first. `points` are unit vectors (images, dimensions)."""
-    usable = labels.may_train() & readable
+    """Up to `count` of the rows that the mask `offered` allows, best first.
+
+    `points` are unit vectors (images, dimensions), and `doubt` is the model's `uncertainty`.
+    """
+    usable = labels.may_train()
     shuffled = np.random.default_rng(0).permutation(len(points))
-    pool = shuffled[(usable & ~labels.complete)[shuffled]][:POOL]
+    pool = shuffled[(usable & offered & ~labels.complete)[shuffled]][:POOL]
     weights = np.ones(len(pool), np.float32)
-    if predictions and len(pool):
-        probability = predictions.probability[pool]
-        doubt = (probability * (1 - probability)).sum(axis=1)
-        weights += doubt / (doubt.mean() + 1e-9)
+    if doubt is not None and len(pool):
+        weights += doubt[pool] / (doubt[pool].mean() + 1e-9)
 
     covered = np.zeros(len(pool), np.float32)
     labelled = points[usable & labels.complete]

@@ -1,6 +1,7 @@
 """The orders in which images can be listed."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -14,11 +15,26 @@ ORDERS = {
 }
 
 
+def uncertainty(probability: np.ndarray) -> np.ndarray:
+    """(images,): the variance of each tag's answer, summed over the tags."""
+    return probability.sum(axis=1) - np.einsum("it,it->i", probability, probability)
+
+
 @dataclass(frozen=True)
 class Order:
     by: str = "name"  # a key of ORDERS
     tag: str = ""  # for "score"
     reverse: bool = False
+
+    @classmethod
+    def named(cls, name: str) -> Self:
+        by, _, tag = name.removeprefix("-").partition(":")
+        return cls(by, tag, name.startswith("-")) if by in ORDERS else cls()
+
+    @property
+    def name(self) -> str:
+        """Such as "errors:" or, reversed, "-score:tiger". The usual order has an empty name."""
+        return "" if self == Order() else f"{'-' * self.reverse}{self.by}:{self.tag}"
 
     def sort(self, rows: np.ndarray, facts: Facts) -> np.ndarray:
         """Ties stay in order of name, and images without a prediction come last."""
@@ -29,8 +45,9 @@ class Order:
         if self.by == "errors":
             keys = facts.error_counts()[rows]
         elif self.by == "uncertainty":
-            probability = predictions.probability[rows]
-            keys = np.einsum("it,it->i", probability, 1 - probability)
-        else:
+            keys = uncertainty(predictions.probability)[rows]
+        elif self.tag in predictions.tags:
             keys = predictions.probability[rows, predictions.tags.index(self.tag)]
+        else:  # it has been renamed or deleted since
+            return rows
         return rows[np.lexsort((keys if self.reverse else -keys, ~predictions.ready[rows]))]

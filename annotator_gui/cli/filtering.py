@@ -1,6 +1,6 @@
 """`--where`, for the subcommands that can work on some of the images."""
 
-from functools import cache
+from functools import partial
 from typing import TYPE_CHECKING
 
 import click
@@ -12,7 +12,6 @@ from annotator_gui.taggers.catalog import features_for
 
 if TYPE_CHECKING:
     from annotator_gui.analysis.fields import Facts
-    from annotator_gui.analysis.suspects import Suspects
     from annotator_gui.dataset.dataset import Dataset
 
 where_option = click.option(
@@ -25,13 +24,12 @@ where_option = click.option(
 
 def facts_for(inputs: Inputs, dataset: "Dataset", progress: Progress) -> "Facts":
     """Its predictions are those that the options ask for, computed once and only if needed."""
-    from annotator_gui import api
-    from annotator_gui.analysis.fields import Facts
+    from annotator_gui.api import facts_about
 
-    def suspects() -> "Suspects":
-        features = inputs.features if inputs.predictions else features_for(inputs.recipe())
-        return api.audit(dataset, predictions(), features, progress=progress)
+    predictions = partial(predictions_for, inputs, dataset, progress)
+    return facts_about(dataset, predictions, model_features(inputs), progress=progress)
 
-    predictions = cache(lambda: predictions_for(inputs, dataset, progress))
-    clusters = cache(lambda: api.cluster(dataset, progress=progress).numbers)
-    return Facts(dataset, predictions, cache(suspects), clusters)
+
+def model_features(inputs: Inputs) -> str | None:
+    """Those that say which images are alike. A user's own predictions need none computed."""
+    return inputs.features if inputs.predictions else features_for(inputs.recipe())

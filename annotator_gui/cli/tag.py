@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from annotator_gui.cli.filtering import model_features
 from annotator_gui.cli.terminal import opened, path_argument, predictions_for
 from annotator_gui.options import Inputs, dataset_options, model_options
 
@@ -45,6 +46,7 @@ def tag(
             confirm=confirm,
             dry_run=dry_run,
             predictions=lambda: predictions_for(inputs, dataset, progress),
+            features=model_features(inputs),
             progress=progress,
         )
     if len(plan.rows):

@@ -45,7 +45,7 @@ class Canvas:
         self.light = light
         self.horizon = horizon
         self.tags: set[str] = set()
-        self._watched: dict[str, tuple[tuple[int, int], object]] = {}
+        self._watched: dict[str, dict[tuple[int, int], object]] = {}
         cast = random.uniform(0.97, 1.03, 3)  # no two pictures have quite the same palette
         self._tint = rgb(light.tint) / 255 * cast
         self._haze = rgb(light.haze) * cast
@@ -70,10 +70,10 @@ class Canvas:
             self.tags.add(tag)
         return shown
 
-    def watch(self, tag: str, x: float, y: float) -> None:
-        """Drop `tag` in the end if this point has been painted over."""
-        point = int(x * SCALE), int(y * SCALE)
-        self._watched[tag] = point, self._image.getpixel(point)
+    def watch(self, tag: str, places: Sequence[tuple[float, float]]) -> None:
+        """Drop `tag` in the end if all of these places have been painted over."""
+        points = [(int(x * SCALE), int(y * SCALE)) for x, y in places]
+        self._watched[tag] = {point: self._image.getpixel(point) for point in points}
 
     def lit(self, colour: np.ndarray, distance: float = 0) -> np.ndarray:
         """A colour as it looks in this light, from near (0) to lost in haze (1)."""
@@ -130,7 +130,7 @@ class Canvas:
             self.polygon(outline * stretch + (x, y), paint)
 
     def finish(self) -> Image.Image:
-        for tag, (point, colour) in self._watched.items():
-            if self._image.getpixel(point) != colour:
+        for tag, before in self._watched.items():
+            if all(self._image.getpixel(point) != colour for point, colour in before.items()):
                 self.tags.discard(tag)
         return self._image.reduce(2)

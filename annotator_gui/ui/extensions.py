@@ -12,7 +12,9 @@ from annotator_gui.ui.clusters.workspace import ClustersWorkspace
 from annotator_gui.ui.editing.commands import EditCommands
 from annotator_gui.ui.encoders import Encoders
 from annotator_gui.ui.exchange import Exchange
+from annotator_gui.ui.filtering import install_filter
 from annotator_gui.ui.lab.workspace import LabWorkspace
+from annotator_gui.ui.review.workspace import ReviewWorkspace
 from annotator_gui.ui.search import Search
 from annotator_gui.ui.shell.bookmarks import Bookmarks
 from annotator_gui.ui.shell.cache import CacheKeeping
@@ -35,6 +37,7 @@ class Tab:
 
 # After Browse, in this order: Errors, Review, Clusters, Lab.
 WORKSPACES: list[Tab] = [
+    Tab("Review", ReviewWorkspace, "The labels most worth a look", panels=("inspector",)),
     Tab("Clusters", ClustersWorkspace, "Groups by looks, then by tags", panels=("inspector",)),
     Tab("Lab", LabWorkspace, "How the methods work, step by step", panels=()),
 ]
@@ -47,6 +50,7 @@ EXPLANATIONS: list[Tab] = [
 
 # Each is called once with the finished window, to bind its actions and add its controls.
 FEATURES: list[Callable[["Window"], object]] = [
+    install_filter,
     EditCommands,
     lambda window: Exchange(window.state),
     selecting.install,

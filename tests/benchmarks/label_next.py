@@ -11,6 +11,7 @@ import numpy as np
 
 from annotator_gui import api
 from annotator_gui.analysis.label_next import most_instructive
+from annotator_gui.analysis.ordering import uncertainty
 from annotator_gui.analysis.points import principal_points
 from annotator_gui.dataset.labels import Labels, Split
 from annotator_gui.metrics.tagging import score_tags
@@ -30,7 +31,8 @@ def curve(dataset, truth, vectors, points, seed, guided):
     predictions, figures = None, []
     for batch in range(BATCHES + 1):
         if guided and batch:
-            rows = most_instructive(labels, points, vectors.readable, predictions, BATCH)
+            doubt = uncertainty(predictions.probability)
+            rows = most_instructive(labels, points, vectors.readable, doubt, BATCH)
         else:
             waiting = np.flatnonzero(labels.may_train() & ~labels.complete)
             rows = random.choice(waiting, BATCH if batch else FIRST, replace=False)

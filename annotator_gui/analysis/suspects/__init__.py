@@ -8,7 +8,7 @@ import numpy as np
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Labels
 
-LIKELY = 0.5
+LIKELY = 0.25  # the score from which a pair counts for `is:suspect`
 FEWEST_TO_CITE = 5  # images, for what they have in common to count as a reason
 PER_PAIR = ("rows", "columns", "wrong", "score", "probability", "similar")
 
@@ -34,10 +34,14 @@ class Suspects:
     def likely(self) -> Self:
         return self.take(self.score >= LIKELY)
 
+    def fits(self, labels: Labels) -> bool:
+        """False once a tag has been renamed or deleted, which makes the columns stale."""
+        return labels.tags[: len(self.tags)] == self.tags
+
     def still_open(self, dataset: Dataset) -> Self:
         """Without the pairs that have since been changed, kept or excluded."""
         labels = dataset.labels
-        if labels.tags[: len(self.tags)] != self.tags:  # renamed or deleted: the columns are stale
+        if not self.fits(labels):
             return self.take(slice(0))
         column_of = {tag: column for column, tag in enumerate(self.tags)}
         kept = [

@@ -41,6 +41,8 @@ class View(QObject):
         self.on_screen = np.zeros(0, int)  # so that slow work can start with them
         # Applies a place's query and sort to some rows. The filter bar provides it.
         self.arrange: Callable[[np.ndarray, Place], np.ndarray] = lambda rows, place: rows
+        # Set by a workspace that has an order of its own, for `step` to follow while it is shown.
+        self.stepping: Callable[[int], None] | None = None
         self._positions = np.zeros(0, int)
         self._history: list[tuple[Place, int | None]] = []
         document.opened.connect(self._reset)
@@ -111,7 +113,9 @@ class View(QObject):
 
     def step(self, offset: int) -> None:
         """Move the selection along the images on show."""
-        if len(self.rows):
+        if self.stepping:
+            self.stepping(offset)
+        elif len(self.rows):
             position = self.position_of(self.current)
             target = 0 if position is None else np.clip(position + offset, 0, len(self.rows) - 1)
             self.select(self.rows[target])

@@ -1,0 +1,56 @@
+"""The work behind the Review queues. Features of None: there are only the user's predictions."""
+
+from dataclasses import replace
+from typing import cast
+
+import numpy as np
+
+from annotator_gui.analysis.duplicates import Copies
+from annotator_gui.analysis.suspects import Suspects
+from annotator_gui.dataset.journal_state import JournalState
+from annotator_gui.features.extractor import Vectors
+from annotator_gui.jobs.workbench import Workbench
+from annotator_gui.progress import Progress
+from annotator_gui.taggers.predictions import Predictions
+
+
+def suspects(
+    workbench: Workbench, progress: Progress, predictions: Predictions, features: str | None
+) -> Suspects:
+    from annotator_gui.analysis.suspects.finding import find_suspects
+
+    # Only the window knows which pairs are kept by now, so it is left to take them out.
+    dataset = replace(workbench.dataset, journal=JournalState())
+    vectors, points = _looks(workbench, progress, features) if features else (None, None)
+    return find_suspects(dataset, predictions, vectors, progress, points)
+
+
+def label_next(
+    workbench: Workbench,
+    progress: Progress,
+    doubt: np.ndarray | None,
+    features: str,
+    among: np.ndarray,
+    count: int,
+) -> np.ndarray:
+    from annotator_gui.analysis.label_next import most_instructive
+
+    vectors, points = _looks(workbench, progress, features)
+    offered = vectors.readable & np.isin(np.arange(len(points)), among)
+    return most_instructive(workbench.dataset.labels, points, offered, doubt, count)
+
+
+def copies(workbench: Workbench, progress: Progress) -> Copies:
+    from annotator_gui.analysis.near_copies import find_copies
+
+    return find_copies(workbench.dataset, progress)
+
+
+def _looks(workbench: Workbench, progress: Progress, features: str) -> tuple[Vectors, np.ndarray]:
+    from annotator_gui.analysis.points import principal_points
+
+    vectors = workbench.vectors(features, progress)
+    kept = cast("tuple[Vectors, np.ndarray] | None", workbench.kept.get("looks"))
+    if kept is None or kept[0] is not vectors:
+        kept = workbench.kept["looks"] = vectors, principal_points(vectors, progress)
+    return kept

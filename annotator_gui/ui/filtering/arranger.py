@@ -1,0 +1,62 @@
+"""Applies the filter and the sort order, and again when what they were waiting for arrives."""
+
+from contextlib import suppress
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from annotator_gui.analysis.fields import Facts, chosen_by_model
+from annotator_gui.analysis.ordering import Order
+from annotator_gui.errors import UserError
+from annotator_gui.taggers.predictions import Predictions
+from annotator_gui.ui.state.app_state import AppState
+from annotator_gui.ui.state.view import Place
+
+
+class Arranger(QObject):
+    arranged = Signal()
+
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state)
+        self._state = state
+        self.trouble: UserError | None = None  # a mistake in the filter, or what it waits for
+        self._follows_model = False
+        state.view.arrange = self._arrange
+        state.modelling.replaced.connect(self._follow_model)
+        state.document.rule_changed.connect(self._follow_model)
+        state.suspects.changed.connect(self._try_again)
+
+    def facts(self) -> Facts:
+        state, document = self._state, self._state.document
+        sources = self._predictions, state.suspects.required, state.clustering.numbers
+        return Facts(document.dataset, *sources, document.top)
+
+    def _predictions(self) -> Predictions:
+        predictions = self._state.document.predictions
+        if predictions is None or not predictions.ready.any():
+            raise UserError((predictions and predictions.advice) or "Waiting for predictions…")
+        return predictions
+
+    def _arrange(self, rows: np.ndarray, place: Place) -> np.ndarray:
+        facts, order = self.facts(), Order.named(place.sort)
+        self.trouble, self._follows_model = None, order.by != "name"
+        try:
+            self._follows_model |= chosen_by_model(place.query)
+            if place.picked is None or place.query.strip():
+                rows = rows[facts.matching(place.query)[rows]]
+        except UserError as error:
+            # Nothing, so that a bulk action cannot reach images that the filter never matched.
+            self.trouble, rows = error, rows[:0]
+        if place.sort:
+            with suppress(UserError):  # until there are predictions, by name
+                rows = order.sort(rows, facts)
+        self.arranged.emit()
+        return rows
+
+    def _follow_model(self) -> None:
+        if self._follows_model:
+            self._state.view.refresh()
+
+    def _try_again(self) -> None:
+        if self.trouble and self._state.suspects.current is not None:
+            self._state.view.refresh()

@@ -1,0 +1,68 @@
+"""The button that chooses the order of the grid."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtWidgets import QMenu, QPushButton
+
+from annotator_gui.analysis.ordering import ORDERS, Order
+from annotator_gui.dataset.query import parse
+from annotator_gui.ui.state.app_state import AppState
+from annotator_gui.ui.widgets.basics import literal
+
+LONGEST_TITLE = 18
+
+
+class SortButton(QPushButton):
+    def __init__(self, state: AppState) -> None:
+        super().__init__("Sort")
+        self._state = state
+        self.setProperty("role", "menu")
+        self.setAccessibleName("Sort order")
+        menu = QMenu(self)
+        menu.aboutToShow.connect(self._fill)
+        self.setMenu(menu)
+        state.view.place_changed.connect(self._show_order)
+
+    @property
+    def _order(self) -> Order:
+        return Order.named(self._state.view.place.sort)
+
+    def _fill(self) -> None:
+        def offer(within: QMenu, text: str, wanted: Order, on: bool) -> None:
+            action = within.addAction(literal(text), partial(self._use, wanted))
+            action.setCheckable(True)
+            action.setChecked(on)
+
+        menu, order = self.menu(), self._order
+        for old in menu.findChildren(QMenu):
+            old.deleteLater()
+        menu.clear()
+        for by, title in ORDERS.items():
+            if by != "score":
+                offer(menu, title, Order(by), order.by == by)
+        by_score = menu.addMenu(ORDERS["score"])
+        by_score.setStyleSheet("QMenu { menu-scrollable: 1; }")
+        for tag in sorted(self._state.document.labels.tags, key=str.casefold):
+            offer(by_score, tag, Order("score", tag), order.tag == tag)
+        by_score.setEnabled(not by_score.isEmpty())
+        for tag in self._filtered_tags():
+            offer(menu, f"Score for {tag}", Order("score", tag), order.tag == tag)
+        menu.addSeparator()
+        offer(menu, "Reversed", replace(order, reverse=not order.reverse), order.reverse)
+
+    def _filtered_tags(self) -> list[str]:
+        """Those that the filter names are the likeliest to be wanted, so they are nearest."""
+        named = {term.text for term in parse(self._state.view.place.query).terms}
+        return [tag for tag in self._state.document.labels.tags if tag in named][:3]
+
+    def _use(self, order: Order) -> None:
+        view = self._state.view
+        view.go(replace(view.place, sort=order.name))
+        view.select(view.rows[0] if len(view.rows) else None)
+
+    def _show_order(self) -> None:
+        order = self._order
+        title = f"Score: {order.tag}"[:LONGEST_TITLE] if order.tag else ORDERS[order.by]
+        chosen = bool(self._state.view.place.sort)
+        self.setText(literal(title + " ↑" * order.reverse) if chosen else "Sort")

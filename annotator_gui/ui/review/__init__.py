@@ -1,0 +1,1 @@
+"""The Review workspace: four queues that lead to the labels most worth a look."""
