@@ -97,7 +97,7 @@ def assign_splits(labels: Labels, rows: np.ndarray, splits: np.ndarray | Split) 
         project.AssignSplit(rows[moving & (splits == split)], split) for split in Split
     ]
     if not isinstance(splits, Split):
-        return Plan("Draw a stratified split for", edits)
+        return Plan("Draw a stratified split, which moves", edits)
     return Plan(f"Assign the {splits.word} split to" if splits else "Clear the split of", edits)
 
 

@@ -16,6 +16,8 @@ LONGEST_TAG = 200
 SHORTEST_SLIP = 5
 # Two words that are both in regular use are both meant: horse, house.
 SLIP_IS_RARER_BY = 4
+# One wrong letter so often makes another word (glass, grass) that only a very rare one counts.
+WRONG_LETTER_USES = 3
 PLURAL_ENDINGS = (("s", ""), ("es", ""), ("ies", "y"), ("ves", "f"), ("ves", "fe"), ("men", "man"))
 
 
@@ -73,9 +75,9 @@ def likely_duplicates(tags: Sequence[str], counts: np.ndarray) -> list[Lookalike
             if word.endswith(plural) and len(stem := word.removesuffix(plural) + singular) > 2:
                 for second in spelled.get(stem, ()):
                     report(first, second, "plural")
-    for first, second in _one_slip_apart(plain):
+    for first, second, most_uses in _one_slip_apart(plain):
         fewer, more = sorted((counts[first], counts[second]))
-        if fewer <= 1 or fewer * SLIP_IS_RARER_BY <= more:
+        if fewer <= 1 or fewer <= min(more / SLIP_IS_RARER_BY, most_uses):
             report(first, second, "typing slip")
     return list(found.values())
 
@@ -85,8 +87,9 @@ def _plain(tag: str) -> str:
     return "".join(letter for letter in folded if letter not in " _-") or tag
 
 
-def _one_slip_apart(words: Sequence[str]) -> Iterator[tuple[int, int]]:
-    """One letter is dropped, wrong, or swapped with the next. Digits are never slips."""
+def _one_slip_apart(words: Sequence[str]) -> Iterator[tuple[int, int, float]]:
+    """Pairs with one letter dropped, wrong, or swapped with the next, and how often such a slip
+    may have been made. Digits are never slips, and nor is a wrong first letter."""
     alike: dict[tuple[str, ...], set[int]] = defaultdict(set)
     whole = {word: column for column, word in enumerate(words)}
     for column, word in enumerate(words):
@@ -96,9 +99,11 @@ def _one_slip_apart(words: Sequence[str]) -> Iterator[tuple[int, int]]:
             if not letter.isalpha():
                 continue
             before, after = word[:place], word[place + 1 :]
-            alike[before, after].add(column)
+            if before:
+                alike[before, after].add(column)
             for slip in (before + after, before + after[:1] + letter + after[1:]):
                 if whole.get(slip, column) != column:
-                    yield column, whole[slip]
+                    yield column, whole[slip], np.inf
     for columns in alike.values():
-        yield from combinations(sorted(columns), 2)
+        for first, second in combinations(sorted(columns), 2):
+            yield first, second, WRONG_LETTER_USES

@@ -81,7 +81,7 @@ def test_a_stratified_split_shares_out_every_tag_and_keeps_duplicates_together()
 def test_likely_duplicates_are_found_and_ordinary_words_left_alone():
     counts = {"Sky": 2, "sky": 90, "tiger": 50, "tigers": 9, "tgier": 1, "pony": 4, "ponies": 3}
     counts |= {"horse": 40, "house": 30, "cat": 50, "car": 1, "class1": 1, "class2": 80}
-    counts |= {"palm tree": 5, "palm_tree": 1, "flower": 60, "flowr": 2}
+    counts |= {"palm tree": 5, "palm_tree": 1, "flower": 60, "flowr": 2, "grass": 99, "glass": 9}
     assert set(likely_duplicates(list(counts), np.array(list(counts.values())))) == {
         ("Sky", "sky", "case or spacing"),
         ("palm_tree", "palm tree", "case or spacing"),

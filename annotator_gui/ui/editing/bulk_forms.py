@@ -108,7 +108,9 @@ class Accept(Form):
 
     def fields(self) -> list[Item]:
         least = round(LOWEST_CONFIDENCE * 100)
-        self.confidence = QSlider(Qt.Orientation.Horizontal, minimum=least, maximum=99, value=80)
+        self.confidence = QSlider(Qt.Orientation.Horizontal)
+        self.confidence.setRange(least, 99)
+        self.confidence.setValue(80)
         self.confidence.setAccessibleName("Least confidence, in percent")
         self.confidence.valueChanged.connect(self.changed)
         self.setFocusProxy(self.confidence)
@@ -182,7 +184,7 @@ class Stratify(Form):
         labels = self.document.labels
         splits = stratified_split(labels, rows, self._groups, shares, self.seed.value())
         sizes = np.bincount(splits, minlength=len(Split))
-        replaced = np.count_nonzero((labels.splits[rows] != splits) & (labels.splits[rows] > 0))
+        replaced = int(((labels.splits[rows] != splits) & (labels.splits[rows] > 0)).sum())
         self.tell(
             " · ".join(f"{sizes[split]:,} {split.word}" for split in sorted(shares))
             + f"\n{bulk.images(replaced)} will leave the split given before." * bool(replaced)

@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHeaderView, QLineEdit, QStackedLayout, QTreeWidget, QTreeWidgetItem
+from PySide6.QtWidgets import QHeaderView, QLineEdit, QStackedWidget, QTreeWidget, QTreeWidgetItem
 
 from annotator_gui.dataset import project
 from annotator_gui.dataset.bulk import images, quoted
@@ -57,7 +57,7 @@ class VocabularyDialog(Dialog):
         self.search.setFocus()
 
     def _lay_out(self) -> None:
-        self._pairs = QStackedLayout()
+        self._pairs = QStackedWidget()
         self._pairs.addWidget(self.duplicates)
         self._pairs.addWidget(EmptyState("None found", "No two tags look like spellings of one."))
         left = down(
@@ -154,7 +154,9 @@ class VocabularyDialog(Dialog):
 
 
 def _table(name: str, columns: list[str]) -> QTreeWidget:
-    table = QTreeWidget(rootIsDecorated=False, uniformRowHeights=True)
+    table = QTreeWidget()
+    table.setRootIsDecorated(False)
+    table.setUniformRowHeights(True)
     table.setAccessibleName(name)
     table.setHeaderLabels(columns)
     header = table.header()

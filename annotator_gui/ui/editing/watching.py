@@ -81,7 +81,7 @@ class Watcher(QObject):
         self._conflicts, view = len(rows), self._state.view
 
         def show() -> None:
-            view.show_rows(rows, "Changed both here and in the label file")
+            view.show_rows(rows, "Conflicts")
             view.select(rows[0])
 
         self._state.notices.withdraw(CONFLICTS)

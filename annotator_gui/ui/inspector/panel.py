@@ -96,6 +96,7 @@ class Inspector(Page):
             tag_lines(checklist, self.tagging.pointed_at),
             "Labelled as having no tags." if settled else "None yet. Type one, or press a number.",
         )
+        self._reveal_pointed_tag()
         self.top.least_lines = min(NUMBERED, max(TOP, len(labels.tags) + 1))
         whom = f" to {len(targets):,} selected images" * (len(targets) > 1)
         self.entry.setPlaceholderText(f"Type to add a tag{whom}")
@@ -109,16 +110,17 @@ class Inspector(Page):
 
     def _lay_out(self) -> None:
         # However many tags an image has, nothing else in the panel moves.
-        scrolled = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+        scrolled = QScrollArea(widgetResizable=True)
+        scrolled.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         scrolled.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         scrolled.setWidget(self.truth)
         scrolled.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.truth.setAutoFillBackground(False)
         scrolled.viewport().setAutoFillBackground(False)
         self._scrolled = scrolled
-        columns = across(
-            down(self._truth_title, scrolled, spacing=4), down(self._top_title, self.top, spacing=4)
-        )
+        left = down(self._truth_title, scrolled, spacing=4)
+        left.setStretch(1, 1)
+        columns = across(left, down(self._top_title, self.top, spacing=4))
         columns.setStretch(0, 4)
         columns.setStretch(1, 5)
         heading = down(self.name, self.facts, spacing=2)
@@ -129,6 +131,13 @@ class Inspector(Page):
             EmptyState("No image selected", "Select one to see its top 5 beside its true tags.")
         )
         self._stack.addWidget(framed(down(self.viewer, details, spacing=0)))
+
+    def _reveal_pointed_tag(self) -> None:
+        self.truth.resize(self.truth.width(), self.truth.minimumSizeHint().height())
+        for index, line in enumerate(self.truth.lines):
+            if line.pointed_at:
+                middle = int(self.truth.line_area(index).center().y())
+                self._scrolled.ensureVisible(0, middle, 0, self.truth.line_height)
 
     def _facts(self, checklist: Checklist) -> str:
         labels, row = checklist.labels, checklist.row
