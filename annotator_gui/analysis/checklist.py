@@ -10,6 +10,8 @@ from annotator_gui.dataset.vocabulary import completions
 from annotator_gui.taggers.predictions import Predictions
 
 NUMBERED = 9
+# Unticking costs one key, as does ticking, so a tick pays only where it is likelier right than not.
+TICKED_FROM = 0.5
 
 
 class Checklist:
@@ -46,11 +48,12 @@ class Checklist:
         return self.ranked()[:NUMBERED].tolist()
 
     def ticked(self) -> list[int]:
-        """The image's tags, and the suggested ones that nobody has answered. Best first."""
+        """The image's tags, and the likely ones that nobody has answered. Best first."""
         states = self.labels.states[self.row]
         ticked = states == YES
         if scores := self.scores:
-            ticked |= (states == UNKNOWN) & scores.chosen(None)[0]
+            likely = scores.chosen(None)[0] & (scores.probability[0] >= TICKED_FROM)
+            ticked |= likely & (states == UNKNOWN)
         columns = np.flatnonzero(ticked)
         if scores:
             columns = columns[np.argsort(-scores.ranking[0, columns], kind="stable")]

@@ -65,7 +65,7 @@ def after(history, act):
     return [*states[: current + 1], new], current + 1
 
 
-def kill_once(root, seed, delay):
+def kill_once(root, seed, least_acts, delay):
     """How many acts the child had shown when it died."""
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(["annotator_gui.dataset.opening"])
@@ -73,12 +73,13 @@ def kill_once(root, seed, delay):
     child = context.Process(target=edit_until_killed, args=(root, seed, sender))
     child.start()
     sender.close()
-    receiver.recv()
+    for _ in range(1 + least_acts):  # so that a slow machine has as much to lose
+        receiver.recv()
     time.sleep(delay)
     child.kill()
     child.join()
     assert child.exitcode == -signal.SIGKILL, "the child failed by itself"
-    shown = 0
+    shown = least_acts
     with contextlib.suppress(EOFError):
         while receiver.recv():
             shown += 1
@@ -99,7 +100,7 @@ def run(folder, kills):
             for each in file.parent.glob("*"):
                 each.unlink()
             history = [np.full((IMAGES, len(TAGS)), -1, np.int8)], 0
-        shown = kill_once(root, seed, dice.uniform(0, 0.02 if fresh else 0.15))
+        shown = kill_once(root, seed, 0 if fresh else dice.randint(1, 12), dice.uniform(0, 0.03))
         total += shown
         torn += file.with_name("project.sqlite-journal").exists()
         *done, in_flight = itertools.islice(acts(seed), shown + 1)

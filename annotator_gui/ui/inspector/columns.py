@@ -117,8 +117,11 @@ class TagColumn(QWidget):
         area.adjust(15 * (bool(line.key) or self._removable), 0, 0, 0)
 
         remark = line.remark
-        if self._removable and (line is self._hovered or line.pointed_at):
-            remark += "  ×" if line is self._hovered else "  Del"
+        needed = painter.fontMetrics().horizontalAdvance(f"{line.tag}{remark}  Del")
+        if self._removable and line is self._hovered:
+            remark += "  ×"
+        elif self._removable and line.pointed_at and needed < area.width():
+            remark += "  Del"
         painter.setFont(font(0.88))
         painter.setPen(QColor(palette.muted))
         painter.drawText(area, MIDDLE | Qt.AlignmentFlag.AlignRight, remark)

@@ -65,7 +65,9 @@ def suggestion_lines(checklist: Checklist) -> list[Line]:
         verdict = verdict_on(labels, checklist.row, column, True) if place < TOP else None
         probability = float(scores.probability[0, column])
         tips = [MEANINGS[verdict] if verdict else "outside the top 5"]
-        tips += ["↑ Ranked above a likelier tag, because it is rare."] * bool(lifted[column])
+        tips += ["↑ In the top 5 in place of a likelier tag, for being rare."] * bool(
+            lifted[column]
+        )
         tips += [f"{place + 1} {'unticks' if column in ticked else 'ticks'} it."]
         lines.append(
             Line(
