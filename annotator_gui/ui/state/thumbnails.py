@@ -100,8 +100,8 @@ class Thumbnails(QObject):
     def _store(self, key: Key, decoded: QImage | str) -> None:
         with self._changed:
             self._started.discard(key)
-        root = self._document.dataset.root
-        if isinstance(decoded, str) and key[0].is_relative_to(root):
+        root = self._document.dataset.root if self._document.is_open else None
+        if isinstance(decoded, str) and root and key[0].is_relative_to(root):
             self._document.add_problems([Problem(key[0].relative_to(root).as_posix(), decoded)])
         pixmap = QPixmap() if isinstance(decoded, str) else QPixmap.fromImage(decoded)
         self._cache[key] = pixmap
