@@ -10,6 +10,7 @@ from scipy.special import logit
 
 from annotator_gui.analysis.neighbours import nearest_neighbours
 from annotator_gui.progress import Progress
+from annotator_gui.taggers.ridge.kernel import chunks
 
 NEIGHBOURS = 48
 # Neighbours vote several times over. Each pair says how steeply a vote falls with looking less
@@ -67,10 +68,11 @@ class Evidence:
         own = probability[pairs]
         best_absent = np.where(has, 0, probability).max(axis=1)
         worst_present = np.where(has, probability, 1).min(axis=1)
+        ranks = [(probability[images[p]] > own[p, None]).sum(axis=1) for p in chunks(len(own))]
         return [
             own,
             *map(_log_odds, (own, best_absent[images], worst_present[images])),
-            np.log1p(np.count_nonzero(probability[images] > own[:, None], axis=1)),
+            np.log1p(np.concatenate([np.zeros(0, int), *ranks])),
             (probability.sum(axis=1) - has.sum(axis=1))[images],
             self._recognised[columns],
             np.log1p(self.frequency)[columns],

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QStackedLayout
+from PySide6.QtWidgets import QStackedWidget
 
 from annotator_gui.dataset.formats.wording import counted
 from annotator_gui.ui.review.duplicates import DuplicateQueue
@@ -32,7 +32,7 @@ class ReviewWorkspace(Page):
         tips = [f"{tip} (Alt+{number})" for number, tip in enumerate(TIPS.values(), 1)]
         self.switch = Switch("Queue", list(TIPS), tips)
         self.switch.chosen.connect(self.show_queue)
-        self._stack = QStackedLayout()
+        self._stack = QStackedWidget()
         for index, queue in enumerate(self._queues):
             self._stack.addWidget(queue)
             queue.counted.connect(partial(self._count, index))
