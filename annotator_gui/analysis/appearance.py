@@ -16,7 +16,3 @@ class Appearance:
     groups: np.ndarray
     strangeness: np.ndarray  # (images,): the distance to the nearest training images
     first_copy: np.ndarray  # (images,) bool: false for the later of several exact copies
-
-    def clusters(self, at_most: int) -> np.ndarray:
-        """(images,): the finest grouping that has no more than this many groups."""
-        return self.groups[max(np.count_nonzero(self.groups.max(axis=1) < at_most) - 1, 0)]

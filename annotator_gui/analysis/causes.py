@@ -6,6 +6,7 @@ import numpy as np
 
 from annotator_gui.analysis.appearance import Appearance
 from annotator_gui.analysis.evaluation import Evaluation
+from annotator_gui.analysis.suspects import Suspects
 from annotator_gui.dataset.labels import YES
 from annotator_gui.dataset.vocabulary import likely_duplicates
 from annotator_gui.metrics.tagging import count
@@ -24,8 +25,6 @@ RULE = (
     "the examples, the image, then the cut-off."
 )
 
-Pairs = tuple[np.ndarray, np.ndarray]  # the rows and the columns of some image-tag pairs
-
 
 @dataclass(frozen=True)
 class Cause:
@@ -41,10 +40,6 @@ class Cause:
     def __len__(self) -> int:
         return len(self.rows)
 
-    @property
-    def images(self) -> np.ndarray:
-        return self.rows[np.sort(np.unique(self.rows, return_index=True)[1])]
-
     def main_tags(self, most: int) -> list[tuple[int, int]]:
         """(column, errors) of the tags that it affects most."""
         errors = np.bincount(self.columns)
@@ -53,7 +48,7 @@ class Cause:
 
 
 def find_causes(
-    evaluation: Evaluation, suspects: Pairs | None = None, appearance: Appearance | None = None
+    evaluation: Evaluation, suspects: Suspects | None = None, appearance: Appearance | None = None
 ) -> list[Cause]:
     """Every error under exactly one cause: the largest cause first, and "Other" last."""
     found = evaluation.outcomes
@@ -118,15 +113,15 @@ class _Errors:
     def rows(self) -> np.ndarray:
         return self.evaluation.rows[self.positions]
 
-    def suspect_label(self, suspects: Pairs | None) -> _Rule:
+    def suspect_label(self, suspects: Suspects | None) -> _Rule:
         fits = None
         if suspects is not None:
-            width = len(self.evaluation.tags)
-            doubted = suspects[0].astype(np.int64) * width + suspects[1]
+            likely, width = suspects.likely(), len(self.evaluation.tags)
+            doubted = likely.rows.astype(np.int64) * width + likely.columns
             fits = np.isin(self.rows * width + self.columns, doubted)
         return _Rule(
             "Suspect label",
-            "The audit of the labels doubts this one, so the model may well be right.",
+            "The search for label errors finds this label more likely wrong than right.",
             "Correct the labels that are wrong.",
             fits,
         )

@@ -9,16 +9,14 @@ import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.manifold import TSNE
-from sklearn.utils.extmath import randomized_svd
 
 from annotator_gui.analysis.appearance import NO_GROUP, Appearance
 from annotator_gui.analysis.neighbours import nearest_neighbours
+from annotator_gui.analysis.points import principal_points
 from annotator_gui.features.extractor import Vectors
 from annotator_gui.progress import SILENT, Progress
-from annotator_gui.taggers.ridge.kernel import Sphere, chunks, unit
 
 DIMENSIONS = 64
-AXES_SAMPLE = 2000
 GROUPS_SAMPLE = 10_000
 MAP_SAMPLE = 5000
 # Each scale has half as many groups again as the last, so some group is near any real one's size.
@@ -34,15 +32,8 @@ class Embedding:
 
     def __init__(self, vectors: Vectors, progress: Progress = SILENT) -> None:
         self.vectors = vectors
-        self._points = np.zeros((len(vectors.values), DIMENSIONS), np.float32)
+        self._points = principal_points(vectors, progress, DIMENSIONS)
         self._places: np.ndarray | None = None
-        progress.stage("Comparing images", len(self._points))
-        if len(sample := vectors.values[_sample(vectors.readable, AXES_SAMPLE)]):
-            sphere, count = Sphere(sample, vectors.layout), min(DIMENSIONS, *sample.shape)
-            axes = randomized_svd(sphere(sample), count, n_iter=2, random_state=0)[2].T
-            for rows in chunks(len(self._points), 1024):
-                self._points[rows, :count] = unit(sphere(vectors.values[rows]) @ axes)
-                progress.advance(len(self._points[rows]))
 
     def appearance(self, may_train: np.ndarray, progress: Progress = SILENT) -> Appearance:
         """Group the images, and find those that lie far from the ones that `may_train`."""

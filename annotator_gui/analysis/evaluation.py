@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from annotator_gui.analysis.verdicts import Verdict
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.labels import UNKNOWN, YES, Labels, Split
 from annotator_gui.dataset.project import imported_labels
@@ -132,6 +133,18 @@ class Evaluation:
         scores = self.probability[positions, column]
         order = np.argsort(scores if outcome == "missed" else -scores, kind="stable")
         return self.rows[positions[order]]
+
+    def position_of(self, row: int) -> int:
+        return int(np.searchsorted(self.rows, row))
+
+    def verdicts(self, row: int) -> list[tuple[str, Verdict]]:
+        """One scored image's true and given tags."""
+        position = self.position_of(row)
+        return [
+            (self.tags[column], verdict)
+            for verdict in (Verdict.CORRECT, Verdict.MISSED, Verdict.WRONG)
+            for column in np.flatnonzero(getattr(self.outcomes, verdict.value)[position])
+        ]
 
     @property
     def description(self) -> str:

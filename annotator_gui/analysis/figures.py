@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
+from annotator_gui.analysis.evaluation import Evaluation
 from annotator_gui.metrics.intervals import Interval
 
 
@@ -17,6 +20,23 @@ class Figure:
 
     def range(self, interval: Interval, signed: bool = False) -> str:
         return " to ".join(self.text(end, signed) for end in interval)
+
+    def held_back_by(self, evaluation: Evaluation) -> tuple[np.ndarray, str]:
+        """The images that lower this figure, the worst first, and what they have in common."""
+        missed = evaluation.outcomes.missed
+        if self.name.endswith("precision"):
+            return evaluation.rows_with("wrong"), "With a wrong tag"
+        if self.name.endswith("recall"):
+            return evaluation.rows_with("missed"), "With a missed tag"
+        if self.name == "n_plus":
+            never_found = missed[:, evaluation.scores.per_tag.correct == 0].any(axis=1)
+            return evaluation.rows[never_found], "With a tag that was never found"
+        if self.name == "map":
+            merit = np.where(missed, evaluation.probability, 1).min(axis=1)
+            title = "With a true tag that scored low"
+        else:
+            merit, title = evaluation.image_f1, "With an error"
+        return evaluation.rows[np.argsort(merit, kind="stable")[: np.sum(merit < 1)]], title
 
 
 HEADLINE = (

@@ -1,11 +1,13 @@
 """`annotator evaluate` and `annotator report`"""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from annotator_gui.cli.filtering import model_features, where_option
 from annotator_gui.cli.terminal import (
     check_writable,
     opened,
@@ -13,10 +15,14 @@ from annotator_gui.cli.terminal import (
     path_argument,
     predictions_for,
 )
+from annotator_gui.errors import Problem
 from annotator_gui.options import PATH, Command, Inputs, dataset_options, model_options
+from annotator_gui.progress import Progress
 
 if TYPE_CHECKING:
     from annotator_gui.analysis.evaluation import Evaluation, Scope
+    from annotator_gui.dataset.dataset import Dataset
+    from annotator_gui.taggers.predictions import Predictions
 
 POSITIVE = click.IntRange(min=1)
 
@@ -43,19 +49,17 @@ def scope_options(command: Command) -> Command:
 @path_argument
 @click.option("--json", "as_json", is_flag=True, help="Print every figure as JSON.")
 @scope_options
+@where_option
 @dataset_options
 @model_options
-def evaluate(as_json: bool, **options: Any) -> None:
+def evaluate(as_json: bool, where: str, **options: Any) -> None:
     """Print precision, recall, F1, N+ and mAP, with their intervals."""
     from annotator_gui import api
 
     scope = _take_scope(options)
     inputs = Inputs(**options)
     with opened(inputs) as (dataset, progress):
-        if inputs.predictions:
-            predictions, unmatched = own_predictions(inputs.predictions, dataset, progress)
-        else:
-            predictions, unmatched = predictions_for(inputs, dataset, progress), []
+        predictions, scope, unmatched = _prepare(inputs, dataset, scope, where, progress)
         evaluation = api.evaluate(dataset, predictions, scope)
         for caution in evaluation.cautions:
             progress.note(f"Warning: {caution}")
@@ -68,9 +72,10 @@ def evaluate(as_json: bool, **options: Any) -> None:
 @click.option("--out", type=PATH, required=True, help="The HTML file.")
 @click.option("--baseline", type=PATH, help="Another model's predictions, to compare with.")
 @scope_options
+@where_option
 @dataset_options
 @model_options
-def report(out: Path, baseline: Path | None, **options: Any) -> None:
+def report(out: Path, baseline: Path | None, where: str, **options: Any) -> None:
     """Write the error analysis as one self-contained page."""
     from annotator_gui import api
 
@@ -79,7 +84,7 @@ def report(out: Path, baseline: Path | None, **options: Any) -> None:
     check_writable(out)
     with opened(inputs) as (dataset, progress):
         other = own_predictions(baseline, dataset, progress)[0] if baseline else None
-        predictions = predictions_for(inputs, dataset, progress)
+        predictions, scope, _ = _prepare(inputs, dataset, scope, where, progress)
         api.write_report(
             out, dataset, predictions, scope, inputs.features, other, progress=progress
         )
@@ -96,6 +101,22 @@ def _take_scope(options: dict[str, Any]) -> "Scope":
     if (top is not None) + suggested + (rest["threshold"] is not None) > 1:
         raise click.UsageError("Give only one of --top, --suggested and --threshold.")
     return Scope(top=None if suggested else top or TOP, **rest)
+
+
+def _prepare(
+    inputs: Inputs, dataset: "Dataset", scope: "Scope", where: str, progress: Progress
+) -> tuple["Predictions", "Scope", list[Problem]]:
+    """The predictions, the scope within the filter, and what a predictions file did not match."""
+    from annotator_gui.api import facts_about
+
+    if inputs.predictions:
+        predictions, unmatched = own_predictions(inputs.predictions, dataset, progress)
+    else:
+        predictions, unmatched = predictions_for(inputs, dataset, progress), []
+    if where:
+        facts = facts_about(dataset, predictions, model_features(inputs), progress=progress)
+        scope = replace(scope, rows=facts.matching(where).nonzero()[0])
+    return predictions, scope, unmatched
 
 
 def _summary(evaluation: "Evaluation") -> str:

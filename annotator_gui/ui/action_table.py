@@ -90,6 +90,8 @@ GROUPS: dict[str, list[Action | None]] = {
     "&Model": [
         Action("encoders", "Pretrained encoders…"),
         Action("settings", "Settings…", "Ctrl+,"),
+        Action("learn-from", "Learn from another dataset…"),
+        Action("learn-here", "Learn from this dataset again"),
         Action("select-dimensions", "Run genetic selection for two-level clustering"),
         Action("cancel", "Cancel background work", "Ctrl+.", needs_dataset=False),
     ],

@@ -10,6 +10,7 @@ from annotator_gui.analysis.comparison import compare
 from annotator_gui.analysis.confusions import confused_rows, find_confusions
 from annotator_gui.analysis.evaluation import NothingToScore, Scope, evaluate
 from annotator_gui.analysis.predictions_file import read_predictions
+from annotator_gui.analysis.suspects import Suspects
 from annotator_gui.analysis.weak_spots import find_weak_spots
 from annotator_gui.dataset.labels import Labels, Origin, Split
 from tests.analysis.planted import make_world, noisy_logits, predictions_from, save_logits
@@ -138,7 +139,9 @@ def test_each_error_has_the_cause_that_was_planted(world, labels):
     appearance.strangeness[[0, 1, 2, 4, 5]] = 0
     evaluation = evaluate(labels, predictions_from(logits, labels), EVERYTHING)
 
-    causes = find_causes(evaluation, (np.array([2]), np.array([0])), appearance)
+    rows, columns, sure = np.array([2, 3]), np.zeros(2, int), np.array([0.9, 0.1])
+    suspects = Suspects(labels.tags, rows, columns, sure > 0, sure, sure, rows[:, None])
+    causes = find_causes(evaluation, suspects, appearance)
     cause_of = {
         pair: cause.title
         for cause in causes

@@ -13,10 +13,9 @@ from PIL import ImageOps
 from annotator_gui.analysis import causes, confusions, figures, weak_spots
 from annotator_gui.analysis.comparison import compare
 from annotator_gui.analysis.embedding import Embedding
-from annotator_gui.analysis.evaluation import GRADES, Evaluation, Scope, evaluate, labels_in
+from annotator_gui.analysis.evaluation import GRADES, Scope, evaluate, labels_in
 from annotator_gui.analysis.report import charts
 from annotator_gui.analysis.suspects.finding import find_suspects
-from annotator_gui.analysis.verdicts import Verdict
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.images import UnreadableImage, load_image
 from annotator_gui.errors import UserError
@@ -43,7 +42,7 @@ def write_report(
     comparison = baseline and compare(labels, baseline, predictions, scope)
     appearance = embedding.appearance(labels.may_train(), progress)
     places = embedding.places(progress)
-    suspects = find_suspects(dataset, evaluation.predictions, embedding.vectors, progress).likely()
+    suspects = find_suspects(dataset, evaluation.predictions, embedding.vectors, progress)
     progress.stage("Writing the report")
     confused = confusions.find_confusions(evaluation)
     per_tag = evaluation.scores.per_tag
@@ -63,11 +62,10 @@ def write_report(
         figures=figures,
         grades=GRADES,
         picture=cache(partial(_picture, dataset)),
-        chips=_chips,
     )
     page = environment.get_template("page.html").render(
         today=date.today().isoformat(),
-        causes=causes.find_causes(evaluation, (suspects.rows, suspects.columns), appearance),
+        causes=causes.find_causes(evaluation, suspects, appearance),
         cause_rule=causes.RULE,
         errors=int(errors.sum()),
         confusions=confused,
@@ -98,13 +96,3 @@ def _picture(dataset: Dataset, row: int) -> str:
     encoded = io.BytesIO()
     ImageOps.fit(image, PICTURE_SIZE).save(encoded, "JPEG", quality=72, comment=b"")
     return "data:image/jpeg;base64," + base64.b64encode(encoded.getvalue()).decode()
-
-
-def _chips(evaluation: Evaluation, row: int) -> list[tuple[str, str]]:
-    """(tag, verdict) for one scored image."""
-    position = np.searchsorted(evaluation.rows, row)
-    return [
-        (evaluation.tags[column], verdict.value)
-        for verdict in (Verdict.CORRECT, Verdict.MISSED, Verdict.WRONG)
-        for column in np.flatnonzero(getattr(evaluation.outcomes, verdict.value)[position])
-    ]

@@ -1,4 +1,8 @@
-"""The slow parts of error analysis: all that needs the images' vectors, and users' files."""
+"""The slow parts of error analysis: all that needs the images' vectors, and users' files.
+
+A worker's journal dates from the opening of the dataset, so tasks that follow renamed tags are
+sent a copy of the window's.
+"""
 
 from dataclasses import replace
 from pathlib import Path
@@ -8,6 +12,7 @@ import numpy as np
 
 from annotator_gui.analysis.appearance import Appearance
 from annotator_gui.analysis.evaluation import Scope, labels_in
+from annotator_gui.dataset.journal_state import JournalState
 from annotator_gui.errors import Problem
 from annotator_gui.features.store import NotCached
 from annotator_gui.jobs.tasks.scoring import FEW_IMAGES
@@ -22,12 +27,12 @@ if TYPE_CHECKING:
 
 
 def read_file(
-    workbench: Workbench, progress: Progress, file: Path
+    workbench: Workbench, progress: Progress, journal: JournalState, file: Path
 ) -> tuple[Predictions, list[Problem]]:
     from annotator_gui.analysis.predictions_file import read_predictions
 
     progress.stage(f"Reading {file.name}")
-    return read_predictions(file, workbench.dataset)
+    return read_predictions(file, replace(workbench.dataset, journal=journal))
 
 
 def appearance(workbench: Workbench, progress: Progress, features: str | None) -> Appearance:
@@ -39,11 +44,14 @@ def places(workbench: Workbench, progress: Progress, features: str | None) -> np
     return _embedding(workbench, progress, features).places(progress)
 
 
-def before_relabelling(workbench: Workbench, progress: Progress, recipe: Recipe) -> Predictions:
+def before_relabelling(
+    workbench: Workbench, progress: Progress, journal: JournalState, recipe: Recipe
+) -> Predictions:
     """What the model predicts when it learns from the imported labels."""
     from annotator_gui.taggers.model import Model
 
-    dataset = replace(workbench.dataset, labels=labels_in(workbench.dataset, Scope(imported=True)))
+    dataset = replace(workbench.dataset, journal=journal)
+    dataset.labels = labels_in(dataset, Scope(imported=True))
     vectors = workbench.vectors(features_for(recipe), progress)
     predictions = Model(recipe, dataset, vectors, progress).predict(progress)
     return replace(predictions, source=f"{predictions.source}, before relabelling")
@@ -52,6 +60,7 @@ def before_relabelling(workbench: Workbench, progress: Progress, recipe: Recipe)
 def report(
     workbench: Workbench,
     progress: Progress,
+    journal: JournalState,
     target: Path,
     features: str | None,
     predictions: Predictions,
@@ -61,7 +70,8 @@ def report(
     from annotator_gui.analysis.report.page import write_report
 
     embedding = _embedding(workbench, progress, features)
-    write_report(target, workbench.dataset, predictions, embedding, scope, baseline, progress)
+    dataset = replace(workbench.dataset, journal=journal)
+    write_report(target, dataset, predictions, embedding, scope, baseline, progress)
 
 
 def _embedding(workbench: Workbench, progress: Progress, features: str | None) -> "Embedding":

@@ -1,13 +1,23 @@
 """A tab bar and its pages, which may sit in different parts of the window."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
-from annotator_gui.ui.extensions import Tab
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.widgets.basics import tooltip
+
+
+@dataclass(frozen=True)
+class Tab:
+    """Its widget is made the first time that it is shown."""
+
+    title: str
+    make: Callable[[AppState], QWidget]
+    tip: str = ""
+    panels: tuple[str, ...] = ("tags", "inspector")  # those beside a workspace; also "why"
 
 
 class Tabs(QStackedWidget):

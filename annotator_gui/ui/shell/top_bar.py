@@ -38,11 +38,18 @@ class TopBar(QFrame):
         rule = state.actions["rule"]
         self.rule.chosen.connect(rule.setChecked)
         rule.toggled.connect(self._use_rule)
+        state.document.rule_changed.connect(self._show_rule)
         state.view.place_changed.connect(self._enable_back)
 
     def _use_rule(self, top: bool) -> None:
-        self.rule.set_index(top)
-        self._state.document.set_top(TOP if top else None)
+        if top != (self._state.document.top is not None):
+            self._state.document.set_top(TOP if top else None)
+
+    def _show_rule(self) -> None:
+        top = self._state.document.top
+        self._state.actions["rule"].setChecked(top is not None)
+        self.rule.set_index(top is not None)
+        self.rule.buttons[1].setText(f"Top {top or TOP}")
 
     def _enable_back(self) -> None:
         self.back.setEnabled(self._state.view.can_go_back)

@@ -1,5 +1,6 @@
 """A predictions file of the user's, shown in place of one of our models."""
 
+from copy import deepcopy
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
@@ -50,6 +51,7 @@ class OwnPredictions(QObject):
         self._jobs.submit(
             Lane.ANALYSIS,
             errors.read_file,
+            deepcopy(self._document.dataset.journal),
             file,
             on_result=lambda result: self._show(file, *result, announce),
             on_failure=self._refuse,

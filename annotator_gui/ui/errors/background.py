@@ -1,0 +1,58 @@
+"""Short numpy work beside the window's thread.
+
+These sums read the whole of the predictions, which cost more to send to a worker than to add up.
+"""
+
+from collections.abc import Callable
+from concurrent.futures import Executor, Future
+from typing import Any
+
+from PySide6.QtCore import QObject, QTimer
+
+from annotator_gui.errors import UserError
+
+POLL_MS = 2
+
+
+class Background(QObject):
+    """One piece of work at a time, and only the latest one's result is delivered."""
+
+    def __init__(
+        self, parent: QObject, threads: Executor, refused: Callable[[UserError], object]
+    ) -> None:
+        super().__init__(parent)
+        self._threads, self._refused = threads, refused
+        self._running: Future[Any] | None = None
+        self._next: Callable[[], Any] | None = None
+        self._deliver: Callable[[Any], object] | None = None
+        # Polling keeps Qt out of the other thread, which may outlive this object.
+        self._poll = QTimer(self, interval=POLL_MS)
+        self._poll.timeout.connect(self._check)
+
+    @property
+    def busy(self) -> bool:
+        return self._poll.isActive()
+
+    def run(self, work: Callable[[], Any], deliver: Callable[[Any], object]) -> None:
+        self._next, self._deliver = work, deliver
+        self._poll.start()
+        self._check()
+
+    def forget(self) -> None:
+        self._next = self._deliver = None
+
+    def _check(self) -> None:
+        if self._running and not self._running.done():
+            return
+        finished, self._running = self._running, None
+        if self._next:
+            self._running, self._next = self._threads.submit(self._next), None
+            return
+        self._poll.stop()
+        if finished and self._deliver:
+            try:
+                result = finished.result()
+            except UserError as error:
+                self._refused(error)
+            else:
+                self._deliver(result)

@@ -1,0 +1,74 @@
+"""The models that the present one can be compared with."""
+
+from collections.abc import Callable
+from copy import deepcopy
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from annotator_gui.errors import Problem
+from annotator_gui.jobs.tasks import errors
+from annotator_gui.jobs.worker import Lane
+from annotator_gui.taggers.predictions import Predictions
+from annotator_gui.ui.state.app_state import AppState
+
+KEPT = 3  # each holds two numbers for every image and tag
+SLOT = "baseline"
+
+
+class Baselines(QObject):
+    """A model that gives way to another is kept without being asked."""
+
+    changed = Signal()
+
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state)
+        self._state = state
+        self.kept: list[Predictions] = []  # the one to compare with comes first
+        self._shown: Predictions | None = None
+        state.document.opened.connect(self._forget)
+        state.document.predictions_changed.connect(self._notice_model)
+
+    @property
+    def chosen(self) -> Predictions | None:
+        return next(iter(self.kept), None)
+
+    def choose(self, predictions: Predictions) -> None:
+        others = [each for each in self.kept if each.source != predictions.source]
+        self.kept = [predictions, *others][:KEPT]
+        self.changed.emit()
+
+    def keep_present(self) -> None:
+        if shown := self._shown:
+            self.choose(replace(shown, source=f"{shown.source}, as kept"))
+
+    def fit_imported(self) -> None:
+        self._submit(errors.before_relabelling, self._state.modelling.active, self.choose)
+
+    def read(self, file: Path) -> None:
+        self._submit(errors.read_file, file, self._take_file)
+
+    def _submit(self, task: Callable[..., object], what: object, then: Callable[..., None]) -> None:
+        journal = deepcopy(self._state.document.dataset.journal)
+        self._state.jobs.submit(
+            Lane.ANALYSIS, task, journal, what, on_result=then, slot=SLOT, interrupt=True
+        )
+
+    def _take_file(self, result: tuple[Predictions, list[Problem]]) -> None:
+        self.choose(result[0])
+        self._state.own_predictions.mismatched.emit(result[1])
+
+    def _notice_model(self) -> None:
+        present, recipe = self._state.document.predictions, self._state.modelling.active
+        if present is None or (present.held_out and recipe is None):  # still streaming in
+            return
+        settings = [f"{name}={value}" for name, value in recipe.settings.items()] if recipe else []
+        present = replace(present, source=", ".join([present.source, *settings]))
+        earlier, self._shown = self._shown, present
+        if earlier and earlier.source != present.source and earlier.ready.any():
+            self.choose(earlier)
+
+    def _forget(self) -> None:
+        self.kept, self._shown = [], None
+        self.changed.emit()

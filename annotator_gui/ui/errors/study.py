@@ -1,0 +1,156 @@
+"""What the pages of the Errors workspace share: the scope, its evaluation, and slower results."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import cache, partial
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from annotator_gui.analysis.appearance import Appearance
+from annotator_gui.analysis.causes import Cause, find_causes
+from annotator_gui.analysis.evaluation import Evaluation, Scope, evaluate, labels_in
+from annotator_gui.dataset.labels import Labels
+from annotator_gui.jobs.messages import Failure
+from annotator_gui.jobs.tasks import errors
+from annotator_gui.jobs.worker import Lane
+from annotator_gui.taggers.predictions import Predictions
+from annotator_gui.ui.errors.baselines import Baselines
+from annotator_gui.ui.state.app_state import AppState
+
+T = TypeVar("T")
+
+
+class Study(QObject):
+    changed = Signal()  # any evaluation is out of date
+    evaluated = Signal(object)  # the Evaluation on show, or None
+
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state)
+        self.state = state
+        self.threads = ThreadPoolExecutor(2, "errors")
+        self.destroyed.connect(partial(_finish, self.threads))
+        self.choices = Scope()  # its `top` and `rows` come from the rest of the window
+        self.filtered = False
+        self.appearance: FromVectors[Appearance] = FromVectors(state, errors.appearance)
+        self.places: FromVectors[np.ndarray] = FromVectors(state, errors.places)
+        self.baselines = Baselines(state)
+        self._evaluator: Callable[[], Evaluation] | None = None
+        document = state.document
+        for signal in (
+            document.labels_changed,
+            document.predictions_changed,
+            document.rule_changed,
+        ):
+            signal.connect(self._outdate)
+        document.opened.connect(self._reset)
+        state.view.rows_changed.connect(self._follow_filter)
+
+    @property
+    def scope(self) -> Scope:
+        rows = self.state.view.rows if self.filtered else None
+        return replace(self.choices, top=self.state.document.top, rows=rows)
+
+    def choose(self, **changes: Any) -> None:
+        """Change fields of the scope."""
+        self.choices = replace(self.choices, **changes)
+        self._outdate()
+
+    def use_filter(self, filtered: bool) -> None:
+        self.filtered = filtered
+        self._outdate()
+
+    def labels(self) -> Callable[[], Labels]:
+        """For another thread. An edit made while it reads only outdates its result."""
+        dataset = self.state.document.dataset
+        return partial(labels_in, replace(dataset, labels=replace(dataset.labels)), self.scope)
+
+    def evaluator(self, predictions: Predictions) -> Callable[[], Evaluation]:
+        """Evaluates when first called, on any thread, and then serves every page."""
+        if self._evaluator is None:
+            labels, scope = self.labels(), self.scope
+            self._evaluator = cache(lambda: evaluate(labels(), predictions, scope))
+        return self._evaluator
+
+    def cause_finder(self) -> Callable[[Evaluation], list[Cause]]:
+        """With whatever is ready. The rest is asked for, and announces itself."""
+        self.state.suspects.want()
+        return partial(
+            find_causes, suspects=self.state.suspects.current, appearance=self.appearance.ask()
+        )
+
+    def _outdate(self) -> None:
+        self._evaluator = None
+        self.changed.emit()
+
+    def _reset(self) -> None:
+        self.choices, self.filtered = Scope(), False
+        self._outdate()
+
+    def _follow_filter(self) -> None:
+        place = self.state.view.place
+        if self.filtered:
+            self.use_filter(bool(place.query) or place.picked is not None)
+
+
+class FromVectors(QObject, Generic[T]):
+    """Something that depends on the images alone, computed when it is first asked for."""
+
+    changed = Signal()
+
+    def __init__(self, state: AppState, task: Callable[..., T]) -> None:
+        super().__init__(state)
+        self._state, self._task = state, task
+        self._value: T | None = None
+        self._asked = False
+        self._features: str | None = None
+        self.refusal = ""
+        state.document.opened.connect(self.forget)
+        state.modelling.replaced.connect(self._follow_features)
+
+    def ask(self) -> T | None:
+        """None until it is ready."""
+        if not self._asked:
+            self._asked, self._features = True, features_in_use(self._state)
+            self._state.jobs.submit(
+                Lane.ANALYSIS,
+                self._task,
+                self._features,
+                on_result=self._arrive,
+                on_failure=self._refuse,
+                on_cancel=lambda: self._refuse(Failure("It was cancelled.")),
+                slot=f"errors {self._task.__name__}",
+                interrupt=True,
+            )
+        return self._value
+
+    def forget(self) -> None:
+        self._state.jobs.drop(f"errors {self._task.__name__}")
+        self._value, self._asked, self.refusal = None, False, ""
+        self.changed.emit()
+
+    def _arrive(self, value: T) -> None:
+        self._value = value
+        self.changed.emit()
+
+    def _refuse(self, failure: Failure) -> None:
+        if failure.details:
+            self._state.jobs.report(failure)
+        self.refusal = failure.message
+        self.changed.emit()
+
+    def _follow_features(self) -> None:
+        if self._asked and features_in_use(self._state) not in (None, self._features):
+            self.forget()
+
+
+def features_in_use(state: AppState) -> str | None:
+    """Those that say which images are alike. The papers' own suit only their methods."""
+    recipe = state.modelling.active or state.modelling.recipe
+    return None if recipe.features in ("regions", "descriptors") else recipe.features
+
+
+def _finish(threads: ThreadPoolExecutor, *_: object) -> None:
+    threads.shutdown(cancel_futures=True)
