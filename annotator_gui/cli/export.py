@@ -5,7 +5,8 @@ from typing import Any
 
 import click
 
-from annotator_gui.cli.terminal import opened, path_argument, predictions_for
+from annotator_gui.cli.filtering import facts_for, where_option
+from annotator_gui.cli.terminal import opened, path_argument
 from annotator_gui.options import PATH, Inputs, dataset_options, model_options
 
 dry_run_option = click.option("--dry-run", is_flag=True, help="Only say what would happen.")
@@ -21,20 +22,22 @@ dry_run_option = click.option("--dry-run", is_flag=True, help="Only say what wou
     help="csv, one-hot, jsonl, txt, xmp or changes.",
 )
 @click.option("--out", type=PATH, required=True, help="The file or, for txt and xmp, the folder.")
+@where_option
 @click.option("--with-predictions", is_flag=True, help="Add the field predicted_tags.")
 @dry_run_option
 @dataset_options
 @model_options
-def export(format_: str, out: Path, with_predictions: bool, dry_run: bool, **options: Any) -> None:
+def export(
+    format_: str, out: Path, where: str, with_predictions: bool, dry_run: bool, **options: Any
+) -> None:
     """Write the labels, with your edits. Whatever it overwrites is backed up."""
     from annotator_gui.dataset.formats.export import plan_export, write_export
 
     inputs = Inputs(**options)
     with opened(inputs) as (dataset, progress):
-        rows = None
-        predicted = (
-            predictions_for(inputs, dataset, progress).chosen(None) if with_predictions else None
-        )
+        facts = facts_for(inputs, dataset, progress)
+        rows = facts.matching(where) if where else None
+        predicted = facts.predictions().chosen(None) if with_predictions else None
         plan = plan_export(dataset, format_.lower(), out, rows, predicted, progress)
         for line in filter(None, [plan.summary(), plan.overwrites()]):
             progress.note(line)

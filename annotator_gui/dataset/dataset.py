@@ -20,6 +20,7 @@ class Imported:
     description: str = "no labels"  # for people: "tag lists in labels.csv"
     files: list[Path] = field(default_factory=list)  # the label files, unless one per image
     problems: list[Problem] = field(default_factory=list)
+    folder: Path | None = None  # where the label files are, if there is one per image
     unmatched: int = 0  # names in the label files that led to no image, or to several
     unlisted: int = 0  # images that the label files do not mention
 
@@ -33,6 +34,7 @@ class Dataset:
     project_file: Path  # may not exist yet: it is made by the first edit
     problems: list[Problem] = field(default_factory=list)
     journal: JournalState = field(default_factory=JournalState)
+    teacher: "Dataset | None" = None  # another dataset, for models to learn from in its place
 
     def __len__(self) -> int:
         return len(self.names)

@@ -1,13 +1,14 @@
 """The one way from a file to pixels, for thumbnails, the viewer and features alike."""
 
+import struct
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
 import pi_heif
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import Image, UnidentifiedImageError
 from PIL.ExifTags import Base
 from PIL.TiffImagePlugin import TiffImageFile
 
@@ -19,6 +20,15 @@ MAX_BYTES = 1_000_000_000
 # Pillow knows many more, some of which it hands to outside programs.
 FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "GIF", "BMP", "AVIF", "HEIF")
 HEADER_BYTES = 65_536
+TURNS = {  # by EXIF orientation
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
 
 Image.MAX_IMAGE_PIXELS = None  # `open_image` applies our own limit, with a plainer message
 # Notes on a camera's broken EXIF are of no use to someone whose picture has opened.
@@ -39,7 +49,7 @@ def load_image(path: Path, at_least: int | None = None) -> Image.Image:
     with open_image(path) as opened:
         if at_least:
             opened.draft("RGB", (at_least, at_least))
-        ImageOps.exif_transpose(opened, in_place=True)
+        opened.load()
         profile = opened.info.get("icc_profile")
         image = colour.opaque(opened)
         # Averaging blocks is a coarse filter: twice the size is left for the caller's better one.
@@ -49,7 +59,7 @@ def load_image(path: Path, at_least: int | None = None) -> Image.Image:
             image = colour.from_profile(image, profile)
         elif opened.format in ("AVIF", "HEIF"):
             image = colour.from_code_points(image, _header(path))
-        image = image.convert("RGB")
+        image = _upright(image.convert("RGB"), opened)
     image.info.clear()  # a saved copy must not be turned or colour-corrected a second time
     return image
 
@@ -73,6 +83,14 @@ def open_image(path: Path) -> Iterator[Image.Image]:
     except Exception as error:  # decoders raise many kinds, and one bad file must not stop a run
         cause = getattr(error, "strerror", None) or f"the picture is damaged: {error}"
         raise UnreadableImage(cause) from error
+
+
+def _upright(image: Image.Image, opened: Image.Image) -> Image.Image:
+    # Not `exif_transpose`, which also rewrites the EXIF, and fails on a camera's broken block.
+    with suppress(SyntaxError, ValueError, TypeError, struct.error):
+        if (turn := TURNS.get(opened.getexif().get(Base.Orientation, 1))) is not None:
+            return image.transpose(turn)
+    return image
 
 
 def _check_pixels(width: int, height: int) -> None:

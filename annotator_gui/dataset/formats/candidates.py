@@ -103,6 +103,7 @@ def _candidate(format_: str, parts: list[Matched], search: Search) -> Candidate:
     imported.files = [
         search.root / part.reading.place for part in parts if not part.reading.per_image
     ]
+    imported.folder = search.root / first.place if first.per_image else None
     for part in parts:
         place = part.reading.place or part.reading.kind
         imported.problems += _capped(part.reading.problems, place) + _capped(part.strays, place)

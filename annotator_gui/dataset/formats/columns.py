@@ -1,5 +1,6 @@
 """Which column of a table is which: the image, its tags, its split."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -57,9 +58,10 @@ def answer_in(cell: str) -> int | None:
 
 def _number_in(text: str) -> float | None:
     try:
-        return float(text.replace(",", "."))
+        number = float(text.replace(",", "."))
     except ValueError:
         return None
+    return number if math.isfinite(number) else None
 
 
 def key_of(heading: str) -> str:
@@ -99,7 +101,9 @@ class Column:
     @cached_property
     def holds_splits(self) -> bool:
         named = sum(n for cell, n in self.values.items() if split_named(cell))
-        return named > self.values.total() / 2 or not self.values
+        # Words that are not known under `split` are to be reported, not passed over.
+        is_meant = key_of(self.heading) == "split" and not self.holds_answers
+        return named > self.values.total() / 2 or not self.values or is_meant
 
 
 @dataclass

@@ -41,7 +41,7 @@ def read_labels(
         place = ", ".join(map(str, source.paths or [listing.root]))
         wanted = f"{source.format} labels" if source.format else "labels"
         raise UserError(f"{problems[0]}." if problems else f"Found no {wanted} in {place}.")
-    best, *others = sorted(found, key=Candidate.extent, reverse=True)
+    best, *others = sorted(found, key=Candidate.extent, reverse=True) if found[1:] else found
     if rivals := [other for other in others if not best.covers(other)]:
         raise AmbiguousLabels(_how_to_choose([best, *rivals]))
     if others:
@@ -93,7 +93,7 @@ def _detect(
 def _in_files(search: Search) -> list[Candidate]:
     asked = search.source.format
     found = _read(search, *([asked] if asked else (n for n in READERS if n not in LAST_RESORTS)))
-    telling = [candidate for candidate in found if candidate.labelled.any()] or found
+    telling = [candidate for candidate in found if found[1:] and candidate.labelled.any()] or found
     return [candidate for candidate in telling if not candidate.guessed] or telling
 
 

@@ -30,18 +30,19 @@ class ExportPlan:
     images: int
     losses: list[str]  # what the format cannot hold
     root: Path
-    source_format: str  # that the dataset's labels were read from
+    updates_source: bool  # it writes the files that the dataset's labels come from
     files: dict[Path, bytes] = field(default_factory=dict)  # the new and the changed
     overwritten: list[Path] = field(default_factory=list)
     unchanged: int = 0
 
     def summary(self) -> str:
-        title = WRITERS[self.format].title
         if not self.files:
             return f"Nothing to write: {self.target} is up to date."
-        files = "" if WRITERS[self.format].suffix else f" ({counted(len(self.files), 'file')})"
+        files = "" if WRITERS[self.format].suffix else f"{counted(len(self.files), 'file')} in "
         same = f" {counted(self.unchanged, 'file')} will stay untouched." if self.unchanged else ""
-        return f"{counted(self.images, 'image')} as {title}{files} to {self.target}.{same}"
+        return (
+            f"Writes the labels of {counted(self.images, 'image')} to {files}{self.target}.{same}"
+        )
 
     def overwrites(self) -> str:
         """Empty where nothing will be."""
@@ -93,9 +94,12 @@ def plan_export(
         draft = Draft(dataset, rows, dataset.labels.take(rows), path, lists, progress)
         writer.write(draft)
         draft.warn(len(asked) - len(rows), "excluded image", "will be left out")
-        plan = ExportPlan(
-            format, path, len(rows), draft.losses, dataset.root, dataset.imported.format
+        imported = dataset.imported
+        # More sidecars beside those that the labels came from are part of those labels.
+        updates = path in imported.files or (
+            path == imported.folder and imported.format in writer.extends
         )
+        plan = ExportPlan(format, path, len(rows), draft.losses, dataset.root, updates)
         for file, content in draft.files.items():
             _add(plan, file, content)
     except OSError as error:
@@ -154,20 +158,14 @@ def write_export(plan: ExportPlan, progress: Progress = SILENT) -> Path | None:
                 copy = backup / file.relative_to(plan.target)
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copy2(file, copy)
-            _note_in_dataset(plan, [file for file in plan.files if file not in old])
+            _note_in_dataset(plan)
     except OSError as error:
         raise UserError(f"Cannot export to {plan.target}: {error.strerror}.") from error
     return backup if old else None
 
 
-def _note_in_dataset(plan: ExportPlan, new: list[Path]) -> None:
-    inside = [
-        file.relative_to(plan.root).as_posix() for file in new if file.is_relative_to(plan.root)
-    ]
-    if not inside:
-        return
-    key = f"{plan.format} {os.path.relpath(plan.target, plan.root)}"
-    # More sidecars beside those that the labels came from are part of those labels.
-    adds_to_source = plan.target == plan.root and plan.source_format in WRITERS[plan.format].extends
-    if not adds_to_source or key in recorded_exports(plan.root):
-        record_export(plan.root, key, inside)
+def _note_in_dataset(plan: ExportPlan) -> None:
+    inside = [file for file in plan.files if file.is_relative_to(plan.root)]
+    key = f"{plan.format} {os.path.relpath(plan.target, plan.root)}" if inside else ""
+    if inside and (not plan.updates_source or key in recorded_exports(plan.root)):
+        record_export(plan.root, key, (file.relative_to(plan.root).as_posix() for file in inside))

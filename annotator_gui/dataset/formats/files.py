@@ -41,11 +41,17 @@ def read_bytes(path: str | Path, limit: int = MAX_FILE_BYTES) -> bytes:
 
 
 def decode(data: bytes) -> str:
+    return decode_as_found(data)[0]
+
+
+def decode_as_found(data: bytes) -> tuple[str, str]:
+    """The text, and which of `ENCODINGS` it was in."""
     # No threshold: a short list of odd tags is still text, however little it is like prose.
     matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=1e9, preemptive_behaviour=False)
     if not matches:
         raise UnreadableFile("it is not text in UTF-8, UTF-16 or Windows-1252: save it as UTF-8")
-    return str(min(matches, key=lambda match: ENCODINGS.index(match.encoding))).replace("\0", "")
+    match = min(matches, key=lambda match: ENCODINGS.index(match.encoding))
+    return str(match).replace("\0", ""), match.encoding
 
 
 def read_text(path: str | Path, limit: int = MAX_FILE_BYTES) -> str:

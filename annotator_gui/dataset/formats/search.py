@@ -1,6 +1,7 @@
 """The files among which readers look for labels."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -21,6 +22,9 @@ from annotator_gui.dataset.formats.spreadsheet import Sheet, read_sheet
 from annotator_gui.dataset.listing import Listing, list_files, natural_order
 from annotator_gui.errors import Problem, UserError
 from annotator_gui.progress import Progress
+
+# Read only on request: a model's tags, Kaggle's made-up sample, and Excel's lock file.
+DECOY = re.compile(r"(submission|prediction|preds)[^/]*$|(^|/)~\$", re.IGNORECASE)
 
 
 class HoldsNoTags(UnreadableFile):
@@ -151,7 +155,7 @@ class Search:
     def json_files(self) -> list[str]:
         """Without those named after an image, which downloaders and editors leave by the 1,000."""
         files = self.files(".json", ".jsonl", ".ndjson")
-        return [name for name in files if name in self.named or not self.is_sidecar(name)]
+        return [n for n in files if n in self.named or not (self.is_sidecar(n) or DECOY.search(n))]
 
     def is_sidecar(self, name: str) -> bool:
         return self.index.exactly(stem_of(name)) != MISSING

@@ -7,10 +7,15 @@ import warnings
 import zipfile
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from annotator_gui.dataset.formats.files import UnreadableFile, check_size, read_text
+from annotator_gui.dataset.formats.files import (
+    UnreadableFile,
+    check_size,
+    decode_as_found,
+    read_bytes,
+)
 
 DELIMITERS = ",\t;|"
 SAMPLE_LINES = 60
@@ -27,6 +32,7 @@ class Sheet:
     rows: list[list[str]] = field(default_factory=list)
     lines: list[int] = field(default_factory=list)  # where each row begins, counted from 1
     faults: dict[int, str] = field(default_factory=dict)  # lines that could not be read
+    is_legacy: bool = False  # not Unicode, and so taken for Windows-1252
 
     def add(self, line: int, cells: list[str]) -> None:
         joined = "".join(cells)
@@ -47,10 +53,11 @@ def read_sheet(path: Path, is_image: Callable[[str], bool] = lambda cell: False)
 
     if path.suffix.lower() == ".xlsx":
         return max(_read_workbook(path), key=merit, default=Sheet())
-    lines = list(io.StringIO(read_text(path), newline=""))
+    text, encoding = decode_as_found(read_bytes(path))
+    lines = list(io.StringIO(text, newline=""))
     delimiters = DELIMITERS + (" " if path.suffix.lower() == ".txt" else "")
     best = max(delimiters, key=lambda delimiter: merit(_parse(lines[:SAMPLE_LINES], delimiter)))
-    return _parse(lines, best)
+    return replace(_parse(lines, best), is_legacy=encoding == "cp1252")
 
 
 def csv_text(rows: Iterable[Sequence[object]]) -> str:

@@ -21,7 +21,7 @@ _BARE_LIST = re.compile(r"\[[^\[\]|;]*+]")  # [cat, dog], as Java and Spark prin
 
 def clean_tag(text: str) -> str:
     """The spelling under which a tag is kept."""
-    return unicodedata.normalize("NFC", text).strip()
+    return unicodedata.normalize("NFC", text.replace("\0", "").replace("\xa0", " ")).strip()
 
 
 def split_tags(cell: str, separator: str) -> list[str]:

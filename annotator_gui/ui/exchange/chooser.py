@@ -59,12 +59,12 @@ class LabelChooser(Dialog):
         self.column, self.separator = QComboBox(), QComboBox()
         for text, name in SEPARATORS.items():
             self.separator.addItem(text, name)
-        for box, name in ((self.column, "Column of tags"), (self.separator, "What parts the tags")):
+        for box, name in ((self.column, "Column of tags"), (self.separator, "Separator of tags")):
             box.setAccessibleName(name)
             box.setMinimumWidth(150)
             box.activated.connect(self._read_otherwise)
         self._options = framed(
-            across(label("Column"), self.column, 8, label("Parted by"), self.separator, STRETCH)
+            across(label("Column"), self.column, 8, label("Separator"), self.separator, STRETCH)
         )
 
         self.confirm = button("Open with these labels", self._open, "primary")
@@ -75,7 +75,7 @@ class LabelChooser(Dialog):
             button("Another folder…", self._ask_for_folder),
         )
         closing = across(*others, forget, STRETCH, button("Cancel", self.reject), self.confirm)
-        heading = label("Which labels are these images meant to have?", "title")
+        heading = label("Which labels should these images have?", "title")
         advice = label(
             "Your choice is remembered. No file is changed, and your edits stay on top.", "muted"
         )

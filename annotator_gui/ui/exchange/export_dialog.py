@@ -35,7 +35,6 @@ class ExportDialog(Dialog):
         self._purpose = label("", "caption")
         total, shown = len(state.document.dataset), len(state.view.rows)
         self.scope = Switch("Images", [f"All {total:,}", f"The {shown:,} on show"])
-        self.scope.buttons[1].setEnabled(0 < shown < total)
         self.target = QLineEdit()
         self.predictions = QCheckBox("Add the predicted tags, in a field of their own")
         for widget, name in ((self.format, "Format"), (self.target, "Where to export to")):
@@ -46,21 +45,25 @@ class ExportDialog(Dialog):
         form.addRow("To", across(self.target, button("Browse…", self._browse)))
         form.addRow("", self.predictions)
         self._form = framed(form)
+        form.setRowVisible(1, 0 < shown < total)
         form.setContentsMargins(0, 0, 0, 0)
 
         self.summary, self.overwrites = label(wrap=True), label("", "warning", wrap=True)
-        self.losses = label("", "muted", wrap=True)
+        self.losses = label(wrap=True)
         outlook = QScrollArea(widgetResizable=True)
         outlook.setAccessibleName("What will happen")
         outlook.setWidget(
-            framed(down(self.summary, self.overwrites, self.losses, STRETCH, margins=12), "card")
+            framed(
+                down(self.summary, self.overwrites, self.losses, STRETCH, spacing=14, margins=14),
+                "card",
+            )
         )
         self.confirm = button("Export", self._export, "primary")
         self.confirm.setDefault(True)
         closing = across(STRETCH, button("Cancel", self.reject), self.confirm)
         heading = label("What will happen", "heading")
         self.setLayout(down(self._form, 6, heading, outlook, 4, closing, margins=18))
-        self.resize(660, 490)
+        self.resize(660, 450)
 
         self.format.currentIndexChanged.connect(self._follow_format)
         for changed in (self.scope.chosen, self.target.textChanged, self.predictions.toggled):
@@ -138,9 +141,7 @@ class ExportDialog(Dialog):
             line.setVisible(bool(text))
 
     def _offer(self, request: ExportRequest, outlook: Outlook) -> None:
-        self._say(
-            outlook.summary, outlook.overwrites, "\n".join(f"•  {loss}" for loss in outlook.losses)
-        )
+        self._say(outlook.summary, outlook.overwrites, "\n\n".join(outlook.losses))
         self._ready = request, outlook
         self.confirm.setText("Overwrite and export" if outlook.overwrites else "Export")
         self.confirm.setEnabled(outlook.files > 0)

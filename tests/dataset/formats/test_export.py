@@ -7,7 +7,13 @@ import pytest
 
 from annotator_gui.dataset.formats.export import plan_export, write_export
 from annotator_gui.dataset.formats.writers.catalog import WRITERS
-from annotator_gui.dataset.formats.xmp_packet import DC, RDF
+from annotator_gui.dataset.formats.xmp_packet import (
+    DC,
+    EMPTY_PACKET,
+    RDF,
+    keywords_in,
+    with_keywords,
+)
 from annotator_gui.dataset.labels import NO, Origin
 from annotator_gui.dataset.project import Answer, Editor, Exclude, SetTags
 from annotator_gui.errors import UserError
@@ -197,3 +203,12 @@ def test_a_sidecar_that_links_to_an_image_is_not_written_through(abc):
     (abc.root / "a.txt").symlink_to(image)
     export(edited(abc, Answer([0], "cat")), "txt", abc.root)
     assert image.read_bytes() == before
+
+
+def test_sidecars_that_the_labels_did_not_come_from(pets):
+    pets.files({"a.xmp": with_keywords(EMPTY_PACKET, ["family"]), "a.txt": "own", "c.txt": "own"})
+    dataset = pets.open("labels.csv")
+    export(dataset, "xmp", pets.root)
+    assert keywords_in((pets.root / "a.xmp").read_text()) == ["family", "cat", "dog"]
+    assert "will be removed: own" in export(dataset, "txt", pets.root).losses[-1]
+    assert (pets.root / "c.txt").read_text() == "own"

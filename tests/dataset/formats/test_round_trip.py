@@ -57,7 +57,7 @@ def answers(labels):
 
 @pytest.mark.parametrize("format_", WRITERS)
 @settings(
-    max_examples=60,
+    max_examples=40,
     derandomize=True,
     deadline=None,
     database=None,

@@ -7,6 +7,7 @@ from typing import Any
 from annotator_gui.dataset.formats.reading import Entry, Reading
 from annotator_gui.dataset.formats.search import HoldsNoTags, Search
 from annotator_gui.dataset.formats.splits import split_of_file
+from annotator_gui.dataset.formats.spreadsheet import cell_text
 
 
 def read(search: Search) -> Iterator[Reading]:
@@ -33,7 +34,7 @@ def _reading(name: str, document: dict[str, Any]) -> Reading:
     if not document.get("categories"):
         raise HoldsNoTags("it has no categories, as with COCO's captions")
     # Ids are compared as text, since hand-made files mix 7 with "7".
-    tags = {str(category["id"]): str(category["name"]) for category in document["categories"]}
+    tags = {str(category["id"]): cell_text(category["name"]) for category in document["categories"]}
     reading = Reading(
         "COCO objects", name, vocabulary=list(tags.values()), split=split_of_file(name)
     )

@@ -39,10 +39,16 @@ def _entry(record: dict[str, Any], where: str) -> Entry:
         complete=record["complete"] is True,
         where=where,
         split=split_named(record.get("split") or ""),
-        origin=Origin[record["origin"].upper()],
-        origins={tag: Origin[word.upper()] for tag, word in record.get("origins", {}).items()},
+        origin=_origin(record["origin"]),
+        origins={tag: _origin(word) for tag, word in record.get("origins", {}).items()},
         excluded=record.get("excluded") is True,
     )
+
+
+def _origin(word: str) -> Origin:
+    if (name := word.strip().upper()) not in Origin.__members__:
+        raise ValueError(f"the origin “{word}” is not imported, typed, accepted or bulk")
+    return Origin[name]
 
 
 def _texts(record: dict[str, Any], key: str) -> list[str]:

@@ -16,7 +16,7 @@ from annotator_gui.dataset.formats.columns import (
     table_in,
 )
 from annotator_gui.dataset.formats.reading import LabelSource, Reading
-from annotator_gui.dataset.formats.search import HoldsNoTags, Search
+from annotator_gui.dataset.formats.search import DECOY, HoldsNoTags, Search
 from annotator_gui.dataset.formats.splits import split_of_file
 from annotator_gui.dataset.formats.table_layouts import (
     CHANGES_HEADINGS,
@@ -27,14 +27,12 @@ from annotator_gui.dataset.formats.table_layouts import (
 from annotator_gui.dataset.formats.tag_lists import SEPARATORS, WHOLE, likely_separators
 
 _TABLE_AS_TEXT = re.compile(r"(label|tag|annot|train|val|test)[^/]*$", re.IGNORECASE)
-# Kaggle's sample submission has made-up tags for the test images; `~$` is Excel's lock file.
-_DECOY = re.compile(r"submission[^/]*$|(^|/)~\$", re.IGNORECASE)
 _SEPARATOR_NAMES = {mark: name for name, mark in SEPARATORS.items()}
 _SCORES = "it holds a model's scores, which are given with --predictions"
 
 
 def read(search: Search) -> Iterator[Reading]:
-    names = [name for name in search.files(".csv", ".tsv", ".xlsx") if not _DECOY.search(name)]
+    names = [name for name in search.files(".csv", ".tsv", ".xlsx") if not DECOY.search(name)]
     names += [
         n for n in search.files(".txt") if _TABLE_AS_TEXT.search(n) and not search.is_sidecar(n)
     ]
@@ -45,6 +43,8 @@ def read(search: Search) -> Iterator[Reading]:
             search.take(name)
             table = table_in(sheet, search.index, search.source.image_column)
             for reading in readings_of(table, name, search.source):
+                if sheet.is_legacy:
+                    reading.kind += " (read as Windows-1252)"
                 for line, fault in sheet.faults.items():
                     reading.report(line, f"skipped: {fault}")
                 yield reading
@@ -52,14 +52,18 @@ def read(search: Search) -> Iterator[Reading]:
 
 def readings_of(table: Table, name: str, asked: LabelSource) -> Iterator[Reading]:
     """Each way in which the table may be meant. Those that differ are put to the user."""
+    if not table.lines:
+        raise HoldsNoTags("it has headings, but no rows")
     headings = tuple(column.heading.lower() for column in table.columns)
     if set(CHANGES_HEADINGS) <= set(headings) and headings[:3] != ONE_HOT_HEADINGS:
         raise HoldsNoTags("it holds a colleague's changes, which are taken in by an import")
     is_ours = headings[:3] == ONE_HOT_HEADINGS and all(c.holds_answers for c in table.columns[3:4])
     if asked.tag_columns:
         choices, guessed = [list(map(table.find, asked.tag_columns))], False
+    elif is_ours:
+        choices, guessed = [[c for c in table.columns[3:] if c.holds_answers]], False
     else:
-        choices, guessed = ([table.columns[3:]], False) if is_ours else _tag_columns(table)
+        choices, guessed = _tag_columns(table)
     split = split_of_file(name)
     for chosen in choices:
         # Saying nothing where there is no doubt lets `train.csv` join `test.csv`.
@@ -77,7 +81,7 @@ def readings_of(table: Table, name: str, asked: LabelSource) -> Iterator[Reading
             )
             kind = f"the column “{chosen[0].heading}”" if guessed or columns else "tags"
             if separator == " " or how.separator:
-                kind += " (parted by spaces)" if separator else " (one to a cell)"
+                kind += " (split at spaces)" if separator else " (one to a cell)"
             reading = Reading(kind, name, split=split, how=how, guessed=guessed)
             read_lists(table, chosen, separator, reading)
             yield reading
@@ -104,7 +108,8 @@ def _tag_columns(table: Table) -> tuple[list[list[Column]], bool]:
         answers = []
     if lists:
         # An image's `score` may be its rating, but a score for each of its tags is a prediction.
-        scored = any(c.is_named(SCORE) and c.holds_numbers and c not in answers for c in rest)
+        numbers = [column for column in table.named(SCORE) if column.holds_numbers]
+        scored = len(numbers) > 1 or any(column not in answers for column in numbers)
         if scored and (table.has_repeats or not key_of(lists[0][0].heading).endswith("s")):
             raise HoldsNoTags(_SCORES)
         # Beside `tags` or `labels`, columns of 0 and 1 are flags. Beside `class` they may be tags.
@@ -120,7 +125,7 @@ def _tag_columns(table: Table) -> tuple[list[list[Column]], bool]:
     if texts:
         advice = f"to use it all the same, give --tag-column {texts[0].heading}"
         raise HoldsNoTags(f"“{texts[0].heading}” holds captions, not tags ({advice})")
-    raise HoldsNoTags("it has no column of tags" if table.lines else "it has headings but no rows")
+    raise HoldsNoTags("it has no column of tags")
 
 
 def _is_plainly_tags(column: Column) -> bool:

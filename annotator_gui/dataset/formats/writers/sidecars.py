@@ -23,16 +23,27 @@ Rewrite = Callable[[str | None, list[str]], str | None]
 
 
 def write_txt(draft: Draft) -> None:
-    _write(draft, ".txt", _rewrite_txt, prefers_stem=True)
+    ours, dropped = _our_tags(draft), set()
+
+    def rewrite(text: str | None, tags: list[str]) -> str | None:
+        changed = _rewrite_txt(text or "", tags)
+        dropped.update(set(map(clean_tag, parse_tags(text or ""))) - ours)
+        return changed
+
+    _write(draft, ".txt", rewrite, prefers_stem=True)
+    fate = f"in those files, but not in this dataset, will be removed: {some_of(sorted(dropped))}"
+    draft.warn(len(dropped), "tag", fate)
 
 
 def write_xmp(draft: Draft) -> None:
     unfit = [tag for tag in draft.labels.tags if xmp_packet.NOT_IN_XML.search(tag)]
-    lingering = set()
+    ours, lingering = _our_tags(draft), set()
 
     def rewrite(packet: str | None, tags: list[str]) -> str | None:
-        tags = [tag for tag in tags if tag not in unfit]
         old = None if packet is None else xmp_packet.keywords_in(packet)
+        # Keywords of which the dataset knows nothing are the photographer's own.
+        theirs = [tag for tag in map(clean_tag, old or ()) if tag not in ours]
+        tags = [tag for tag in tags if tag not in unfit] + theirs
         if old is not None and _same(old, tags):
             return None
         if packet and old:
@@ -50,8 +61,14 @@ def write_xmp(draft: Draft) -> None:
     draft.warn(len(lingering), "removed tag", f"{fate}: {some_of(sorted(lingering))}")
 
 
-def _rewrite_txt(text: str | None, tags: list[str]) -> str | None:
-    text = text or ""
+def _our_tags(draft: Draft) -> set[str]:
+    """Those that the dataset has, or once had."""
+    dataset = draft.dataset
+    former = (old for old, _ in dataset.journal.renames)
+    return {*dataset.labels.tags, *dataset.imported.labels.tags, *former}
+
+
+def _rewrite_txt(text: str, tags: list[str]) -> str | None:
     lines = split_lines(text.strip())
     if holds_boxes(lines):
         raise UnreadableFile("it holds YOLO boxes")
@@ -83,7 +100,7 @@ def _write(draft: Draft, suffix: str, rewrite: Rewrite, prefers_stem: bool) -> N
         draft.progress.advance()
         names = choices[row]
         there = next((name for name in names if (target / name).exists()), None)
-        if extent == NONE and not there and not imported.complete[row]:
+        if extent == NONE and not imported.complete[row]:
             continue
         # An export to another folder starts from the image's own sidecar.
         own = None if target == root else next((n for n in names if (root / n).exists()), None)

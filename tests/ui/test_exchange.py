@@ -1,0 +1,70 @@
+import shutil
+
+from PySide6.QtWidgets import QApplication, QFileDialog
+
+from annotator_gui import api
+from annotator_gui.dataset.labels import NO, YES
+from annotator_gui.dataset.project import Answer, Editor
+from tests.ui.driving import click, press, wait_until
+
+
+def dialog():
+    wait_until(QApplication.activeModalWidget)
+    found = QApplication.activeModalWidget()
+    wait_until(found.confirm.isEnabled)
+    return found
+
+
+def test_choosing_labels_importing_and_exporting(window, demo_folder, tmp_path, monkeypatch):
+    state, document = window.state, window.state.document
+    theirs = api.open_dataset(shutil.copytree(demo_folder, tmp_path / "theirs"))
+    Editor(theirs).apply(Answer([0, 1, 2], "<b>new"))
+    changes = api.export(theirs, "changes", tmp_path / "changes.csv").target
+    (demo_folder / "old.csv").write_text(f"image,tags,place\n{theirs.names[0]},other,park")
+
+    state.opener.open(demo_folder)
+    chooser = dialog()
+    chooser.choices.setFocus()
+    press("Down")
+    assert (theirs.names[0], "other") in chooser.table.rows.rows
+    chooser.column.setFocus()
+    press("End")
+    wait_until(lambda: (theirs.names[0], "park") in chooser.table.rows.rows)
+    chooser.choices.setFocus()
+    press("Up")
+    click(chooser.confirm)
+    wait_until(lambda: document.is_open)
+    assert document.dataset.imported.description == "tags in labels.csv"
+    assert api.open_dataset(demo_folder).imported.description == "tags in labels.csv"
+
+    document.edit(Answer([0, 1], "<b>new", NO), "Mine")
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(changes), ""))
+    state.actions["import"].trigger()
+    importing = dialog()
+    importing.table.setFocus()
+    press("End", "Space")
+    click(importing.confirm)
+    assert document.labels.states[:3, -1].tolist() == [NO, YES, YES]
+    assert state.view.rows.tolist() == [1, 2]
+
+    (target := tmp_path / "out.csv").write_text("precious")
+    state.actions["export"].trigger()
+    exporting = dialog()
+    click(exporting.scope.buttons[1])
+    exporting.target.setText(str(target))
+    wait_until(exporting.confirm.isEnabled)
+    assert "out.csv.bak" in exporting.overwrites.text()
+    assert target.read_text() == "precious"
+    click(exporting.confirm)
+    wait_until(lambda: not QApplication.activeModalWidget())
+    assert [line.split(",")[0] for line in target.read_text().splitlines()[1:]] == theirs.names[1:3]
+
+    state.actions["undo"].trigger()
+    assert YES not in document.labels.states[:3, -1]
+
+
+def test_a_dataset_that_fails_to_open_is_not_kept_for_next_time(window, tmp_path):
+    window.state.opener.open(tmp_path)
+    wait_until(lambda: window.state.notices.standing)
+    assert "no images" in window.state.notices.standing[0].text
+    assert window.state.opener.recent() == []
