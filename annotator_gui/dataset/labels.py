@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+
+from annotator_gui.dataset.blocks import Exceptions, row_blocks
 
 YES, NO, UNKNOWN = 1, 0, -1
 
@@ -56,7 +58,9 @@ class Labels:
     def answers(self, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
         """The states that may be trained on and scored: those that a person stands behind."""
         answers = self.states[rows].copy()
-        answers[self.origins[rows] == Origin.BULK] = UNKNOWN
+        origins = self.origins[rows]
+        if origins.max(initial=0) == Origin.BULK:
+            answers[origins == Origin.BULK] = UNKNOWN
         answers[self.excluded[rows]] = UNKNOWN
         return answers
 
@@ -67,9 +71,14 @@ class Labels:
     def tags_of(self, row: int) -> list[str]:
         return [self.tags[column] for column in np.flatnonzero(self.states[row] == YES)]
 
-    def counts(self) -> np.ndarray:
+    def counts(self, rows: slice = slice(None)) -> np.ndarray:
         """How many images have each tag."""
-        return np.count_nonzero((self.states == YES) & ~self.excluded[:, None], axis=0)
+        states, included = self.states[rows], ~self.excluded[rows]
+        counts = np.zeros(len(self.tags), int)
+        for block in row_blocks(*states.shape) if self.tags else ():
+            images, columns = np.divmod(np.flatnonzero(states[block] == YES), len(self.tags))
+            counts += np.bincount(columns[included[block][images]], minlength=len(self.tags))
+        return counts
 
     def add_tags(self, tags: Sequence[str]) -> None:
         """Widen the vocabulary. Nobody has been asked about a new tag, so it starts unknown."""
@@ -78,7 +87,7 @@ class Labels:
             padding = ((0, 0), (0, len(new)))
             self.tags = self.tags + new
             self.states = np.pad(self.states, padding, constant_values=UNKNOWN)
-            self.origins = np.pad(self.origins, padding)
+            self.origins = _padded_with_zeros(self.origins, len(new))
 
     def take(self, rows: np.ndarray) -> Self:
         """A copy of some rows."""
@@ -91,4 +100,27 @@ class Labels:
             getattr(self, name)[rows] = getattr(part, name)
 
     def copy(self) -> Self:
-        return self.take(np.arange(len(self.states)))
+        copied = {name: getattr(self, name).copy() for name in PER_IMAGE if name != "origins"}
+        return replace(
+            self, tags=list(self.tags), origins=_padded_with_zeros(self.origins, 0), **copied
+        )
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Nearly every pair is an imported no, or unknown, so only the others are sent."""
+        usual_states = np.where(self.complete, np.int8(NO), np.int8(UNKNOWN))
+        return vars(self) | {
+            "states": Exceptions.of(self.states, usual_states),
+            "origins": Exceptions.of(self.origins, np.zeros(len(self.origins), np.uint8)),
+        }
+
+    def __setstate__(self, sent: dict[str, Any]) -> None:
+        vars(self).update(sent, states=sent["states"].matrix(), origins=sent["origins"].matrix())
+
+
+def _padded_with_zeros(origins: np.ndarray, more: int) -> np.ndarray:
+    """Blocks of imported labels are left unwritten, and so take up no memory."""
+    padded = np.zeros((len(origins), origins.shape[1] + more), origins.dtype)
+    for rows in row_blocks(*origins.shape):
+        if origins[rows].max(initial=0):
+            padded[rows, : origins.shape[1]] = origins[rows]
+    return padded

@@ -139,17 +139,21 @@ class Worker:
         self._listener.activity()
 
     def _catch_up(self) -> list[tuple[Callable[..., None], tuple[Any, ...]]]:
-        """What the process has yet to learn. Copied, as it is sent while editing goes on."""
+        """What the process has yet to learn.
+
+        Whole labels are too large to copy here. An edit made while they are being sent does no
+        harm: it is sent again ahead of the next job.
+        """
         edited, self._edited = self._edited, []
         if self._dataset is None:
             return []
         labels = self._dataset.labels
         if not self._dataset_sent:
             self._dataset_sent = True
-            return [(Workbench.open, (replace(self._dataset, labels=labels.copy()),))]
+            return [(Workbench.open, (replace(self._dataset, labels=replace(labels)),))]
         known = [rows for rows in edited if rows is not None]
         if len(known) < len(edited):
-            return [(Workbench.relabel, (None, labels.copy()))]
+            return [(Workbench.relabel, (None, replace(labels)))]
         if known:
             rows = np.unique(np.concatenate(known))
             return [(Workbench.relabel, (rows, labels.take(rows)))]

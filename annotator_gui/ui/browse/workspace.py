@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPalette
-from PySide6.QtWidgets import QSlider, QStackedLayout
+from PySide6.QtWidgets import QSlider, QStackedWidget
 
 from annotator_gui.analysis.verdicts import Verdict
 from annotator_gui.ui.browse.grid import Grid
@@ -46,7 +46,7 @@ class BrowseWorkspace(Page):
         )
         self._legend = {v: label(f"{SYMBOLS[v]} {v.value}") for v in list(Verdict)[:3]}
         self.size_slider = self._size_slider()
-        self._stack = QStackedLayout()
+        self._stack = QStackedWidget()
         self._stack.addWidget(self.grid)
         self._stack.addWidget(self._empty)
         bar = across(

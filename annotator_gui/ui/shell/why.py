@@ -1,6 +1,6 @@
 """The panel under the grid, which explains the selected image by each method in turn."""
 
-from PySide6.QtWidgets import QStackedLayout
+from PySide6.QtWidgets import QStackedWidget
 
 from annotator_gui.ui.extensions import EXPLANATIONS
 from annotator_gui.ui.shell.tabs import Tabs
@@ -22,7 +22,7 @@ class WhyPanel(Page):
         super().__init__(state)
         self.setProperty("role", "panel")
         self.pages = Tabs(state, "Explanations", EXPLANATIONS)
-        self._stack = QStackedLayout()
+        self._stack = QStackedWidget()
         self._stack.addWidget(
             EmptyState("Select an image", "Its hyperplane tree and its clusters are drawn here.")
         )

@@ -1,0 +1,55 @@
+"""Passes over an images × tags matrix that never hold a second one of that size."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+CELLS = 1 << 19  # in a block: few enough to stay in the processor's cache
+
+
+def row_blocks(rows: int, columns: int) -> Iterator[slice]:
+    """At least one, so that even an empty matrix gives results to join."""
+    step = CELLS // max(columns, 1) + 1
+    return (slice(start, start + step) for start in range(0, max(rows, 1), step))
+
+
+def per_row(shape: tuple[int, ...], compute: Callable[[slice], np.ndarray]) -> np.ndarray:
+    """The results for each block of rows, end to end."""
+    return np.concatenate([compute(rows) for rows in row_blocks(*shape)])
+
+
+def count_per_row(mask: np.ndarray) -> np.ndarray:
+    """Several times quicker than summing the mask."""
+    return np.bitwise_count(np.packbits(mask, axis=1)).sum(axis=1, dtype=np.int32)
+
+
+@dataclass(frozen=True)
+class Exceptions:
+    """A matrix as each row's usual value, and the cells that differ from it."""
+
+    columns: int
+    usual: np.ndarray  # (rows,)
+    places: np.ndarray  # (cells,): in the flattened matrix
+    values: np.ndarray  # (cells,)
+
+    @classmethod
+    def of(cls, matrix: np.ndarray, usual: np.ndarray) -> Self:
+        columns = matrix.shape[1]
+        index = np.min_scalar_type(matrix.size)
+        places, values = [], []
+        for rows in row_blocks(*matrix.shape):
+            block = matrix[rows]
+            differing = np.flatnonzero(block != usual[rows, None])
+            places.append((differing + rows.start * columns).astype(index))
+            values.append(block.take(differing))
+        return cls(columns, usual, np.concatenate(places), np.concatenate(values))
+
+    def matrix(self) -> np.ndarray:
+        """Memory that stays zero is never touched, and so costs nothing."""
+        matrix = np.zeros((len(self.usual), self.columns), self.values.dtype)
+        for value in np.unique(self.usual[self.usual != 0]):
+            matrix[self.usual == value] = value
+        matrix.put(self.places, self.values)
+        return matrix
