@@ -8,6 +8,7 @@ import numpy as np
 
 from annotator_gui.analysis.verdicts import Verdict
 from annotator_gui.dataset.dataset import Dataset
+from annotator_gui.dataset.formats.wording import counted
 from annotator_gui.dataset.labels import UNKNOWN, YES, Labels, Split
 from annotator_gui.dataset.project import imported_labels
 from annotator_gui.errors import UserError
@@ -63,7 +64,7 @@ class Scope:
     @property
     def rule(self) -> str:
         if self.threshold is not None:
-            return f"tags scoring {self.threshold:g} or more"
+            return f"the tags at {self.threshold:g} or more"
         return "the suggested set" if self.top is None else f"the top {self.top}"
 
 
@@ -154,16 +155,15 @@ class Evaluation:
             images += " within the filter"
         if self.split in ("all", "train") and self.predictions.held_out:
             images += ", each held out"
-        tags = f"{np.count_nonzero(self.support):,} tags"
-        if self.scope.most_used:
-            tags += f" of the {self.scope.most_used:,} most used"
+        kind = "most used tag" if self.scope.most_used else "tag"
+        sizes = f"{counted(len(self.rows), 'image')}, {counted(self.scores.tags, kind)}"
         against = ", against the imported labels" if self.scope.imported else ""
-        return f"{self.scope.rule} on {images} ({len(self.rows):,} images, {tags}){against}"
+        return f"{self.scope.rule} on {images} ({sizes}){against}"
 
-    @cached_property
+    @property
     def support(self) -> np.ndarray:
         """(tags,): how many of the scored images have each tag."""
-        return count(self.truth == YES, axis=0)
+        return self.scores.per_tag.support
 
     @property
     def cautions(self) -> list[str]:

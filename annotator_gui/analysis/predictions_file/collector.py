@@ -10,6 +10,7 @@ from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.formats.files import UnreadableFile
 from annotator_gui.dataset.formats.names import ImageIndex, fold
 from annotator_gui.dataset.formats.tag_lists import clean_tag
+from annotator_gui.dataset.formats.wording import some_of
 from annotator_gui.dataset.labels import UNKNOWN
 from annotator_gui.errors import Problem
 from annotator_gui.taggers.predictions import Predictions
@@ -202,5 +203,5 @@ def _single(scores: np.ndarray) -> np.ndarray:
 
 
 def _some(names: Sequence[str]) -> str:
-    shown = ", ".join(" ".join(name.split())[:60] for name in names[:NAMES_SHOWN])
-    return shown + (", …" if len(names) > NAMES_SHOWN else "")
+    """On one line, whatever the names hold."""
+    return some_of([" ".join(name.split())[:60] for name in names[: NAMES_SHOWN + 1]], NAMES_SHOWN)

@@ -84,14 +84,16 @@ class Cards(PictureChart):
             line, column = divmod(index, across)
             left, top = column * (width + GAP), line * (height + below + GAP)
             picture = QRectF(area.left() + left, area.top() + top, width, height)
+            fix = self.fix_of(index) if self.fix_of else Fix()
             chips = self.evaluation.verdicts(row)
+            chips.sort(key=lambda chip: chip[0] not in (fix.add, fix.remove))  # in case not all fit
             self.image(painter, picture, row, "\n".join(f"{t}: {v.value}" for t, v in chips[:30]))
             under = QRectF(picture.left(), picture.bottom() + 4, width, self._chips - 4)
             if under.height():
                 draw_chips(painter, under, chips)
             if self.fix_of:
                 place = QRectF(picture.left(), under.bottom(), width, BUTTON)
-                self._draw_button(painter, place, row, self.fix_of(index))
+                self._draw_button(painter, place, row, fix)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self._repeat = True

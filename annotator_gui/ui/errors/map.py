@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QWidget
 
 from annotator_gui.analysis.evaluation import GRADES, Evaluation
@@ -96,7 +97,10 @@ class MapPage(StudyPage):
         self.show_content()
 
     def _by_cluster(self) -> tuple[str, list[Group]]:
-        clustering, series = self.state.clustering, colours().series
+        clustering = self.state.clustering
+        series = [
+            QColor(shade).darker(by).name() for by in (100, 170) for shade in colours().series
+        ]
         clustering.require()
         if clustering.overview is None:
             return "no clusters" if clustering.refusal else "clustering…", []

@@ -53,12 +53,13 @@ class MapView(Chart):
         self.lassoing = False
         self.groups: list[Group] = []
         self.hovered: int | None = None
+        self.pictures: dict[int, QRectF] = {}  # by row, as last painted
         self._source: np.ndarray | None = None
         self._places = np.zeros((0, 2))  # from -0.5 to 0.5
         self._group_of = np.zeros(0, int)  # -1: hidden by the filter, or not placed
         self._centre, self._zoom = np.zeros(2), 1.0
         self._path: list[QPointF] = []  # of the pointer, while its button is down
-        self._drawing = False
+        self._drawing, self._travelled = False, 0.0
         self._dots: tuple[object, QPixmap] | None = None
         state.view.selection_changed.connect(self.update)
 
@@ -99,6 +100,7 @@ class MapView(Chart):
         painter.save()
         painter.setClipRect(area.adjusted(0, 0, 0, -LEGEND_HEIGHT))
         self._draw_kept_dots(painter, pixels, rows)
+        self.pictures = {}
         if len(rows) < PICTURES_UNDER and self._zoom > 1:
             self._draw_pictures(painter, pixels, rows)
         if self._drawing:
@@ -172,10 +174,11 @@ class MapView(Chart):
         rows = self.in_sight()
         if not len(rows) or point.y() > self._size()[1]:
             return None
+        for row, place in self.pictures.items():
+            if place.contains(point):
+                return row
         distances = np.hypot(*(self.pixels()[rows] - [point.x(), point.y()]).T)
-        pictures = len(rows) < PICTURES_UNDER and self._zoom > 1
-        reach = PICTURE[0] / 2 if pictures else REACH
-        return int(rows[distances.argmin()]) if distances.min() <= reach else None
+        return int(rows[distances.argmin()]) if distances.min() <= REACH else None
 
     def _hover(self, row: int | None) -> None:
         if row != self.hovered:
@@ -218,6 +221,7 @@ class MapView(Chart):
         left = rows[np.argsort(-self._group_of[rows], kind="stable")]
         while len(left):
             row, place = int(left[0]), around(*pixels[left[0]], *PICTURE)
+            self.pictures[row] = place
             self.picture(painter, place, row)
             selected = self.state.view.selected[row]
             colour = colours().text if selected else self.groups[self._group_of[row]].colour

@@ -18,6 +18,7 @@ from annotator_gui.analysis.figures import (
     Figure,
 )
 from annotator_gui.analysis.verdicts import Verdict
+from annotator_gui.dataset.formats.wording import counted
 from annotator_gui.metrics.intervals import Interval
 from annotator_gui.ui.errors.background import Background
 from annotator_gui.ui.errors.chart import SMALL, USUAL
@@ -138,8 +139,8 @@ class Board(PictureChart):
         box(painter, text, palette.window, radius=8)
         line = QRectF(text.left() + 12, text.center().y() - 27, text.width() - 24, 18)
         write(painter, line, cause.title, USUAL, bold=True)
-        counted = f"{len(cause):,} errors, {share:.0%}"
-        write(painter, line.translated(0, 20), counted, USUAL - 1, palette.muted)
+        size = f"{counted(len(cause), 'error')}, {share:.0%}"
+        write(painter, line.translated(0, 20), size, USUAL - 1, palette.muted)
         bar = QRectF(line.left(), line.top() + 45, line.width(), 5)
         box(painter, bar, palette.line, radius=2.5)
         bar.setWidth(max(5, share * bar.width()))

@@ -80,7 +80,7 @@ class StudyPage(Page):
 
             def compute() -> tuple[Evaluation, Any]:
                 evaluation = evaluator()
-                evaluation.scores, evaluation.support  # noqa: B018 (cached off the window's thread)
+                evaluation.scores  # noqa: B018 (cached off the window's thread)
                 return evaluation, work(evaluation)
 
             self.background.run(compute, self._arrive)

@@ -43,12 +43,15 @@ class ScopeBar(QWidget):
             box.setAccessibleName(name)
             box.setToolTip(name)
             box.setKeyboardTracking(False)
+            box.setFixedWidth(box.fontMetrics().horizontalAdvance("0.00") + 36)
         controls = across(
             *(self.rule, self.top, self.threshold, self.split, self.tags, self.most_used),
-            *(self.labels, self.filtered, STRETCH),
+            *(self.labels, STRETCH),
             spacing=6,
         )
-        self.setLayout(down(controls, self.description, self.caution, spacing=4))
+        self.filtered.setFont(self.description.font())
+        said = across(self.description, STRETCH, self.filtered)
+        self.setLayout(down(controls, said, self.caution, spacing=4))
 
         for signal in (self.rule.activated, self.top.valueChanged, self.threshold.valueChanged):
             signal.connect(self._choose_rule)

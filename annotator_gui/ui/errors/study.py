@@ -30,7 +30,7 @@ class Study(QObject):
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
         self.state = state
-        self.threads = ThreadPoolExecutor(2, "errors")
+        self.threads = ThreadPoolExecutor(3, "errors")  # so that resampling holds up no page
         self.destroyed.connect(partial(_finish, self.threads))
         self.choices = Scope()  # its `top` and `rows` come from the rest of the window
         self.filtered = False

@@ -35,6 +35,7 @@ class TagSheet(QWidget):
         self.wrong, self.missed = Gallery(state, "False alarms", 0), Gallery(state, "Misses", 0)
         header = across(self.back, self.title, STRETCH, self.reset, self.threshold, self.rank_all)
         layout = down(header, self.figures, self.charts, self.wrong, self.missed, spacing=2)
+        layout.insertSpacing(2, 6)
         for part, share in ((self.charts, 5), (self.wrong, 4), (self.missed, 4)):
             layout.setStretchFactor(part, share)
         self.setLayout(layout)

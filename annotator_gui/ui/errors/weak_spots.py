@@ -16,7 +16,7 @@ COLUMNS = (
     Column("Images", COUNT),
     Column("F1", RATE, "The mean of its images' F1"),
     Column("Usual F1", RATE, "The same for all scored images with as many tags"),
-    Column("Chance", "{:.0e}", "At most how often luck would do this to any group that was tried"),
+    Column("Chance", "≤{:.1%}", "At most how often luck would do this to any group that was tried"),
 )
 MOST_LINES = 5
 
@@ -49,7 +49,10 @@ class WeakSpotsPage(StudyPage):
             return
         line = self.list.verticalHeader().defaultSectionSize()
         self.list.setFixedHeight((min(len(spots), MOST_LINES) + 1) * line + 6)
-        lines = [(spot.name, len(spot.rows), spot.f1, spot.usual_f1, spot.chance) for spot in spots]
+        lines = [
+            (spot.name, len(spot.rows), spot.f1, spot.usual_f1, max(spot.chance, 0.001))
+            for spot in spots
+        ]
         self.list.fill(range(len(spots)), *zip(*lines, strict=True))
 
     def table(self) -> Sequence[Sequence[object]]:
