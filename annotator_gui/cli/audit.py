@@ -35,5 +35,5 @@ def audit(out: Path, limit: int | None, where: str, **options: Any) -> None:
         table = [("image", "tag", "problem", "score"), *suspects.table(dataset.names)]
         with replacing(out) as draft:
             draft.write_bytes(csv_text(table).encode(errors="surrogateescape"))
-    likely = f"{len(suspects.likely()):,} of them likely"
-    click.echo(f"Wrote {len(suspects):,} suspected errors, {likely}, to {out}.", err=True)
+    strong = f"{len(suspects.likely()):,} of them strong"
+    click.echo(f"Wrote {len(suspects):,} suspected errors, {strong}, to {out}.", err=True)

@@ -11,7 +11,9 @@ from annotator_gui.demo.shapes import figures, rgb
 
 WIDTH, HEIGHT = 400, 300  # the units in which scenes are laid out; y is down
 SCALE = 2.56  # pixels per unit while painting; halving that at the end smooths the edges
-PIXELS = (round(WIDTH * SCALE), round(HEIGHT * SCALE))
+SPREAD = 1.125  # widens the layout to a photo's 3:2, while figures keep their shapes
+SCALES = np.array([SCALE * SPREAD, SCALE])
+PIXELS = (round(WIDTH * SCALE * SPREAD), round(HEIGHT * SCALE))
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,7 @@ class Canvas:
         return range(self.random.integers(low, high + 1))
 
     def pick(self, choices: Sequence[str]) -> str:
-        return choices[self.random.integers(len(choices))]
+        return choices[int(self.random.integers(len(choices)))]
 
     def maybe(self, tag: str, chance: float) -> bool:
         """Decide whether the picture shows `tag`. If so, the caller must paint it."""
@@ -72,7 +74,7 @@ class Canvas:
 
     def watch(self, tag: str, places: Sequence[tuple[float, float]]) -> None:
         """Drop `tag` in the end if all of these places have been painted over."""
-        points = [(int(x * SCALE), int(y * SCALE)) for x, y in places]
+        points = [(int(x * SCALE * SPREAD), int(y * SCALE)) for x, y in places]
         self._watched[tag] = {point: self._image.getpixel(point) for point in points}
 
     def lit(self, colour: np.ndarray, distance: float = 0) -> np.ndarray:
@@ -84,21 +86,22 @@ class Canvas:
     def polygon(self, points: np.ndarray, colour: np.ndarray) -> None:
         ink = tuple(min(int(band), 255) for band in colour.tolist())
         draw = self._opaque if len(ink) == 3 else self._blending
-        draw.polygon((points * SCALE).ravel().tolist(), ink)
+        draw.polygon((points * SCALES).ravel().tolist(), ink)
 
     def oval(self, x: float, y: float, across: float, down: float, colour: str) -> None:
+        x *= SPREAD
         box = [edge * SCALE for edge in (x - across, y - down, x + across, y + down)]
         self._blending.ellipse(box, colour)
 
     def glow(self, x: float, y: float, radius: int, colour: str) -> None:
-        pixels = int(radius * SCALE)
+        x, pixels = x * SPREAD, int(radius * SCALE)
         self._image.paste(colour, (int(x * SCALE) - pixels, int(y * SCALE) - pixels), _halo(pixels))
 
     def fill_below(self, edge: np.ndarray, top: np.ndarray, bottom: np.ndarray, to: float) -> None:
         """Paint from a line (points, 2) across the picture down to `to`, in a gradient."""
         start = int(edge[:, 1].min() * SCALE)
         height = int(min(to, HEIGHT) * SCALE) + 1 - start
-        outline = np.vstack([edge, [(WIDTH, HEIGHT + 1), (0, HEIGHT + 1)]]) * SCALE - (0, start)
+        outline = np.vstack([edge, [(WIDTH, HEIGHT + 1), (0, HEIGHT + 1)]]) * SCALES - (0, start)
         mask = Image.new("1", (PIXELS[0], height))
         ImageDraw.Draw(mask).polygon(outline.ravel().tolist(), 1)
         self._image.paste(_gradient([top, bottom], height), (0, start), mask)
@@ -122,7 +125,8 @@ class Canvas:
         facing: int = 0,
     ) -> None:
         """Paint a figure standing at (x, y). With no `distance` it shines by its own light."""
-        stretch = np.array([facing or (1 if self.random.random() < 0.5 else -1), -1]) * size / 100
+        facing = facing or (1 if self.random.random() < 0.5 else -1)
+        stretch = np.array([facing / SPREAD, -1]) * size / 100
         chosen = rgb(colour)
         for own, outline in figures()[name]:
             paint = chosen if own is None else own

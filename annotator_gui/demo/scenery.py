@@ -54,7 +54,7 @@ def sky(canvas: Canvas) -> None:
             place = left + canvas.between(15, 85), canvas.between(35, low * 0.55)
             canvas.figure(shape, *place, canvas.between(36, 80), canvas.light.cloud, None)
     if "sun" in canvas.tags:
-        canvas.watch("sun", [(x + side * radius * 0.6, y - radius * 0.6) for side in (-1, 0, 1)])
+        canvas.watch("sun", [(x + side * radius * 0.55, y - radius * 0.6) for side in (-1, 0, 1)])
 
 
 def _night_sky(canvas: Canvas, x: float) -> None:

@@ -34,7 +34,7 @@ def _stroke(points: np.ndarray) -> np.ndarray:
         curve = curve[:, :-1] * (1 - along) + curve[:, 1:] * along
     spine = curve[:, 0]
     normal = np.gradient(spine, axis=0)[:, ::-1] * (1, -1)
-    normal *= (np.linspace(*widths, len(spine)) / 2 / np.hypot(*normal.T))[:, None]
+    normal *= (np.linspace(widths[0], widths[1], len(spine)) / 2 / np.hypot(*normal.T))[:, None]
     return np.concatenate([spine + normal, (spine - normal)[::-1]])
 
 

@@ -82,7 +82,8 @@ def parse(text: str) -> Query:
     try:
         return Query(_parser().parse(text))  # type: ignore[arg-type]
     except UnexpectedCharacters as error:
-        raise QueryError("This quote is never closed.", error.pos_in_stream, len(text)) from None
+        start = error.pos_in_stream or 0
+        raise QueryError("This quote is never closed.", start, len(text)) from None
     except UnexpectedToken as error:
         raise _explain(error, text) from None
 

@@ -11,8 +11,9 @@ if TYPE_CHECKING:
 
 
 def install_filter(window: "Window") -> FilterBar:
+    view, workspaces = window.state.view, window.desk.workspaces
     bar = FilterBar(window.state, Arranger(window.state))
-    bar.finished.connect(lambda: window.desk.workspaces.currentWidget().setFocus())
+    bar.finished.connect(lambda: workspaces.page(view.place.workspace).setFocus())
     window.top_bar.filter_slot.addWidget(bar, 1)
     window.top_bar.filter_slot.addWidget(SortButton(window.state))
     return bar

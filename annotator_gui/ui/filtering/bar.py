@@ -23,7 +23,9 @@ class FilterBar(QLineEdit):
     finished = Signal()  # the user is done here, so the focus can go back to the images
 
     def __init__(self, state: AppState, arranger: Arranger) -> None:
-        super().__init__(placeholderText="Filter: tag:sky AND missed:sun", clearButtonEnabled=True)
+        super().__init__(
+            placeholderText="Filter: tag:water AND missed:sun", clearButtonEnabled=True
+        )
         self._state, self._arranger = state, arranger
         self.trouble: UserError | None = None
         self._applied = ""

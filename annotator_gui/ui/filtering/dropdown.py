@@ -17,10 +17,13 @@ class Dropdown(QFrame):
     def __init__(self, window: QWidget, bar: QWidget) -> None:
         super().__init__(window)
         self._bar = bar
+        self._items: list[QTreeWidgetItem] = []
         self.setProperty("role", "card")
         self.remark = label(wrap=True)
         self.remark.setContentsMargins(6, 3, 6, 3)
-        self.list = QTreeWidget(headerHidden=True, rootIsDecorated=False, columnCount=2)
+        self.list = QTreeWidget(columnCount=2)
+        self.list.setHeaderHidden(True)
+        self.list.setRootIsDecorated(False)
         self.list.setAccessibleName("Completions")
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -32,8 +35,7 @@ class Dropdown(QFrame):
 
     @property
     def options(self) -> list[str]:
-        root = self.list.invisibleRootItem()
-        return [root.child(index).text(0) for index in range(root.childCount())]
+        return [item.text(0) for item in self._items]
 
     @property
     def chosen(self) -> str:
@@ -41,8 +43,9 @@ class Dropdown(QFrame):
 
     def offer(self, options: dict[str, str], remark: str = "") -> None:
         self.list.clear()
-        for option, meaning in options.items():
-            QTreeWidgetItem(self.list, [option, meaning]).setForeground(1, QColor(colours().muted))
+        self._items = [QTreeWidgetItem(self.list, texts) for texts in options.items()]
+        for item in self._items:
+            item.setForeground(1, QColor(colours().muted))
         self.list.resizeColumnToContents(0)
         self.list.setFixedHeight(min(len(options), LINES) * max(self.list.sizeHintForRow(0), 0))
         self.list.setVisible(bool(options))
@@ -56,4 +59,4 @@ class Dropdown(QFrame):
     def move_choice(self, offset: int) -> None:
         options = self.options
         at = options.index(self.chosen) + offset if self.chosen else min(offset, 0)
-        self.list.setCurrentItem(self.list.invisibleRootItem().child(at % len(options)))
+        self.list.setCurrentItem(self._items[at % len(options)])

@@ -53,6 +53,7 @@ class SuspectQueue(Queue):
         top.setStretch(1, 2)
         similar = across(label("Most similar images", "caption"), STRETCH, examples)
         coming = label("Up next", "caption")
+        coming.setContentsMargins(0, 6, 0, 0)
         whole = down(
             top,
             down(similar, self.similar, coming, spacing=2, margins=(4, 0, 4, 0)),
@@ -104,8 +105,8 @@ class SuspectQueue(Queue):
         tag = pair.tag if len(pair.tag) <= LONGEST_NAME else pair.tag[:LONGEST_NAME] + "…"
         self.picture.show_cards(1)
         self.question.setText(f"Is “{tag}” {'wrong' if pair.wrong else 'missing'} here?")
-        degree = "Likely" if len(found.likely()) else "A long shot"
-        chance = f"{degree}: the suspicion is {found.score[0]:.2f} out of 1."
+        long_shot = "" if len(found.likely()) else ": a long shot"
+        chance = f"Suspicion {found.score[0]:.2f} out of 1{long_shot}"
         self._fix.setText(f"Fix: {'remove' if pair.wrong else 'add'} it  (F)")
         self.chance.setText(f"Done: {outcome}." if outcome else chance)
         self.reasons.setText("\n\n".join(found.reasons(0, labels)))

@@ -15,7 +15,7 @@ from annotator_gui.ui.widgets.basics import STRETCH, ElidedLabel, Switch, across
 from annotator_gui.ui.widgets.page import Page
 
 TIPS = {
-    "Suspected errors": "Tags that are probably wrong or missing; the likely ones are counted",
+    "Suspected errors": "Tags that are probably wrong or missing; long shots are not counted",
     "One tag at a time": "Confirm a tag on a page of its likeliest images",
     "Label next": "The unlabelled images that would teach the model most",
     "Duplicates": "Exact and near copies",
