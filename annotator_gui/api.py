@@ -134,7 +134,7 @@ def cluster(
     """Every image's visual and semantic cluster, as the Clusters workspace shows them."""
     from annotator_gui.taggers.two_level.overview import overview_of
 
-    model = fit(dataset, "two-level", features, progress=progress)
+    model = fit(replace(dataset, teacher=None), "two-level", features, progress=progress)
     return overview_of(model, dataset.labels, progress)
 
 

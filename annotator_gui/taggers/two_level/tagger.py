@@ -84,7 +84,9 @@ class TwoLevel(Tagger):
         return max((channel.weight, index) for index, channel in enumerate(self.channels_))[1]
 
     def recall(self, dataset: Dataset, vectors: Vectors, progress: Progress) -> None:
-        if self.use_selection and (selection := kept_selection(dataset, vectors, progress)):
+        # A selection is learnt from this dataset's tags, which have no say under a teacher.
+        wanted = self.use_selection and dataset.teacher is None
+        if wanted and (selection := kept_selection(dataset, vectors, progress)):
             self.selected = selection.mask
             progress.note(f"Using the genetic selection: {selection.summary}.")
 
