@@ -22,14 +22,14 @@ def sidecars_in(search: Search, suffix: str) -> dict[str, str]:
     exactly, cut = search.index.exactly, -len(suffix)
     found = {name: name[:cut] for name in names if exactly(name[:cut]) != MISSING}
     if len(found) < len(names):
-        rest = [name for name in names if name not in found and not _NOTES.search(name)]
-        homes = {folder_of(name) for name in found}
+        rest = {name: search.inner(name)[:cut] for name in names if name not in found}
+        known = {name for name, image in rest.items() if search.index.knows(image)}
+        rest = {n: image for n, image in rest.items() if n in known or not _NOTES.search(n)}
+        homes = set(map(folder_of, [*found, *search.named]))
         if not found:  # they may have a folder of their own
-            known = Counter(folder_of(name) for name in rest if search.index.knows(name[:cut]))
-            total = Counter(map(folder_of, rest))
-            homes = {folder for folder, count in known.items() if 2 * count >= total[folder]}
-        homes.update(map(folder_of, search.named))
-        found |= {name: search.inner(name)[:cut] for name in rest if folder_of(name) in homes}
+            total, counts = Counter(map(folder_of, rest)), Counter(map(folder_of, known))
+            homes |= {folder for folder, count in counts.items() if 2 * count >= total[folder]}
+        found |= {name: image for name, image in rest.items() if folder_of(name) in homes}
     search.take(*found)
     return _without_outranked(found, search.index.images)
 

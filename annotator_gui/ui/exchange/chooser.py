@@ -44,7 +44,9 @@ class LabelChooser(Dialog):
         super().__init__(state.window, f"Labels for {root.name}")
         self._state, self._root = state, root
         self._previews: list[Preview] = []
-        self.choices = QListWidget(wordWrap=True, spacing=1)
+        self.choices = QListWidget()
+        self.choices.setWordWrap(True)
+        self.choices.setSpacing(1)
         self.choices.setObjectName("choices")
         self.choices.setAccessibleName("Labels that were found")
         self.choices.setFixedWidth(290)

@@ -23,7 +23,7 @@ tags = (texts | st.sampled_from(HEADINGS)).map(clean_tag).filter(bool)
 names = st.builds(
     "{}{}{}".format,
     st.sampled_from(["", "a/", "b/", "test/"]),
-    (texts | st.just("1")).filter(lambda text: text[0] != "."),
+    (texts | st.sampled_from(["1", "\\"])).filter(lambda text: text[0] != "."),
     st.sampled_from([".jpg", ".png"]),
 )
 

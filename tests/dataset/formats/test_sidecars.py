@@ -39,9 +39,13 @@ def test_one_text_file_for_two_images_is_reported(folder):
 
 
 def test_text_files_in_a_folder_of_their_own(folder):
-    folder.images("images/a.jpg", "images/b.jpg").files({"tags/a.txt": "cat", "tags/b.txt": "dog"})
+    folder.images("images/a.jpg", "images/notes.jpg").files(
+        {"tags/a.txt": "cat", "tags/notes.txt": "dog"}
+    )
     assert (
-        folder.tags() == folder.tags("tags") == {"images/a.jpg": {"cat"}, "images/b.jpg": {"dog"}}
+        folder.tags()
+        == folder.tags("tags")
+        == {"images/a.jpg": {"cat"}, "images/notes.jpg": {"dog"}}
     )
 
 
