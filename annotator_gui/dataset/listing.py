@@ -30,6 +30,14 @@ class Listing:
     problems: list[Problem] = field(default_factory=list)
 
 
+@dataclass(frozen=True)
+class FirstImages:
+    """Something to look at while a large folder is being opened."""
+
+    paths: list[Path]
+    total: int
+
+
 def list_files(root: Path, progress: Progress = SILENT) -> Listing:
     """Every file under `root`. Links are followed, but no folder is listed twice."""
     if not root.is_dir():

@@ -6,10 +6,14 @@ from pathlib import Path
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.formats.detection import read_labels
 from annotator_gui.dataset.formats.reading import LabelSource
-from annotator_gui.dataset.listing import list_files
+from annotator_gui.dataset.labels import YES
+from annotator_gui.dataset.listing import FirstImages, list_files
 from annotator_gui.dataset.project import project_file_for, replay
 from annotator_gui.errors import UserError
 from annotator_gui.progress import SILENT, Progress
+
+SLOW_TO_OPEN = 20_000  # images
+SCREENFUL = 200
 
 
 def open_dataset(
@@ -18,12 +22,14 @@ def open_dataset(
     labels: str | Path | LabelSource | None = None,
     tags: Sequence[str] | None = None,
     project: str | Path | None = None,
+    learn_from: str | Path | None = None,
     progress: Progress = SILENT,
 ) -> Dataset:
     """Open a folder of images. Nothing is written to it.
 
     `labels` is the label file or folder, where detection is not enough; `tags` is more
-    vocabulary, for tags that no image has yet; `project` is the file that keeps the edits.
+    vocabulary, for tags that no image has yet; `project` is the file that keeps the edits;
+    `learn_from` is another dataset, whose tags are added and which models learn from instead.
     """
     root = Path(path).expanduser().resolve()
     if not root.is_dir():
@@ -32,8 +38,12 @@ def open_dataset(
     listing = list_files(root, progress)
     if not listing.images:
         raise UserError(f"There are no images in {path}.")
+    if len(listing.images) >= SLOW_TO_OPEN:
+        first = [root / name for name in listing.images[:SCREENFUL]]
+        progress.partial(FirstImages(first, len(listing.images)))
     imported = read_labels(listing, Path(labels) if isinstance(labels, str) else labels, progress)
-    imported.labels.add_tags(tags or ())
+    teacher = None if learn_from is None else _open_teacher(learn_from, progress)
+    imported.labels.add_tags([*(tags or ()), *(teacher.labels.tags if teacher else ())])
     dataset = Dataset(
         root=root,
         names=listing.images,
@@ -41,6 +51,19 @@ def open_dataset(
         labels=imported.labels.copy(),
         project_file=Path(project).resolve() if project else project_file_for(root),
         problems=[*listing.problems, *imported.problems],
+        teacher=teacher,
     )
     replay(dataset, progress)
     return dataset
+
+
+def _open_teacher(path: str | Path, progress: Progress) -> Dataset:
+    try:
+        teacher = open_dataset(path, progress=progress)
+    except UserError as error:
+        raise UserError(f"Cannot learn from {path}: {error}") from error
+    if not (teacher.labels.answers()[teacher.labels.may_train()] == YES).any():
+        raise UserError(f"{path} has no tagged training images to learn from.")
+    if teacher.problems:
+        progress.note(f"Warning: `annotator info {path}` lists what was skipped there.")
+    return teacher

@@ -14,22 +14,22 @@ from annotator_gui.ui.window import Window
 
 
 def run(inputs: Inputs, demo: bool, self_test: bool) -> int:
-    application = QApplication(sys.argv[:1])
-    application.setApplicationName("Annotator")
-    application.setDesktopFileName("annotator")
     # Every edit is already on the disk, and the workers follow their parent.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    window = open_window(inputs, demo)
+    window = launch(inputs, demo)
     watch = CrashWatch(window.state)
     if self_test:
         _quit_at_first_prediction(window.state)
-    code = application.exec()
+    code = QApplication.exec()
     window.close()
     watch.close()
     return code
 
 
-def open_window(inputs: Inputs, demo: bool = False) -> Window:
+def launch(inputs: Inputs, demo: bool = False) -> Window:
+    application = QApplication(sys.argv[:1])
+    application.setApplicationName("Annotator")
+    application.setDesktopFileName("annotator")
     window = Window()
     state = window.state
     try:

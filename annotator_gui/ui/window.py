@@ -13,11 +13,13 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QMenu, QStackedWidget
 
+from annotator_gui.dataset.listing import FirstImages
 from annotator_gui.ui.crashes import show_log
 from annotator_gui.ui.extensions import FEATURES
 from annotator_gui.ui.shell import sheets
 from annotator_gui.ui.shell.banner import Banner
 from annotator_gui.ui.shell.desk import Desk
+from annotator_gui.ui.shell.glimpse import Glimpse
 from annotator_gui.ui.shell.status import StatusBar
 from annotator_gui.ui.shell.top_bar import TopBar
 from annotator_gui.ui.shell.welcome import Welcome
@@ -36,8 +38,9 @@ class Window(QMainWindow):
         self.top_bar = TopBar(state, self.desk.workspaces.bar)
         self.banner, self.status = Banner(state.notices), StatusBar(state)
         self._pages = QStackedWidget()
-        self._pages.addWidget(self.welcome)
-        self._pages.addWidget(self.desk)
+        self.glimpse = Glimpse(state.thumbnails)
+        for page in (self.welcome, self.glimpse, self.desk):
+            self._pages.addWidget(page)
         self.setCentralWidget(framed(down(self.top_bar, self.banner, self._pages, spacing=0)))
         self.setStatusBar(self.status)
         self.top_bar.hide()
@@ -50,6 +53,7 @@ class Window(QMainWindow):
         self._bind_actions()
         self._offer_recent()
         state.document.opened.connect(self._show_dataset)
+        state.opener.glimpsed.connect(self._show_glimpse)
         self.features = [install(self) for install in FEATURES]
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -119,6 +123,12 @@ class Window(QMainWindow):
         start = str(recent[0].parent if recent else Path.home())
         if folder := QFileDialog.getExistingDirectory(self, "Open a folder of images", start):
             self.state.opener.open(Path(folder))
+
+    def _show_glimpse(self, images: FirstImages | None) -> None:
+        if images:
+            self.glimpse.images = images
+        usual = self.desk if self.state.document.is_open else self.welcome
+        self._pages.setCurrentWidget(self.glimpse if images else usual)
 
     def _show_dataset(self) -> None:
         dataset, view = self.state.document.dataset, self.state.view

@@ -20,15 +20,12 @@ SELECTIONS = 40
 
 def measure(folder, features, project, launched):
     """In the launched process: seconds to each milestone."""
-    from PySide6.QtWidgets import QApplication
-
     from annotator_gui.options import Inputs
-    from annotator_gui.ui.launch import open_window
+    from annotator_gui.ui.launch import launch
     from annotator_gui.ui.tree.view import TreeView
     from tests.ui.driving import click_tile, close_window, pause, settle, wait_until
 
-    QApplication([])
-    window = open_window(Inputs(Path(folder), project=Path(project), features=features))
+    window = launch(Inputs(Path(folder), project=Path(project), features=features))
     state, times = window.state, {}
     document, view = state.document, state.view
 
@@ -57,7 +54,7 @@ def measure(folder, features, project, launched):
     return times
 
 
-def launch(folder, features, scratch):
+def in_new_process(folder, features, scratch):
     environment = os.environ | {"ANNOTATOR_CACHE": f"{scratch}/cache", "ANNOTATOR_DATA": scratch}
     arguments = [folder, "--features", features, "--child", f"{scratch}/edits", time.time()]
     command = [sys.executable, "-m", __spec__.name, *map(str, arguments)]
@@ -75,7 +72,7 @@ def main():
         print(json.dumps(measure(given.folder, given.features, project, float(launched))))
         return
     with tempfile.TemporaryDirectory() as scratch:
-        cold, warm = (launch(given.folder, given.features, scratch) for _ in range(2))
+        cold, warm = (in_new_process(given.folder, given.features, scratch) for _ in range(2))
     trees = sorted(cold["tree"] + warm["tree"])
     for name, seconds, target in (
         ("Thumbnails, empty cache", cold["thumbnails"], 2),

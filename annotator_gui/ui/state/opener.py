@@ -18,6 +18,9 @@ RECENT = 8
 
 
 class Opener(QObject):
+    glimpsed = Signal(
+        object
+    )  # FirstImages of a large folder, or None if it is not to open after all
     failed = Signal(object)  # Failure; `path` and `options` say what was tried
 
     def __init__(
@@ -50,13 +53,15 @@ class Opener(QObject):
         return [Path(each) for each in stored]
 
     def _submit(self, task: Callable[..., Dataset], *arguments: object) -> None:
-        # Not behind the old dataset's features or fit, either of which may take minutes.
+        # Not behind the old dataset's features or fit, which may take minutes.
         self._jobs.submit(
             Lane.ANALYSIS,
             task,
             *arguments,
             on_result=self._opened,
+            on_partial=self.glimpsed.emit,
             on_failure=self._failed,
+            on_cancel=lambda: self.glimpsed.emit(None),
             slot=OPENING,
             interrupt=True,
         )
@@ -68,5 +73,6 @@ class Opener(QObject):
         self._document.open(dataset)
 
     def _failed(self, failure: Failure) -> None:
+        self.glimpsed.emit(None)
         self._jobs.report(failure)
         self.failed.emit(failure)

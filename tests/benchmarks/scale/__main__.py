@@ -1,0 +1,54 @@
+"""Every feature through the window, the command line and Python, on larger and larger folders.
+
+xvfb-run -a python -m tests.benchmarks.scale [--images N ...] [--only PART ...] [--home FOLDER]
+
+The parts are window, commands, python and photos; a window step's name, such as edits, runs that
+step alone. The folders and their cached features stay in --home for the next run. Vectors are
+supplied, since encoding 100,000 images takes an hour or more. Memory is read on Linux.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from tests.benchmarks.scale import commands, folders, photos
+from tests.benchmarks.scale.window import STEPS
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--images", type=int, nargs="+", default=[1000, 10_000, 100_000])
+    parts = ["window", "commands", "python", "photos"]
+    parser.add_argument("--only", nargs="+", default=parts, choices=[*parts, *STEPS])
+    parser.add_argument("--home", type=Path, default=Path(tempfile.gettempdir(), "annotator-scale"))
+    given = parser.parse_args()
+    os.environ["ANNOTATOR_CACHE"] = str(given.home / "cache")
+    steps = list(STEPS) if "window" in given.only else [s for s in STEPS if s in given.only]
+
+    def in_new_process(module, *arguments):
+        command = [sys.executable, "-m", f"{__package__}.{module}", *arguments]
+        subprocess.run(list(map(str, command)), check=True)
+
+    for images in given.images if set(given.only) - {"photos"} else ():
+        folder, vectors = folders.tagged_folder(given.home, images)
+        with tempfile.TemporaryDirectory() as scratch:
+            os.environ["ANNOTATOR_DATA"] = scratch
+            if steps:
+                print(f"\n{images:,} images: the window", flush=True)
+                in_new_process("window", folder, vectors, scratch, *steps)
+            if "commands" in given.only:
+                print(f"\n{images:,} images: the command line", flush=True)
+                commands.run(folder, vectors, Path(scratch))
+            if "python" in given.only:
+                print(f"\n{images:,} images: Python", flush=True)
+                in_new_process("python", folder, vectors, scratch)
+    if "photos" in given.only:
+        print("\n24-megapixel photos", flush=True)
+        photos.run(folders.photo_folder(given.home))
+
+
+if __name__ == "__main__":
+    main()
