@@ -50,6 +50,7 @@ model_options = _together(
         help="builtin, descriptors, regions, dinov2 or siglip; several joined by +; or FILE.npz. "
         "[default: for ridge, the best encoder already downloaded, else builtin]",
     ),
+    click.option("--learn-from", type=PATH, help="Train on another dataset, and tag this one."),
     click.option(
         "--set",
         "settings",
@@ -75,11 +76,13 @@ class Inputs:
     predictions: Path | None = None
     method: str = "ridge"
     features: str | None = None
+    learn_from: Path | None = None
     settings: tuple[str, ...] = ()
 
     def opening(self) -> dict[str, Any]:
         """The keyword arguments of `open_dataset`."""
-        return {"labels": self._source(), "tags": self._tag_names(), "project": self.project}
+        files = {"project": self.project, "learn_from": self.learn_from}
+        return {"labels": self._source(), "tags": self._tag_names(), **files}
 
     def recipe(self) -> Recipe:
         settings: dict[str, Value] = {}

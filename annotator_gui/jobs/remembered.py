@@ -46,4 +46,6 @@ def _inputs(dataset: Dataset, recipe: Recipe) -> str:
     digest = hashlib.sha256(ascii((recipe, labels.tags, images)).encode())
     digest.update(labels.answers().tobytes())
     digest.update(labels.may_train().tobytes())
+    if dataset.teacher:
+        digest.update(_inputs(dataset.teacher, recipe).encode())
     return digest.hexdigest()

@@ -1,5 +1,6 @@
 """What a worker process keeps between jobs: the dataset, its vectors and its fitted models."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
@@ -59,7 +60,9 @@ class Workbench:
             model = None
         if model is None or refit:
             vectors = self.vectors(features_for(recipe), progress)
-            model = Model(recipe, self.dataset, vectors, progress)
+            # The other methods' views can only draw this dataset's own images.
+            teacher = self.dataset.teacher if recipe.method == "ridge" else None
+            model = Model(recipe, replace(self.dataset, teacher=teacher), vectors, progress)
         self._behind.discard(key)
         return _keep(self._models, key, model)
 

@@ -4,7 +4,6 @@
 - A labelled image is scored without its own tags, and without those of its exact copies.
 """
 
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -21,31 +20,29 @@ from annotator_gui.taggers.ridge.live_scoring import LiveScoring
 from annotator_gui.taggers.ridge.names import text_columns
 from annotator_gui.taggers.ridge.tagger import Ridge
 from annotator_gui.taggers.settings import Recipe
-from annotator_gui.taggers.teacher import joined_labels
+from annotator_gui.taggers.teacher import joined_labels, joined_vectors
 
 
 class Model:
-    """With a `teacher`, only that other dataset teaches, and `vectors` go on to its images."""
+    """If the dataset has a teacher, only that teaches. Its images are numbered after our own."""
 
     def __init__(
-        self,
-        recipe: Recipe,
-        dataset: Dataset,
-        vectors: Vectors,
-        progress: Progress = SILENT,
-        teacher: Dataset | None = None,
+        self, recipe: Recipe, dataset: Dataset, vectors: Vectors, progress: Progress = SILENT
     ) -> None:
         self.recipe, self.vectors = recipe, vectors
         self.tagger = make_tagger(recipe)
         self.tags = list(dataset.labels.tags)
-        self._dataset, self._teacher = dataset, teacher
+        self._images, self._teacher = len(dataset), dataset.teacher
+        if self._teacher:
+            vectors = joined_vectors(dataset, self._teacher, vectors.features, progress)
+        self._all = vectors
         self._answers, self._may_train = self._teaching(dataset.labels)
         self._scoring: LiveScoring | BatchScoring | None = None
         # What the user should do, if there is nothing to learn from. The tagger is then unfitted.
         self.advice = self._advice()
         if self.advice:
             return
-        self.tagger.recall(dataset, vectors, progress)
+        self.tagger.recall(self._teacher or dataset, vectors, progress)
         if isinstance(self.tagger, Ridge):
             self._scoring = LiveScoring(
                 self.tagger, vectors, self._answers, self.tags, self._may_train, progress
@@ -63,7 +60,7 @@ class Model:
         source = f"{self.recipe.method} on {self.vectors.features}"
         if self._teacher:
             source += f", learnt from {self._teacher.root.name}"
-        blank = Predictions.none(source, list(self.tags), len(self._dataset), self.advice)
+        blank = Predictions.none(source, list(self.tags), self._images, self.advice)
         if self._scoring is None:
             return blank
         return self._scoring.predict(blank, np.array([] if first is None else first, int), progress)
@@ -101,20 +98,14 @@ class Model:
             raise UserError("This image cannot be read, so it has no prediction to explain.")
         position = int(self._scoring.positions[row])
         return self.tagger.explain(
-            self.vectors.values[row], None if position < 0 else position, **options
+            self._all.values[row], None if position < 0 else position, **options
         )
-
-    def path(self, image: int) -> Path:
-        """The file of an image that an explanation names, which may be the teacher's."""
-        if self._teacher and image >= len(self._dataset):
-            return self._teacher.path(image - len(self._dataset))
-        return self._dataset.path(image)
 
     def _teaching(self, labels: Labels) -> tuple[np.ndarray, np.ndarray]:
         """The answers that may be learnt from, and the images whose looks may be."""
         if self._teacher:
             labels = joined_labels(labels, self._teacher.labels)
-        answers, may_train = labels.answers(), labels.may_train() & self.vectors.readable
+        answers, may_train = labels.answers(), labels.may_train() & self._all.readable
         answers[~may_train] = UNKNOWN
         return answers, may_train
 

@@ -18,9 +18,10 @@ WEIGHT_SPREADS = np.array([0.4, 0.4, 0.4, 1.5])
 LEAST_WEIGHTS = (0.01, 0.0, 0.0, None)
 LEVELS = 64  # a step of the finest kind is cut into so many, to pool like scores
 
-BAR = 0.2  # the probability from which naming a common tag does its precision more good than harm
-RARE = 0.26  # a tag this frequent, relative to the mean, has half that bar
-BOOST, BOOST_LIMIT = 0.5, 0.08
+BAR = 0.35  # the probability from which naming a common tag does its precision more good than harm
+RARE = 0.5  # a tag this frequent, relative to the mean, has half that bar
+BOOST, BOOST_LIMIT = 0.55, 0.08
+PLAUSIBLE = 0.2  # no tag takes the place of one five times as likely, whatever F1 would gain
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,8 @@ def rank(probability: np.ndarray, frequency: np.ndarray, top: int = TOP) -> np.n
     """
     relative = (frequency / frequency.mean()).astype(np.float32)
     worth = (probability - BAR * relative / (relative + RARE)) * (relative + BOOST_LIMIT) ** -BOOST
+    last = -min(top, probability.shape[1])
+    np.putmask(worth, probability < PLAUSIBLE * np.partition(probability, last)[:, [last]], -np.inf)
     ranking = probability.copy()
     ranking[np.arange(len(ranking))[:, None], best_columns(worth, top)] += 1
     return ranking

@@ -8,7 +8,7 @@ CHUNK = 4096  # rows at a time, so that no temporary grows with the dataset
 TINY = 1e-12
 FEW_IMAGES = 5  # a mean over about this many is only half believed
 REFERENCE_IMAGES = 256
-SHARED_VARIANCE = 0.02  # how freely a tag's score may rise on all images at once
+SHARED_VARIANCE = 0.04  # how freely a tag's score may rise on all images at once
 
 
 def chunks(count: int, size: int = CHUNK) -> list[slice]:

@@ -31,7 +31,7 @@ GREED = 0.4  # and for a name that matches many images well
 LOG_ODDS_PER_MATCH = 1.35
 
 # The mean match of a tag's examples, as (mean, variance between tags), for the two kinds of name.
-MEANINGFUL, MEANINGLESS = (2.3, 1.2), (0.0, 0.25)
+MEANINGFUL, MEANINGLESS = (2.8, 0.7), (0.2, 0.4)
 EXAMPLE_VARIANCE = 0.6
 USUALLY_MEANINGFUL = 0.9
 
@@ -82,7 +82,7 @@ class NamePrior:
         return prior
 
     def trust(self, vectors: np.ndarray, yes: np.ndarray) -> tuple[np.ndarray, float]:
-        """How likely each name is to mean something to the encoder, and a name without examples.
+        """How far to believe each name, from 0 to 1, and how far a name without examples.
 
         A name such as `class_7` matches its examples no better than any other images. Where
         that holds for most names with examples, it is expected of the others too.

@@ -76,14 +76,14 @@ class Regressions:
             values[cohort.tags] = self._targets[cohort.tags] @ weights.T
         return values
 
-    def terms(self, tag: int, vector: np.ndarray, without: int | None) -> np.ndarray:
-        """What each point adds to a tag's value at a vector, with one point left out."""
+    def weights(self, tag: int, vector: np.ndarray, without: int | None) -> np.ndarray:
+        """The weight of each point's target in a tag's value at a vector, one point left out."""
         cohort = next(cohort for cohort in self._cohorts if tag in cohort.tags)
         answered = cohort.answered.copy()
         if without is not None:
             answered[without] = False
         factor = self._factor(cohort.base)
-        return _weights(factor, answered, factor.covariance(vector[None]))[0] * self._targets[tag]
+        return _weights(factor, answered, factor.covariance(vector[None]))[0] * answered
 
     def add_tags(self, count: int) -> None:
         """Append tags that have no answer yet."""

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from annotator_gui.dataset.labels import UNKNOWN, YES
+from annotator_gui.dataset.labels import NO, UNKNOWN, YES
 from annotator_gui.progress import SILENT, Progress
 from annotator_gui.taggers.base import Tagger
 from annotator_gui.taggers.calibration import sampled_rows
@@ -167,27 +167,22 @@ class Ridge(Tagger):
         top = best_columns(ranking, TOP)[0]
         tag = int(top[0]) if tag is None else tag
         vector = self.sphere_(x[None])
-        terms = self.regressions_.terms(tag, self.space_.kernel.place(vector)[0], point)
+        weights = self.regressions_.weights(tag, self.space_.kernel.place(vector)[0], point)
 
         # Each point is shown as the copy that gave it its answer.
-        answers = self.Y_[:, tag]
-        shown = np.empty(len(terms), int)
-        order = np.argsort(answers, kind="stable")
+        shown = np.empty(len(weights), int)
+        order = np.argsort(self.Y_[:, tag], kind="stable")
         shown[self.point_of_[order]] = order
+        answers = self.Y_[shown, tag]
+        strongest = np.argsort(-weights, kind="stable")[: np.count_nonzero(weights > 0)]
         up, down = (
-            [
-                Push(int(self.ids_[shown[p]]), float(terms[p]), bool(answers[shown[p]] == YES))
-                for p in np.argsort(-sign * terms, kind="stable")[:PUSHES]
-                if sign * terms[p] > 0
-            ]
-            for sign in (1, -1)
+            [Push(int(self.ids_[shown[p]]), float(weights[p])) for p in side[:PUSHES]]
+            for side in (strongest[answers[strongest] == state] for state in (YES, NO))
         )
-        from_name = float(self._prior_at(vector)[tag, 0])
-        rest = float(terms.sum()) - sum(push.amount for push in up + down)
-        others = (answers[shown] != UNKNOWN) & (np.arange(len(shown)) != point)
-        score = float(scores[0, tag])
+        others = (answers != UNKNOWN) & (np.arange(len(shown)) != point)
+        score, from_name = float(scores[0, tag]), float(self._prior_at(vector)[tag, 0])
         return RidgeExplanation(
-            top, probability[0], tag, score, from_name, up, down, rest, int(others.sum())
+            top, probability[0], tag, score, from_name, int(others.sum()), up, down
         )
 
     def _group(self) -> None:

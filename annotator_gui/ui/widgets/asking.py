@@ -51,6 +51,7 @@ class Asking(QStackedWidget):
         question: Question,
         *arguments: Any,
         on_result: Callable[[Any], None],
+        lane: Lane = Lane.EXPLAIN,
     ) -> None:
         """Run `task(workbench, progress, question, *arguments)`, computing its features first."""
 
@@ -58,7 +59,7 @@ class Asking(QStackedWidget):
             self._next = None
             self._patience.start()
             self._jobs.submit(
-                Lane.EXPLAIN,
+                lane,
                 answer,
                 *(task, question, *arguments),
                 on_result=lambda result: self._answer(on_result, result),

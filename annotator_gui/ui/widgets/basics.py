@@ -128,8 +128,12 @@ class Switch(QFrame):
     def index(self) -> int:
         return self._group.checkedId()
 
-    def set_index(self, index: int) -> None:
-        self.buttons[index].setChecked(True)
+    def set_index(self, index: int | None) -> None:
+        """None is for when the choice has been made somewhere else."""
+        self._group.setExclusive(False)
+        for place, each in enumerate(self.buttons):
+            each.setChecked(place == index)
+        self._group.setExclusive(True)
 
 
 class EmptyState(QWidget):

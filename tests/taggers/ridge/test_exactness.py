@@ -1,0 +1,128 @@
+"""The closed forms and the updates, against refits from scratch in double precision."""
+
+import numpy as np
+import pytest
+from sklearn.kernel_ridge import KernelRidge
+
+from annotator_gui.dataset.labels import NO, UNKNOWN, YES
+from annotator_gui.taggers.ridge import factors, regression
+from annotator_gui.taggers.ridge.landmarks import affordable_landmarks, choose_landmarks
+from tests.taggers.ridge.worlds import World
+
+TOLERANCE = 2e-4
+
+
+def refitted(tagger):
+    """Each image's scores from a regression that never saw it, under the tagger's choices."""
+    points = tagger.space_.points.astype(np.float64)
+    kernel = tagger.space_.kernel(points, points)
+    if (landmarks := tagger.landmarks_) is not None:
+        among = kernel[np.ix_(landmarks, landmarks)] + factors.JITTER * np.eye(len(landmarks))
+        kernel = kernel[:, landmarks] @ np.linalg.solve(among, kernel[landmarks])
+    scores = tagger.prior_.T.astype(np.float64)
+    for point in range(len(points)):
+        for tag, prior in enumerate(tagger.prior_):
+            answers = np.full(len(points), UNKNOWN)
+            np.maximum.at(answers, tagger.point_of_, tagger.Y_[:, tag])
+            answers[point] = UNKNOWN
+            seen = np.flatnonzero(answers != UNKNOWN)
+            system = kernel[np.ix_(seen, seen)] + tagger.choice_.penalty * np.eye(len(seen))
+            scores[point, tag] += kernel[point, seen] @ np.linalg.solve(
+                system, (answers - prior)[seen]
+            )
+    return scores[tagger.point_of_]
+
+
+def untidy_world(block):
+    world = World(60, 5, 0.3, block)
+    states = world.labels.states
+    states[45:] = UNKNOWN
+    states[3:9, 1] = UNKNOWN
+    states[47:51, 2] = world.truth[47:51, 2]
+    states[:20, 3] = UNKNOWN
+    world.copy_image(10, 11)
+    world.copy_image(12, 55)
+    return world
+
+
+def test_the_regression_is_scikit_learns():
+    world = World(80)
+    world.labels.states[60:] = UNKNOWN
+    tagger = world.fit(penalty=0.3).tagger
+    kernel = tagger.space_.kernel(tagger.space_.points, tagger.space_.points[:60])
+    peer = KernelRidge(alpha=0.3, kernel="precomputed").fit(kernel[:60], world.truth[:60])
+    expected = peer.predict(kernel[60:])
+    np.testing.assert_allclose(tagger.held_out_scores()[60:], expected, atol=TOLERANCE)
+    new = tagger.decision_function(world.vectors.values[60:])
+    np.testing.assert_allclose(new, expected, atol=TOLERANCE)
+
+
+@pytest.mark.parametrize("block", ["vector", "siglip"])
+@pytest.mark.parametrize("largest_correction", [600, 2])
+def test_any_run_of_edits_gives_the_scores_of_a_refit(monkeypatch, block, largest_correction):
+    monkeypatch.setattr(regression, "LARGEST_CORRECTION", largest_correction)
+    monkeypatch.setattr(regression, "KEPT_FACTORS", 2)
+    world, random = untidy_world(block), np.random.default_rng(1)
+    model, labels = world.fit(penalty=0.03), world.labels
+    for step in range(60):
+        if step % 20 == 0:
+            expected = refitted(model.tagger)
+            np.testing.assert_allclose(model.tagger.held_out_scores(), expected, atol=TOLERANCE)
+            labels.add_tags([f"new{step}"])
+        rows = random.choice(60, random.integers(1, 4))
+        if step % 3:
+            labels.states[rows, random.integers(len(labels.tags))] = random.integers(-1, 2)
+        else:
+            labels.states[rows] = random.integers(0, 2, len(labels.tags)) if step % 2 else UNKNOWN
+        assert model.update(labels).tags == labels.tags
+    expected = refitted(model.tagger)
+    np.testing.assert_allclose(model.tagger.held_out_scores(), expected, atol=TOLERANCE)
+
+
+def test_landmarks_are_held_out_and_updated_as_exactly():
+    world = untidy_world("vector")
+    model = world.fit(landmarks=20)
+    assert len(model.tagger.landmarks_) == 20
+    world.labels.states[0] = UNKNOWN
+    world.labels.states[1, 0] ^= 1
+    world.labels.states[58] = world.truth[58]
+    model.update(world.labels)
+    expected = refitted(model.tagger)
+    np.testing.assert_allclose(model.tagger.held_out_scores(), expected, atol=TOLERANCE)
+    unlabelled = model.tagger.decision_function(world.vectors.values[59:])
+    np.testing.assert_allclose(unlabelled, expected[59:], atol=TOLERANCE)
+
+
+def test_landmarks_cover_every_tag_and_untagged_images():
+    yes = np.zeros((30, 1000), bool)
+    yes[0, :900], yes[np.arange(1, 30), np.arange(900, 929)] = True, True
+    landmarks = choose_landmarks(yes, np.arange(1000) < 950, 40)
+    assert yes[:, landmarks].any(axis=1).all()
+    assert not yes[:, landmarks].any(axis=0).all()
+    assert landmarks.max() < 950
+
+
+def test_large_datasets_never_get_the_cubic_form():
+    assert affordable_landmarks(5000, 4500) == 4500
+    assert affordable_landmarks(100_000, 500) == 500
+    assert affordable_landmarks(12_000, 12_000) <= 4096
+    assert affordable_landmarks(100_000, 9000) <= 4096
+
+
+@pytest.mark.parametrize("row", [10, 59])
+def test_a_push_is_what_that_images_answer_is_worth(row):
+    world, tag = untidy_world("siglip"), 1
+    model = world.fit()
+    why = model.explain(row, tag=tag)
+    assert why.probability == pytest.approx(model.predict().probability[row])
+    assert why.top.tolist() == model.predict().top()[row].tolist()
+    assert not {10, 11} & {push.image for push in why.up + why.down} or row != 10
+    for pushes, state, sign in ((why.up, YES, -1), (why.down, NO, 1)):
+        assert [p.weight for p in pushes] == sorted((p.weight for p in pushes), reverse=True)
+        copies = world.vectors.groups == world.vectors.groups[pushes[0].image]
+        assert world.labels.states[pushes[0].image, tag] == state
+        world.labels.states[copies, tag] = 1 - state
+        model.follow(world.labels)
+        expected = why.score + sign * pushes[0].weight
+        assert model.explain(row, tag=tag).score == pytest.approx(expected, abs=TOLERANCE)
+        world.labels.states[copies, tag] = state

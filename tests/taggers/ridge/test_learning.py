@@ -1,0 +1,107 @@
+"""What the ridge makes of names, of few answers and of awkward vocabularies."""
+
+import numpy as np
+import pytest
+from sklearn.metrics import average_precision_score
+
+from annotator_gui.dataset.labels import UNKNOWN, YES
+from annotator_gui.features.extractor import Block
+from annotator_gui.taggers.ridge.confidence import rank
+from annotator_gui.taggers.ridge.kernel import Sphere
+from annotator_gui.taggers.ridge.tagger import Ridge
+from tests.taggers.ridge.worlds import World
+
+
+def precision_with(world, labelled, tags=slice(None), **settings):
+    """The mean average precision on the last 200 images, with only the first few labelled."""
+    world.labels.states[:] = UNKNOWN
+    world.labels.states[:labelled] = world.truth[:labelled]
+    probability = world.fit(**settings).predict().probability
+    return average_precision_score(world.truth[-200:, tags], probability[-200:, tags])
+
+
+def test_names_alone_suggest_tags():
+    world = World(300, block="siglip")
+    assert precision_with(world, 0) > 0.9
+    assert world.truth[world.fit().predict().chosen(None)].mean() > 0.7  # chance is 0.15
+
+
+def test_names_help_where_labels_are_few():
+    world = World(300, block="siglip")
+    assert precision_with(world, 20) > precision_with(world, 20, names=False) + 0.2
+
+
+@pytest.mark.parametrize("renamed", [slice(None), slice(0, 2)])
+def test_meaningless_names_do_no_harm(renamed):
+    world = World(300, block="siglip")
+    world.labels.tags[renamed] = [f"class_{number}" for number in range(6)][renamed]
+    without = precision_with(world, 80, renamed, names=False)
+    assert precision_with(world, 80, renamed) > without - 0.01
+
+
+def test_a_new_tag_is_suggested_at_once_and_changes_no_other_score():
+    world = World(300, block="siglip")
+    name = world.labels.tags.pop()
+    world.labels.states, world.labels.origins = world.truth[:, :-1], world.labels.origins[:, :-1]
+    model = world.fit()
+    before = model.predict()
+    world.labels.add_tags([name])
+    after = model.update(world.labels)
+    np.testing.assert_array_equal(after.probability[:, :-1], before.probability)
+    suggested = after.chosen(None)[:, -1]
+    assert world.truth[suggested, -1].mean() > 0.8
+    assert suggested.sum() > world.truth[:, -1].sum() / 2
+
+
+@pytest.mark.parametrize("refit", [False, True])
+def test_a_tag_that_was_only_ever_added_is_not_suggested_everywhere(refit):
+    world = World(400)
+    world.labels.states[:, 0] = UNKNOWN
+    model = world.fit()
+    world.labels.states[np.flatnonzero(world.truth[:, 0])[:25], 0] = YES
+    predictions = world.fit().predict() if refit else model.update(world.labels)
+    suggested = predictions.chosen(None)[:, 0]
+    assert suggested[world.truth[:, 0] == 1].mean() > 0.5
+    assert suggested[world.truth[:, 0] == 0].mean() < 0.25
+
+
+@pytest.mark.parametrize("block", ["vector", "siglip"])
+@pytest.mark.parametrize(("images", "tags", "labelled"), [(1, 1, 1), (30, 1, 1), (30, 4, 1)])
+def test_the_least_there_can_be_to_learn_from(block, images, tags, labelled):
+    world = World(images, tags, block=block)
+    world.labels.states[:labelled, 0], world.labels.states[labelled:] = YES, UNKNOWN
+    world.labels.add_tags(["unused"])
+    model = world.fit()
+    predictions = model.predict()
+    assert predictions.ready.all()
+    assert ((predictions.probability > 0) & (predictions.probability < 1)).all()
+    assert model.explain(0).examples == 0
+
+
+def test_identical_images_without_a_group_do_not_break_the_fit():
+    scores = Ridge().fit(np.ones((50, 8)), np.tile([1, 0], (50, 1))).held_out_scores()
+    assert (scores[:, 0] > 0.9).all()
+    assert (np.abs(scores[:, 1]) < 0.1).all()
+
+
+def test_noisy_labels_get_more_smoothing_and_a_given_setting_is_kept():
+    random = np.random.default_rng(0)
+    X = random.normal(size=(400, 3))
+    clean = (X > 0.5).astype(np.int8)
+    noisy = clean ^ (random.random(clean.shape) < 0.35)
+    assert Ridge().fit(X, noisy).choice_.penalty > Ridge().fit(X, clean).choice_.penalty
+    assert Ridge(penalty=0.07).fit(X, noisy).choice_.penalty == 0.07
+
+
+def test_blocks_have_an_equal_say_whatever_their_scale():
+    X = np.random.default_rng(0).random((20, 12)) * np.repeat([1, 1e4, 1e-3], 4)
+    layout = (Block("a", 4, "histogram"), Block("b", 4), Block("c", 4, "embedding"))
+    points = Sphere(X, layout)(X)
+    np.testing.assert_allclose(np.square(points).reshape(20, 3, 4).sum(axis=2), 1 / 3, rtol=1e-4)
+
+
+def test_a_rare_tag_may_displace_a_likelier_one_but_not_a_far_likelier_one():
+    frequency = np.array([0.2, 0.2, 0.001])
+    probability = np.array([[0.9, 0.4, 0.3], [0.9, 0.3, 0.05]], np.float32)
+    order = np.argsort(-rank(probability, frequency, top=2), axis=1)
+    assert order.tolist() == [[0, 2, 1], [0, 1, 2]]

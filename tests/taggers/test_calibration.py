@@ -1,0 +1,75 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import array_shapes, arrays
+
+from annotator_gui.dataset.labels import UNKNOWN
+from annotator_gui.taggers.calibration import Calibration, learn_thresholds
+from annotator_gui.taggers.predictions import Predictions, best_columns
+from annotator_gui.taggers.ridge.confidence import ProbabilityCurve
+
+
+def chances(images=4000, tags=10):
+    random = np.random.default_rng(0)
+    chance = random.beta(0.3, 1.5, (images, tags)).astype(np.float32)
+    return chance, (random.random(chance.shape) < chance).astype(np.int8)
+
+
+@pytest.mark.parametrize(
+    ("kind", "distort"),
+    [
+        (Calibration, lambda chance: 50 * np.log(chance + 1e-9) - 900),
+        (Calibration, lambda chance: 1e-6 * chance**2),
+        (ProbabilityCurve, lambda chance: 0.6 * chance),
+    ],
+)
+def test_true_probabilities_are_recovered_and_the_order_is_kept(kind, distort):
+    chance, answers = chances()
+    answers[::3] = UNKNOWN
+    probability = kind.learn(distort(chance), answers)(distort(chance))
+    assert np.abs(probability - chance).mean() < 0.025
+    assert (np.diff(probability.ravel()[np.argsort(distort(chance), axis=None)]) > -1e-6).all()
+
+
+def test_without_answers_a_ridge_score_is_taken_at_its_word():
+    scores = np.array([[0.03, 0.2, 0.5, 0.8]], np.float32)
+    curve = ProbabilityCurve.learn(scores, np.full(scores.shape, UNKNOWN))
+    np.testing.assert_allclose(curve(scores), scores, atol=0.01)
+
+
+def test_a_common_tag_has_its_own_threshold_and_a_rare_one_does_not():
+    chance, answers = chances()
+    answers[:, 0] = chance[:, 0] > 0.6
+    answers[:, 1:3] = 0
+    answers[chance[:, 1].argmax(), 1] = 1
+    thresholds = learn_thresholds(chance, answers)
+    assert thresholds[0] == pytest.approx(0.6)
+    assert thresholds[1] == thresholds[2]
+
+
+@settings(derandomize=True, max_examples=50, deadline=None)
+@given(
+    arrays(
+        np.float32,
+        array_shapes(min_dims=2, max_dims=2, max_side=9),
+        elements=st.sampled_from([-np.inf, -1.0, 0.0, 0.5, 2.0]),
+    ),
+    st.integers(0, 10),
+)
+def test_the_quick_top_is_that_of_a_stable_sort(scores, count):
+    expected = np.argsort(-scores, axis=1, kind="stable")[:, :count]
+    np.testing.assert_array_equal(best_columns(scores, count), expected)
+
+
+def test_only_a_tag_that_displaced_a_likelier_and_commoner_one_is_lifted():
+    probability = np.array([[0.9, 0.8, 0.7, 0.2, 0.2, 0.3]], np.float32)
+    ranking = probability + np.array([1, 1, 1, 1, 1, 0])
+    frequency = np.array([0.01, 0.5, 0.5, 0.01, 0.5, 0.1])
+    arrays = (ranking, probability, np.full(6, 0.5), np.ones(1, bool))
+    predictions = Predictions("test", list("abcdef"), *arrays, frequency=frequency)
+    assert np.flatnonzero(predictions.lifted(0)).tolist() == [3]
+    moved = predictions.for_tags(["new", *"fedcba"])
+    assert np.flatnonzero(moved.lifted(0)).tolist() == [3]
+    assert not moved.chosen(None)[0, 0]
+    assert not moved.chosen(7)[0, 0]

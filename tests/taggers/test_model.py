@@ -1,0 +1,156 @@
+"""The rules of the data, for every method."""
+
+import csv
+import shutil
+
+import numpy as np
+import pytest
+
+from annotator_gui import api
+from annotator_gui.dataset.labels import UNKNOWN, YES, Origin, Split
+from annotator_gui.errors import UserError
+from annotator_gui.progress import Progress
+from annotator_gui.taggers import batch_scoring
+from annotator_gui.taggers.catalog import METHODS
+from tests.taggers.ridge.worlds import World
+
+every_method = pytest.mark.parametrize("method", METHODS)
+
+
+@every_method
+def test_test_images_and_bulk_labels_teach_nothing(method):
+    world = World(60)
+    labels = world.labels
+    labels.splits[40:45], labels.splits[45:50] = Split.TEST, Split.VALIDATION
+    labels.excluded[50:55], labels.origins[55:] = True, Origin.BULK
+    before = world.fit(method).predict()
+    labels.states[40:] ^= 1
+    world.vectors.values[40:55] += 1
+    after = world.fit(method).predict()
+    np.testing.assert_allclose(after.probability[:40], before.probability[:40], atol=1e-5)
+    np.testing.assert_array_equal(after.thresholds, before.thresholds)
+
+
+@every_method
+def test_a_test_image_is_held_out_with_its_copy_in_training(method):
+    world = World(60)
+    world.copy_image(0, 59)
+    world.labels.splits[59] = Split.TEST
+    model = world.fit(method)
+    before = model.predict()
+    world.labels.states[0] ^= 1
+    after = model.update(world.labels)
+    np.testing.assert_allclose(after.ranking[[0, 59]], before.ranking[[0, 59]], atol=1e-4)
+    assert not np.allclose(after.ranking, before.ranking, atol=1e-3)
+
+
+@every_method
+def test_an_unreadable_image_has_no_prediction(method):
+    world = World(40)
+    world.vectors.readable[3], world.vectors.values[3] = False, 0
+    model = world.fit(method)
+    predictions = model.predict()
+    assert np.flatnonzero(~predictions.ready).tolist() == [3]
+    assert not predictions.chosen(5)[3].any()
+    with pytest.raises(UserError, match="cannot be read"):
+        model.explain(3)
+
+
+@every_method
+def test_with_nothing_to_learn_from_the_user_is_told_what_to_do(method):
+    world = World(20)
+    world.labels.states[:] = UNKNOWN
+    model = world.fit(method)
+    assert not model.predict().ready.any()
+    assert "Tag a few images" in model.predict().advice
+    with pytest.raises(UserError, match="Tag a few images"):
+        model.explain(0)
+    world.labels.states[0, 0] = YES
+    assert model.update(world.labels) is None
+
+
+@pytest.mark.parametrize("method", ["ridge", "mbrm", "two-level"])
+def test_with_shuffled_labels_nothing_shown_is_better_than_chance(method):
+    rates = np.r_[0.3, 0.1, np.full(80, 0.006)]  # most tags have one or two examples
+    world = World(300, len(rates), rates)
+    world.labels.states[:] = truth = np.random.default_rng(1).permutation(world.truth)
+    predictions = world.fit(method).predict()
+    rare, has = predictions.probability[:, 2:], truth[:, 2:] == YES
+    beaten = (rare[:, None] > rare).mean(axis=1)  # the share of images below, for the same tag
+    assert beaten[has].mean() < 0.58
+    assert (predictions.chosen(None)[:, 2:] & has).sum() <= 3
+    assert predictions.probability.mean() == pytest.approx(truth.mean(), rel=0.3)
+
+
+def test_a_slow_method_streams_the_images_on_screen_first(monkeypatch):
+    class Watcher(Progress):
+        def partial(self, result):
+            shown.append(result)
+
+    shown = []
+    monkeypatch.setattr(batch_scoring, "BATCH_SECONDS", 0)
+    final = World(100).fit("mbrm").predict(Watcher(), np.array([97, 98]))
+    assert shown[0].ready[[97, 98]].all()
+    assert not shown[0].ready.all()
+    np.testing.assert_array_equal(shown[0].ranking[97], final.ranking[97])
+
+
+def test_what_takes_a_new_model():
+    def follows(change):
+        world = World(300)
+        model = world.fit()
+        change(world.labels)
+        return model.follow(world.labels)
+
+    assert follows(lambda labels: labels.excluded.put(3, True))
+    assert not follows(lambda labels: labels.splits.put(3, Split.TEST))
+    assert not follows(lambda labels: labels.tags.reverse())
+    assert not follows(lambda labels: labels.states.fill(YES))
+
+
+def test_a_refit_falls_due_as_a_tags_answers_grow():
+    world = World(100)
+    model = world.fit()
+    world.labels.states[0] ^= 1
+    model.follow(world.labels)
+    assert not model.refit_due
+    world.labels.states[:30, 1] ^= 1
+    model.follow(world.labels)
+    assert model.refit_due
+
+
+@pytest.fixture
+def untagged_folder(pristine_demo, tmp_path):
+    """Some of the demo's test images, under other names and without labels."""
+    demo = api.open_dataset(pristine_demo)
+    rows = np.flatnonzero(demo.labels.splits == Split.TEST)
+    (folder := tmp_path / "new").mkdir()
+    for number, row in enumerate(rows):
+        shutil.copy(demo.path(row), folder / f"{number}.jpg")
+    return folder, demo, rows
+
+
+@pytest.mark.parametrize("method", ["ridge", "mbrm"])
+def test_learning_from_another_dataset_tags_a_folder_as_that_would(untagged_folder, method):
+    folder, demo, rows = untagged_folder
+    taught = api.predict(api.open_dataset(folder, learn_from=demo.root), method)
+    assert taught.tags == demo.labels.tags
+    expected = api.predict(demo, method).probability[rows]
+    np.testing.assert_allclose(taught.probability, expected, atol=1e-3)
+
+
+def test_learn_from_on_the_command_line(untagged_folder, run_cli, tmp_path):
+    folder, demo, rows = untagged_folder
+    out = tmp_path / "tags.csv"
+    assert run_cli("predict", folder, "--learn-from", demo.root, "--out", out).exit_code == 0
+    with out.open(encoding="utf-8-sig") as file:
+        best = [line["tag"] for line in csv.DictReader(file) if line["rank"] == "1"]
+    assert (
+        np.mean([tag in demo.labels.tags_of(row) for tag, row in zip(best, rows, strict=True)])
+        > 0.7
+    )
+    assert not (folder / ".annotator").exists()
+    for teacher, cause in ((folder, "no tagged training"), (tmp_path / "gone", "does not exist")):
+        refused = run_cli("predict", demo.root, "--learn-from", teacher, "--out", out)
+        assert refused.exit_code
+        assert cause in refused.stderr
