@@ -173,7 +173,8 @@ def test_bulk_actions_vocabulary_and_history(window, demo_folder):
     press("Ctrl+K")
     vocabulary = dialog()
     assert vocabulary.duplicates.currentItem().text(2) == "case or spacing"
-    click(vocabulary.merge)
+    ours_is_rarer = vocabulary.duplicates.currentItem().text(0).startswith(common.upper())
+    click(vocabulary.merge if ours_is_rarer else vocabulary.merge_back)
     assert labels.tags == imported.tags
     assert (labels.states[40:50, labels.tags.index(common)] == YES).all()
     vocabulary.search.setFocus()
