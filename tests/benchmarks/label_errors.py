@@ -75,11 +75,12 @@ def run(case, features, seed, scratch):
             f"{seconds:.1f} s ({cpu:.1f} s of CPU)",
             flush=True,
         )
-        results.append((precision, seconds))
-    (ours, our_time), (theirs, their_time) = results
-    print(f"  AP {ours / theirs:.2f}x cleanlab's (target {CASES[case]}x)")
+        results.append((precision, seconds, cpu))
+    ratios = np.divide(*results)
+    print(f"  AP {ratios[0]:.2f}x cleanlab's (target {CASES[case]}x)")
     if CASES[case] > 1:
-        print(f"  speed {their_time / our_time:.0f}x cleanlab's (target {SPEED_TARGET}x)")
+        wall, cpu = 1 / ratios[1:]
+        print(f"  speed {wall:.0f}x cleanlab's, {cpu:.0f}x by CPU time (target {SPEED_TARGET}x)")
 
 
 def main():

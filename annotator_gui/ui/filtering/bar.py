@@ -71,9 +71,10 @@ class FilterBar(QLineEdit):
         super().focusOutEvent(event)
         self._in_history = False
         self.dropdown.offer({})
-        if self._pause.isActive():
+        if self.text().strip() == self._applied:
+            self._say(self.trouble)
+        else:
             self._apply()
-        self._say(self.trouble)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
