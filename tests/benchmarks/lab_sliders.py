@@ -1,9 +1,10 @@
-"""How soon the Lab redraws after a slider moves, on Corel5k. About a minute with warm caches.
+"""How soon the Lab redraws after a slider moves, on Corel5k. It takes a few minutes.
 
-python -m tests.benchmarks.lab_sliders
+python -m tests.benchmarks.lab_sliders [FOLDER]
 """
 
 import statistics
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -13,6 +14,7 @@ from tests.benchmarks.paper_a import COREL5K
 from tests.ui.driving import close_window, new_window, open_folder, pause, settle, wait_until
 
 TARGET_MS = 200
+STEP = 5  # the descent, and the fusion: each shows what every slider does
 PLACES = (0.1, 0.3, 0.6, 1.0, 0.0)  # along each slider
 
 
@@ -27,15 +29,15 @@ def redraw_times(lab, slider):
             yield 1000 * (time.perf_counter() - started)
 
 
-def main():
+def main(folder=COREL5K):
     with tempfile.TemporaryDirectory() as scratch:
-        window = open_folder(new_window(), COREL5K, project=Path(scratch, "project.sqlite"))
+        window = open_folder(new_window(), Path(folder), project=Path(scratch, "project.sqlite"))
         window.state.view.show_workspace("Lab")
         lab = window.findChild(LabWorkspace)
         print(f"Target: {TARGET_MS} ms, except where a refit shows its progress")
         for index, stage in enumerate(lab.stages):
             lab.choose_lesson(index)
-            stage.go(max(len(stage.lesson.steps) - 2, 0))
+            stage.go(min(STEP, len(stage.lesson.steps) - 1))
             for name, control in lab.sliders.by_name.items():
                 lab.form.buttons[0].click()  # resets the other sliders
                 settle(window, 1200)
@@ -48,4 +50,4 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

@@ -23,6 +23,7 @@ from annotator_gui.features.regions import Regions
 from annotator_gui.features.store import compute_vectors
 from annotator_gui.metrics.intervals import Resampling, interval_around
 from annotator_gui.metrics.tagging import score_tags
+from annotator_gui.taggers.catalog import tagger_class
 from annotator_gui.taggers.model import Model
 from annotator_gui.taggers.predictions import TOP, best_columns
 from annotator_gui.taggers.settings import Recipe
@@ -115,6 +116,7 @@ def print_speed(dataset, vectors):
 
     took = {}
     for method in ("mbrm", TREE):
+        tagger_class(method)  # or the fit would be timed with its imports
         started = time.perf_counter()
         model = Model(Recipe(method), dataset, vectors)
         fitted = time.perf_counter()

@@ -45,12 +45,12 @@ def regions(explained: Explained, region: int) -> Caption:
 
 def neighbourhood(explained: Explained) -> Caption:
     tree: TreeExplanation = explained.explanation
-    logs, (strangers, whose) = tree.after.log_likelihoods, look_alikes(explained)
+    logs, (strangers, share) = tree.after.log_likelihoods, look_alikes(explained)
     return Caption(
         "The neighbourhood looks alike, but means many things",
         f"Of {tree.training_images:,} training images, these {len(logs)} are the likeliest to "
         f"generate ours. They are chosen by looks alone, and {strangers.sum()} of them "
-        f"{'has' if strangers.sum() == 1 else 'have'} no tag in common with {whose}.",
+        f"{'has' if strangers.sum() == 1 else 'have'} {share}.",
         "neighbourhood = the K images J with the highest P(I|J)",
         f"K = {len(logs)}:  log P(I|J) runs from {signed(logs[0], 1)} to {signed(logs[-1], 1)}",
     )

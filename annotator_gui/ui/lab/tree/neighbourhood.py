@@ -17,18 +17,18 @@ CAPTION = 21
 
 
 def look_alikes(explained: Explained) -> tuple[np.ndarray, str]:
-    """Which neighbours share no tag with the image or, if it has none, with the likeliest."""
-    meaning = explained.explanation.meaning
-    if (explained.answers == YES).any():
-        own, whose = explained.answers[meaning.columns] == YES, "the image"
+    """Which neighbours have under a third of the image's tags, or else of the likeliest's."""
+    meaning, true = explained.explanation.meaning, explained.answers == YES
+    if true.any():
+        own, count, whose = true[meaning.columns], true.sum(), "its"
     else:
-        own, whose = meaning.matrix[0], "the likeliest"
-    return ~(meaning.matrix & own).any(axis=1), whose
+        own, count, whose = meaning.matrix[0], meaning.matrix[0].sum(), "the likeliest one's"
+    return 3 * (meaning.matrix & own).sum(axis=1) < count, f"under a third of {whose} tags"
 
 
 class NeighbourhoodFigure(TreeFigure):
     def draw_tree(self, painter: QPainter, area: QRectF) -> None:
-        palette, (strangers, whose) = colours(), look_alikes(self.explained)
+        palette, (strangers, share) = colours(), look_alikes(self.explained)
         count = len(strangers)
         legend = QRectF(area.left(), area.bottom() - LEGEND + 4, area.width(), LEGEND - 4)
         write(
@@ -41,7 +41,7 @@ class NeighbourhoodFigure(TreeFigure):
         write(
             painter,
             legend,
-            f"✕ look-alike: no tag in common with {whose}",
+            f"✕ look-alike: {share}",
             14,
             palette.wrong,
             RIGHT,
