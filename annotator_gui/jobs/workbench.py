@@ -27,7 +27,7 @@ class Workbench:
     def __init__(self) -> None:
         self._vectors: dict[str, Vectors] = {}
         self._models: dict[str, Model] = {}
-        self._behind: set[str] = set()  # models that have not seen the latest edits
+        self._unseen: dict[str, np.ndarray] = {}  # by model: the images edited since it was used
         # Anything else that a task wants to find again. Emptied with each new dataset.
         self.kept: dict[str, object] = {}
 
@@ -43,7 +43,10 @@ class Workbench:
             self.dataset.labels = labels
         else:
             self.dataset.labels.put(rows, labels)
-        self._behind = set(self._models)
+        edited = np.arange(len(self.dataset)) if rows is None else rows
+        self._unseen = {
+            key: np.concatenate([self._unseen.get(key, edited[:0]), edited]) for key in self._models
+        }
 
     def vectors(self, features: str, progress: Progress, at_most: int | None = None) -> Vectors:
         vectors = self._vectors.pop(features, None)
@@ -55,15 +58,16 @@ class Workbench:
         from annotator_gui.taggers.model import Model
 
         key = repr(recipe)
-        model = self._models.pop(key, None)
-        if model and not refit and key in self._behind and not model.follow(self.dataset.labels):
-            model = None
-        if model is None or refit:
+        model, edited = self._models.pop(key, None), self._unseen.pop(key, None)
+        if refit or (
+            model and edited is not None and not model.follow(self.dataset.labels, edited)
+        ):
+            model = None  # which frees its memory for the next
+        if model is None:
             vectors = self.vectors(features_for(recipe), progress)
             # The other methods' views can only draw this dataset's own images.
             teacher = self.dataset.teacher if recipe.method == "ridge" else None
             model = Model(recipe, replace(self.dataset, teacher=teacher), vectors, progress)
-        self._behind.discard(key)
         return _keep(self._models, key, model)
 
     def forget_models(self) -> None:

@@ -36,7 +36,12 @@ class Model:
         if self._teacher:
             vectors = joined_vectors(dataset, self._teacher, vectors.features, progress)
         self._all = vectors
-        self._answers, self._may_train = self._teaching(dataset.labels)
+        labels = dataset.labels
+        if self._teacher:
+            labels = joined_labels(labels, self._teacher.labels)
+        self._may_train = labels.may_train() & vectors.readable
+        self._answers = self._teaching(labels, slice(None))
+        self._yeses = int(np.count_nonzero(self._answers == YES))
         self._scoring: LiveScoring | BatchScoring | None = None
         # What the user should do, if there is nothing to learn from. The tagger is then unfitted.
         self.advice = self._advice()
@@ -57,34 +62,40 @@ class Model:
 
     def predict(self, progress: Progress = SILENT, first: np.ndarray | None = None) -> Predictions:
         """Held-out predictions for all images. A slow method streams them, from `first` on."""
-        source = f"{self.recipe.method} on {self.vectors.features}"
-        if self._teacher:
-            source += f", learnt from {self._teacher.root.name}"
-        blank = Predictions.none(source, list(self.tags), self._images, self.advice)
+        blank = self._blank(self._images)
         if self._scoring is None:
             return blank
         return self._scoring.predict(blank, np.array([] if first is None else first, int), progress)
 
-    def follow(self, labels: Labels) -> bool:
-        """Take in changed labels without scoring anything. False: this model is now of no use."""
-        answers, may_train = self._teaching(labels)
-        # An image that has joined a test split must not stay in what was learnt from its looks.
-        withdrawn = (self._may_train & ~may_train)[: len(labels.splits)]
-        if self._scoring is None or (labels.splits[withdrawn] > Split.TRAIN).any():
+    def predict_rows(self, rows: np.ndarray) -> Predictions | None:
+        """Predictions for some images only, if the method has them at hand."""
+        if isinstance(self._scoring, LiveScoring):
+            return self._scoring.predict_rows(self._blank(len(rows)), rows)
+        return None
+
+    def follow(self, labels: Labels, rows: np.ndarray | None = None) -> bool:
+        """Take in changed labels without scoring anything. False: this model is now of no use.
+
+        `rows`, where known, are all the images that may have changed, which spares a search.
+        """
+        if self._scoring is None or not self._follow_tags(labels.tags):
             return False
-        if labels.tags != self.tags:
-            known = len(self.tags)
-            if labels.tags[:known] != self.tags or not isinstance(self._scoring, LiveScoring):
-                return False
-            self._scoring.add_tags(labels.tags[known:])
-            self.tags = list(labels.tags)
-            padding = ((0, 0), (0, len(self.tags) - known))
-            self._answers = np.pad(self._answers, padding, constant_values=UNKNOWN)
-        changed = np.flatnonzero((answers != self._answers).any(axis=1))
-        self._answers = answers
-        if not len(changed):
+        if self._teacher:
             return True
-        return not self._advice() and self._scoring.relabel(changed, answers[changed])
+        # An image that has joined a test split must not stay in what was learnt from its looks.
+        if (self._may_train & (labels.splits > Split.TRAIN)).any():
+            return False
+        rows = np.arange(self._images) if rows is None else np.unique(rows)
+        answers = self._teaching(labels, rows)
+        changed = (answers != self._answers[rows]).any(axis=1)
+        if not changed.any():
+            return True
+        rows, answers = rows[changed], answers[changed]
+        self._yeses += np.count_nonzero(answers == YES) - np.count_nonzero(
+            self._answers[rows] == YES
+        )
+        self._answers[rows] = answers
+        return not self._advice() and self._scoring.relabel(rows, answers)
 
     def update(self, labels: Labels) -> Predictions | None:
         """Fresh predictions after an edit, or None if that takes a new model."""
@@ -101,16 +112,31 @@ class Model:
             self._all.values[row], None if position < 0 else position, **options
         )
 
-    def _teaching(self, labels: Labels) -> tuple[np.ndarray, np.ndarray]:
-        """The answers that may be learnt from, and the images whose looks may be."""
+    def _teaching(self, labels: Labels, rows: np.ndarray | slice) -> np.ndarray:
+        """Those images' answers, as far as they may be learnt from."""
+        answers = labels.answers(rows)
+        answers[~(labels.may_train() & self._all.readable)[rows]] = UNKNOWN
+        return answers
+
+    def _follow_tags(self, tags: list[str]) -> bool:
+        if tags == self.tags:
+            return True
+        kept, new = tags[: len(self.tags)], tags[len(self.tags) :]
+        if kept != self.tags or self._teacher or not isinstance(self._scoring, LiveScoring):
+            return False
+        self._scoring.add_tags(new)
+        self.tags = list(tags)
+        self._answers = np.pad(self._answers, ((0, 0), (0, len(new))), constant_values=UNKNOWN)
+        return True
+
+    def _blank(self, images: int) -> Predictions:
+        source = f"{self.recipe.method} on {self.vectors.features}"
         if self._teacher:
-            labels = joined_labels(labels, self._teacher.labels)
-        answers, may_train = labels.answers(), labels.may_train() & self._all.readable
-        answers[~may_train] = UNKNOWN
-        return answers, may_train
+            source += f", learnt from {self._teacher.root.name}"
+        return Predictions.none(source, list(self.tags), images, self.advice)
 
     def _advice(self) -> str:
-        if (self._answers == YES).any():
+        if self._yeses:
             return ""
         takes_names = isinstance(self.tagger, Ridge) and self.tagger.names
         if not self._may_train.any():

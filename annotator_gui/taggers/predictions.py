@@ -45,7 +45,7 @@ class Predictions:
     def none(cls, source: str, tags: list[str], images: int, advice: str = "") -> Self:
         """No score for any image."""
         shape = (images, len(tags))
-        ranking = np.broadcast_to(np.float32(-np.inf), shape)
+        ranking = np.broadcast_to(np.float32(-np.inf), shape)  # takes no memory
         probability, ready = np.zeros(shape, np.float32), np.zeros(images, bool)
         return cls(source, tags, ranking, probability, np.ones(len(tags)), ready, advice=advice)
 
@@ -73,6 +73,14 @@ class Predictions:
             np.put_along_axis(chosen, self.top(top, rows), True, axis=1)
             chosen &= ranking > -np.inf  # a tag that the model gave no score
         return chosen & self.ready[rows, None]
+
+    def patched(self, rows: np.ndarray, part: Self) -> Self:
+        """With those rows taken from `part`. The scores are too large to copy: both share them."""
+        part = part.for_tags(self.tags)
+        self.ranking = np.require(self.ranking, requirements="W")
+        self.ranking[rows], self.probability[rows] = part.ranking, part.probability
+        self.ready[rows] = part.ready
+        return replace(part, ranking=self.ranking, probability=self.probability, ready=self.ready)
 
     def for_tags(self, tags: list[str]) -> Self:
         """The same scores in the columns of another vocabulary. A new tag has no score."""

@@ -15,6 +15,8 @@ from annotator_gui.taggers.settings import Recipe, Setting, Value
 
 # More images than this to compute, and the features are left to the lane for long jobs.
 FEW_IMAGES = 48
+# More image-tag pairs than this, and an edit refreshes the images in sight ahead of the rest.
+MANY_PAIRS = 4_000_000
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,12 @@ class Scored:
     recipe: Recipe  # with its features spelt out
     predictions: Predictions | None  # None: those features have yet to be computed
     problems: tuple[Problem, ...] = ()
+
+
+@dataclass(frozen=True)
+class Patch:
+    rows: np.ndarray
+    predictions: Predictions  # of those rows
 
 
 @dataclass(frozen=True)
@@ -48,19 +56,29 @@ def predict(
     return Scored(recipe, predictions, tuple(vectors.problems))
 
 
-def update(workbench: Workbench, progress: Progress, recipe: Recipe) -> Predictions:
-    return workbench.model(recipe, progress).predict(progress)
+def update(
+    workbench: Workbench, progress: Progress, recipe: Recipe, in_sight: np.ndarray
+) -> Predictions | Patch:
+    model = workbench.model(recipe, progress)
+    large = workbench.dataset.labels.states.size > MANY_PAIRS
+    if large and (part := model.predict_rows(in_sight)):
+        return Patch(in_sight, part)
+    return model.predict(progress)
 
 
 def settle(
-    workbench: Workbench, progress: Progress, recipe: Recipe, shown: Predictions
+    workbench: Workbench,
+    progress: Progress,
+    recipe: Recipe,
+    shown: Predictions | None,
+    patched: bool,
 ) -> Predictions | None:
-    """Refit if enough has changed to choose the settings anew, and remember the outcome."""
-    fresh = None
-    if workbench.model(recipe, progress).refit_due:
-        fresh = workbench.model(recipe, progress, refit=True).predict(progress)
-    remember(workbench.dataset, recipe, fresh or shown)
-    return fresh
+    """Refit if enough has changed, and remember the outcome. Returns it unless it is on show."""
+    refit = workbench.model(recipe, progress).refit_due
+    if refit or shown is None:
+        shown = workbench.model(recipe, progress, refit).predict(progress)
+    remember(workbench.dataset, recipe, shown)
+    return shown if refit or patched else None
 
 
 def compute_features(workbench: Workbench, progress: Progress, features: str) -> None:

@@ -5,13 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
+from annotator_gui.dataset.blocks import row_blocks
 from annotator_gui.dataset.labels import UNKNOWN
 from annotator_gui.features.extractor import Vectors
 from annotator_gui.progress import Progress
 from annotator_gui.taggers.calibration import USUAL_THRESHOLD, learn_thresholds
 from annotator_gui.taggers.predictions import Predictions
+from annotator_gui.taggers.ridge.kernel import some
 from annotator_gui.taggers.ridge.tagger import Ridge
 
+THRESHOLD_IMAGES = 20_000
 LARGEST_EDIT = 256  # images; for more, a refit is about as quick
 # A refit is due once a tag's answers have changed by this share of what it had at the last one,
 STALE_SHARE = 0.2
@@ -41,7 +44,8 @@ class LiveScoring:
             progress=progress,
         )
         self.positions = np.arange(len(answers))
-        self._thresholds: np.ndarray | None = None
+        rows = some(np.flatnonzero((answers != UNKNOWN).any(axis=1)), THRESHOLD_IMAGES)
+        self._thresholds = learn_thresholds(self._confidence(rows)[0], answers[rows])
         self._answered = np.count_nonzero(answers != UNKNOWN, axis=0)
         self._changed = np.zeros(len(tags), int)
 
@@ -53,10 +57,7 @@ class LiveScoring:
         self._tagger.add_tags(tags)
         self._answered = np.pad(self._answered, (0, len(tags)))
         self._changed = np.pad(self._changed, (0, len(tags)))
-        if self._thresholds is not None:
-            self._thresholds = np.pad(
-                self._thresholds, (0, len(tags)), constant_values=USUAL_THRESHOLD
-            )
+        self._thresholds = np.pad(self._thresholds, (0, len(tags)), constant_values=USUAL_THRESHOLD)
 
     def relabel(self, rows: np.ndarray, answers: np.ndarray) -> bool:
         if len(rows) > LARGEST_EDIT:
@@ -67,16 +68,25 @@ class LiveScoring:
 
     def predict(self, blank: Predictions, first: np.ndarray, progress: Progress) -> Predictions:
         """Predictions like `blank`, whose rows may stop short of the last training image."""
-        probability, ranking = self._tagger.confidence(self._tagger.held_out_scores())
-        probability[~self._readable], ranking[~self._readable] = 0, -np.inf
-        if self._thresholds is None:
-            self._thresholds = learn_thresholds(probability, self._tagger.Y_)
-        shown = slice(len(blank.ready))
+        return self.predict_rows(blank, np.arange(len(blank.ready)))
+
+    def predict_rows(self, blank: Predictions, rows: np.ndarray) -> Predictions:
+        probability, ranking = self._confidence(rows)
         return replace(
             blank,
-            ranking=ranking[shown],
-            probability=probability[shown],
+            ranking=ranking,
+            probability=probability,
             thresholds=self._thresholds,
-            ready=self._readable[shown].copy(),
+            ready=self._readable[rows],
             frequency=self._tagger.frequency_,
         )
+
+    def _confidence(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        shape = (len(rows), len(self._tagger.frequency_))
+        probability, ranking = np.empty(shape, np.float32), np.empty(shape, np.float32)
+        for block in row_blocks(*shape) if len(rows) else ():
+            scores = self._tagger.held_out_scores(rows[block])
+            probability[block], ranking[block] = self._tagger.confidence(scores)
+        unreadable = ~self._readable[rows]
+        probability[unreadable], ranking[unreadable] = 0, -np.inf
+        return probability, ranking

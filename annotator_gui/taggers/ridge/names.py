@@ -48,7 +48,7 @@ def usual_rate(tags: int) -> float:
 
 
 class NamePrior:
-    """The probability of each tag from its name alone. It has seen no answers."""
+    """The probability of each tag from its name alone, times the weight given to that name."""
 
     def __init__(
         self, tags: Sequence[str], columns: slice, sample: np.ndarray, progress: Progress
@@ -62,6 +62,7 @@ class NamePrior:
         self._rivalry = _soft_maximum(matches, axis=0)
         self._greed = self._greed_of(self._directions)
         log_odds = LOG_ODDS_PER_MATCH * (matches - RIVALRY * self._rivalry - self._greed)
+        self.weights, self._usual_weight = np.ones(len(tags), np.float32), 1.0
         rate, log_odds = usual_rate(len(tags)), log_odds[:, :: len(tags) // 64 + 1]
         self._offset = brentq(lambda x: expit(log_odds + x).mean() - rate, -50, 50, xtol=0.01)
 
@@ -70,19 +71,25 @@ class NamePrior:
         directions = self._directions_of(tags, progress)
         self._directions = np.vstack([self._directions, directions])
         self._greed = np.vstack([self._greed, self._greed_of(directions)])
+        self.weights = np.pad(self.weights, (0, len(tags)), constant_values=self._usual_weight)
+
+    def scale(self, factor: float) -> None:
+        self.weights *= factor
+        self._usual_weight *= factor
 
     def __call__(self, vectors: np.ndarray, tags: slice = slice(None)) -> np.ndarray:
-        """Probabilities (tags, images) for unit vectors."""
+        """The prior (tags, images) for unit vectors."""
         prior = np.empty((len(self._directions[tags]), len(vectors)), np.float32)
         for rows in chunks(len(vectors)):
             images = unit(vectors[rows, self._columns]).T
             rivalry = RIVALRY * _soft_maximum(self._rivals @ images, axis=0)
             matches = self._directions[tags] @ images - rivalry - self._greed[tags]
-            prior[:, rows] = expit(LOG_ODDS_PER_MATCH * matches + self._offset)
+            log_odds = LOG_ODDS_PER_MATCH * matches + self._offset
+            prior[:, rows] = self.weights[tags, None] / (1 + np.exp(-log_odds))
         return prior
 
-    def trust(self, vectors: np.ndarray, yes: np.ndarray) -> tuple[np.ndarray, float]:
-        """How far to believe each name, from 0 to 1, and how far a name without examples.
+    def weigh(self, vectors: np.ndarray, yes: np.ndarray) -> None:
+        """Weigh each name by the chance that it means to the encoder what it does to the user.
 
         A name such as `class_7` matches its examples no better than any other images. Where
         that holds for most names with examples, it is expected of the others too.
@@ -102,9 +109,8 @@ class NamePrior:
         for _ in range(20):
             likely = expit(for_it - against + np.log(share / (1 - share)))
             share = (likely.sum() + 2 * USUALLY_MEANINGFUL) / (len(likely) + 2)
-        trust = np.full(len(yes), share, np.float32)
-        trust[seen] = likely
-        return trust, float(share)
+        self.weights[:] = self._usual_weight = float(share)
+        self.weights[seen] = likely
 
     def _directions_of(self, tags: Sequence[str], progress: Progress) -> np.ndarray:
         directions = unit(_prompted(tags, progress) - self._general)

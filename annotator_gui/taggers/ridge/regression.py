@@ -4,18 +4,22 @@ Tags answered on the same points form a cohort. Usually there is one, plus a few
 some answers more or fewer. Those borrow the first one's factor and correct it by a low-rank
 term, and an edit is a correction of the same kind: neither needs a new factor.
 
-Arrays here are (tags, points), so that a cohort's rows are contiguous.
+Arrays here are (tags, points), so that a tag's row is contiguous.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 
+from annotator_gui.dataset.blocks import row_blocks
+from annotator_gui.dataset.labels import UNKNOWN, YES
 from annotator_gui.progress import SILENT, Progress
 from annotator_gui.taggers.ridge.factors import Factor, Space, make_factor
+from annotator_gui.taggers.ridge.kernel import chunks
 
 LARGEST_CORRECTION = 600  # points; beyond this a cohort is cheaper with a factor of its own
 KEPT_FACTORS = 4  # each can take a gigabyte; one that was dropped is rebuilt when needed
+TAGS_AT_A_TIME = 320
 
 
 @dataclass
@@ -30,54 +34,56 @@ class Regressions:
     def __init__(
         self,
         space: Space,
-        targets: np.ndarray,
-        answered: np.ndarray,
+        answers: np.ndarray,
+        prior: np.ndarray,
         landmarks: np.ndarray | None = None,
         progress: Progress = SILENT,
     ) -> None:
-        self._space = space
-        self._landmarks = landmarks
+        """The `prior` is each value before any answer. It is overwritten with the fitted one."""
+        self._space, self._landmarks = space, landmarks
         self._factors: dict[bytes, Factor] = {}
-        self._targets = np.where(answered, targets, 0).astype(np.float32, copy=False)
-        self._fitted = np.zeros_like(self._targets)
+        self._yes, self._fitted = answers == YES, prior
         self._cohorts: list[Cohort] = []
         self._nothing = np.zeros(len(space.points), bool)
 
-        patterns = cohorts_by_size(answered)
         families: list[tuple[np.ndarray, list[np.ndarray]]] = [(self._nothing, [])]
-        for tags in patterns:
-            distances = [np.count_nonzero(base ^ answered[tags[0]]) for base, _ in families]
-            if min(distances) > (0 if tags is patterns[0] else LARGEST_CORRECTION):
-                families.append((answered[tags[0]].copy(), [tags]))
+        for place, tags in enumerate(cohorts_by_size(answers)):
+            answered = answers[tags[0]] != UNKNOWN
+            distances = [np.count_nonzero(base ^ answered) for base, _ in families]
+            if min(distances) > (LARGEST_CORRECTION if place else 0):
+                families.append((answered, [tags]))
             else:
                 families[np.argmin(distances)][1].append(tags)
-        for base, members in reversed(families):  # the main one last, so that it is kept
-            if members:
-                self._solve_family(base, members, answered, progress)
+        for base, members in reversed(families):  # the largest last, so that its factor is kept
+            for tags in members:
+                answered = answers[tags[0]] != UNKNOWN
+                self._solve(tags, answered, self._factor(base, progress), progress)
 
-    @property
-    def largest_correction(self) -> int:
-        return max((np.count_nonzero(c.answered ^ c.base) for c in self._cohorts), default=0)
+    def held_out(self, points: np.ndarray) -> np.ndarray:
+        """Values (points, tags), each from the regression that leaves that point out."""
+        cohort_of = np.empty(len(self._yes), int)
+        for number, cohort in enumerate(self._cohorts):
+            cohort_of[cohort.tags] = number
+        leverages = np.array([cohort.leverage[points] for cohort in self._cohorts])
+        values = self._fitted.take(points, axis=1)
+        own_part = values - self._yes.take(points, axis=1)
+        own_part *= (leverages / (1 - leverages)).astype(np.float32)[cohort_of]
+        values += own_part
+        return np.ascontiguousarray(values.T)
 
-    def held_out(self) -> np.ndarray:
-        """Each point's value under the regression that leaves that point out."""
-        values = self._fitted - self._targets
-        for cohort in self._cohorts:
-            values[cohort.tags] *= (1 / (1 - cohort.leverage)).astype(np.float32)
-        values += self._targets
-        return values
-
-    def predict(self, vectors: np.ndarray) -> np.ndarray:
-        """Values (tags, vectors) at placed vectors that are not among the points."""
-        values = np.empty((len(self._targets), len(vectors)), np.float32)
+    def predict(self, vectors: np.ndarray, prior: np.ndarray) -> np.ndarray:
+        """What to add to the prior at other placed vectors, given the `prior` at the points."""
+        values = np.empty((len(prior), len(vectors)), np.float32)
         for cohort in self._cohorts:
             factor = self._factor(cohort.base)
-            weights = _weights(factor, cohort.answered, factor.covariance(vectors))
-            values[cohort.tags] = self._targets[cohort.tags] @ weights.T
+            targets = (self._yes[cohort.tags] - prior[cohort.tags]) * cohort.answered
+            for some in chunks(len(vectors), 256):
+                weights = _weights(factor, cohort.answered, factor.covariance(vectors[some]))
+                values[cohort.tags, some] = targets @ weights.T
         return values
 
     def weights(self, tag: int, vector: np.ndarray, without: int | None) -> np.ndarray:
-        """The weight of each point's target in a tag's value at a vector, one point left out."""
+        """The weight of each point's answer in a tag's value at a vector, one point left out."""
         cohort = next(cohort for cohort in self._cohorts if tag in cohort.tags)
         answered = cohort.answered.copy()
         if without is not None:
@@ -85,19 +91,18 @@ class Regressions:
         factor = self._factor(cohort.base)
         return _weights(factor, answered, factor.covariance(vector[None]))[0] * answered
 
-    def add_tags(self, count: int) -> None:
+    def add_tags(self, prior: np.ndarray) -> None:
         """Append tags that have no answer yet."""
-        tags = len(self._targets) + np.arange(count)
-        self._targets = np.pad(self._targets, ((0, count), (0, 0)))
-        self._fitted = np.pad(self._fitted, ((0, count), (0, 0)))
-        nothing = self._nothing
+        tags, nothing = len(self._yes) + np.arange(len(prior)), self._nothing
+        self._yes = np.pad(self._yes, ((0, len(prior)), (0, 0)))
+        self._fitted = np.vstack([self._fitted, prior])
         self._cohorts.append(Cohort(tags, nothing, nothing, np.zeros(len(nothing))))
 
-    def revise(self, points: np.ndarray, targets: np.ndarray, answered: np.ndarray) -> None:
-        """Replace all answers at some distinct points. Both arrays are (tags, these points)."""
-        targets = np.where(answered, targets, 0)
-        shift = targets - self._targets[:, points]
-        self._targets[:, points] = targets
+    def revise(self, points: np.ndarray, answers: np.ndarray) -> None:
+        """Replace all answers (tags, these points) at some distinct points."""
+        answered, yes = answers != UNKNOWN, answers == YES
+        shift = yes.astype(np.float32) - self._yes[:, points]
+        self._yes[:, points] = yes
         revised: dict[bytes, Cohort] = {}
         for old in self._cohorts:
             for part in _alike(answered[old.tags]):
@@ -109,23 +114,27 @@ class Regressions:
                     twin.tags = np.concatenate([twin.tags, tags])
         self._cohorts = list(revised.values())
 
-    def _solve_family(
-        self, base: np.ndarray, members: list[np.ndarray], answered: np.ndarray, progress: Progress
+    def _solve(
+        self, tags: np.ndarray, answered: np.ndarray, factor: Factor, progress: Progress
     ) -> None:
-        """Fit as if every member had the base's answers, then move each to its own."""
-        factor, everyone = self._factor(base, progress), np.concatenate(members)
-        self._fitted[everyone] = factor.fitted(self._targets[everyone] * base)
-        for tags in members:
-            cohort = Cohort(tags, base, base, factor.leverage * base)
-            points = np.flatnonzero(base ^ answered[tags[0]])
-            self._move(cohort, points, ~base[points], self._targets[np.ix_(tags, points)])
-            self._cohorts.append(cohort)
+        """Fit on the factor's points, with no for a missing answer, and then correct that."""
+        base = factor.trained
+        for some in chunks(len(tags), TAGS_AT_A_TIME):
+            block = tags[some]
+            self._fitted[block] += factor.fitted((self._yes[block] - self._fitted[block]) * base)
             progress.advance(0)
+        cohort = Cohort(tags, base, base, factor.leverage * base)
+        points = np.flatnonzero(base ^ answered)
+        self._move(cohort, points, answered[points], self._yes[np.ix_(tags, points)])
+        self._cohorts.append(cohort)
 
     def _move(
         self, cohort: Cohort, points: np.ndarray, answered: np.ndarray, shift: np.ndarray
     ) -> None:
-        """Update a cohort whose `points` are now `answered` or not, their targets shifted."""
+        """Update a cohort whose `points` are now `answered` or not, and have gained `shift` yeses.
+
+        Each point's surprise spreads to the others by its weights in the new regression.
+        """
         gained = answered.astype(np.int8) - cohort.answered[points]  # +1, 0 or -1
         changed = (gained != 0) | shift.any(axis=0)
         if not changed.any():
@@ -136,7 +145,9 @@ class Regressions:
         factor = self._factor(cohort.base)
         weights = _weights(factor, cohort.answered, factor.covariance_of(points))
         surprise = shift - gained * self._fitted[np.ix_(cohort.tags, points)]
-        self._fitted[cohort.tags] += np.dot(surprise.astype(np.float32), weights)
+        surprised = np.flatnonzero(surprise.any(axis=1))
+        for some in row_blocks(len(surprised), weights.shape[1]):
+            self._fitted[cohort.tags[surprised[some]]] += np.dot(surprise[surprised[some]], weights)
 
         toggled = gained != 0
         points, weights = points[toggled], weights[toggled]
@@ -175,8 +186,9 @@ def _key(mask: np.ndarray) -> bytes:
     return np.packbits(mask).tobytes()
 
 
-def cohorts_by_size(answered: np.ndarray) -> list[np.ndarray]:
+def cohorts_by_size(answers: np.ndarray) -> list[np.ndarray]:
     """The tags, grouped by which points they are answered on; the most answers first."""
+    answered = answers != UNKNOWN
     return sorted(_alike(answered), key=lambda tags: -len(tags) * answered[tags[0]].sum())
 
 

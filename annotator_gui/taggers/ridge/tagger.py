@@ -14,7 +14,7 @@ from annotator_gui.taggers.ridge import selection
 from annotator_gui.taggers.ridge.confidence import ProbabilityCurve, rank
 from annotator_gui.taggers.ridge.explanation import Push, RidgeExplanation
 from annotator_gui.taggers.ridge.factors import Space
-from annotator_gui.taggers.ridge.kernel import Kernel, Sphere, chunks, some
+from annotator_gui.taggers.ridge.kernel import Kernel, Sphere, some
 from annotator_gui.taggers.ridge.landmarks import (
     LARGEST_EXACT,
     affordable_landmarks,
@@ -89,49 +89,52 @@ class Ridge(Tagger):
         progress.stage("Learning the tags")
         self._group()
         answers = self._answers(np.arange(len(self.first_)))
-        yes, answered = answers == YES, answers != UNKNOWN
-        usual = some(np.unique(self.point_of_[self.may_train_]), SAMPLE)
-        self.sphere_ = Sphere(self.X_[self.first_[usual]], self.layout_)
+        self._usual = some(np.unique(self.point_of_[self.may_train_]), SAMPLE)
+        self.sphere_ = Sphere(self.X_[self.first_[self._usual]], self.layout_)
         vectors = self.sphere_(self.X_[self.first_])
-        self.prior_ = self._read_names(vectors, vectors[usual], yes, progress)
+        sample = vectors[self._usual]
+        self.names_ = None
+        if self.names and self.tags_ and (columns := text_columns(self.layout_)):
+            self.names_ = NamePrior(self.tags_, columns, sample, progress)
+            self.names_.weigh(vectors, answers == YES)
 
         progress.stage("Learning the tags")
-        self.choice_ = self._choose(vectors, vectors[usual], answers, progress)
-        self.prior_ *= self.choice_.name_weight
-        kernel = Kernel(self.choice_.sharpness, vectors[usual])
+        self.choice_ = self._choose(vectors, sample, answers, progress)
+        if self.names_:
+            self.names_.scale(self.choice_.name_weight)
+        kernel = Kernel(self.choice_.sharpness, sample)
         self.space_ = Space(kernel.place(vectors), kernel, self.choice_.penalty)
         del vectors
-        self.landmarks_ = self._landmarks(yes, answered.any(axis=0))
-        self.regressions_ = Regressions(
-            self.space_, yes - self.prior_, answered, self.landmarks_, progress
-        )
+        labelled = (answers != UNKNOWN).any(axis=0)
+        self.landmarks_ = self._landmarks(answers, labelled)
+        prior = self.prior(self.space_.points)
+        self.regressions_ = Regressions(self.space_, answers, prior, self.landmarks_, progress)
 
-        scores = self._held_out()
-        labelled = sampled_rows(np.flatnonzero(answered.any(axis=0)), len(answers))
-        self.curve_ = ProbabilityCurve.learn(scores[:, labelled].T, answers[:, labelled].T)
-        self._usual = usual
+        points = sampled_rows(np.flatnonzero(labelled), len(answers))
+        scores = self.regressions_.held_out(points)
+        self.curve_ = ProbabilityCurve.learn(scores, answers[:, points].T)
         # Expected rather than counted, so that it also serves a tag without examples.
-        self.frequency_ = self.curve_(scores[:, usual]).mean(axis=1)
+        self.frequency_ = self.curve_(self.regressions_.held_out(self._usual)).mean(axis=0)
+
+    def prior(self, vectors: np.ndarray, tags: slice = slice(None)) -> np.ndarray:
+        """Scores (tags, vectors) from the names alone, for vectors on the sphere."""
+        if self.names_:
+            return self.names_(vectors, tags)
+        return np.zeros((len(range(self.Y_.shape[1])[tags]), len(vectors)), np.float32)
 
     def decision_function(self, X: np.ndarray) -> np.ndarray:
-        scores = np.empty((len(X), self.Y_.shape[1]), np.float32)
-        for rows in chunks(len(X), 256):
-            vectors = self.sphere_(np.asarray(X[rows]))
-            placed = self.space_.kernel.place(vectors)
-            scores[rows] = (self._prior_at(vectors) + self.regressions_.predict(placed)).T
-        return scores
+        placed = self.space_.kernel.place(self.sphere_(np.asarray(X)))
+        learnt = self.regressions_.predict(placed, self.prior(self.space_.points))
+        return (self.prior(placed) + learnt).T
 
     def held_out_scores(self, positions: np.ndarray | None = None) -> np.ndarray:
         points = self.point_of_ if positions is None else self.point_of_[positions]
-        return self._held_out().T[points]
+        return self.regressions_.held_out(points)
 
     def confidence(self, scores: np.ndarray, top: int = TOP) -> tuple[np.ndarray, np.ndarray]:
         """The probabilities of scores (images, tags), and a ranking that puts the top first."""
-        probability, ranking = np.empty((2, *scores.shape), np.float32)
-        for rows in chunks(len(scores), 65_536 // scores.shape[1] + 1):  # stays in the CPU's cache
-            probability[rows] = self.curve_(scores[rows])
-            ranking[rows] = rank(probability[rows], self.frequency_, top)
-        return probability, ranking
+        probability = self.curve_(scores)
+        return probability, rank(probability, self.frequency_, top)
 
     def predict(self, X: np.ndarray, top: int = TOP) -> np.ndarray:
         return (self.confidence(self.decision_function(X), top)[1] >= 1).astype(np.int8)
@@ -139,9 +142,7 @@ class Ridge(Tagger):
     def relabel(self, positions: np.ndarray, Y: np.ndarray) -> None:
         super().relabel(positions, Y)
         points = np.unique(self.point_of_[positions])
-        answers = self._answers(points)
-        targets = (answers == YES) - self.prior_[:, points]
-        self.regressions_.revise(points, targets, answers != UNKNOWN)
+        self.regressions_.revise(points, self._answers(points))
 
     def add_tags(self, tags: Sequence[str], progress: Progress = SILENT) -> None:
         """Append tags that have no answers yet. Their names alone give them scores."""
@@ -149,11 +150,9 @@ class Ridge(Tagger):
             self.names_.add(tags, progress)
         self.tags_ += tags
         self.Y_ = np.pad(self.Y_, ((0, 0), (0, len(tags))), constant_values=UNKNOWN)
-        self.trust_ = np.pad(self.trust_, (0, len(tags)), constant_values=self._usual_trust)
-        prior = self._prior_at(self.space_.points, slice(-len(tags), None))
-        self.prior_ = np.vstack([self.prior_, prior])
+        prior = self.prior(self.space_.points, slice(-len(tags), None))
         self.frequency_ = np.append(self.frequency_, self.curve_(prior[:, self._usual]).mean(1))
-        self.regressions_.add_tags(len(tags))
+        self.regressions_.add_tags(prior)
 
     def explain(
         self, x: np.ndarray, position: int | None = None, tag: int | None = None
@@ -180,7 +179,7 @@ class Ridge(Tagger):
             for side in (strongest[answers[strongest] == state] for state in (YES, NO))
         )
         others = (answers != UNKNOWN) & (np.arange(len(shown)) != point)
-        score, from_name = float(scores[0, tag]), float(self._prior_at(vector)[tag, 0])
+        score, from_name = float(scores[0, tag]), float(self.prior(vector)[tag, 0])
         return RidgeExplanation(
             top, probability[0], tag, score, from_name, int(others.sum()), up, down
         )
@@ -198,44 +197,20 @@ class Ridge(Tagger):
         np.maximum.at(answers, np.searchsorted(points, self.point_of_[copies]), self.Y_[copies])
         return np.ascontiguousarray(answers.T)
 
-    def _read_names(
-        self, vectors: np.ndarray, sample: np.ndarray, yes: np.ndarray, progress: Progress
-    ) -> np.ndarray:
-        """The prior (tags, points), as far as each name is trusted."""
-        columns = text_columns(self.layout_)
-        if not (self.names and self.tags_ and columns):
-            self.names_, self.trust_, self._usual_trust = None, np.zeros(len(yes)), 0.0
-            return np.zeros(yes.shape, np.float32)
-        self.names_ = NamePrior(self.tags_, columns, sample, progress)
-        self.trust_, self._usual_trust = self.names_.trust(vectors, yes)
-        return self.trust_[:, None] * self.names_(vectors)
-
-    def _prior_at(self, vectors: np.ndarray, tags: slice = slice(None)) -> np.ndarray:
-        weights = self.choice_.name_weight * self.trust_[tags, None]
-        if self.names_ is None:
-            return np.zeros((len(weights), len(vectors)), np.float32)
-        return weights * self.names_(vectors, tags)
-
     def _choose(
         self, vectors: np.ndarray, sample: np.ndarray, answers: np.ndarray, progress: Progress
     ) -> selection.Choice:
-        answered = answers != UNKNOWN
-        tags = cohorts_by_size(answered)[0]
-        points = some(np.flatnonzero(answered[tags[0]]), selection.TRIAL_IMAGES)
-        pairs = np.ix_(some(tags, selection.TRIAL_TAGS), points)
+        tags = some(cohorts_by_size(answers)[0], selection.TRIAL_TAGS)
+        points = some(np.flatnonzero(answers[tags[0]] != UNKNOWN), selection.TRIAL_IMAGES)
+        yes, prior = answers[np.ix_(tags, points)] == YES, self.prior(vectors[points])[tags]
         return selection.choose_settings(
             selection.SHARPNESSES if self.sharpness == AUTO else [float(self.sharpness)],
             selection.PENALTIES if self.penalty == AUTO else [float(self.penalty)],
-            *(sample, vectors[points], answers[pairs] == YES, self.prior_[pairs], progress),
+            *(sample, vectors[points], yes, prior, progress),
         )
 
-    def _landmarks(self, yes: np.ndarray, trained: np.ndarray) -> np.ndarray | None:
+    def _landmarks(self, answers: np.ndarray, trained: np.ndarray) -> np.ndarray | None:
         total = int(trained.sum())
         automatic = self.landmarks == AUTO
         count = affordable_landmarks(len(trained), total) if automatic else int(self.landmarks)
-        return None if count >= total else choose_landmarks(yes, trained, count)
-
-    def _held_out(self) -> np.ndarray:
-        scores = self.regressions_.held_out()
-        scores += self.prior_
-        return scores
+        return None if count >= total else choose_landmarks(answers == YES, trained, count)

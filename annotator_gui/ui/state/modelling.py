@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from annotator_gui.jobs.messages import Failure
@@ -17,6 +18,7 @@ from annotator_gui.ui.state.view import View
 SCORING, FEATURES = "scoring", "features"
 QUICK_FEATURES = "builtin"
 SETTLE_AFTER_MS = 2500
+AHEAD = 300  # images after the current one that count as in sight
 
 
 class Modelling(QObject):
@@ -34,6 +36,7 @@ class Modelling(QObject):
         self.active: Recipe | None = None
         self._recipes: dict[str, Recipe] = {}
         self._behind = False
+        self._patched = False  # whether only some of the predictions on show are up to date
         self._streaming: Recipe | None = None
         self._pause = QTimer(self, singleShot=True, interval=SETTLE_AFTER_MS)
         self._pause.timeout.connect(self._settle)
@@ -112,6 +115,7 @@ class Modelling(QObject):
             self._predict(Recipe(features=QUICK_FEATURES))
 
     def _show(self, predictions: Predictions) -> None:
+        self._patched = False
         self._document.set_predictions(predictions)
         self.replaced.emit()
 
@@ -121,16 +125,30 @@ class Modelling(QObject):
         self._behind = True
         if self.active and not self._jobs.pending(SCORING):
             self._behind = False
-            self._submit_quietly(scoring.update, self.active)
+            self._submit_quietly(scoring.update, self.active, self._in_sight())
+
+    def _in_sight(self) -> np.ndarray:
+        view = self._view
+        start = view.position_of(view.current) or 0
+        current = np.array([] if view.current is None else [view.current], int)
+        return np.unique(
+            np.concatenate([view.on_screen, view.rows[start : start + AHEAD], current])
+        )
 
     def _settle(self) -> None:
         if self.active and self._document.predictions and not self._jobs.pending(SCORING):
-            self._submit_quietly(scoring.settle, self.active, self._document.predictions)
+            # The ridge's scores are quicker to work out again than to send.
+            shown = None if self.active.method == "ridge" else self._document.predictions
+            self._submit_quietly(scoring.settle, self.active, shown, self._patched)
 
     def _submit_quietly(self, task: Callable[..., object], *arguments: object) -> None:
-        def finished(predictions: Predictions | None) -> None:
-            if predictions:
-                self._document.set_predictions(predictions)
+        def finished(result: Predictions | scoring.Patch | None) -> None:
+            if isinstance(result, Predictions):
+                self._patched = False
+                self._document.set_predictions(result)
+            elif result and (shown := self._document.predictions):
+                self._patched = True
+                self._document.set_predictions(shown.patched(result.rows, result.predictions))
             if self._behind or task is scoring.update:
                 self._carry_on()
 

@@ -19,9 +19,10 @@ def refitted(tagger):
     if (landmarks := tagger.landmarks_) is not None:
         among = kernel[np.ix_(landmarks, landmarks)] + factors.JITTER * np.eye(len(landmarks))
         kernel = kernel[:, landmarks] @ np.linalg.solve(among, kernel[landmarks])
-    scores = tagger.prior_.T.astype(np.float64)
+    priors = tagger.prior(tagger.space_.points)
+    scores = priors.T.astype(np.float64)
     for point in range(len(points)):
-        for tag, prior in enumerate(tagger.prior_):
+        for tag, prior in enumerate(priors):
             answers = np.full(len(points), UNKNOWN)
             np.maximum.at(answers, tagger.point_of_, tagger.Y_[:, tag])
             answers[point] = UNKNOWN

@@ -1,0 +1,29 @@
+import numpy as np
+
+from annotator_gui import api
+from annotator_gui.jobs.tasks import scoring
+from annotator_gui.jobs.workbench import Workbench
+from annotator_gui.progress import SILENT
+from annotator_gui.taggers.settings import Recipe
+
+
+def test_in_a_large_dataset_the_images_in_sight_are_refreshed_first(pristine_demo, monkeypatch):
+    monkeypatch.setattr(scoring, "MANY_PAIRS", 0)
+    workbench, recipe = Workbench(), Recipe(features="builtin")
+    workbench.open(dataset := api.open_dataset(pristine_demo))
+    in_sight = np.arange(5, 15)
+    shown = scoring.predict(workbench, SILENT, recipe, in_sight, True).predictions
+    before = shown.probability.copy()
+    for row in np.flatnonzero(dataset.labels.may_train() & dataset.labels.complete)[:2, None]:
+        part = dataset.labels.take(row)
+        part.states ^= 1
+        workbench.relabel(row, part)
+
+    patch = scoring.update(workbench, SILENT, recipe, in_sight)
+    shown = shown.patched(patch.rows, patch.predictions)
+    assert np.flatnonzero((shown.probability != before).any(axis=1)).tolist() == in_sight.tolist()
+    settled = scoring.settle(workbench, SILENT, recipe, None, True)
+    np.testing.assert_allclose(shown.ranking[in_sight], settled.ranking[in_sight], atol=1e-6)
+    assert (settled.probability != before).any(axis=1).all()
+    assert not workbench.model(recipe, SILENT).refit_due
+    assert np.array_equal(workbench.model(recipe, SILENT).tagger.Y_[row], part.states)
