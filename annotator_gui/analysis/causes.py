@@ -7,10 +7,10 @@ import numpy as np
 from annotator_gui.analysis.appearance import Appearance
 from annotator_gui.analysis.evaluation import Evaluation
 from annotator_gui.analysis.suspects import Suspects
+from annotator_gui.dataset.blocks import per_row
 from annotator_gui.dataset.labels import YES
 from annotator_gui.dataset.vocabulary import likely_duplicates
 from annotator_gui.metrics.tagging import count
-from annotator_gui.taggers.predictions import best_columns
 from annotator_gui.taggers.ridge.kernel import chunks, unit
 
 ALIKE = 0.7  # the correlation of two tags' scores
@@ -167,7 +167,6 @@ class _Errors:
 
     def near_the_cut(self) -> list[_Rule]:
         evaluation, scope = self.evaluation, self.evaluation.scope
-        pairs = (self.positions, self.columns)
         if (top := scope.fixed_count) is None:
             cut = scope.threshold
             cuts = evaluation.predictions.thresholds[self.columns] if cut is None else cut
@@ -176,12 +175,15 @@ class _Errors:
                     "Near the threshold",
                     f"The score is within {NEAR_SCORE} of the threshold.",
                     "Try another threshold on the tag's page.",
-                    abs(evaluation.probability[pairs] - cuts) <= NEAR_SCORE,
+                    abs(evaluation.probability[self.positions, self.columns] - cuts) <= NEAR_SCORE,
                 )
             ]
-        ranking = evaluation.predictions.ranking[evaluation.rows]
-        best = best_columns(ranking, top + NEAR_PLACES)[self.positions] == self.columns[:, None]
-        listed = best.any(axis=1) & (ranking[pairs] > -np.inf)
+        predictions, rows = evaluation.predictions, evaluation.rows
+        ranked = per_row(
+            evaluation.truth.shape, lambda part: predictions.top(top + NEAR_PLACES, rows[part])
+        )
+        best = ranked[self.positions] == self.columns[:, None]
+        listed = best.any(axis=1) & (predictions.ranking[self.rows, self.columns] > -np.inf)
         true_tags = count(evaluation.truth == YES, axis=1)[self.positions]
         return [
             _Rule(

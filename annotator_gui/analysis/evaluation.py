@@ -7,6 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from annotator_gui.analysis.verdicts import Verdict
+from annotator_gui.dataset.blocks import per_row
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.formats.wording import counted
 from annotator_gui.dataset.labels import UNKNOWN, YES, Labels, Split
@@ -209,8 +210,8 @@ def evaluate(labels: Labels, predictions: Predictions, scope: Scope | None = Non
     truth = labels.answers()
     answered = (truth != UNKNOWN).any(axis=1)
     split = scope.split or _default_split(labels, predictions, answered)
-    yes = truth == YES
-    frequency, examples = count(yes, axis=0), count(yes[labels.may_train()], axis=0)
+    frequency = count(truth == YES, axis=0)
+    examples = frequency - count(truth[~labels.may_train()] == YES, axis=0)
     if scope.most_used:
         truth[:, np.argsort(-frequency, kind="stable")[scope.most_used :]] = UNKNOWN
         answered = (truth != UNKNOWN).any(axis=1)
@@ -224,23 +225,17 @@ def evaluate(labels: Labels, predictions: Predictions, scope: Scope | None = Non
         where += "" if scope.rows is None else " within the filter"
         lack = "labelled image has a prediction" if answered.any() else "image is labelled"
         raise NothingToScore(f"There is nothing to score: no {lack}{where}.")
-    probability = predictions.probability[rows]
-    if scope.threshold is None:
-        chosen = predictions.chosen(scope.top, rows)
-    else:
-        chosen = (probability >= scope.threshold) & (predictions.ranking[rows] > -np.inf)
-    unscored = int(np.count_nonzero(answered)) - len(rows)
+    taken = slice(None) if len(rows) == len(truth) else rows  # a slice copies nothing
+    truth, probability = truth[taken], predictions.probability[taken]
+
+    def given(part: slice) -> np.ndarray:
+        if scope.threshold is None:
+            return predictions.chosen(scope.top, rows[part])
+        return (probability[part] >= scope.threshold) & (predictions.ranking[rows[part]] > -np.inf)
+
+    chosen, unscored = per_row(truth.shape, given), int(np.count_nonzero(answered)) - len(rows)
     return Evaluation(
-        predictions,
-        scope,
-        split,
-        rows,
-        truth[rows],
-        chosen,
-        probability,
-        frequency,
-        examples,
-        unscored,
+        predictions, scope, split, rows, truth, chosen, probability, frequency, examples, unscored
     )
 
 

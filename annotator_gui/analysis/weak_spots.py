@@ -49,26 +49,29 @@ def find_weak_spots(evaluation: Evaluation, appearance: Appearance) -> list[Weak
     usual, evidence = _against_peers(f1, (evaluation.truth == YES).sum(axis=1))
     groups = appearance.groups[:, evaluation.rows]
     free = groups[0] != NO_GROUP
-    # Copies are not independent witnesses.
-    witness = appearance.first_copy[evaluation.rows]
-    tried = sum(
-        np.count_nonzero(np.bincount(scale[free & witness]) >= FEWEST_IMAGES) for scale in groups
-    )
+    witness = appearance.first_copy[evaluation.rows]  # copies are not independent evidence
+    measures = np.vstack([np.ones(len(f1)), f1, usual, evidence.T])
+    width = int(groups.max()) + 1
+
+    def totals(images: np.ndarray) -> np.ndarray:
+        """(measures, scales × groups)"""
+        cells = (groups[:, images] + width * np.arange(len(groups))[:, None]).ravel()
+        tiled = (np.tile(measure[images], len(groups)) for measure in measures)
+        return np.array([np.bincount(cells, each, len(groups) * width) for each in tiled], float)
+
+    left = totals(np.flatnonzero(free & witness))
+    tried = np.count_nonzero(left[0] >= FEWEST_IMAGES)
     spots: list[WeakSpot] = []
     while tried and len(spots) < MOST_SPOTS:
-        counted = free & witness
-        worst = [
-            _worst_group(scale[counted], f1[counted], usual[counted], evidence[counted])
-            for scale in groups
-        ]
-        scale = int(np.argmax([surprise for surprise, _ in worst]))
-        surprise, group = worst[scale]
-        chance = float(tried * np.exp(-surprise))
-        if chance > FALSE_ALARMS:
+        size, achieved, expected = left[:3]
+        weak = (size >= FEWEST_IMAGES) & (achieved < AT_MOST_OF_USUAL * expected)
+        surprise = np.where(weak, left[3:].max(axis=0), 0)
+        if (chance := float(tried * np.exp(-surprise.max()))) > FALSE_ALARMS:
             break
+        scale, group = divmod(surprise.argmax(), width)
         members = np.flatnonzero(free & (groups[scale] == group))
         members = members[np.argsort((f1 - usual)[members], kind="stable")]
-        tags = typical_tags(evaluation.truth[members], evaluation.support, len(f1))
+        tags = _typical_tags(evaluation.truth[members], evaluation.support, len(f1))
         spots.append(
             WeakSpot(
                 [evaluation.tags[column] for column in tags],
@@ -79,10 +82,11 @@ def find_weak_spots(evaluation: Evaluation, appearance: Appearance) -> list[Weak
             )
         )
         free[members] = False
+        left -= totals(members[witness[members]])
     return spots
 
 
-def typical_tags(answers: np.ndarray, support: np.ndarray, images: int) -> np.ndarray:
+def _typical_tags(answers: np.ndarray, support: np.ndarray, images: int) -> np.ndarray:
     """The columns that are common in a group's `answers`, and rare among all `images`."""
     share = (answers == YES).sum(axis=0) / max(len(answers), 1)
     merit = share * np.log(np.maximum(share * images / np.maximum(support, 1), 1.01))
@@ -103,16 +107,3 @@ def _against_peers(f1: np.ndarray, tag_counts: np.ndarray) -> tuple[np.ndarray, 
         tilted = -f1[alike, None] * TILTS
         evidence[alike] = tilted - np.log(np.exp(tilted).mean(axis=0))
     return usual, evidence
-
-
-def _worst_group(
-    groups: np.ndarray, f1: np.ndarray, usual: np.ndarray, evidence: np.ndarray
-) -> tuple[float, int]:
-    """Of the groups that are large and bad enough, the most surprising: (surprise, group)."""
-
-    def sums(values: np.ndarray | None) -> np.ndarray:
-        return np.bincount(groups, values, minlength=1)
-
-    surprise = np.max([sums(tilt) for tilt in evidence.T], axis=0)
-    surprise[(sums(None) < FEWEST_IMAGES) | (sums(f1) >= AT_MOST_OF_USUAL * sums(usual))] = 0
-    return float(surprise.max()), int(surprise.argmax())

@@ -11,7 +11,7 @@ from annotator_gui.analysis.confusions import confused_rows, find_confusions
 from annotator_gui.analysis.evaluation import NothingToScore, Scope, evaluate
 from annotator_gui.analysis.predictions_file import read_predictions
 from annotator_gui.analysis.suspects import Suspects
-from annotator_gui.analysis.weak_spots import find_weak_spots
+from annotator_gui.analysis.weak_spots import FALSE_ALARMS, find_weak_spots
 from annotator_gui.dataset.labels import Labels, Origin, Split
 from tests.analysis.planted import make_world, noisy_logits, predictions_from, save_logits
 
@@ -106,11 +106,18 @@ def test_faults_planted_in_a_file_come_first(world, appearance, scope, tmp_path)
 
 @pytest.mark.parametrize("scope", [Scope(), EVERYTHING, Scope(top=None, split="all")])
 @pytest.mark.parametrize("skill", [1, 2.5, 9])
-def test_noise_makes_no_weak_spot(labels, appearance, scope, skill):
+def test_noise_makes_a_weak_spot_no_more_often_than_stated(labels, appearance, scope, skill):
     """Not even the topics with few tags, on which a top 5 is always mostly wrong."""
-    for seed in range(12):
-        predictions = predictions_from(noisy_logits(labels, seed, skill), labels)
-        assert find_weak_spots(evaluate(labels, predictions, scope), appearance) == []
+    models = (predictions_from(noisy_logits(labels, seed, skill), labels) for seed in range(20))
+    alarms = [bool(find_weak_spots(evaluate(labels, each, scope), appearance)) for each in models]
+    assert np.mean(alarms) <= FALSE_ALARMS
+
+
+def test_a_file_without_faults_shows_no_weak_spot(world, appearance, tmp_path):
+    file = save_logits(tmp_path / "sound.npz", world.dataset, noisy_logits(world.dataset.labels))
+    predictions, _ = read_predictions(file, world.dataset)
+    for scope in (Scope(), EVERYTHING):
+        assert find_weak_spots(evaluate(world.dataset.labels, predictions, scope), appearance) == []
 
 
 def test_copies_of_one_bad_image_are_no_weak_spot(world, labels):

@@ -54,7 +54,7 @@ def metrics(dataset, features):
             for score in (score_tags, by_scikit_learn)
         )
         print(
-            f"All metrics, {len(scored.rows):,} images: {1000 * ours:.1f} ms against scikit-learn's "
+            f"All metrics, {len(scored.rows):,} images: {1000 * ours:.1f} ms, scikit-learn "
             f"{1000 * theirs:.0f} ms, {theirs / ours:.0f}x (target 5x); they differ by {gap:.0e}"
         )
 
@@ -62,17 +62,21 @@ def metrics(dataset, features):
 def faults(dataset, features):
     """Faults go into the real model's scores. The fault-free model is the truth plus noise,
     since a real model has real weak spots."""
+    from sklearn.cluster import KMeans
+
     from annotator_gui.analysis.embedding import Embedding
     from annotator_gui.analysis.points import principal_points
 
     labels, model = dataset.labels, api.fit(dataset, features=features)
     real, points = model.predict(), principal_points(model.vectors)
+    # Not among the groups that the search tries: other axes, another count and another seed.
+    clusters = KMeans(30, random_state=1).fit_predict(points)
     appearance = Embedding(model.vectors).appearance(labels.may_train())
     for split in SPLITS:
         random = np.random.default_rng(0)
         evaluate = partial(api.evaluate, dataset, scope=api.Scope(split=split))
         scored = evaluate(real)
-        swaps = groups = false_spots = 0
+        swaps, groups, false_spots = 0, np.zeros(2, int), 0
         for trial in range(TRIALS):
             pair = random.choice(np.flatnonzero(scored.support >= len(scored.rows) / 100), 2, False)
             swapped = real.ranking.copy()
@@ -80,18 +84,23 @@ def faults(dataset, features):
             confusions = find_confusions(evaluate(replace(real, ranking=swapped)))
             swaps += {confusions.missed[0], confusions.given[0]} == set(pair)
 
-            group = np.argsort(-points @ points[random.integers(len(points))])[: len(points) // 20]
-            degraded = real.ranking.copy()
-            degraded[group] = random.random(degraded[group].shape)
-            spots = find_weak_spots(evaluate(replace(real, ranking=degraded)), appearance)
-            groups += bool(spots) and np.isin(spots[0].rows, group).mean() >= 0.5
+            nearest = np.argsort(-points @ points[random.integers(len(points))])[
+                : len(points) // 20
+            ]
+            for kind, group in enumerate((np.flatnonzero(clusters == trial), nearest)):
+                degraded = real.ranking.copy()
+                degraded[group] = random.random(degraded[group].shape)
+                spots = find_weak_spots(evaluate(replace(real, ranking=degraded)), appearance)
+                groups[kind] += bool(spots) and np.isin(spots[0].rows, group).mean() >= 0.5
 
             noise = predictions_from(noisy_logits(labels, trial), labels)
             false_spots += bool(find_weak_spots(evaluate(noise), appearance))
         print(
-            f"Of {TRIALS} trials on {len(scored.rows):,} images: the swapped tags came first in "
-            f"{swaps}; the first weak spot was mostly the degraded group in {groups}; "
-            f"noise alone gave a weak spot in {false_spots}"
+            f"Of {TRIALS} trials on {len(scored.rows):,} images:\n"
+            f"  the swapped tags came first in {swaps} (target: all)\n"
+            f"  the first weak spot was mostly the degraded cluster in {groups[0]} (target: all)\n"
+            f"  or mostly the degraded neighbours of an image in {groups[1]}\n"
+            f"  noise alone gave a weak spot in {false_spots} (target: none)"
         )
 
 
@@ -167,8 +176,8 @@ def window(dataset, features):
     settle(shown)
     shown.state.actions["rule"].trigger()
     clicker = Clicker(shown)
+    started = time.perf_counter()  # from a cold start, behind the Overview's own jobs
     clicker.tab("Errors", shown.desk.workspaces)
-    started = time.perf_counter()
     clicker.errors.pages.show_page("Map")
     wait_until(lambda: clicker.errors.page.showing)
     print(f"The map of {len(dataset):,} images: {time.perf_counter() - started:.1f} s (target 15)")
@@ -177,7 +186,7 @@ def window(dataset, features):
         clicker.tour(split)
         times = sorted(clicker.times.items(), key=lambda each: -each[1])
         print(
-            f"{len(times)} kinds of click, scoring {split}: the slowest {1000 * times[0][1]:.0f} ms "
+            f"{len(times)} kinds of click on {split}: the slowest {1000 * times[0][1]:.0f} ms "
             f"(target 100), the median {1000 * times[len(times) // 2][1]:.0f} ms\n  "
             + ", ".join(f"{name} {1000 * seconds:.0f}" for name, seconds in times[:8])
         )

@@ -81,7 +81,7 @@ class Collector:
             self.report(0, f"rows that repeat an image: {repeats:,}; the higher scores are used")
         for place in np.flatnonzero(columns != UNMATCHED):
             np.fmax.at(self._scores[:, columns[place]], rows, _single(scores[matched, place]))
-        self._ready = ~np.isnan(self._scores).all(axis=1)
+        self._ready |= ~np.isnan(self._scores).all(axis=1)
 
     def add_entries(self, entries: Sequence[Entry]) -> None:
         """A tag that comes twice for an image, as a detector's boxes do, keeps its best score."""
@@ -115,7 +115,7 @@ class Collector:
             tags=list(self._dataset.labels.tags),
             ranking=np.where(given, ranking, -np.inf),
             probability=np.where(given, probability, 0),
-            thresholds=np.full(scores.shape[1], THRESHOLD, np.float32),
+            thresholds=np.full(len(self._dataset.labels.tags), THRESHOLD, np.float32),
             ready=self._ready,
             held_out=False,
         )

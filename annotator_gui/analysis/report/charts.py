@@ -30,7 +30,7 @@ def f1_by_frequency(evaluation: Evaluation) -> Scatter:
     frequency = evaluation.frequency[columns]
     reach = np.log10(frequency.max(initial=2) * 1.3)
     f1 = evaluation.scores.per_tag.f1[columns]
-    points = zip(np.log10(frequency) / reach, f1, columns, strict=True)
+    points = zip(np.log10(frequency) / reach, f1, columns.tolist(), strict=True)
     rounds = [lead * 10**power for power in range(8) for lead in (1, 3)]
     ticks = [(np.log10(value) / reach, value) for value in rounds if np.log10(value) <= reach]
     return Scatter(list(points), ticks)

@@ -11,14 +11,19 @@ from PySide6.QtCore import QObject, QTimer
 
 from annotator_gui.errors import UserError
 
-POLL_MS = 2
+AT_ONCE_MS = 1
+AFTER_PAINTING_MS = 60
 
 
 class Background(QObject):
     """One piece of work at a time, and only the latest one's result is delivered."""
 
     def __init__(
-        self, parent: QObject, threads: Executor, refused: Callable[[UserError], object]
+        self,
+        parent: QObject,
+        threads: Executor,
+        refused: Callable[[UserError], object],
+        wait_ms: int = AT_ONCE_MS,
     ) -> None:
         super().__init__(parent)
         self._threads, self._refused = threads, refused
@@ -26,7 +31,7 @@ class Background(QObject):
         self._next: Callable[[], Any] | None = None
         self._deliver: Callable[[Any], object] | None = None
         # Polling keeps Qt out of the other thread, which may outlive this object.
-        self._poll = QTimer(self, interval=POLL_MS)
+        self._poll = QTimer(self, interval=wait_ms)
         self._poll.timeout.connect(self._check)
 
     @property
@@ -36,7 +41,6 @@ class Background(QObject):
     def run(self, work: Callable[[], Any], deliver: Callable[[Any], object]) -> None:
         self._next, self._deliver = work, deliver
         self._poll.start()
-        self._check()
 
     def forget(self) -> None:
         self._next = self._deliver = None

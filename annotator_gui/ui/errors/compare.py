@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMenu
 
 from annotator_gui.analysis.comparison import Comparison, compare
 from annotator_gui.analysis.evaluation import Evaluation
-from annotator_gui.ui.errors.background import Background
+from annotator_gui.ui.errors.background import AFTER_PAINTING_MS, Background
 from annotator_gui.ui.errors.compare_charts import ChangedImages, Differences
 from annotator_gui.ui.errors.files import ask_for_predictions
 from annotator_gui.ui.errors.gallery import browse
@@ -45,7 +45,7 @@ class ComparePage(StudyPage):
         self.message.button.setProperty("role", "menu")
         self.names = ElidedLabel()
         self.differences = Differences(self.state, self._browse_change)
-        self.resampling = Background(self, study.threads, self.refuse)
+        self.resampling = Background(self, study.threads, self.refuse, AFTER_PAINTING_MS)
         self.list = Table("Each tag's F1 before and after", COLUMNS)
         self.list.setFixedWidth(268)
         self.side = Switch("Which changed images to show", ("Fixed", "Broken"))

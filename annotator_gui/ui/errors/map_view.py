@@ -220,7 +220,7 @@ class MapView(Chart):
         """As many as do not overlap, those of the topmost groups first."""
         left = rows[np.argsort(-self._group_of[rows], kind="stable")]
         while len(left):
-            row, place = int(left[0]), around(*pixels[left[0]], *PICTURE)
+            row, place = int(left[0]), around(pixels[left[0], 0], pixels[left[0], 1], *PICTURE)
             self.pictures[row] = place
             self.picture(painter, place, row)
             selected = self.state.view.selected[row]

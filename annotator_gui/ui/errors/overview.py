@@ -8,7 +8,7 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
 from annotator_gui.analysis.causes import Cause
-from annotator_gui.analysis.evaluation import Evaluation
+from annotator_gui.analysis.evaluation import Evaluation, Outcome
 from annotator_gui.analysis.figures import (
     FIGURES,
     HEADLINE,
@@ -20,7 +20,7 @@ from annotator_gui.analysis.figures import (
 from annotator_gui.analysis.verdicts import Verdict
 from annotator_gui.dataset.formats.wording import counted
 from annotator_gui.metrics.intervals import Interval
-from annotator_gui.ui.errors.background import Background
+from annotator_gui.ui.errors.background import AFTER_PAINTING_MS, Background
 from annotator_gui.ui.errors.chart import SMALL, USUAL
 from annotator_gui.ui.errors.gallery import PictureChart, browse
 from annotator_gui.ui.errors.page import StudyPage, Work
@@ -114,7 +114,7 @@ class Board(PictureChart):
         self._explain(area, evaluation, figure)
 
     def _draw_outcomes(self, painter: QPainter, area: QRectF, evaluation: Evaluation) -> None:
-        outcomes = ("correct", "missed", "wrong")
+        outcomes: tuple[Outcome, ...] = ("correct", "missed", "wrong")
         totals = [int(getattr(evaluation.scores.per_tag, name).sum()) for name in outcomes]
         least, left = min(124, area.width() / 3 - 3), area.left()  # room for the words
         spare = area.width() - 3 * least - 6
@@ -128,7 +128,7 @@ class Board(PictureChart):
             self.spot(part, f"{total:,} {outcome} tags. Click for their images.", action)
             left += width + 3
 
-    def _browse_outcome(self, evaluation: Evaluation, outcome: str) -> None:
+    def _browse_outcome(self, evaluation: Evaluation, outcome: Outcome) -> None:
         browse(self.state, evaluation.rows_with(outcome), f"With a {outcome} tag")
 
     def _draw_cause(
@@ -161,7 +161,7 @@ class OverviewPage(StudyPage):
         super().__init__(study)
         self.board = Board(self.state, open_cause)
         # Resampling takes several times longer than all the rest, so it follows on.
-        self.resampling = Background(self, study.threads, self.refuse)
+        self.resampling = Background(self, study.threads, self.refuse, AFTER_PAINTING_MS)
         self.set_content(down(self.board))
         self.follow(study.appearance.changed, self.state.suspects.changed)
 

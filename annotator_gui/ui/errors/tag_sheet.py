@@ -87,7 +87,7 @@ class TagSheet(QWidget):
         """A top k has none, so it is shown as the one that gives the tag as often."""
         scope, scores = self._evaluation.scope, self._data.scores
         if scope.fixed_count:
-            return float(np.sort(scores)[-max(np.count_nonzero(chosen), 1)])
+            return float(np.sort(scores)[-max(int(chosen.sum()), 1)])
         return scope.threshold or float(self._evaluation.predictions.thresholds[self._column])
 
     def _rank_all(self) -> None:

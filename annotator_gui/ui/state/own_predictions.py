@@ -53,8 +53,9 @@ class OwnPredictions(QObject):
             errors.read_file,
             deepcopy(self._document.dataset.journal),
             file,
-            on_result=lambda result: self._show(file, *result, announce),
+            on_result=lambda result: self._show(file, result[0], result[1], announce),
             on_failure=self._refuse,
+            on_cancel=self._give_up,
             slot=READING,
         )
 
@@ -71,6 +72,10 @@ class OwnPredictions(QObject):
 
     def _refuse(self, failure: Failure) -> None:
         self._jobs.report(failure)
+        self._give_up()
+
+    def _give_up(self) -> None:
+        """A file that is already on show stays."""
         shown = self._document.predictions
         if shown is None or shown.held_out:
             self._forget()
