@@ -1,6 +1,7 @@
 """A running worker process, and the threads that keep its pipes from blocking the window."""
 
 import multiprocessing
+import os
 import queue
 import threading
 from collections.abc import Callable
@@ -8,27 +9,41 @@ from contextlib import suppress
 from ctypes import c_long
 from multiprocessing.connection import Connection
 
+from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.messages import Reply, Request
 
 SPAWN = multiprocessing.get_context("spawn")
 
 
-class Link:
-    def __init__(self, name: str, niceness: int, receive: Callable[["Link", Reply | None], None]):
-        """`receive` is called from another thread with each reply, and with None at the end."""
-        their_requests, self._requests = SPAWN.Pipe(duplex=False)
-        self._replies, their_replies = SPAWN.Pipe(duplex=False)
-        self.killed = False
-        self._cancelled = SPAWN.RawValue(c_long, 0)
-        self._process = SPAWN.Process(
+class _Child:
+    def __init__(self, lane: Lane) -> None:
+        their_requests, self.requests = SPAWN.Pipe(duplex=False)
+        self.replies, their_replies = SPAWN.Pipe(duplex=False)
+        self.cancelled = SPAWN.RawValue(c_long, 0)
+        self.process = SPAWN.Process(
             target=_serve,
-            args=(their_requests, their_replies, self._cancelled, niceness),
-            name=f"annotator {name}",
+            args=(their_requests, their_replies, self.cancelled, lane.niceness),
+            name=f"annotator {lane.value}",
             daemon=True,
         )
-        self._process.start()
+        self.process.start()
         their_requests.close()
         their_replies.close()
+
+
+_started_early: dict[Lane, _Child] = {}
+
+
+def start_early(*lanes: Lane) -> None:
+    """Let these lanes' processes load while the window does."""
+    _started_early.update({lane: _Child(lane) for lane in lanes})
+
+
+class Link:
+    def __init__(self, lane: Lane, receive: Callable[["Link", Reply | None], None]) -> None:
+        """`receive` is called from another thread with each reply, and with None at the end."""
+        self._child = _started_early.pop(lane, None) or _Child(lane)
+        self.killed = False
         self._outbox: queue.SimpleQueue[Request | None] = queue.SimpleQueue()
         self._threads = [
             threading.Thread(target=self._write, daemon=True),
@@ -39,41 +54,42 @@ class Link:
 
     @property
     def pid(self) -> int | None:
-        return self._process.pid
+        return self._child.process.pid
 
     def send(self, request: Request) -> None:
         self._outbox.put(request)
 
     def cancel(self, number: int) -> None:
-        self._cancelled.value = number
+        self._child.cancelled.value = number
 
     def kill(self) -> None:
         self.killed = True
-        self._process.kill()
+        self._child.process.kill()
         self._outbox.put(None)
 
     def close(self) -> None:
         """End the process and wait until nothing of it is left."""
         self.kill()
-        self._process.join()
+        self._child.process.join()
         for thread in self._threads:
             thread.join()
-        self._process.close()
+        self._child.process.close()
 
     def _write(self) -> None:
-        with suppress(OSError), self._requests:
+        with suppress(OSError), self._child.requests:
             while request := self._outbox.get():
-                self._requests.send(request)
+                self._child.requests.send(request)
 
     def _read(self, receive: Callable[["Link", Reply | None], None]) -> None:
-        with suppress(EOFError, OSError), self._replies:
+        with suppress(EOFError, OSError), self._child.replies:
             while True:
-                receive(self, self._replies.recv())
+                receive(self, self._child.replies.recv())
         receive(self, None)
 
 
 def _serve(requests: Connection, replies: Connection, cancelled: c_long, niceness: int) -> None:
-    # Imported here so that the window does not load what only a worker needs.
+    if hasattr(os, "nice"):
+        os.nice(niceness)  # before numpy starts its threads, which inherit it
     from annotator_gui.jobs.process import serve
 
-    serve(requests, replies, cancelled, niceness)
+    serve(requests, replies, cancelled)

@@ -55,11 +55,9 @@ class _PipeProgress(Progress):
         return (now - since) / (self._done - done_then) * (self._total - self._done)
 
 
-def serve(requests: Connection, replies: Connection, cancelled: c_long, niceness: int) -> None:
+def serve(requests: Connection, replies: Connection, cancelled: c_long) -> None:
     """Do one request after another. `cancelled` holds the number of the one to give up."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C in the terminal is the window's affair
-    if hasattr(os, "nice"):
-        os.nice(niceness)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     workbench = Workbench()
     try:

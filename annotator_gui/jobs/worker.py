@@ -4,32 +4,18 @@ import threading
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from enum import Enum
 from itertools import count
 from typing import Any
 
 import numpy as np
 
 from annotator_gui.dataset.dataset import Dataset
+from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.link import Link
 from annotator_gui.jobs.messages import Failure, Reply, Request, Status
 from annotator_gui.jobs.workbench import Workbench
 
 GRACE = 0.6  # seconds that a cancelled job has to stop before its process is killed
-
-
-class Lane(Enum):
-    """Each has its own process, so that a long job never holds up a quick one."""
-
-    SCORES = "scores"  # the current model: its fit, its updates and questions put to it
-    EXPLAIN = "explain"  # the selected image's tree and clusters, and the Lab
-    ANALYSIS = "analysis"  # errors and review queues
-    LONG = "long"  # downloads, feature extraction, genetic selection
-
-    @property
-    def niceness(self) -> int:
-        """The window comes first for the processor, then whatever the user is waiting on."""
-        return {Lane.ANALYSIS: 6, Lane.LONG: 10}.get(self, 3)
 
 
 @dataclass(eq=False)
@@ -82,7 +68,7 @@ class Worker:
     def start(self) -> Link:
         """Have a process ready. The first job does this anyway."""
         if self._link is None:
-            self._link = Link(self.lane.value, self.lane.niceness, self._from_thread)
+            self._link = Link(self.lane, self._from_thread)
             self._dataset_sent = False
         return self._link
 

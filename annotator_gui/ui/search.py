@@ -8,9 +8,9 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QLineEdit
 
 from annotator_gui.features.encoders import weights
+from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.tasks.scoring import compute_features
 from annotator_gui.jobs.tasks.search import find_images
-from annotator_gui.jobs.worker import Lane
 from annotator_gui.ui.encoders import EncoderDialog
 from annotator_gui.ui.state.modelling import QUICK_FEATURES
 from annotator_gui.ui.state.view import BROWSE
@@ -32,19 +32,17 @@ class Search(QObject):
         self.field = QLineEdit(placeholderText="Describe a picture", maxLength=300)
         self.field.setAccessibleName("Search by text")
         self.field.setToolTip(tooltip("Search by what the pictures show: red boat at dusk"))
-        self.field.addAction(icon("search"), QLineEdit.ActionPosition.LeadingPosition)
-        self.field.setFixedWidth(170)
+        self.field.addAction(icon("picture"), QLineEdit.ActionPosition.LeadingPosition)
+        self.field.setFixedWidth(175)
         self.field.returnPressed.connect(self._by_text)
         self.similar = icon_button("similar", "More like this", self._by_example)
-        window.desk.browse.tools.insertWidget(0, self.field)
-        window.desk.browse.tools.insertWidget(1, self.similar)
+        window.top_bar.filter_slot.addWidget(self.field)
+        window.desk.browse.tools.insertWidget(0, self.similar)
         state.actions.bind("search", self._focus_field)
         state.actions.bind("more-like-this", self._by_example)
         state.view.place_changed.connect(self._follow_place)
 
     def _focus_field(self) -> None:
-        self._state.view.show_workspace(BROWSE)
-        self._state.actions["why-large"].setChecked(False)
         self.field.setFocus()
         self.field.selectAll()
 
@@ -58,18 +56,20 @@ class Search(QObject):
         view, text = self._state.view, self.field.text().strip()
         if not text:
             self._state.jobs.drop(SEARCH, interrupt=False)
+            self._state.jobs.drop(ENCODING, interrupt=False)
             if self._found is not None:
                 view.go(replace(view.place, picked=None, title=""))
             return
 
-        def search() -> None:
-            self._find(weights.SIGLIP.name, text, f"“{text}”")
+        def search(encoder: str) -> None:
+            if encoder == weights.SIGLIP.name:
+                self._find(encoder, text, f"“{text}”")
 
         if weights.find(weights.SIGLIP):
-            search()
+            search(weights.SIGLIP.name)
         else:
             dialog = EncoderDialog(self._state, "Searching by text needs the SigLIP encoder.")
-            dialog.chosen.connect(lambda name: name == weights.SIGLIP.name and search())
+            dialog.chosen.connect(search)
             dialog.open()
 
     def _by_example(self) -> None:
@@ -108,8 +108,10 @@ class Search(QObject):
         view = self._state.view
         if by_text:
             self._found = rows
+        typing = self.field.hasFocus()
         view.go(replace(view.place, workspace=BROWSE, sort="", picked=rows, title=title))
+        if typing:  # or keys meant for the field would turn into tags in the grid
+            self.field.setFocus()
         if len(view.rows):
             view.select(view.rows[0])
-        # Keys meant for the field must not turn into tags, so the focus stays where it is.
         self._grid.verticalScrollBar().setValue(0)

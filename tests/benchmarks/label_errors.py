@@ -55,7 +55,7 @@ def by_cleanlab(dataset, vectors, rows):
 def run(case, features, seed, scratch):
     name, kind = case.split(":")
     dataset = api.open_dataset(SHARED_DATA / name, project=scratch / "project.sqlite")
-    vectors = api.compute_vectors(dataset, features)
+    vectors = api.index(dataset, features)
     Model(Recipe(features=features), dataset, vectors)  # encodes the tags' names, once for all
     labels, clean = dataset.labels, dataset.labels.states
     rows = np.flatnonzero(labels.may_train() & labels.complete)

@@ -52,7 +52,7 @@ def main():
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         dataset = api.open_dataset(SHARED_DATA / options.data, project=Path(scratch, "project"))
-        vectors = api.compute_vectors(dataset, options.features)
+        vectors = api.index(dataset, options.features)
         points, truth = principal_points(vectors), dataset.labels.copy()
         if not (truth.splits == Split.TEST).any():
             truth.splits[np.random.default_rng(0).random(len(dataset)) < 0.3] = Split.TEST

@@ -1,6 +1,6 @@
 """Two-level clustering and genetic selection on Corel5k, beside the figures of their paper.
 
-python -m tests.benchmarks.paper_b                     about 5 minutes on two cores
+python -m tests.benchmarks.paper_b                     a few minutes on two cores
 python -m tests.benchmarks.paper_b --paper-selection   also the paper's own genetic algorithm
 python -m tests.benchmarks.two_level_speed             the timings
 """
@@ -23,10 +23,11 @@ from annotator_gui.taggers.two_level.votes import top_mask
 from tests.benchmarks.paper_a import COREL5K
 
 EVERYWHERE = {"search_share": 1.0}
+COUNTS = ("visual_clusters", "semantic_clusters")
 IMPROVEMENTS = {
     "one cluster searched": ("search_share",),
-    "5 x 3 clusters": ("visual_clusters", "semantic_clusters"),
-    "votes fused, k = 10": ("fusion", "k", "sharpness", "visual_clusters", "semantic_clusters"),
+    "5 x 3 clusters": COUNTS,
+    "votes fused, k = 10": ("fusion", "k", "sharpness"),
     "equal descriptors": ("weigh_descriptors",),
     "no components": ("components",),
     "hubs not discounted": ("discount_hubs",),
@@ -38,7 +39,7 @@ class Protocol:
     """The training images and the test split of a dataset."""
 
     def __init__(self, dataset, features):
-        vectors, answers = api.compute_vectors(dataset, features), dataset.labels.answers()
+        vectors, answers = api.index(dataset, features), dataset.labels.answers()
         labelled = (answers != UNKNOWN).any(axis=1)
         train, test = labelled & dataset.labels.may_train(), dataset.labels.splits == Split.TEST
         self.layout, self.groups = vectors.layout, vectors.groups[train]
@@ -111,8 +112,11 @@ def print_forms(protocol, forms):
 
 def print_improvements(protocol):
     print("\nOurs, with one improvement put back to the paper's form: LOO F1")
+    ours = protocol.fit()
+    counts = dict(zip(COUNTS, ours.channels_[0].counts, strict=True))
+    print(f"{'none':30}{protocol.left_out_f1(ours):7.3f}  with {counts}")
     for name, undone in IMPROVEMENTS.items():
-        tagger = protocol.fit(**{setting: PAPER[setting] for setting in undone})
+        tagger = protocol.fit(**counts | {setting: PAPER[setting] for setting in undone})
         print(f"{name:30}{protocol.left_out_f1(tagger):7.3f}", flush=True)
 
 

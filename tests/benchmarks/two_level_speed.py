@@ -37,12 +37,12 @@ def seconds(work, repeats=1):
 def features(dataset):
     for name, target in (("builtin", 200), ("descriptors", 50)):
         with tempfile.TemporaryDirectory() as empty, patch.dict(os.environ, ANNOTATOR_CACHE=empty):
-            rate = len(dataset) / seconds(lambda name=name: api.compute_vectors(dataset, name))
+            rate = len(dataset) / seconds(lambda name=name: api.index(dataset, name))
         print(f"{name}, from an empty cache: {rate:.0f} images/s (target {target})")
 
 
 def selection(dataset):
-    api.compute_vectors(dataset, "descriptors")
+    api.index(dataset, "descriptors")
     taken = seconds(lambda: api.select_dimensions(dataset))
     print(f"Genetic selection for all 15 descriptors: {taken:.0f} s (target 600)")
 
@@ -72,8 +72,8 @@ def search(dataset):
         base = times if base is None else base
         (searching, tagging), gains = 1000 * times / len(points), base / times
         print(
-            f"  {name:12} search {searching:.3f} ms an image ({gains[0]:.1f}x), from vector to tags "
-            f"{tagging:.3f} ms ({gains[1]:.1f}x), "
+            f"  {name:12} search {searching:.3f} ms an image ({gains[0]:.1f}x), "
+            f"from vector to tags {tagging:.3f} ms ({gains[1]:.1f}x), "
             f"F1 {f1(protocol.truth, each.decision_function(protocol.test)):.3f}"
         )
 
@@ -82,7 +82,7 @@ def lesson(dataset):
     """The worker's share of what the Clusters workspace and the Lab wait for."""
     workbench = Workbench()
     workbench.open(dataset)
-    api.compute_vectors(dataset, "builtin")
+    api.index(dataset, "builtin")
     recipe = Recipe(two_level.METHOD, "builtin")
     taken = seconds(lambda: two_level.overview(workbench, SILENT, recipe, False))
     print(f"The Clusters workspace, from cached features: {taken:.1f} s")

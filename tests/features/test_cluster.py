@@ -5,6 +5,7 @@ import psutil
 import pytest
 
 from annotator_gui import api
+from annotator_gui.features.store import compute_vectors
 
 distributed = pytest.importorskip("distributed")
 
@@ -47,4 +48,4 @@ def test_a_cluster_that_loses_a_worker_fills_the_cache_with_the_same_vectors(
     np.testing.assert_array_equal(there.values, here)
     assert f"ready for {len(dataset)} images" in result.stdout
     for features in ("builtin", "regions"):
-        assert api.compute_vectors(dataset, features, at_most=0).readable.all()
+        assert compute_vectors(dataset, features, at_most=0).readable.all()

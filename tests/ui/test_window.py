@@ -11,7 +11,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QTreeWidget
 
 from annotator_gui.dataset.labels import YES
-from annotator_gui.jobs.worker import Lane
+from annotator_gui.jobs.lanes import Lane
 from annotator_gui.ui.action_table import GROUPS
 from annotator_gui.ui.actions import key_sequences
 from tests.jobs.test_worker import has_ended

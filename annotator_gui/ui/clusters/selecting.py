@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.tasks import selection, two_level
-from annotator_gui.jobs.worker import Lane
 from annotator_gui.taggers.catalog import features_for
 from annotator_gui.taggers.two_level.selection import Lineage, Plan, Selection
 from annotator_gui.ui.state.app_state import AppState

@@ -9,9 +9,9 @@ from annotator_gui.dataset import bulk
 from annotator_gui.dataset.labels import Origin, Split
 from annotator_gui.dataset.stratify import stratified_split
 from annotator_gui.errors import UserError
+from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.messages import Failure
 from annotator_gui.jobs.tasks import editing
-from annotator_gui.jobs.worker import Lane
 from annotator_gui.ui.editing.provenance import origin_for
 from annotator_gui.ui.editing.tag_field import TagField
 from annotator_gui.ui.state.app_state import AppState

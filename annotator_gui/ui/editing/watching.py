@@ -8,8 +8,8 @@ from PySide6.QtCore import QObject, QTimer
 from annotator_gui.dataset import bulk, project
 from annotator_gui.dataset.project import Change, Editor
 from annotator_gui.dataset.project.editor import FEW_IMAGES
+from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.tasks import editing
-from annotator_gui.jobs.worker import Lane
 from annotator_gui.ui.state.app_state import AppState
 
 LOOK_EVERY_MS = 700

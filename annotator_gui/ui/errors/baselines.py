@@ -8,8 +8,8 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from annotator_gui.errors import Problem
+from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.tasks import errors
-from annotator_gui.jobs.worker import Lane
 from annotator_gui.taggers.predictions import Predictions
 from annotator_gui.ui.state.app_state import AppState
 

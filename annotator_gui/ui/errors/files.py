@@ -11,8 +11,8 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFileDialog
 
 from annotator_gui.errors import Problem
+from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.tasks import errors
-from annotator_gui.jobs.worker import Lane
 from annotator_gui.locations import replacing
 from annotator_gui.ui.errors.study import Study, features_in_use
 from annotator_gui.ui.shell.sheets import show_problems

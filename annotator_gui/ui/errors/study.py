@@ -13,9 +13,9 @@ from annotator_gui.analysis.appearance import Appearance
 from annotator_gui.analysis.causes import Cause, find_causes
 from annotator_gui.analysis.evaluation import Evaluation, Scope, evaluate, labels_in
 from annotator_gui.dataset.labels import Labels
+from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.messages import Failure
 from annotator_gui.jobs.tasks import errors
-from annotator_gui.jobs.worker import Lane
 from annotator_gui.taggers.predictions import Predictions
 from annotator_gui.ui.errors.baselines import Baselines
 from annotator_gui.ui.state.app_state import AppState

@@ -6,9 +6,9 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QFileDialog
 
 from annotator_gui.dataset.formats.reading import AmbiguousLabels, LabelSource
+from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.messages import Failure
 from annotator_gui.jobs.tasks.exchange import read_changes
-from annotator_gui.jobs.worker import Lane
 from annotator_gui.ui.state.app_state import AppState
 
 

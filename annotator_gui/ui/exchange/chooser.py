@@ -11,8 +11,8 @@ from annotator_gui.dataset.formats.choice import choose_source, chosen_source
 from annotator_gui.dataset.formats.reading import NO_LABELS, LabelSource
 from annotator_gui.dataset.formats.wording import counted
 from annotator_gui.errors import Problem
+from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.tasks.exchange import Preview, preview_labels
-from annotator_gui.jobs.worker import Lane
 from annotator_gui.ui.exchange.pictures_table import PicturesTable
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.widgets.basics import (

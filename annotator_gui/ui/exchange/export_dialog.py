@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QFormLayout, QL
 
 from annotator_gui.dataset.formats.wording import counted
 from annotator_gui.dataset.formats.writers.catalog import WRITERS, Writer
+from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.messages import Failure
 from annotator_gui.jobs.tasks import exchange
 from annotator_gui.jobs.tasks.exchange import ExportRequest, Outlook
-from annotator_gui.jobs.worker import Lane
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.widgets.basics import STRETCH, Switch, across, button, down, framed, label
 from annotator_gui.ui.widgets.dialog import Dialog

@@ -13,9 +13,9 @@ from PySide6.QtWidgets import QComboBox, QMenu, QPushButton, QStackedWidget, QTo
 
 from annotator_gui.features.catalog import FEATURES
 from annotator_gui.features.encoders.catalog import downloaded
+from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.messages import Failure
 from annotator_gui.jobs.tasks.lab import Question, find_example
-from annotator_gui.jobs.worker import Lane
 from annotator_gui.taggers.catalog import features_for
 from annotator_gui.taggers.settings import Recipe
 from annotator_gui.ui.lab.lesson import LESSONS, Lesson

@@ -8,8 +8,8 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QKeySequence, QShowEvent
 from PySide6.QtWidgets import QLayout, QPushButton, QStackedLayout, QWidget
 
+from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.messages import Failure
-from annotator_gui.jobs.worker import Lane
 from annotator_gui.ui.review.cards import Cards
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.widgets.basics import EmptyState, button, framed

@@ -5,9 +5,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox
 
 from annotator_gui.dataset.labels import YES
+from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.tasks import ridge
 from annotator_gui.jobs.tasks.lab import Explained, Question
-from annotator_gui.jobs.worker import Lane
 from annotator_gui.taggers.predictions import TOP
 from annotator_gui.ui.ridge.pushes import Pushes
 from annotator_gui.ui.state.app_state import AppState

@@ -6,8 +6,8 @@ from PySide6.QtCore import QLocale, QObject, QTimer
 from PySide6.QtWidgets import QSpinBox
 
 from annotator_gui.cache import cache_limit, set_cache_limit
+from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.tasks import cache
-from annotator_gui.jobs.worker import Lane
 from annotator_gui.locations import cache_folder
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.widgets.basics import STRETCH, ElidedLabel, across, button, down, label

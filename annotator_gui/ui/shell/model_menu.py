@@ -9,8 +9,8 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QPushButton
 
 from annotator_gui.features.catalog import FEATURES
+from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.tasks import scoring
-from annotator_gui.jobs.worker import Lane
 from annotator_gui.taggers.catalog import METHODS
 from annotator_gui.taggers.settings import Recipe
 from annotator_gui.ui.shell.settings_dialog import SettingsDialog

@@ -4,9 +4,9 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from annotator_gui.errors import UserError
+from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.messages import Failure
 from annotator_gui.jobs.tasks import two_level
-from annotator_gui.jobs.worker import Lane
 from annotator_gui.taggers.settings import Recipe
 from annotator_gui.taggers.two_level.explanation import Overview
 from annotator_gui.ui.state.document import Document

@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.messages import Failure
 from annotator_gui.jobs.tasks import scoring
-from annotator_gui.jobs.worker import Lane
 from annotator_gui.taggers.predictions import Predictions
 from annotator_gui.taggers.settings import Recipe
 from annotator_gui.ui.state.document import Document

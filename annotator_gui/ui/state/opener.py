@@ -7,9 +7,9 @@ from typing import Any
 from PySide6.QtCore import QObject, QSettings, Signal
 
 from annotator_gui.dataset.dataset import Dataset
+from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.messages import Failure
 from annotator_gui.jobs.tasks import opening
-from annotator_gui.jobs.worker import Lane
 from annotator_gui.ui.state.document import Document
 from annotator_gui.ui.state.jobs import Jobs
 

@@ -7,9 +7,9 @@ from PySide6.QtCore import QObject, Signal
 
 from annotator_gui.dataset.project import Change
 from annotator_gui.errors import Problem
+from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.messages import Failure
 from annotator_gui.jobs.tasks import errors
-from annotator_gui.jobs.worker import Lane
 from annotator_gui.taggers.predictions import Predictions
 from annotator_gui.ui.state.document import Document
 from annotator_gui.ui.state.jobs import Jobs

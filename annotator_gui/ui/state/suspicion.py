@@ -4,9 +4,9 @@ from PySide6.QtCore import QObject, Signal
 
 from annotator_gui.analysis.suspects import Suspects
 from annotator_gui.errors import UserError
+from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.messages import Failure
 from annotator_gui.jobs.tasks import review
-from annotator_gui.jobs.worker import Lane
 from annotator_gui.ui.state.document import Document
 from annotator_gui.ui.state.jobs import Jobs
 from annotator_gui.ui.state.modelling import Modelling

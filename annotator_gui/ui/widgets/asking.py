@@ -6,10 +6,10 @@ from typing import Any
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QStackedWidget, QWidget
 
+from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.messages import Failure
 from annotator_gui.jobs.tasks.lab import FeaturesMissing, Question, answer
 from annotator_gui.jobs.tasks.scoring import compute_features
-from annotator_gui.jobs.worker import Lane
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.widgets.basics import STRETCH, EmptyState, across, down, framed
 

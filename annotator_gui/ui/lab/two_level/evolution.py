@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject
 
+from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.tasks import selection, two_level
-from annotator_gui.jobs.worker import Lane
 from annotator_gui.taggers.two_level.selection import PLAN_SETTINGS, Lineage
 from annotator_gui.ui.clusters.selecting import SLOT, select_dimensions
 from annotator_gui.ui.lab.lesson import Caption, Lesson, Step

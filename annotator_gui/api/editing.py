@@ -1,0 +1,92 @@
+"""Changing labels, and handing them on."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from annotator_gui.analysis.fields import chosen_by_model
+from annotator_gui.api.finding import facts_about
+from annotator_gui.dataset import bulk
+from annotator_gui.dataset.dataset import Dataset
+from annotator_gui.dataset.formats.changes import ImportPlan, plan_import
+from annotator_gui.dataset.formats.export import ExportPlan, plan_export, write_export
+from annotator_gui.dataset.labels import Origin, Split
+from annotator_gui.dataset.project import Editor, record_images
+from annotator_gui.dataset.project.steps import Step
+from annotator_gui.progress import SILENT, Progress
+from annotator_gui.taggers.predictions import Predictions
+
+
+def tag(
+    dataset: Dataset,
+    where: str,
+    add: Sequence[str] = (),
+    remove: Sequence[str] = (),
+    *,
+    split: str | None = None,
+    exclude: bool | None = None,
+    confirm: bool = False,
+    dry_run: bool = False,
+    predictions: Predictions | Callable[[], Predictions] | None = None,
+    features: str | None = None,
+    progress: Progress = SILENT,
+) -> bulk.Plan:
+    """Edit the images that a filter matches, as one step. The plan's `rows` are those changed.
+
+    Where a model has a say in the filter, the tags are unconfirmed unless `confirm` is set.
+    """
+    editor, labels = Editor(dataset), dataset.labels
+    editor.refresh()
+    facts = facts_about(dataset, predictions, features, progress=progress)
+    rows = np.flatnonzero(facts.matching(where))
+    progress.note(f"The filter matches {bulk.images(len(rows))}.")
+    plans = [bulk.confirm(labels, rows)] if confirm else []
+    if add or remove:
+        origin = Origin.BULK if chosen_by_model(where) and not confirm else Origin.TYPED
+        add, remove = ([tags] if isinstance(tags, str) else list(tags) for tags in (add, remove))
+        plans.append(bulk.retag(labels, rows, add, remove, origin))
+        if origin == Origin.BULK:
+            progress.note("A model chose them, so the change is unconfirmed: see is:unconfirmed.")
+    if split is not None:
+        plans.append(bulk.assign_splits(labels, rows, Split[split.upper()]))
+    if exclude is not None:
+        plans.append(bulk.exclude(labels, rows, exclude))
+    plan = bulk.together(plans)
+    if not dry_run and editor.apply(plan.edits, plan.name):
+        record_images(dataset, progress)
+    return plan
+
+
+def undo(dataset: Dataset, steps: int = 1) -> str:
+    """Returns the name of what was undone, which is empty if nothing was."""
+    (editor := Editor(dataset)).refresh()
+    return editor.undo(steps).name
+
+
+def redo(dataset: Dataset, steps: int = 1) -> str:
+    (editor := Editor(dataset)).refresh()
+    return editor.redo(steps).name
+
+
+def history(dataset: Dataset) -> list[Step]:
+    return Editor(dataset).history()
+
+
+def export(
+    dataset: Dataset, format: str, target: str | Path, rows: np.ndarray | None = None
+) -> ExportPlan:
+    """Write the labels, or some rows of them. The plan's `losses` say what did not fit.
+
+    To see those first, call `plan_export` and then `write_export`.
+    """
+    write_export(plan := plan_export(dataset, format, target, rows))
+    return plan
+
+
+def import_changes(dataset: Dataset, file: str | Path, take_theirs: bool = False) -> ImportPlan:
+    """Take in an export of changes as one undoable step. The plan lists the `conflicts`."""
+    plan = plan_import(dataset, Path(file))
+    if Editor(dataset).apply(plan.edits(plan.conflicts if take_theirs else ()), plan.step_name):
+        record_images(dataset)
+    return plan

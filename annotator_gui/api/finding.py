@@ -1,0 +1,110 @@
+"""Finding images: by filter, by likeness, and those whose labels deserve a look."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from annotator_gui.analysis.duplicates import Duplicates
+from annotator_gui.analysis.fields import Facts
+from annotator_gui.analysis.suspects import Suspects
+from annotator_gui.api.models import cluster, fit, predict
+from annotator_gui.dataset.dataset import Dataset
+from annotator_gui.errors import UserError
+from annotator_gui.features.catalog import feature_names
+from annotator_gui.features.encoders.catalog import require_text_model
+from annotator_gui.features.store import compute_vectors
+from annotator_gui.progress import SILENT, Progress
+from annotator_gui.taggers.catalog import features_for
+from annotator_gui.taggers.predictions import Predictions
+from annotator_gui.taggers.settings import Recipe
+
+
+def facts_about(
+    dataset: Dataset,
+    predictions: Predictions | Callable[[], Predictions] | None = None,
+    features: str | None = None,
+    *,
+    progress: Progress = SILENT,
+) -> Facts:
+    """What filters ask about. Each part is computed once, and only if a filter needs it."""
+
+    @cache
+    def scores() -> Predictions:
+        given = predictions() if callable(predictions) else predictions
+        return given or predict(dataset, features=features, progress=progress)
+
+    alike = features if predictions else features_for(Recipe(features=features))
+    return Facts(
+        dataset,
+        lambda: scores().for_tags(dataset.labels.tags),
+        cache(lambda: audit(dataset, scores(), alike, progress=progress)),
+        cache(lambda: cluster(dataset, progress=progress).numbers),
+    )
+
+
+def where(
+    dataset: Dataset, query: str, predictions: Predictions | None = None, top: int | None = None
+) -> np.ndarray:
+    """The rows that match a filter. If it needs predictions and gets none, it uses `predict`'s."""
+    return np.flatnonzero(replace(facts_about(dataset, predictions), top=top).matching(query))
+
+
+def search(
+    dataset: Dataset, text: str, features: str | None = None, *, progress: Progress = SILENT
+) -> list[tuple[str, float]]:
+    """Every image's name and its cosine to a description, best first.
+
+    It needs SigLIP, which is downloaded only if `features` names it.
+    """
+    from annotator_gui.analysis.search import TEXT_FEATURES, by_text
+
+    if features is None:
+        require_text_model()
+    elif TEXT_FEATURES not in feature_names(features):
+        raise UserError(f"Only {TEXT_FEATURES} features can be searched by text.")
+    return by_text(compute_vectors(dataset, TEXT_FEATURES, progress), text, progress).named(dataset)
+
+
+def more_like(
+    dataset: Dataset,
+    images: Sequence[str],
+    features: str | None = None,
+    *,
+    progress: Progress = SILENT,
+) -> list[tuple[str, float]]:
+    """Every image's name and its cosine to the mean of the named `images`: those, then the best."""
+    from annotator_gui.analysis.search import by_example, rows_named
+
+    rows = rows_named(dataset, [images] if isinstance(images, str) else images)
+    features = features_for(Recipe(features=features))
+    progress.note(f"Using {features} features.")
+    return by_example(compute_vectors(dataset, features, progress), rows).named(dataset)
+
+
+def audit(
+    dataset: Dataset,
+    predictions: Predictions | None = None,
+    features: str | None = None,
+    *,
+    progress: Progress = SILENT,
+) -> Suspects:
+    """The labels that are probably wrong or missing, by these predictions or by `ridge`'s.
+
+    `features` say which images are alike. Given predictions alone, it goes by those.
+    """
+    from annotator_gui.analysis.suspects.finding import find_suspects
+
+    if predictions is None:
+        model = fit(dataset, features=features, progress=progress)
+        return find_suspects(dataset, model.predict(progress), model.vectors, progress)
+    vectors = compute_vectors(dataset, features, progress) if features else None
+    return find_suspects(dataset, predictions, vectors, progress)
+
+
+def duplicates(dataset: Dataset, *, progress: Progress = SILENT) -> list[Duplicates]:
+    """Groups of exact and near copies: first those that cross splits or differ in their tags."""
+    from annotator_gui.analysis.near_copies import find_copies
+
+    return find_copies(dataset, progress).to_review(dataset)

@@ -1,0 +1,17 @@
+"""The kinds of work that run side by side."""
+
+from enum import Enum
+
+
+class Lane(Enum):
+    """Each has its own process, so that a long job never holds up a quick one."""
+
+    SCORES = "scores"  # the current model: its fit, its updates and questions put to it
+    EXPLAIN = "explain"  # the selected image's tree and clusters, and the Lab
+    ANALYSIS = "analysis"  # errors and review queues
+    LONG = "long"  # downloads, feature extraction, genetic selection
+
+    @property
+    def niceness(self) -> int:
+        """The window comes first for the processor, then whatever the user is waiting on."""
+        return {Lane.ANALYSIS: 6, Lane.LONG: 10}.get(self, 3)
