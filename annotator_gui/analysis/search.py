@@ -1,5 +1,6 @@
 """The images in order of how well they match a description, or resemble some examples."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -42,7 +43,7 @@ def rows_named(dataset: Dataset, images: Sequence[str]) -> list[int]:
 
 
 def by_text(vectors: Vectors, text: str, progress: Progress = SILENT) -> Matches:
-    words = " ".join(text.replace("_", " ").replace("-", " ").split())  # the tokenizer drops these
+    words = re.sub(r"[\s_/-]+", " ", text).strip()  # the tokenizer would run such words together
     if not any(map(str.isalnum, words)):
         raise UserError("Describe the picture in a few words, such as: red boat at dusk.")
     phrases = encode_texts([phrasing.format(words) for phrasing in PHRASINGS], progress)

@@ -92,17 +92,18 @@ def agreement(python):
     theirs = ask_peer(python, SIGLIP, "siglip", files=files, texts=TEXTS)
     theirs |= ask_peer(python, DINOV2, "dinov2", files=files, sizes=sizes)
 
-    def cosines():
+    def cosines(vectors_of):
         ours = {}
         for extractor in map(extractor_for, (SIGLIP, DINOV2)):
-            values, layout = encode(extractor, files), extractor.layout
+            values, layout = vectors_of(extractor), extractor.layout
             ours |= {b.name: values[:, c] for b, c in zip(layout, columns_of(layout), strict=True)}
         ours["texts"] = catalog.encode_texts(TEXTS)
         return {name: (ours[name] * unit(theirs[name])).sum(axis=1) for name in ours}
 
-    shipped = cosines()
+    shipped = cosines(lambda extractor: encode(extractor, files))
     with in_float32(Network):
-        exact = cosines()
+        # The graphs alone: as shipped, large JPEGs are also decoded at a reduced size.
+        exact = cosines(lambda extractor: extractor.extract([load_image(Path(f)) for f in files]))
     print(f"Cosine to transformers on {len(files)} photos and {len(TEXTS)} texts: mean (least)")
     for name in shipped:
         print(

@@ -1,5 +1,6 @@
 """Fetches an encoder from the Hugging Face hub: the app's one use of the network."""
 
+import threading
 from pathlib import Path
 from typing import Any
 
@@ -55,6 +56,8 @@ def _meter(progress: Progress) -> type[tqdm]:
     received = 0
 
     class Meter(tqdm):
+        monitor_interval = 0
+
         def __init__(self, *_: Any, **__: Any) -> None:
             super().__init__(disable=True)
 
@@ -68,4 +71,5 @@ def _meter(progress: Progress) -> type[tqdm]:
 
         set_transfer_postfix_str = update_transfer
 
+    Meter.set_lock(threading.RLock())  # its own is a semaphore, which a stopped worker would leak
     return Meter

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from PIL import Image
 
+from annotator_gui.errors import UserError
 from annotator_gui.features.encoders.network import Feed, Network, Precision, unit
 from annotator_gui.features.extractor import Extractor, Layout
 
@@ -47,9 +48,10 @@ class ImageEncoder(Extractor):
 
 def _on_another_machine(tower: ImageTower, precision: Precision) -> ImageEncoder:
     """A cluster's worker may have a processor on which the sender's 8-bit kernels overflow."""
-    return ImageEncoder(
-        tower, precision if precision is Precision.FLOAT else tower.best_precision()
-    )
+    own = precision if precision is Precision.FLOAT else tower.best_precision()
+    if tower.key(own) != tower.key(precision):
+        raise UserError(f"A worker's processor cannot run {tower.title} accurately in 8 bits.")
+    return ImageEncoder(tower, own)
 
 
 def patches(image: Image.Image, rows: int, columns: int, side: int) -> np.ndarray:
@@ -66,4 +68,4 @@ def _clouds(seed: int) -> Image.Image:
         Image.fromarray(random.integers(0, 256, (cells, cells, 3), np.uint8)).resize((224, 224))
         for cells in (3, 7, 19, 61)
     ]
-    return Image.fromarray(np.average(np.stack(octaves), 0, (8, 4, 2, 1)).astype(np.uint8))
+    return Image.fromarray(np.average(np.array(octaves), 0, (8, 4, 2, 1)).astype(np.uint8))

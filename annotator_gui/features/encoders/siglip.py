@@ -1,5 +1,6 @@
 """SigLIP (Zhai, Mustafa, Kolesnikov and Beyer, 2023): images and texts in one space."""
 
+import string
 from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
 
 TEXT_LENGTH = 64  # the model was trained attending to its padding, so it needs all of it
 END_OF_TEXT = 1  # pads, too
+# As in training. The published tokenizer.json forgets to remove / < and >.
+_NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
 _POSITIONS = "vision_model.embeddings.position_embedding.weight"
 
 
@@ -104,6 +107,7 @@ class SiglipTexts(Network):
             raise UserError(f"{self.folder / TOKENIZER} is damaged: {error}") from error
 
     def feed(self, text: str) -> Feed:
+        text = text.translate(_NO_PUNCTUATION)
         words = list(self._tokenizer.encode(text).ids[: TEXT_LENGTH - 1])
         return {"tokens": np.array([words + [END_OF_TEXT] * (TEXT_LENGTH - len(words))], np.int64)}
 

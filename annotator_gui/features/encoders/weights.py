@@ -123,9 +123,7 @@ def choose_folder(folder: Path) -> Checkpoint:
     checkpoint = next((c for c in CHECKPOINTS.values() if f"{c.stem}.weight" in names), None)
     if checkpoint is None:
         raise UserError(f"{folder / WEIGHTS} holds neither SigLIP nor DINOv2.")
-    width, *kernel = tensors.get_slice(f"{checkpoint.stem}.weight").get_shape()
-    fits = width % HEAD_SIZE == 0 and kernel == [3, checkpoint.patch, checkpoint.patch]
-    if not fits or "embeddings.register_tokens" in names:
+    if not _fits(checkpoint, {name: tensors.get_slice(name).get_shape() for name in names}):
         raise UserError(
             f"{folder} holds a variant of {checkpoint.title} that is built differently from "
             f"{checkpoint.repository}, and cannot be run."
@@ -140,6 +138,18 @@ def choose_folder(folder: Path) -> Checkpoint:
 
 def forget_folder(checkpoint: Checkpoint) -> None:
     _choice_file(checkpoint).unlink(missing_ok=True)
+
+
+def _fits(checkpoint: Checkpoint, shapes: dict[str, list[int]]) -> bool:
+    """False for relatives that would load, but give wrong vectors."""
+    width, *kernel = shapes[f"{checkpoint.stem}.weight"]
+    words = shapes.get("text_model.embeddings.token_embedding.weight", [0])[0]
+    return (
+        width % HEAD_SIZE == 0
+        and kernel == [3, checkpoint.patch, checkpoint.patch]
+        and words <= 32_000  # SigLIP 2 has more, and pads its texts differently
+        and "embeddings.register_tokens" not in shapes
+    )
 
 
 def _choice_file(checkpoint: Checkpoint) -> Path:
