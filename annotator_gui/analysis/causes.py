@@ -5,16 +5,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from annotator_gui.analysis.appearance import Appearance
+from annotator_gui.analysis.confusions import find_confusions
 from annotator_gui.analysis.evaluation import Evaluation
 from annotator_gui.analysis.suspects import Suspects
 from annotator_gui.dataset.blocks import per_row
 from annotator_gui.dataset.labels import YES
 from annotator_gui.dataset.vocabulary import likely_duplicates
 from annotator_gui.metrics.tagging import count
-from annotator_gui.taggers.ridge.kernel import chunks, unit
+from annotator_gui.taggers.ridge.kernel import unit
 
 ALIKE = 0.7  # the correlation of two tags' scores
 CORRELATION_SAMPLE = 3000
+MIX_UP_IMAGES = 5
+MIX_UP_STRENGTH = 10  # luck reaches it for about one pair in 100,000
 FEW_EXAMPLES = 20
 UNUSUAL_SHARE = 0.05
 NEAR_PLACES = 3
@@ -22,7 +25,7 @@ NEAR_SCORE = 0.1
 
 RULE = (
     "Each wrong or missed tag counts once, under the first rule that fits: the label, a synonym, "
-    "the examples, the image, then the cut-off."
+    "a mix-up, the examples, the image, then the cut-off."
 )
 
 
@@ -61,6 +64,7 @@ def find_causes(
     rules = [
         errors.suspect_label(suspects),
         errors.near_synonym(),
+        errors.mixed_up(),
         errors.few_examples(),
         errors.unusual_image(appearance),
         *errors.near_the_cut(),
@@ -127,13 +131,13 @@ class _Errors:
         )
 
     def near_synonym(self) -> _Rule:
-        alike = near_synonyms(self.evaluation)
-        fits = np.zeros(len(self.missed), bool)
-        for part in chunks(len(fits)):
-            positions = self.positions[part]
-            given, true = self.evaluation.chosen[positions], self.evaluation.truth[positions] == YES
-            others = np.where(self.missed[part, None], given, true)
-            fits[part] = (others & alike[self.columns[part]]).any(axis=1)
+        evaluation = self.evaluation
+        alike = near_synonyms(evaluation)
+        fits = np.where(
+            self.missed,
+            self._beside(evaluation.chosen, alike),
+            self._beside(evaluation.truth == YES, alike),
+        )
         return _Rule(
             "Near-synonym",
             "The image has a tag much like the wrong one, or was given one much like the missed "
@@ -141,6 +145,22 @@ class _Errors:
             "differ only in case, spacing or plural.",
             "Merge the two tags, or agree on when each applies.",
             fits,
+        )
+
+    def mixed_up(self) -> _Rule:
+        confusions, found = find_confusions(self.evaluation), self.evaluation.outcomes
+        usual = confusions.counts >= MIX_UP_IMAGES
+        beyond_chance = np.zeros_like(usual)
+        beyond_chance[confusions.missed, confusions.given] = confusions.strength >= MIX_UP_STRENGTH
+        pairs = usual & beyond_chance
+        return _Rule(
+            "Mixed-up tags",
+            f"One tag is given in place of another, here and on {MIX_UP_IMAGES} or more images in "
+            "all, far more often than by chance.",
+            "See which under Confusions.",
+            np.where(
+                self.missed, self._beside(found.wrong, pairs), self._beside(found.missed, pairs.T)
+            ),
         )
 
     def few_examples(self) -> _Rule:
@@ -200,3 +220,11 @@ class _Errors:
                 ~self.missed & (best.argmax(axis=1) >= true_tags),
             ),
         ]
+
+    def _beside(self, marked: np.ndarray, related: np.ndarray) -> np.ndarray:
+        """For each error: whether its image has a `marked` tag that is `related` to its own."""
+        fits = np.zeros(len(self.columns), bool)
+        for column in np.flatnonzero(related.any(axis=1)):
+            errors = np.flatnonzero(self.columns == column)
+            fits[errors] = marked[np.ix_(self.positions[errors], related[column])].any(axis=1)
+        return fits

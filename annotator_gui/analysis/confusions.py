@@ -18,6 +18,7 @@ class Confusions:
     misses: np.ndarray  # (tags,): all misses of each tag
     missed: np.ndarray  # (pairs,) columns, the most telling pair first
     given: np.ndarray  # (pairs,)
+    strength: np.ndarray  # (pairs,): the log of the likelihood ratio against chance
 
     def __len__(self) -> int:
         return len(self.missed)
@@ -50,7 +51,7 @@ def find_confusions(evaluation: Evaluation) -> Confusions:
     strength = _likelihood_ratio(both, misses[missed], alarms[given], images)
     telling = np.flatnonzero(both * images >= misses[missed] * alarms[given])
     order = telling[np.argsort(-strength[telling], kind="stable")]
-    return Confusions(counts, misses, missed[order], given[order])
+    return Confusions(counts, misses, missed[order], given[order], strength[order])
 
 
 def confused_rows(evaluation: Evaluation, missed: int, given: int) -> np.ndarray:

@@ -98,6 +98,9 @@ def test_faults_planted_in_a_file_come_first(world, appearance, scope, tmp_path)
     assert len(rows) == confusions.counts[2, 9]
     assert (labels.states[rows][:, [2, 9]] == [1, 0]).all()
 
+    mixed_up = next(cause for cause in find_causes(evaluation) if cause.title == "Mixed-up tags")
+    assert {column for column, _ in mixed_up.main_tags(2)} == {2, 9}
+
     spot = find_weak_spots(evaluation, appearance)[0]
     assert degraded[spot.rows].mean() > 0.9
     assert len(spot.rows) > 0.8 * degraded[evaluation.rows].sum()

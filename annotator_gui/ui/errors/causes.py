@@ -24,7 +24,7 @@ class CausesPage(StudyPage):
         self._wanted = ""  # a cause that was asked for before there were any
         self.list = Table("Causes of error", COLUMNS)
         line = self.list.verticalHeader().defaultSectionSize()
-        self.list.setFixedSize(330, 8 * line + 6)
+        self.list.setFixedSize(330, 9 * line + 6)
         self.rule, self.remedy = label(wrap=True), label(role="muted", wrap=True)
         self.tag = choice("Show only the errors on one tag", ())
         self.tag.setMinimumWidth(220)

@@ -80,12 +80,17 @@ class Board(PictureChart):
                 self._draw_lesser(painter, cell, evaluation, figure)
         self._draw_outcomes(painter, band(140, 28), evaluation)
         write(painter, band(180, 20), "The biggest causes of error", USUAL, bold=True)
+        if errors := sum(map(len, self.causes)):
+            other, rest = self.causes[-1], band(180, 20).adjusted(area.width() - 150, 0, 0, 0)
+            words = f"{len(other) / errors:.0%} fit no rule"
+            write(painter, rest, words, USUAL - 1, colours().muted, RIGHT)
+            self.spot(rest, other.rule, partial(self._open_cause, other.title))
         biggest = [cause for cause in self.causes[:-1][:CAUSES_SHOWN] if len(cause)]
         height = min((area.height() - 204) / CAUSES_SHOWN, 170)
         for place, cause in enumerate(biggest if height > 50 else []):
             self._draw_cause(painter, band(206 + place * height, height - GAP), evaluation, cause)
         if not biggest:
-            text = "No rule fits any error." if any(map(len, self.causes)) else "There is no error."
+            text = "No rule fits any error." if errors else "There is no error."
             write(painter, band(206, 20), text, USUAL, colours().muted)
 
     def _texts(self, evaluation: Evaluation, figure: Figure) -> tuple[str, str]:

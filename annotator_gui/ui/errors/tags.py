@@ -66,7 +66,7 @@ class FrequencyChart(Chart):
             marked = mark if tag == self.marked else marked
         if marked and self.marked:
             box(painter, marked.adjusted(-2, -2, 2, 2), palette.wrong, palette.panel, radius=5.5)
-            name = around(min(marked.center().x(), area.right() - 30), marked.top() - 11, 90, 14)
+            name = around(min(marked.center().x(), area.right() - 45), marked.top() - 11, 90, 14)
             write(painter, name, self.marked, SMALL, align=CENTRE, bold=True)
 
 
