@@ -20,7 +20,7 @@ def look_alikes(explained: Explained) -> tuple[np.ndarray, str]:
     """Which neighbours have under a third of the image's tags, or else of the likeliest's."""
     meaning, true = explained.explanation.meaning, explained.answers == YES
     if true.any():
-        own, count, whose = true[meaning.columns], true.sum(), "its"
+        own, count, whose = true[meaning.columns], true.sum(), "our image's"
     else:
         own, count, whose = meaning.matrix[0], meaning.matrix[0].sum(), "the likeliest one's"
     return 3 * (meaning.matrix & own).sum(axis=1) < count, f"under a third of {whose} tags"
