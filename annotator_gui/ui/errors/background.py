@@ -16,7 +16,7 @@ AFTER_PAINTING_MS = 60
 
 
 class Background(QObject):
-    """One piece of work at a time, and only the latest one's result is delivered."""
+    """One piece of work at a time. Of those asked for meanwhile, only the last is done."""
 
     def __init__(
         self,
@@ -28,7 +28,7 @@ class Background(QObject):
         super().__init__(parent)
         self._threads, self._refused = threads, refused
         self._running: Future[Any] | None = None
-        self._next: Callable[[], Any] | None = None
+        self._next: tuple[Callable[[], Any], Callable[[Any], object]] | None = None
         self._deliver: Callable[[Any], object] | None = None
         # Polling keeps Qt out of the other thread, which may outlive this object.
         self._poll = QTimer(self, interval=wait_ms)
@@ -39,24 +39,26 @@ class Background(QObject):
         return self._poll.isActive()
 
     def run(self, work: Callable[[], Any], deliver: Callable[[Any], object]) -> None:
-        self._next, self._deliver = work, deliver
+        self._next = work, deliver
         self._poll.start()
 
     def forget(self) -> None:
+        """Nothing that has been asked for so far will be delivered."""
         self._next = self._deliver = None
 
     def _check(self) -> None:
         if self._running and not self._running.done():
             return
-        finished, self._running = self._running, None
-        if self._next:
-            self._running, self._next = self._threads.submit(self._next), None
-            return
-        self._poll.stop()
-        if finished and self._deliver:
+        finished, deliver, self._running = self._running, self._deliver, None
+        if finished and deliver:
             try:
                 result = finished.result()
             except UserError as error:
                 self._refused(error)
             else:
-                self._deliver(result)
+                deliver(result)
+        elif self._next:
+            (work, self._deliver), self._next = self._next, None
+            self._running = self._threads.submit(work)
+        if not (self._running or self._next):
+            self._poll.stop()

@@ -91,6 +91,7 @@ class ComparePage(StudyPage):
             f"Before: {before.predictions.source}   After: {after.predictions.source}"
         )
         self.differences.show_intervals(False)
+        self.resampling.forget()
         self.resampling.run(
             lambda: bool(before.draws and after.draws), self.differences.show_intervals
         )

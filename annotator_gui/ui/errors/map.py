@@ -52,6 +52,7 @@ class MapPage(StudyPage):
         self.follow(state.clustering.changed, state.view.rows_changed, theme().changed)
 
     def refresh(self) -> None:
+        self.background.forget()
         if (places := self.study.places.ask()) is None:
             self.say_waiting("Drawing the map…", self.study.places)
             return
@@ -64,7 +65,6 @@ class MapPage(StudyPage):
         if colouring == ERROR and predictions and predictions.ready.any():
             super().refresh()
             return
-        self.background.forget()
         by = {CLUSTER: self._by_cluster, TAG: self._by_tag, SPLIT: self._by_split}.get(colouring)
         self._colour(*by() if by else ("not scored", []))
 

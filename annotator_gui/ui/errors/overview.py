@@ -176,6 +176,7 @@ class OverviewPage(StudyPage):
     def present(self, evaluation: Evaluation, causes: list[Cause]) -> None:
         if evaluation is not self.board.evaluation:
             self.board.intervals = {}
+            self.resampling.forget()
             self.resampling.run(lambda: evaluation.intervals, self._show_intervals)
         self.board.evaluation, self.board.causes = evaluation, causes
         self.board.update()

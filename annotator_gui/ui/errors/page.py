@@ -55,7 +55,6 @@ class StudyPage(Page):
     def say(
         self, title: str, advice: str = "", action: tuple[str, Callable[[], object]] | None = None
     ) -> None:
-        self.background.forget()
         self.message.say(title, advice, action)
         self._stack.setCurrentIndex(0)
 
@@ -68,6 +67,7 @@ class StudyPage(Page):
     def refresh(self) -> None:
         predictions = self.state.document.predictions
         if predictions is None or not predictions.ready.any():
+            self.background.forget()
             self.study.evaluated.emit(None)
             advice = predictions and predictions.advice
             self.say(
@@ -84,6 +84,8 @@ class StudyPage(Page):
                 return evaluation, work(evaluation)
 
             self.background.run(compute, self._arrive)
+        else:
+            self.background.forget()
 
     def _arrive(self, outcome: tuple[Evaluation, Any]) -> None:
         self.study.evaluated.emit(outcome[0])
@@ -96,4 +98,5 @@ class StudyPage(Page):
 
     def _clear(self) -> None:
         """The last dataset's rows must never be painted with this one's pictures."""
+        self.background.forget()
         self.say("")
