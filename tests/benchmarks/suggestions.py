@@ -124,11 +124,11 @@ def logistic_regression(X, Y, strength=30):
     return scores
 
 
-def others():
+def others(kinds=("siglip", "dinov2", "builtin")):
     print("mAP on the same 5 folds; logistic regression gets its best C of 1, 30 and 1000.")
     print("dataset features   ridge  no names  logistic  (target: no less)  set F1  error")
     for name in ("scenes", "voc100"):
-        for features in ("siglip", "dinov2", "builtin"):
+        for features in kinds:
             dataset, vectors = opened(name, features)
             rows = training_rows(dataset)
             truth, X = dataset.labels.states[rows], vectors.values[rows].astype(np.float32)

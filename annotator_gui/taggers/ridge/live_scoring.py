@@ -16,9 +16,9 @@ from annotator_gui.taggers.ridge.tagger import Ridge
 
 THRESHOLD_IMAGES = 20_000
 LARGEST_EDIT = 256  # images; for more, a refit is about as quick
-# A refit is due once a tag's answers have changed by this share of what it had at the last one,
+# A refit is due once the vocabulary, or any tag's answers, have changed by this share,
 STALE_SHARE = 0.2
-STALE_COUNT = 300  # or by this many, since each of them slows the next update
+STALE_COUNT = 300  # or by this many answers, since each of them slows the next update
 
 
 class LiveScoring:
@@ -48,10 +48,12 @@ class LiveScoring:
         self._thresholds = learn_thresholds(self._confidence(rows)[0], answers[rows])
         self._answered = np.count_nonzero(answers != UNKNOWN, axis=0)
         self._changed = np.zeros(len(tags), int)
+        self._fitted_tags = len(tags)
 
     @property
     def refit_due(self) -> bool:
-        return bool((self._changed > np.minimum(STALE_SHARE * self._answered, STALE_COUNT)).any())
+        stale = self._changed > np.minimum(STALE_SHARE * self._answered, STALE_COUNT)
+        return bool(stale.any()) or len(stale) > (1 + STALE_SHARE) * self._fitted_tags
 
     def add_tags(self, tags: Sequence[str]) -> None:
         self._tagger.add_tags(tags)

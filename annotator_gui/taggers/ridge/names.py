@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from scipy.optimize import brentq
-from scipy.special import expit
+from scipy.special import expit, softmax
 
 from annotator_gui.features.encoders.catalog import encode_texts
 from annotator_gui.features.extractor import Layout, columns_of
@@ -23,12 +23,15 @@ GENERAL_WORDS = (
 
 # A match is a cosine in units of its usual spread over a dataset. The figures below were chosen
 # by cross-validation on Corel5k's training images.
-USUAL_SPREAD = 0.075
-OWN_SPREAD_POWER = 0.35  # how far a tag is measured by its own spread instead
+USUAL_SPREAD = 0.063
+SHARED_MEANING = 6.0  # what about this many names have in common counts for half
+EXPANSION = 0.15  # how far a name leans towards the images that match it best
 SOFT_MAXIMUM = 1.5
 RIVALRY = 0.6  # a match counts for less on an image that other names match well,
-GREED = 0.4  # and for a name that matches many images well
-LOG_ODDS_PER_MATCH = 1.35
+GREED = 0.8  # for a name that matches many images well,
+SPECIFICITY = 3.2  # and for a name far from the general words, which few images will have
+USUAL_DISTANCE = 0.45
+LOG_ODDS_PER_MATCH = 1.25
 
 # The mean match of a tag's examples, as (mean, variance between tags), for the two kinds of name.
 MEANINGFUL, MEANINGLESS = (2.8, 0.7), (0.2, 0.4)
@@ -51,26 +54,39 @@ class NamePrior:
     """The probability of each tag from its name alone, times the weight given to that name."""
 
     def __init__(
-        self, tags: Sequence[str], columns: slice, sample: np.ndarray, progress: Progress
+        self,
+        tags: Sequence[str],
+        columns: slice,
+        sample: np.ndarray,
+        unlabelled: float,
+        progress: Progress,
     ) -> None:
-        """`sample` holds training images' unit vectors, against which matches are judged."""
-        self._columns = columns
+        """Matches are judged against a `sample` of training images' unit vectors.
+
+        The best matches stand in for examples, as far as a share of the images is `unlabelled`.
+        """
+        self._columns, self._expansion = columns, EXPANSION * unlabelled
         self._sample = unit(sample[:, columns])
         self._general = _prompted(GENERAL_WORDS, progress).mean(axis=0)
-        self._rivals = self._directions = self._directions_of(tags, progress)
+        meanings = _prompted(tags, progress) - self._general
+        shared = unit(meanings).T @ unit(meanings) / SHARED_MEANING
+        self._whitening = np.linalg.inv(np.eye(len(shared), dtype=np.float32) + shared)
+        self._rivals = self._directions = self._directions_of(meanings)
         matches = self._rivals @ self._sample.T
-        self._rivalry = _soft_maximum(matches, axis=0)
-        self._greed = self._greed_of(self._directions)
-        log_odds = LOG_ODDS_PER_MATCH * (matches - RIVALRY * self._rivalry - self._greed)
+        self._rivalry = RIVALRY * _soft_maximum(matches, axis=0)
+        self._handicaps = self._handicaps_of(meanings, self._directions)
         self.weights, self._usual_weight = np.ones(len(tags), np.float32), 1.0
+
+        log_odds = LOG_ODDS_PER_MATCH * (matches - self._rivalry - self._handicaps)
         rate, log_odds = usual_rate(len(tags)), log_odds[:, :: len(tags) // 64 + 1]
         self._offset = brentq(lambda x: expit(log_odds + x).mean() - rate, -50, 50, xtol=0.01)
 
     def add(self, tags: Sequence[str], progress: Progress) -> None:
         """Append tags. They become no rivals, so the other tags' priors stay as they are."""
-        directions = self._directions_of(tags, progress)
+        meanings = _prompted(tags, progress) - self._general
+        directions = self._directions_of(meanings)
         self._directions = np.vstack([self._directions, directions])
-        self._greed = np.vstack([self._greed, self._greed_of(directions)])
+        self._handicaps = np.vstack([self._handicaps, self._handicaps_of(meanings, directions)])
         self.weights = np.pad(self.weights, (0, len(tags)), constant_values=self._usual_weight)
 
     def scale(self, factor: float) -> None:
@@ -83,7 +99,7 @@ class NamePrior:
         for rows in chunks(len(vectors)):
             images = unit(vectors[rows, self._columns]).T
             rivalry = RIVALRY * _soft_maximum(self._rivals @ images, axis=0)
-            matches = self._directions[tags] @ images - rivalry - self._greed[tags]
+            matches = self._directions[tags] @ images - rivalry - self._handicaps[tags]
             log_odds = LOG_ODDS_PER_MATCH * matches + self._offset
             prior[:, rows] = self.weights[tags, None] / (1 + np.exp(-log_odds))
         return prior
@@ -112,19 +128,25 @@ class NamePrior:
         self.weights[:] = self._usual_weight = float(share)
         self.weights[seen] = likely
 
-    def _directions_of(self, tags: Sequence[str], progress: Progress) -> np.ndarray:
-        directions = unit(_prompted(tags, progress) - self._general)
+    def _directions_of(self, meanings: np.ndarray) -> np.ndarray:
+        """Vectors whose products with an image are its matches."""
+        directions = unit(meanings @ self._whitening)
+        if self._expansion:
+            best = softmax(2 / USUAL_SPREAD * (directions @ self._sample.T), axis=1) @ self._sample
+            directions = unit((unit(meanings) + self._expansion * unit(best)) @ self._whitening)
         squares = np.square(directions @ self._sample.T).sum(axis=1, keepdims=True)
         variance = (squares + FEW_IMAGES * USUAL_SPREAD**2) / (len(self._sample) + FEW_IMAGES)
-        own = (np.sqrt(variance) / USUAL_SPREAD) ** OWN_SPREAD_POWER
-        return directions / (USUAL_SPREAD * own)
+        # Midway between the name's own spread and the usual one.
+        return directions / np.sqrt(USUAL_SPREAD * np.sqrt(variance))
 
-    def _greed_of(self, directions: np.ndarray) -> np.ndarray:
-        return GREED * _soft_maximum(directions @ self._sample.T - RIVALRY * self._rivalry, axis=1)
+    def _handicaps_of(self, meanings: np.ndarray, directions: np.ndarray) -> np.ndarray:
+        greed = _soft_maximum(directions @ self._sample.T - self._rivalry, axis=1)
+        distances = np.linalg.norm(meanings, axis=1, keepdims=True) / USUAL_DISTANCE
+        return GREED * greed + SPECIFICITY * np.log(distances.clip(0.7, 1.5))
 
 
 def _prompted(names: Sequence[str], progress: Progress) -> np.ndarray:
-    words = [re.sub(r"[\W_]+", " ", name).strip() for name in names]
+    words = [re.sub(r"[-_/]", " ", name) for name in names]  # the tokenizer would join the parts
     vectors = encode_texts([prompt.format(word) for word in words for prompt in PROMPTS], progress)
     return vectors.reshape(len(names), len(PROMPTS), -1).mean(axis=1)
 

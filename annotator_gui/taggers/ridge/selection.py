@@ -12,8 +12,8 @@ TRIAL_IMAGES, TRIAL_TAGS = 640, 300
 SHARPNESSES = (0.5, 1.0, 2.0, 4.0)
 PENALTIES = (0.03, 0.1, 0.3, 1.0, 3.0)
 USUAL_SHARPNESS, USUAL_PENALTY = 2.0, 0.1
-# However many examples there are, they count as no more than this against the usual settings:
-# a sample favours more smoothing than all the images need, so only a clear gain is followed.
+# A sample favours more smoothing than all the images need, so only a clear gain is followed:
+# against the usual settings, its examples count as no more than this many.
 MOST_EVIDENCE = 120
 
 
@@ -38,7 +38,9 @@ def choose_settings(
     One eigendecomposition gives the leave-one-out errors for every penalty. The errors are
     linear in the prior's weight, so its best value has a closed form.
     """
-    evidence = min(np.count_nonzero(yes), MOST_EVIDENCE)
+    evidence = int(np.count_nonzero(yes))
+    if len(vectors) == TRIAL_IMAGES:
+        evidence = min(evidence, MOST_EVIDENCE)
     columns = np.vstack([yes, prior]).T.astype(np.float32)
     costs = {}
     for sharpness in sharpnesses:

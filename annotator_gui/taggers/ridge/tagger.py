@@ -89,13 +89,15 @@ class Ridge(Tagger):
         progress.stage("Learning the tags")
         self._group()
         answers = self._answers(np.arange(len(self.first_)))
+        labelled = (answers != UNKNOWN).any(axis=0)
         self._usual = some(np.unique(self.point_of_[self.may_train_]), SAMPLE)
         self.sphere_ = Sphere(self.X_[self.first_[self._usual]], self.layout_)
         vectors = self.sphere_(self.X_[self.first_])
         sample = vectors[self._usual]
         self.names_ = None
         if self.names and self.tags_ and (columns := text_columns(self.layout_)):
-            self.names_ = NamePrior(self.tags_, columns, sample, progress)
+            unlabelled = 1 - float(labelled[self._usual].mean())
+            self.names_ = NamePrior(self.tags_, columns, sample, unlabelled, progress)
             self.names_.weigh(vectors, answers == YES)
 
         progress.stage("Learning the tags")
@@ -105,7 +107,6 @@ class Ridge(Tagger):
         kernel = Kernel(self.choice_.sharpness, sample)
         self.space_ = Space(kernel.place(vectors), kernel, self.choice_.penalty)
         del vectors
-        labelled = (answers != UNKNOWN).any(axis=0)
         self.landmarks_ = self._landmarks(answers, labelled)
         prior = self.prior(self.space_.points)
         self.regressions_ = Regressions(self.space_, answers, prior, self.landmarks_, progress)
