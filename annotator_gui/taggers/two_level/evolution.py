@@ -11,8 +11,8 @@ from threadpoolctl import threadpool_limits
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.labels import UNKNOWN, YES
 from annotator_gui.errors import UserError
-from annotator_gui.features.extractor import Vectors
 from annotator_gui.features.batches import CORES
+from annotator_gui.features.extractor import Vectors
 from annotator_gui.progress import SILENT, Progress
 from annotator_gui.taggers.two_level.fitness import Fitness, promise, share_out
 from annotator_gui.taggers.two_level.genetic import Breeder

@@ -25,8 +25,9 @@ class Board(ClusterFigure):
         self.overview: Overview | None = None
         self.heads: list[QRectF] = []
         self.cards: list[QRectF] = []  # by leaf
+        state.document.opened.connect(self.show_overview)
 
-    def show_overview(self, overview: Overview) -> None:
+    def show_overview(self, overview: Overview | None = None) -> None:
         self.overview = overview
         self._arrange()
         self.update()
@@ -58,7 +59,7 @@ class Board(ClusterFigure):
                     self.spot(card, cluster_tip(part, tags), self._filter(part))
         if (row := self.state.view.current) is not None and overview.leaves[row] >= 0:
             route, home = overview.routes[row], overview.leaves[row]
-            self._mark(painter, self.cards[home], "is here")
+            self._mark(painter, self.cards[home], "selected image")
             if route != home:
                 self._mark(painter, self.cards[route], "its looks lead here")
 
@@ -76,9 +77,8 @@ class Board(ClusterFigure):
         bar(painter, line.adjusted(0, 44, 0, 28), cluster.size / largest, colour)
         for place, (tag, share) in enumerate(cluster.main_tags):
             entry = line.translated(0, 56 + 19 * place)
-            write(painter, entry.adjusted(0, 0, -32, 0), tags[tag], 13)
-            figure = entry.adjusted(entry.width() - 34, 0, 0, 0)
-            write(painter, figure, f"{share:.0%}", 12, colours().muted, RIGHT)
+            write(painter, entry.adjusted(0, 0, -36, 0), tags[tag], 13)
+            write(painter, entry, f"{share:.0%}", 12, colours().muted, RIGHT)
         self.spot(area, cluster_tip(cluster, tags), self._filter(cluster))
 
     def _mark(self, painter: QPainter, card: QRectF, text: str) -> None:

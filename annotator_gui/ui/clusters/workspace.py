@@ -52,7 +52,7 @@ class ClustersWorkspace(Page):
         overview = clustering.overview
         self._stack.setCurrentIndex(overview is not None)
         if overview is None:
-            self.board.overview = None
+            self.board.show_overview(None)
             if clustering.refusal:
                 self.message.say(
                     "No clusters", clustering.refusal, ("Try again", clustering.compute)
