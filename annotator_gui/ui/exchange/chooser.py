@@ -84,6 +84,7 @@ class LabelChooser(Dialog):
         body = across(self.choices, down(self._pages, self._options), spacing=12)
         self.setLayout(down(heading, advice, 4, body, 4, closing, margins=18))
         forget.setVisible(chosen_source(root) is not None)
+        self._options.hide()
         self.resize(920, 580)
         self._look(LabelSource.of(among), self._list)
 
