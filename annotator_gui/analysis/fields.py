@@ -8,15 +8,20 @@ from functools import cached_property
 import numpy as np
 
 from annotator_gui.analysis.suspects import Suspects
+from annotator_gui.dataset.blocks import count_per_row, per_row
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.labels import UNKNOWN, YES, Origin, Split
 from annotator_gui.dataset.project import edited
 from annotator_gui.dataset.query import Field, Fields, Term, evaluate, parse
 from annotator_gui.metrics.tagging import Outcomes, outcomes
-from annotator_gui.taggers.predictions import Predictions
+from annotator_gui.taggers.predictions import ALL, Predictions
 
 SPLITS = [split.name.lower() for split in Split]
 MODEL_FIELDS = {"predicted", "missed", "wrong", "correct", "score", "errors", "cluster"}
+FEW_TAGS = 16  # more than this are quicker to read as whole rows
+
+Columns = np.ndarray | slice
+Pairs = Callable[[slice, Columns], np.ndarray]  # a mask of some rows and columns
 
 
 def chosen_by_model(text: str) -> bool:
@@ -52,8 +57,13 @@ class Facts:
     def fields(self) -> Fields:
         tags = self.dataset.labels.tags
 
-        def by_tag(example: str, meaning: str, pairs: Callable[[np.ndarray], np.ndarray]) -> Field:
-            return Field(example, meaning, lambda t: pairs(t.choose(tags, "tag")).any(axis=1), tags)
+        def by_tag(example: str, meaning: str, pairs: Pairs) -> Field:
+            return Field(example, meaning, lambda t: self._any(pairs, t.choose(tags, "tag")), tags)
+
+        def by_outcome(outcome: str, meaning: str) -> Field:
+            return by_tag(
+                f"{outcome}:tiger", meaning, lambda *at: getattr(self._judged(*at), outcome)
+            )
 
         def counting(example: str, meaning: str, counts: Callable[[], np.ndarray]) -> Field:
             return Field(example, meaning, lambda t: _count(t, counts), compares=True)
@@ -61,13 +71,13 @@ class Facts:
         fields = [
             Field("tiger", "a tag, or part of a tag or path", self._bare_word, tags),
             by_tag("tag:tiger", "has this tag", self._tagged),
-            by_tag("predicted:tiger", "the model gives it", lambda c: self._chosen[:, c]),
-            by_tag("missed:tiger", "has it; the model does not", lambda c: self._judged(c).missed),
-            by_tag("wrong:tiger", "only the model gives it", lambda c: self._judged(c).wrong),
-            by_tag("correct:tiger", "has it; the model agrees", lambda c: self._judged(c).correct),
+            by_tag("predicted:tiger", "the model gives it", self._chosen),
+            by_outcome("missed", "has it; the model does not"),
+            by_outcome("wrong", "only the model gives it"),
+            by_outcome("correct", "has it; the model agrees"),
             Field("score:tiger>0.8", "a tag's score, 0 to 1", self._score, tags, compares=True),
             Field("is:unlabelled", "edited, suspect and so on", self._state, list(self._states)),
-            counting("tags:<3", "how many tags it has", lambda: self._tagged(slice(None)).sum(1)),
+            counting("tags:<3", "how many tags it has", self._tag_counts),
             counting("errors:>2", "how many are wrong or missed", self.error_counts),
             Field("name:beach", "part of the file name", self._name),
             Field("path:2024/", "part of the path", lambda t: t.found_in(self.dataset.names)),
@@ -77,30 +87,41 @@ class Facts:
         return {field.example.rpartition(":")[0]: field for field in fields}
 
     def error_counts(self) -> np.ndarray:
-        judged = self._judged(slice(None))
-        return np.count_nonzero(judged.wrong | judged.missed, axis=1)
+        def count(rows: slice) -> np.ndarray:
+            judged = self._judged(rows, ALL)
+            return count_per_row(judged.wrong | judged.missed)
 
-    @cached_property
-    def _chosen(self) -> np.ndarray:
-        return self.predictions().chosen(self.top)
+        return per_row(self.dataset.labels.states.shape, count)
 
-    @cached_property
-    def _answers(self) -> np.ndarray:
-        answers = self.dataset.labels.answers()
-        answers[~self.predictions().ready] = UNKNOWN
-        return answers
+    def _any(self, pairs: Pairs, columns: np.ndarray) -> np.ndarray:
+        """(images,): whether any of these tags is in `pairs` for the image."""
+        images, tags = self.dataset.labels.states.shape
+        if len(columns) <= FEW_TAGS:
+            return per_row((images, len(columns)), lambda rows: pairs(rows, columns).any(axis=1))
+        wanted = np.isin(np.arange(tags), columns)
+        return per_row((images, tags), lambda rows: (pairs(rows, ALL) & wanted).any(axis=1))
 
-    def _judged(self, columns: np.ndarray | slice) -> Outcomes:
-        return outcomes(self._answers[:, columns], self._chosen[:, columns])
+    def _chosen(self, rows: slice, columns: Columns) -> np.ndarray:
+        return self.predictions().chosen(self.top, rows, columns)
 
-    def _tagged(self, columns: np.ndarray | slice) -> np.ndarray:
-        return self.dataset.labels.states[:, columns] == YES
+    def _judged(self, rows: slice, columns: Columns) -> Outcomes:
+        answers = self.dataset.labels.answers(rows, columns)
+        answers[~self.predictions().ready[rows]] = UNKNOWN
+        return outcomes(answers, self._chosen(rows, columns))
+
+    def _tagged(self, rows: slice, columns: Columns) -> np.ndarray:
+        return self.dataset.labels.states[rows, columns] == YES
+
+    def _tag_counts(self) -> np.ndarray:
+        shape = self.dataset.labels.states.shape
+        return per_row(shape, lambda rows: count_per_row(self._tagged(rows, ALL)))
 
     def _bare_word(self, term: Term) -> np.ndarray:
         tags = self.dataset.labels.tags
         if not term.has_wildcard and len(columns := term.named_in(tags)):
-            return self._tagged(columns).any(axis=1)
-        found = term.found_in(self.dataset.names) | self._tagged(term.found_in(tags)).any(axis=1)
+            return self._any(self._tagged, columns)
+        found = term.found_in(self.dataset.names)
+        found |= self._any(self._tagged, np.flatnonzero(term.found_in(tags)))
         return found | self._name(term) if term.has_wildcard else found
 
     def _name(self, term: Term) -> np.ndarray:
@@ -111,7 +132,8 @@ class Facts:
             raise term.mistake("Give a tag and a score from 0 to 1, as in score:tiger>0.8.")
         columns = term.choose(self.dataset.labels.tags, "tag")
         predictions = self.predictions()
-        return term.compare(predictions.probability[:, columns]).any(axis=1) & predictions.ready
+        passing = self._any(lambda *at: term.compare(predictions.probability[at]), columns)
+        return passing & predictions.ready
 
     def _split(self, term: Term) -> np.ndarray:
         short = {"val": Split.VALIDATION, "valid": Split.VALIDATION}.get(term.text.lower())
@@ -129,11 +151,13 @@ class Facts:
         return {
             "unlabelled": lambda: ~labels.complete,
             "labelled": lambda: labels.complete,
-            "partial": lambda: ~labels.complete & (labels.states != UNKNOWN).any(axis=1),
-            "unconfirmed": lambda: (labels.origins == Origin.BULK).any(axis=1),
+            "partial": lambda: (
+                ~labels.complete & (labels.states.max(axis=1, initial=UNKNOWN) != UNKNOWN)
+            ),
+            "unconfirmed": lambda: labels.origins.max(axis=1, initial=0) == Origin.BULK,
             "edited": lambda: edited(self.dataset),
             "excluded": lambda: labels.excluded,
-            "suspect": lambda: np.isin(range(len(self.dataset)), self.suspects().likely().rows),
+            "suspect": lambda: np.isin(np.arange(len(self.dataset)), self.suspects().likely().rows),
         }
 
     def _state(self, term: Term) -> np.ndarray:

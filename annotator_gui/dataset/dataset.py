@@ -1,5 +1,6 @@
 """An open dataset, as plain data that can be sent to another process."""
 
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -41,6 +42,11 @@ class Dataset:
 
     def path(self, row: int) -> Path:
         return self.root / self.names[row]
+
+    def files(self) -> list[str]:
+        """Every image's path, as text: a `Path` for each of 100,000 takes half a second."""
+        folder = f"{self.root}{os.sep}"
+        return [folder + name.replace("/", os.sep) for name in self.names]
 
     @property
     def synthetic(self) -> bool:

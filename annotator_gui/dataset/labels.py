@@ -55,10 +55,12 @@ class Labels:
             excluded=np.zeros(images, bool),
         )
 
-    def answers(self, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+    def answers(
+        self, rows: np.ndarray | slice = slice(None), columns: np.ndarray | slice = slice(None)
+    ) -> np.ndarray:
         """The states that may be trained on and scored: those that a person stands behind."""
-        answers = self.states[rows].copy()
-        origins = self.origins[rows]
+        answers = self.states[rows][:, columns].copy()
+        origins = self.origins[rows][:, columns]
         if origins.max(initial=0) == Origin.BULK:
             answers[origins == Origin.BULK] = UNKNOWN
         answers[self.excluded[rows]] = UNKNOWN

@@ -38,14 +38,14 @@ def compute_vectors(
 
     With `at_most`, raises `NotCached` rather than compute more than that many images.
     """
-    paths = [dataset.path(row) for row in range(len(dataset))]
-    digests = fingerprints(paths, progress)
+    digests = fingerprints(dataset.files(), progress)
     groups = np.unique(digests, return_inverse=True)[1]
     if is_vector_file(features):
         return _from_file(dataset, features, groups)
     if at_most is not None and any(map(unprepared, feature_names(features))):
         raise NotCached
 
+    paths = [dataset.path(row) for row in range(len(dataset))]
     rows_of: dict[str, list[int]] = defaultdict(list)
     for row, digest in enumerate(digests):
         rows_of[digest].append(row)

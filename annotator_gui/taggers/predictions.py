@@ -63,24 +63,20 @@ class Predictions:
             lifted[top] = (likelier & (self.frequency > self.frequency[top, None])).any(axis=1)
         return lifted
 
-    def chosen(self, top: int | None, rows: np.ndarray | slice = ALL) -> np.ndarray:
-        """A mask (rows, tags) of the `top` best tags or, for None, of the suggested set."""
+    def chosen(
+        self, top: int | None, rows: np.ndarray | slice = ALL, columns: np.ndarray | slice = ALL
+    ) -> np.ndarray:
+        """A mask (rows, columns) of the `top` best tags or, for None, of the suggested set."""
         if top is None:
-            chosen = self.probability[rows] >= self.thresholds
+            chosen = self.probability[rows][:, columns] >= self.thresholds[columns]
         else:
-            ranking = self.ranking[rows]
+            ranking, best = self.ranking[rows], self.top(top, rows)
+            scored = np.take_along_axis(ranking, best, axis=1) > -np.inf
             chosen = np.zeros(ranking.shape, bool)
-            np.put_along_axis(chosen, self.top(top, rows), True, axis=1)
-            chosen &= ranking > -np.inf  # a tag that the model gave no score
-        return chosen & self.ready[rows, None]
-
-    def patched(self, rows: np.ndarray, part: Self) -> Self:
-        """With those rows taken from `part`. The scores are too large to copy: both share them."""
-        part = part.for_tags(self.tags)
-        self.ranking = np.require(self.ranking, requirements="W")
-        self.ranking[rows], self.probability[rows] = part.ranking, part.probability
-        self.ready[rows] = part.ready
-        return replace(part, ranking=self.ranking, probability=self.probability, ready=self.ready)
+            np.put_along_axis(chosen, best, scored, axis=1)
+            chosen = chosen[:, columns]
+        chosen[~self.ready[rows]] = False
+        return chosen
 
     def for_tags(self, tags: list[str]) -> Self:
         """The same scores in the columns of another vocabulary. A new tag has no score."""
