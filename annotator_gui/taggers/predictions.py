@@ -78,6 +78,14 @@ class Predictions:
         chosen[~self.ready[rows]] = False
         return chosen
 
+    def patched(self, rows: np.ndarray, part: Self) -> Self:
+        """With those rows taken from `part`. The scores are too large to copy: both share them."""
+        part = part.for_tags(self.tags)
+        self.ranking = np.require(self.ranking, requirements="W")
+        self.ranking[rows], self.probability[rows] = part.ranking, part.probability
+        self.ready[rows] = part.ready
+        return replace(part, ranking=self.ranking, probability=self.probability, ready=self.ready)
+
     def for_tags(self, tags: list[str]) -> Self:
         """The same scores in the columns of another vocabulary. A new tag has no score."""
         if tags == self.tags:
