@@ -20,6 +20,14 @@ def per_row(shape: tuple[int, ...], compute: Callable[[slice], np.ndarray]) -> n
     return np.concatenate([compute(rows) for rows in row_blocks(*shape)])
 
 
+def cells_where(
+    shape: tuple[int, ...], mask_of: Callable[[slice], np.ndarray]
+) -> tuple[np.ndarray, np.ndarray]:
+    """The rows and columns at which a mask, made a block at a time, is true."""
+    places = per_row(shape, lambda rows: np.flatnonzero(mask_of(rows)) + rows.start * shape[1])
+    return np.divmod(places, max(shape[1], 1))
+
+
 def count_per_row(mask: np.ndarray) -> np.ndarray:
     """Several times quicker than summing the mask."""
     return np.bitwise_count(np.packbits(mask, axis=1)).sum(axis=1, dtype=np.int32)

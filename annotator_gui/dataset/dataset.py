@@ -43,8 +43,11 @@ class Dataset:
     def path(self, row: int) -> Path:
         return self.root / self.names[row]
 
+    def file(self, row: int) -> str:
+        """The path as text: a `Path` for each of 100,000 images takes half a second."""
+        return f"{self.root}{os.sep}{self.names[row].replace('/', os.sep)}"
+
     def files(self) -> list[str]:
-        """Every image's path, as text: a `Path` for each of 100,000 takes half a second."""
         folder = f"{self.root}{os.sep}"
         return [folder + name.replace("/", os.sep) for name in self.names]
 

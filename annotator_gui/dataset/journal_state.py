@@ -1,10 +1,20 @@
 """What an open dataset remembers of its journal, besides the labels themselves."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
 KEPT, DISMISSED, SETTLED = "kept", "dismissed", "settled"
+
+
+class Played(NamedTuple):
+    """A step that is in effect."""
+
+    undo: Callable[[], object]
+    rows: np.ndarray
+    vocabulary: bool  # whether it changed the columns
 
 
 @dataclass
@@ -15,11 +25,15 @@ class JournalState:
     renames: list[tuple[str, str | None]] = field(default_factory=list)  # None: deleted
     marks: set[tuple[str, frozenset[int], str]] = field(default_factory=set)  # kind, rows, tag
     touched: np.ndarray = field(default_factory=lambda: np.zeros(0, bool))  # by any step, ever
+    latest: dict[int, Played] = field(default_factory=dict)  # until the first editor takes them
 
     image_ids: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))  # 0: none yet
     last_image_id: int = 0
     outdated: list[int] = field(default_factory=list)  # rows renamed or rewritten since recorded
     file_said: dict[int, list[str]] = field(default_factory=dict)  # where it now says otherwise
+
+    def unmark(self, mark: tuple[str, frozenset[int], str]) -> None:
+        self.marks.remove(mark)
 
     def kept_pairs(self) -> set[tuple[int, str]]:
         """The (row, tag) pairs that the user has looked at and left as they were."""

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from annotator_gui.dataset.blocks import Exceptions, row_blocks
+from annotator_gui.dataset.blocks import Exceptions, cells_where, row_blocks
 
 YES, NO, UNKNOWN = 1, 0, -1
 
@@ -30,6 +30,7 @@ class Split(IntEnum):
         return "" if self is Split.NONE else self.name.lower()
 
 
+SPARE_COLUMNS = 64  # so that most new tags need no copy of the matrices
 PER_IMAGE = ("states", "origins", "complete", "splits", "excluded")
 
 
@@ -73,6 +74,10 @@ class Labels:
     def tags_of(self, row: int) -> list[str]:
         return [self.tags[column] for column in np.flatnonzero(self.states[row] == YES)]
 
+    def pairs(self) -> tuple[np.ndarray, np.ndarray]:
+        """The row and the column of each yes."""
+        return cells_where(self.states.shape, lambda rows: self.states[rows] == YES)
+
     def counts(self, rows: slice = slice(None)) -> np.ndarray:
         """How many images have each tag."""
         states, included = self.states[rows], ~self.excluded[rows]
@@ -86,10 +91,9 @@ class Labels:
         """Widen the vocabulary. Nobody has been asked about a new tag, so it starts unknown."""
         known = set(self.tags)
         if new := [tag for tag in dict.fromkeys(tags) if tag not in known]:
-            padding = ((0, 0), (0, len(new)))
             self.tags = self.tags + new
-            self.states = np.pad(self.states, padding, constant_values=UNKNOWN)
-            self.origins = _padded_with_zeros(self.origins, len(new))
+            self.states = _widened(self.states, len(self.tags), UNKNOWN)
+            self.origins = _widened(self.origins, len(self.tags), 0)
 
     def take(self, rows: np.ndarray) -> Self:
         """A copy of some rows."""
@@ -103,9 +107,8 @@ class Labels:
 
     def copy(self) -> Self:
         copied = {name: getattr(self, name).copy() for name in PER_IMAGE if name != "origins"}
-        return replace(
-            self, tags=list(self.tags), origins=_padded_with_zeros(self.origins, 0), **copied
-        )
+        origins = _padded(self.origins, len(self.tags), 0)
+        return replace(self, tags=list(self.tags), origins=origins, **copied)
 
     def __getstate__(self) -> dict[str, Any]:
         """Nearly every pair is an imported no, or unknown, so only the others are sent."""
@@ -119,10 +122,23 @@ class Labels:
         vars(self).update(sent, states=sent["states"].matrix(), origins=sent["origins"].matrix())
 
 
-def _padded_with_zeros(origins: np.ndarray, more: int) -> np.ndarray:
-    """Blocks of imported labels are left unwritten, and so take up no memory."""
-    padded = np.zeros((len(origins), origins.shape[1] + more), origins.dtype)
-    for rows in row_blocks(*origins.shape):
-        if origins[rows].max(initial=0):
-            padded[rows, : origins.shape[1]] = origins[rows]
+def _widened(matrix: np.ndarray, width: int, blank: int) -> np.ndarray:
+    """A matrix that is the left part of a wider one grows into the rest, which must be blank."""
+    whole = matrix.base
+    if not (
+        isinstance(whole, np.ndarray)
+        and (len(whole), whole.strides) == (len(matrix), matrix.strides)
+        and whole.shape[1] >= width
+    ):
+        whole = _padded(matrix, width + SPARE_COLUMNS, blank)
+    return whole[:, :width]
+
+
+def _padded(matrix: np.ndarray, width: int, blank: int) -> np.ndarray:
+    """Blocks of zeros, as the origins of imported labels are, stay unwritten and take no memory."""
+    padded = np.zeros((len(matrix), width), matrix.dtype)
+    for rows in row_blocks(*matrix.shape):
+        if blank or matrix[rows].max(initial=0):
+            padded[rows, : matrix.shape[1]] = matrix[rows]
+            padded[rows, matrix.shape[1] :] = blank
     return padded

@@ -24,8 +24,8 @@ from annotator_gui.dataset.project.edits import (
     rows_of,
 )
 from annotator_gui.dataset.project.home import project_file_for
-from annotator_gui.dataset.project.identity import record_images
 from annotator_gui.dataset.project.playback import replay
+from annotator_gui.dataset.project.recording import record_images
 from annotator_gui.dataset.project.results import keep, kept
 
 __all__ = [

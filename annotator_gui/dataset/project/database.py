@@ -29,13 +29,17 @@ class Damaged(Exception):
     """Raised inside a transaction by code that finds nonsense in the file."""
 
 
+class Locked(UserError):
+    """Another program is using the file. Trying again later may work."""
+
+
 @contextmanager
-def reading(path: Path) -> Iterator[sqlite3.Connection]:
+def reading(path: Path, wait: float = WAIT_SECONDS) -> Iterator[sqlite3.Connection]:
     """One consistent view of the project. Where there is no file yet, an empty project."""
     with _explained(path, "read"):
         if path.exists():
             # Not "ro": after a crash, the next reader rolls the unfinished write back.
-            with closing(_connect(path, "rw")) as database:
+            with closing(_connect(path, "rw", wait)) as database:
                 database.execute("BEGIN")
                 if _has_schema(database, path):
                     yield database
@@ -46,11 +50,11 @@ def reading(path: Path) -> Iterator[sqlite3.Connection]:
 
 
 @contextmanager
-def writing(path: Path) -> Iterator[sqlite3.Connection]:
+def writing(path: Path, wait: float = WAIT_SECONDS) -> Iterator[sqlite3.Connection]:
     """A transaction that shuts other writers out, and is on the disk when the block ends."""
     with _explained(path, "save to"):
         path.parent.mkdir(parents=True, exist_ok=True)
-        with closing(_connect(path, "rwc")) as database:
+        with closing(_connect(path, "rwc", wait)) as database:
             # A rollback journal, unlike WAL, leaves one whole file and works on network drives.
             # Deleting it is what commits, and only EXTRA makes that outlast a power cut.
             database.execute("PRAGMA synchronous = EXTRA")
@@ -69,14 +73,23 @@ def version_of(database: sqlite3.Connection) -> tuple[str, int]:
     return found
 
 
+def is_locked(path: Path) -> bool:
+    """Whether reading would have to wait."""
+    try:
+        with reading(path, wait=0):
+            return False
+    except UserError as error:
+        return isinstance(error, Locked)
+
+
 def check_integrity(database: sqlite3.Connection) -> None:
     if database.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
         raise Damaged("it fails SQLite's integrity check")
 
 
-def _connect(path: Path, mode: str) -> sqlite3.Connection:
+def _connect(path: Path, mode: str, wait: float) -> sqlite3.Connection:
     address = f"{path.absolute().as_uri()}?mode={mode}"
-    return sqlite3.connect(address, WAIT_SECONDS, isolation_level=None, uri=True)
+    return sqlite3.connect(address, wait, isolation_level=None, uri=True)
 
 
 def _has_schema(database: sqlite3.Connection, path: Path) -> bool:
@@ -123,6 +136,6 @@ def _explained(path: Path, verb: str) -> Iterator[None]:
                 sqlite3.SQLITE_BUSY: "another program has locked it",
                 sqlite3.SQLITE_READONLY: "it is read-only",
             }.get(code, str(error))
-        raise UserError(
+        raise (Locked if code == sqlite3.SQLITE_BUSY else UserError)(
             f"Could not {verb} the project file {path}: {cause}. Nothing was changed."
         ) from error

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from annotator_gui.dataset.blocks import per_row
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.journal_state import SETTLED
 from annotator_gui.dataset.labels import UNKNOWN, YES, Labels, Split
 from annotator_gui.dataset.project import reversible
+from annotator_gui.errors import Problem
 
 
 def imported_labels(dataset: Dataset, rows: np.ndarray) -> Labels:
@@ -31,13 +33,18 @@ def edited(dataset: Dataset, rows: np.ndarray | None = None) -> np.ndarray:
     if not dataset.journal.steps:
         return np.zeros(len(rows), bool)
     differs = dataset.journal.touched[rows]
-    now, then = dataset.labels.take(rows[differs]), imported_labels(dataset, rows[differs])
-    differs[differs.copy()] = (
-        (now.states != then.states).any(axis=1)
-        | (now.complete != then.complete)
-        | (now.splits != then.splits)
-        | (now.excluded != then.excluded)
-    )
+    touched = rows[differs]
+
+    def compare(block: slice) -> np.ndarray:
+        now, then = dataset.labels.take(touched[block]), imported_labels(dataset, touched[block])
+        return (
+            (now.states != then.states).any(axis=1)
+            | (now.complete != then.complete)
+            | (now.splits != then.splits)
+            | (now.excluded != then.excluded)
+        )
+
+    differs[differs.copy()] = per_row((len(touched), len(dataset.labels.tags)), compare)
     return differs
 
 
@@ -74,12 +81,17 @@ class Conflict:
         """Names the file's side, so that a settled conflict returns if that changes again."""
         return hashlib.sha256(ascii(self.file_says).encode()).hexdigest()[:16]
 
+    def problem(self, dataset: Dataset) -> Problem:
+        cause = "conflict: the label file changed its tags after you did; your edits stay on top"
+        return Problem(dataset.names[self.row], cause)
+
 
 def conflicts(dataset: Dataset, among: np.ndarray | None = None) -> list[Conflict]:
     """Those that the user has not settled. Until then, the edits stay on top."""
     journal = dataset.journal
-    rows = np.array(sorted(journal.file_said), np.int64)
-    rows = rows if among is None else np.intersect1d(rows, among)
+    asked = journal.file_said if among is None else journal.file_said.keys() & among.tolist()
+    if not len(rows := np.array(sorted(asked), np.int64)):
+        return []
     theirs, ours = imported_labels(dataset, rows).states, dataset.labels.states[rows]
     differs = ((theirs != ours) & ((theirs != UNKNOWN) | (ours == YES))).any(axis=1)
     found = (

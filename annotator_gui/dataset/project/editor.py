@@ -7,11 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from annotator_gui.dataset.dataset import Dataset
+from annotator_gui.dataset.journal_state import Played
 from annotator_gui.dataset.project import identity, steps
-from annotator_gui.dataset.project.database import reading, version_of, writing
+from annotator_gui.dataset.project.database import WAIT_SECONDS, reading, version_of, writing
 from annotator_gui.dataset.project.edits import Edit, ImageEdit, as_of_now, rows_of, union
 from annotator_gui.dataset.project.home import make_writable, replaced
-from annotator_gui.dataset.project.playback import replay
+from annotator_gui.dataset.project.playback import play, replay
 from annotator_gui.dataset.project.reversible import Undo, in_reverse
 from annotator_gui.errors import UserError
 
@@ -33,17 +34,17 @@ class Editor:
     """Changes `dataset.labels` in place. A step that raises `UserError` has changed nothing.
 
     Any number of editors, in any processes, may share a project. They share one history, and each
-    takes in the others' steps before it adds its own.
+    takes in the others' steps before it adds its own. It waits `wait` seconds for a locked file.
     """
 
-    def __init__(self, dataset: Dataset) -> None:
-        self.dataset = dataset
-        # The steps that were replayed at opening are absent until one of them is undone.
-        self._played: dict[int, tuple[Undo, Change]] = {}
-        self._unreported: list[Change] = []
-        self._enrolled = False
+    def __init__(self, dataset: Dataset, wait: float = WAIT_SECONDS) -> None:
+        self.dataset, self._wait = dataset, wait
         if len(dataset.journal.image_ids) != len(dataset):
             replay(dataset)
+        # Older steps are absent until one of them is undone.
+        self._played, dataset.journal.latest = dataset.journal.latest, {}
+        self._unreported: list[Change] = []
+        self._enrolled = False
 
     def apply(self, edits: Edit | Sequence[Edit], name: str = "Edit") -> Change:
         """Make one step of any mix of edits. Edits of no images make none."""
@@ -59,7 +60,7 @@ class Editor:
         make_writable(dataset)
         undos: list[Undo] = []
         try:
-            with writing(dataset.project_file) as database:
+            with writing(dataset.project_file, self._wait) as database:
                 self._catch_up(database)
                 tags = dataset.labels.tags
                 ids = journal.image_ids if self._enrolled else identity.enrol(database, dataset)
@@ -76,7 +77,8 @@ class Editor:
             journal.image_ids, self._enrolled = ids, True
             journal.last_image_id = int(ids.max(initial=journal.last_image_id))
         journal.project, journal.revision = version
-        self._push(step, undos, Change(rows, dataset.labels.tags is not tags))
+        journal.touched[rows] = True
+        self._push(step, Played(in_reverse(undos), rows, dataset.labels.tags is not tags))
         return self.report(name)
 
     def undo(self, count: int = 1) -> Change:
@@ -88,7 +90,7 @@ class Editor:
 
     def refresh(self) -> Change:
         """Take in what other windows and commands have done. Cheap, and false, if nothing."""
-        with reading(self.dataset.project_file) as database:
+        with reading(self.dataset.project_file, self._wait) as database:
             self._catch_up(database)
         return self.report()
 
@@ -99,12 +101,12 @@ class Editor:
         return Change(rows, any(change.vocabulary for change in changes), name)
 
     def history(self) -> list[steps.Step]:
-        with reading(self.dataset.project_file) as database:
+        with reading(self.dataset.project_file, self._wait) as database:
             return steps.history(database)
 
     def redoable(self) -> int:
         """How many undone steps the next edit would leave behind."""
-        with reading(self.dataset.project_file) as database:
+        with reading(self.dataset.project_file, self._wait) as database:
             return len(steps.ids(database, steps.UNDONE))
 
     def _travel(self, count: int) -> Change:
@@ -112,7 +114,7 @@ class Editor:
         if count == 0 or not (journal.steps if count < 0 else self.redoable()):
             return self.report()
         make_writable(dataset)
-        with writing(dataset.project_file) as database:
+        with writing(dataset.project_file, self._wait) as database:
             if version_of(database) != (journal.project, journal.revision):
                 raise UserError(
                     "Another window or command has just edited this dataset: try again."
@@ -124,7 +126,7 @@ class Editor:
             steps.set_state(database, moved, state)
             name = steps.name_of(database, moved[0]) if len(moved) == 1 else f"{len(moved)} steps"
             _next_revision(database)
-        with reading(dataset.project_file) as database:
+        with reading(dataset.project_file, self._wait) as database:
             self._catch_up(database)
         return self.report(name)
 
@@ -143,11 +145,11 @@ class Editor:
         if any(step not in self._played for step in journal.steps[shared:]):
             self._learn_to_undo(database)
         while len(journal.steps) > shared:
-            undo, change = self._played.pop(journal.steps.pop())
-            undo()
-            self._unreported.append(change)
+            played = self._played.pop(journal.steps.pop())
+            played.undo()
+            self._unreported.append(Change(played.rows, played.vocabulary))
         for step, edits in zip(wanted[shared:], arriving, strict=True):
-            self._play(step, edits)
+            self._push(step, play(dataset, edits))
         journal.project, journal.revision = project, revision
 
     def _learn_to_undo(self, database: sqlite3.Connection) -> None:
@@ -158,20 +160,13 @@ class Editor:
         vars(dataset.labels).update(vars(dataset.imported.labels.copy()))
         journal.steps, journal.renames, journal.marks = [], [], set()
         for step, edits in zip(done, loaded, strict=True):
-            self._play(step, edits)
+            self._push(step, play(dataset, edits))
         self._unreported = unreported
 
-    def _play(self, step: int, edits: list[Edit]) -> None:
-        labels = self.dataset.labels
-        tags = labels.tags
-        undos = [edit.apply(self.dataset) for edit in edits]
-        self._push(step, undos, Change(rows_of(edits), labels.tags is not tags))
-
-    def _push(self, step: int, undos: list[Undo], change: Change) -> None:
+    def _push(self, step: int, played: Played) -> None:
         self.dataset.journal.steps.append(step)
-        self.dataset.journal.touched[change.rows] = True
-        self._played[step] = (in_reverse(undos), change)
-        self._unreported.append(change)
+        self._played[step] = played
+        self._unreported.append(Change(played.rows, played.vocabulary))
 
 
 def _next_revision(database: sqlite3.Connection) -> tuple[str, int]:

@@ -6,6 +6,7 @@ on a label file that has changed. These fields are the stored format: add a clas
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import ClassVar
 
 import numpy as np
@@ -74,7 +75,7 @@ class Complete(ImageEdit):
         part = labels.take(self.index)
         part.complete[:] = True
         self._answer(part, asked=_columns(labels, vocabulary))
-        return in_reverse([widened, _put(labels, self.index, part)])
+        return in_reverse([widened, reversible.put(labels, self.index, part)])
 
     def _answer(self, part: Labels, asked: np.ndarray) -> None:
         blank = asked & (part.states == UNKNOWN)
@@ -120,7 +121,7 @@ class Revert(ImageEdit):
     op = "revert"
 
     def apply(self, dataset: Dataset) -> Undo:
-        return _put(dataset.labels, self.index, imported_labels(dataset, self.index))
+        return reversible.put(dataset.labels, self.index, imported_labels(dataset, self.index))
 
 
 @dataclass
@@ -136,7 +137,7 @@ class Mark(ImageEdit):
         if mark in journal.marks:
             return nothing
         journal.marks.add(mark)
-        return lambda: journal.marks.remove(mark)
+        return partial(journal.unmark, mark)
 
 
 @dataclass
@@ -203,7 +204,8 @@ def rows_of(edits: Sequence[Edit]) -> np.ndarray:
 
 
 def union(rows: list[np.ndarray]) -> np.ndarray:
-    return np.unique(np.concatenate([np.zeros(0, np.int64), *rows]))
+    ordered = np.sort(np.concatenate([np.zeros(0, np.int64), *rows]))
+    return ordered[np.diff(ordered, prepend=-1) > 0]  # many times quicker than `np.unique`
 
 
 def as_of_now(edit: Edit, labels: Labels) -> Edit:
@@ -221,22 +223,14 @@ def _columns(labels: Labels, tags: Sequence[str]) -> np.ndarray:
     return np.fromiter(map(set(tags).__contains__, labels.tags), bool, len(labels.tags))
 
 
-def _put(labels: Labels, rows: np.ndarray, part: Labels) -> Undo:
-    before = labels.take(rows)
-    labels.put(rows, part)
-    return lambda: labels.put(rows, before)
-
-
 def _rename(dataset: Dataset, old: str, new: str | None) -> Undo:
     journal = dataset.journal
-    marks, renames = journal.marks, journal.renames
-    renamed = reversible.rename(dataset.labels, old, new)
-    journal.renames = [*renames, (old, new)]
-    followed = ((kind, rows, new if tag == old else tag) for kind, rows, tag in marks)
-    journal.marks = {(kind, rows, tag) for kind, rows, tag in followed if tag is not None}
-
-    def undo() -> None:
-        renamed()
-        journal.marks, journal.renames = marks, renames
-
-    return undo
+    followed = ((kind, rows, new if tag == old else tag) for kind, rows, tag in journal.marks)
+    marks = {(kind, rows, tag) for kind, rows, tag in followed if tag is not None}
+    return in_reverse(
+        [
+            reversible.rename(dataset.labels, old, new),
+            reversible.assign(journal, "renames", [*journal.renames, (old, new)]),
+            reversible.assign(journal, "marks", marks),
+        ]
+    )

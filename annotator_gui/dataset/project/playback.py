@@ -3,13 +3,16 @@
 import numpy as np
 
 from annotator_gui.dataset.dataset import Dataset
-from annotator_gui.dataset.journal_state import JournalState
-from annotator_gui.dataset.project import identity, steps
+from annotator_gui.dataset.journal_state import JournalState, Played
+from annotator_gui.dataset.project import identity, matching, steps
 from annotator_gui.dataset.project.database import check_integrity, reading, version_of
 from annotator_gui.dataset.project.differences import conflicts
-from annotator_gui.dataset.project.edits import rows_of
-from annotator_gui.errors import Problem
+from annotator_gui.dataset.project.edits import Edit, rows_of
+from annotator_gui.dataset.project.reversible import in_reverse
 from annotator_gui.progress import SILENT, Progress
+
+# So many steps can be undone at once after opening. To go further, the editor plays them all again.
+READY_TO_UNDO = 200
 
 
 def replay(dataset: Dataset, progress: Progress = SILENT) -> None:
@@ -17,22 +20,21 @@ def replay(dataset: Dataset, progress: Progress = SILENT) -> None:
     journal = dataset.journal = JournalState(touched=np.zeros(len(dataset), bool))
     with reading(dataset.project_file) as database:
         check_integrity(database)
-        known = identity.records(database)
-    # Matching may read many files, and a writer would have to wait for it.
-    identity.match(dataset, known, progress)
+    matching.match(dataset, progress)
     with reading(dataset.project_file) as database:
         identity.adopt(database, dataset)
         journal.project, journal.revision = version_of(database)
         journal.steps = steps.ids(database, steps.DONE)
         done = list(steps.load(database, journal.steps, journal.image_ids))
-    for edits in done:
-        journal.touched[rows_of(edits)] = True
-        for edit in edits:
-            edit.apply(dataset)
-    dataset.problems += [
-        Problem(
-            dataset.names[conflict.row],
-            "conflict: the label file changed its tags after you did; your edits stay on top",
-        )
-        for conflict in conflicts(dataset)
-    ]
+    for step, edits in zip(journal.steps, done, strict=True):
+        journal.latest[step] = play(dataset, edits)
+        if len(journal.latest) > READY_TO_UNDO:
+            del journal.latest[next(iter(journal.latest))]
+    dataset.problems += [conflict.problem(dataset) for conflict in conflicts(dataset)]
+
+
+def play(dataset: Dataset, edits: list[Edit]) -> Played:
+    tags, rows = dataset.labels.tags, rows_of(edits)
+    undo = in_reverse([edit.apply(dataset) for edit in edits])
+    dataset.journal.touched[rows] = True
+    return Played(undo, rows, dataset.labels.tags is not tags)

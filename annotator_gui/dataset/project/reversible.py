@@ -1,12 +1,18 @@
-"""Changes to the cells and columns of a `Labels`, each of which returns the way to take it back."""
+"""Changes to the cells and columns of a `Labels`, each of which returns the way to take it back.
+
+An undo is a partial and never a closure, so that it can follow its dataset to another process.
+It names arrays and does not hold them, because others may have taken their place by then.
+"""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
+from annotator_gui.dataset.blocks import row_blocks
 from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Labels, Origin
 
-Undo = Callable[[], None]
+Undo = Callable[[], object]
 
 
 def nothing() -> None:
@@ -14,18 +20,25 @@ def nothing() -> None:
 
 
 def in_reverse(undos: Sequence[Undo]) -> Undo:
-    def undo() -> None:
-        for each in reversed(undos):
-            each()
-
-    return undo
+    return partial(_call_each, undos[::-1])
 
 
-def overwrite(labels: Labels, array: str, rows: np.ndarray, value: int) -> Undo:
-    """By the array's name, because another may have taken its place by the time of the undo."""
-    before = getattr(labels, array)[rows]
-    getattr(labels, array)[rows] = value
-    return lambda: getattr(labels, array).put(rows, before)
+def assign(owner: object, name: str, value: object) -> Undo:
+    before = getattr(owner, name)
+    setattr(owner, name, value)
+    return partial(setattr, owner, name, before)
+
+
+def overwrite(labels: Labels, array: str, index: np.ndarray | tuple, values: object) -> Undo:
+    before = getattr(labels, array)[index]
+    getattr(labels, array)[index] = values
+    return partial(overwrite, labels, array, index, before)
+
+
+def put(labels: Labels, rows: np.ndarray, part: Labels) -> Undo:
+    before = labels.take(rows)
+    labels.put(rows, part)
+    return partial(labels.put, rows, before)
 
 
 def set_cells(
@@ -35,24 +48,16 @@ def set_cells(
     states: np.ndarray | int,
     origins: np.ndarray | int,
 ) -> Undo:
-    def put(states: np.ndarray | int, origins: np.ndarray | int) -> None:
-        labels.states[rows, column], labels.origins[rows, column] = states, origins
-
-    before = labels.states[rows, column], labels.origins[rows, column]
-    put(states, origins)
-    return lambda: put(*before)
+    cells = rows, column
+    return in_reverse(
+        [overwrite(labels, "states", cells, states), overwrite(labels, "origins", cells, origins)]
+    )
 
 
 def widen(labels: Labels, tags: Sequence[str]) -> Undo:
     width = len(labels.tags)
     labels.add_tags(tags)
-
-    def narrow() -> None:
-        labels.tags = labels.tags[:width]
-        labels.states = labels.states[:, :width].copy()
-        labels.origins = labels.origins[:, :width].copy()
-
-    return narrow if len(labels.tags) > width else nothing
+    return partial(_narrow, labels, width) if len(labels.tags) > width else nothing
 
 
 def rename(labels: Labels, old: str, new: str | None) -> Undo:
@@ -64,9 +69,18 @@ def rename(labels: Labels, old: str, new: str | None) -> Undo:
         return _delete(labels, column)
     if new in labels.tags:
         return in_reverse([_merge(labels, column, labels.tags.index(new)), _delete(labels, column)])
-    before = labels.tags
-    labels.tags = [new if tag == old else tag for tag in before]
-    return lambda: setattr(labels, "tags", before)
+    return assign(labels, "tags", [new if tag == old else tag for tag in labels.tags])
+
+
+def _call_each(undos: Sequence[Undo]) -> None:
+    for undo in undos:
+        undo()
+
+
+def _narrow(labels: Labels, width: int) -> None:
+    """Copies nothing. The columns that it gives up are blank again, and spare for `add_tags`."""
+    labels.tags = labels.tags[:width]
+    labels.states, labels.origins = labels.states[:, :width], labels.origins[:, :width]
 
 
 def _merge(labels: Labels, source: int, target: int) -> Undo:
@@ -82,13 +96,25 @@ def _merge(labels: Labels, source: int, target: int) -> Undo:
 def _delete(labels: Labels, column: int) -> Undo:
     tags = labels.tags
     states, origins = labels.states[:, column].copy(), labels.origins[:, column].copy()
+    _slide(labels.states[:, column:], np.full_like(states, UNKNOWN), right=False)
+    _slide(labels.origins[:, column:], np.zeros_like(origins), right=False)
+    _narrow(labels, len(tags) - 1)
     labels.tags = tags[:column] + tags[column + 1 :]
-    labels.states = np.delete(labels.states, column, axis=1)
-    labels.origins = np.delete(labels.origins, column, axis=1)
+    return partial(_restore, labels, tags, column, states, origins)
 
-    def restore() -> None:
-        labels.tags = tags
-        labels.states = np.insert(labels.states, column, states, axis=1)
-        labels.origins = np.insert(labels.origins, column, origins, axis=1)
 
-    return restore
+def _restore(
+    labels: Labels, tags: list[str], column: int, states: np.ndarray, origins: np.ndarray
+) -> None:
+    labels.add_tags([tags[column]])
+    labels.tags = tags
+    _slide(labels.states[:, column:], states, right=True)
+    _slide(labels.origins[:, column:], origins, right=True)
+
+
+def _slide(matrix: np.ndarray, entering: np.ndarray, right: bool) -> None:
+    """Move the columns by one, in place. A block of zeros is not written, and so stays free."""
+    for rows in row_blocks(*matrix.shape):
+        block, new = matrix[rows], entering[rows, None]
+        if new.any() or block.max(initial=0) or block.min(initial=0):
+            block[:] = np.hstack([new, block[:, :-1]] if right else [block[:, 1:], new])

@@ -12,6 +12,7 @@ import numpy as np
 
 from annotator_gui.dataset.project.database import Damaged
 from annotator_gui.dataset.project.edits import KINDS, Edit
+from annotator_gui.dataset.project.identity import last_id
 
 DONE, UNDONE, ABANDONED = "done", "undone", "abandoned"
 
@@ -64,8 +65,7 @@ def load(
     database: sqlite3.Connection, steps: Sequence[int], image_ids: np.ndarray
 ) -> Iterator[list[Edit]]:
     """Each step's edits. Images that are missing from the folder are passed over."""
-    (last,) = database.execute("SELECT ifnull(max(id), 0) FROM images").fetchone()
-    row_of = np.full(last + 1, -1)
+    row_of = np.full(last_id(database) + 1, -1)
     row_of[image_ids] = np.arange(len(image_ids))
     vocabularies: dict[int, list[str]] = {}
 
@@ -86,15 +86,6 @@ def load(
         except (LookupError, TypeError, ValueError) as error:
             raise Damaged(f"step {step} makes no sense") from error
         yield edits
-
-
-def edited_images(database: sqlite3.Connection) -> set[int]:
-    """The id of every image that a step names, if that step is in effect or can be redone."""
-    found: set[int] = set()
-    for step in ids(database, DONE) + ids(database, UNDONE):
-        for record in _records(database, step):
-            found.update(record.get("images", ()))
-    return found
 
 
 def _record(database: sqlite3.Connection, edit: Edit, image_ids: np.ndarray) -> dict[str, Any]:
