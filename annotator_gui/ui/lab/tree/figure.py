@@ -12,10 +12,9 @@ from annotator_gui.taggers.hyperplane_tree.explanation import TreeExplanation
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.theme import colours, tint
 from annotator_gui.ui.tree.wording import main_tags
-from annotator_gui.ui.widgets.canvas import CENTRE, Canvas, Colour, around, box, pen, write
+from annotator_gui.ui.widgets.canvas import Canvas, Colour, around, box, pen
 
 GROUPS = 5  # that are told apart by colour
-HEADING = 26
 PICTURE = (42, 32)
 
 
@@ -105,20 +104,6 @@ class TreeFigure(Canvas):
 
     def _forget(self) -> None:
         self._ready = False
-
-
-def headed(painter: QPainter, area: QRectF, heading: str, colour: Colour | None = None) -> QRectF:
-    """Write a heading over a part of a figure, and return the room under it."""
-    line = QRectF(area.left(), area.top(), area.width(), HEADING - 6)
-    write(painter, line, heading, 14, colour or colours().muted, CENTRE, bold=True)
-    return area.adjusted(0, HEADING, 0, 0)
-
-
-def columns(area: QRectF, *shares: float, gap: float = 28) -> list[QRectF]:
-    """An area cut into columns of these relative widths."""
-    widths = np.array(shares) / sum(shares) * (area.width() - gap * (len(shares) - 1))
-    lefts = area.left() + np.cumsum(widths + gap) - widths - gap
-    return [QRectF(x, area.top(), w, area.height()) for x, w in zip(lefts, widths, strict=True)]
 
 
 def spread(values: np.ndarray, low: float, high: float) -> np.ndarray:

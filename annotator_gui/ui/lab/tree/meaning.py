@@ -6,7 +6,8 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from annotator_gui.ui.lab.tree.figure import TreeFigure, columns, headed, spread
+from annotator_gui.ui.lab.layout import columns, headed
+from annotator_gui.ui.lab.tree.figure import TreeFigure, spread
 from annotator_gui.ui.theme import colours, tint
 from annotator_gui.ui.widgets.canvas import CENTRE, RIGHT, around, box, write
 

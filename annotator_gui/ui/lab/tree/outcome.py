@@ -9,7 +9,8 @@ from PySide6.QtGui import QPainter, QPainterPath
 from annotator_gui.dataset.labels import YES
 from annotator_gui.taggers.predictions import TOP
 from annotator_gui.taggers.vote import Vote
-from annotator_gui.ui.lab.tree.figure import HEADING, TreeFigure, columns, headed
+from annotator_gui.ui.lab.layout import HEADING, columns, headed
+from annotator_gui.ui.lab.tree.figure import TreeFigure
 from annotator_gui.ui.theme import colours, tint
 from annotator_gui.ui.tree.top_tags import marked
 from annotator_gui.ui.tree.wording import percent

@@ -10,7 +10,8 @@ from PySide6.QtGui import QPainter
 from annotator_gui.features.region_grid import COLOUR_MOMENTS, ORIENTATIONS, WAVELENGTHS, grid_of
 from annotator_gui.jobs.tasks.lab import Explained
 from annotator_gui.taggers.hyperplane_tree.explanation import RegionMatch
-from annotator_gui.ui.lab.tree.figure import TreeFigure, columns, headed, spread
+from annotator_gui.ui.lab.layout import columns, headed
+from annotator_gui.ui.lab.tree.figure import TreeFigure, spread
 from annotator_gui.ui.theme import colours, tint
 from annotator_gui.ui.widgets.canvas import CENTRE, RIGHT, around, box, pen, write
 from annotator_gui.ui.widgets.painting import draw_picture

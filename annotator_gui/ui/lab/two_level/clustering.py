@@ -10,7 +10,7 @@ from PySide6.QtGui import QPainter
 from annotator_gui.jobs.tasks.two_level import Walkthrough
 from annotator_gui.taggers.two_level.explanation import Convergence
 from annotator_gui.ui.clusters.figure import bar, cells, cluster_tip, hue, main_tags
-from annotator_gui.ui.lab.tree.figure import columns, headed
+from annotator_gui.ui.lab.layout import columns, headed
 from annotator_gui.ui.lab.two_level.figure import StepFigure, image_of, search_of
 from annotator_gui.ui.theme import colours, tint
 from annotator_gui.ui.widgets.canvas import CENTRE, RIGHT, around, box, pen, write

@@ -6,7 +6,7 @@ from PySide6.QtGui import QPainter
 
 from annotator_gui.jobs.tasks.two_level import Walkthrough
 from annotator_gui.ui.clusters.figure import cells, hue
-from annotator_gui.ui.lab.tree.figure import columns, headed
+from annotator_gui.ui.lab.layout import columns, headed
 from annotator_gui.ui.lab.two_level.chart import Chart
 from annotator_gui.ui.lab.two_level.figure import StepFigure
 from annotator_gui.ui.theme import colours

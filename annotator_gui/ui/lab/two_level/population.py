@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QPainter
 from annotator_gui.features.extractor import Layout
 from annotator_gui.taggers.two_level.selection import Lineage
 from annotator_gui.ui.clusters.figure import bar, cells, hue
-from annotator_gui.ui.lab.tree.figure import columns, headed
+from annotator_gui.ui.lab.layout import columns, headed
 from annotator_gui.ui.lab.two_level.chart import Chart
 from annotator_gui.ui.lab.two_level.figure import image_of
 from annotator_gui.ui.state.app_state import AppState

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QPainter
 from annotator_gui.jobs.tasks.two_level import Walkthrough
 from annotator_gui.taggers.two_level.explanation import Cluster
 from annotator_gui.ui.clusters.figure import cells, cluster_tip, hue, link, main_tags, marked
-from annotator_gui.ui.lab.tree.figure import columns, headed
+from annotator_gui.ui.lab.layout import columns, headed
 from annotator_gui.ui.lab.two_level.chart import Chart
 from annotator_gui.ui.lab.two_level.figure import StepFigure, search_of
 from annotator_gui.ui.theme import colours, tint
