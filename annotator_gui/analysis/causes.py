@@ -9,13 +9,12 @@ from annotator_gui.analysis.confusions import find_confusions
 from annotator_gui.analysis.evaluation import Evaluation
 from annotator_gui.analysis.suspects import Suspects
 from annotator_gui.dataset.blocks import per_row
-from annotator_gui.dataset.labels import YES
 from annotator_gui.dataset.vocabulary import likely_duplicates
-from annotator_gui.metrics.tagging import count
+from annotator_gui.metrics.bits import Bits
 from annotator_gui.taggers.ridge.kernel import unit
 
 ALIKE = 0.7  # the correlation of two tags' scores
-CORRELATION_SAMPLE = 3000
+CORRELATION_CELLS = 1_500_000
 MIX_UP_IMAGES = 5
 MIX_UP_STRENGTH = 10  # luck reaches it for about one pair in 100,000
 FEW_EXAMPLES = 20
@@ -55,9 +54,9 @@ def find_causes(
 ) -> list[Cause]:
     """Every error under exactly one cause: the largest cause first, and "Other" last."""
     found = evaluation.outcomes
-    positions, columns = np.nonzero(found.wrong | found.missed)
-    missed = found.missed[positions, columns]
-    probability = evaluation.probability[positions, columns]
+    positions, columns = found.errors.pairs()
+    missed = found.yes.at(positions, columns)
+    probability = evaluation.probability.at(positions, columns)
     order = np.argsort(np.where(missed, probability, 1 - probability), kind="stable")
     errors = _Errors(evaluation, positions[order], columns[order], missed[order])
 
@@ -86,9 +85,12 @@ def near_synonyms(evaluation: Evaluation) -> np.ndarray:
     """(tags, tags) bool: spelled alike, or scored so alike that the model takes them for one."""
     predictions = evaluation.predictions
     ready = np.flatnonzero(predictions.ready)
+    sample = ready[:: len(ready) * len(evaluation.tags) // CORRELATION_CELLS + 1]
     # The root keeps a few near-certain images from deciding the correlation.
-    scores = np.sqrt(predictions.probability[ready[:: len(ready) // CORRELATION_SAMPLE + 1]])
-    profiles = unit((scores - scores.mean(axis=0)).T) * (np.ptp(scores, axis=0) > 0)[:, None]
+    scores = np.sqrt(predictions.probability[sample])
+    varies = np.ptp(scores, axis=0) > 0
+    scores -= scores.mean(axis=0)
+    profiles = unit(scores.T) * varies[:, None]
     alike = profiles @ profiles.T >= ALIKE
     place = {tag: column for column, tag in enumerate(evaluation.tags)}
     for rarer, commoner, reason in likely_duplicates(evaluation.tags, evaluation.support):
@@ -122,7 +124,7 @@ class _Errors:
         if suspects is not None:
             likely, width = suspects.likely(), len(self.evaluation.tags)
             doubted = likely.rows.astype(np.int64) * width + likely.columns
-            fits = np.isin(self.rows * width + self.columns, doubted)
+            fits = np.isin(self.rows * width + self.columns, doubted, kind="sort")
         return _Rule(
             "Suspect label",
             "The search for label errors finds this label more likely wrong than right.",
@@ -135,8 +137,8 @@ class _Errors:
         alike = near_synonyms(evaluation)
         fits = np.where(
             self.missed,
-            self._beside(evaluation.chosen, alike),
-            self._beside(evaluation.truth == YES, alike),
+            self._beside(evaluation.outcomes.chosen, alike),
+            self._beside(evaluation.outcomes.yes, alike),
         )
         return _Rule(
             "Near-synonym",
@@ -195,16 +197,18 @@ class _Errors:
                     "Near the threshold",
                     f"The score is within {NEAR_SCORE} of the threshold.",
                     "Try another threshold on the tag's page.",
-                    abs(evaluation.probability[self.positions, self.columns] - cuts) <= NEAR_SCORE,
+                    abs(evaluation.probability.at(self.positions, self.columns) - cuts)
+                    <= NEAR_SCORE,
                 )
             ]
         predictions, rows = evaluation.predictions, evaluation.rows
         ranked = per_row(
-            evaluation.truth.shape, lambda part: predictions.top(top + NEAR_PLACES, rows[part])
+            (len(rows), len(evaluation.tags)),
+            lambda part: predictions.top(top + NEAR_PLACES, rows[part]),
         )
         best = ranked[self.positions] == self.columns[:, None]
         listed = best.any(axis=1) & (predictions.ranking[self.rows, self.columns] > -np.inf)
-        true_tags = count(evaluation.truth == YES, axis=1)[self.positions]
+        true_tags = evaluation.outcomes.yes.count_per_row()[self.positions]
         return [
             _Rule(
                 f"Just outside the top {top}",
@@ -221,10 +225,12 @@ class _Errors:
             ),
         ]
 
-    def _beside(self, marked: np.ndarray, related: np.ndarray) -> np.ndarray:
+    def _beside(self, marked: Bits, related: np.ndarray) -> np.ndarray:
         """For each error: whether its image has a `marked` tag that is `related` to its own."""
-        fits = np.zeros(len(self.columns), bool)
-        for column in np.flatnonzero(related.any(axis=1)):
-            errors = np.flatnonzero(self.columns == column)
-            fits[errors] = marked[np.ix_(self.positions[errors], related[column])].any(axis=1)
-        return fits
+        relatives = Bits.of(related)
+        return per_row(
+            (len(self.columns), marked.width // 8),
+            lambda part: (
+                marked.take(self.positions[part]) & relatives.take(self.columns[part])
+            ).any_per_row(),
+        )

@@ -5,10 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from annotator_gui.analysis.evaluation import Evaluation, Scope, evaluate
+from annotator_gui.analysis.evaluation import Evaluation, Scope, evaluate, rescore
 from annotator_gui.dataset.labels import Labels
 from annotator_gui.metrics.intervals import Interval, interval_around
-from annotator_gui.metrics.tagging import count
 from annotator_gui.taggers.predictions import Predictions
 
 # On fewer images the bootstrap's spread is itself too rough to call a difference real.
@@ -45,26 +44,27 @@ class Comparison:
 
         With `column`, only that tag's errors count.
         """
-        tags = slice(None) if column is None else slice(column, column + 1)
         before, after = (
-            count(side.outcomes.wrong[:, tags] | side.outcomes.missed[:, tags], axis=1)
+            np.add(*side.per_image[1:]) if column is None else side.outcomes_for(column).errors
             for side in (self.before, self.after)
         )
-        gain = before - after
+        gain = before.astype(int) - after
         order = np.argsort(-abs(gain), kind="stable")
         rows = self.after.rows[order]
         return rows[gain[order] > 0], rows[gain[order] < 0]
 
 
 def compare(
-    labels: Labels, before: Predictions, after: Predictions, scope: Scope | None = None
+    labels: Labels,
+    before: Predictions,
+    after: Predictions,
+    scope: Scope | None = None,
+    earlier: Evaluation | None = None,
 ) -> Comparison:
-    """Score both on the images that both have predictions for."""
-    ready = before.ready & after.ready
-    held_out = before.held_out and after.held_out  # so that both come to the same split
-    return Comparison(
-        *(
-            evaluate(labels, replace(side, ready=ready, held_out=held_out), scope)
-            for side in (before, after)
-        )
-    )
+    """Score both on the images that both have predictions for. `earlier` is as for `evaluate`."""
+    if (after.ready & ~before.ready).any() or after.held_out > before.held_out:
+        # If either may have seen the training images, the default split must suit that one.
+        held_out = before.held_out and after.held_out
+        after = replace(after, ready=before.ready & after.ready, held_out=held_out)
+    present = evaluate(labels, after, scope, earlier)
+    return Comparison(rescore(present, replace(before, held_out=after.held_out)), present)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from annotator_gui.analysis.evaluation import Evaluation
+from annotator_gui.dataset.blocks import row_blocks
 
 RULE = (
     "Pairs are ranked by how far they outrun chance (a likelihood-ratio test), so two common tags "
@@ -40,11 +41,11 @@ class Confusions:
 
 def find_confusions(evaluation: Evaluation) -> Confusions:
     """The pairs of errors that share an image more often than they would by chance."""
-    found = evaluation.outcomes
-    counts = np.zeros((len(evaluation.tags),) * 2, np.int32)
-    for column, misses_of_tag in enumerate(found.missed.T.copy()):
-        counts[column] = found.wrong[misses_of_tag].sum(axis=0, dtype=np.int32)
-    misses, alarms = found.missed.sum(axis=0), found.wrong.sum(axis=0)
+    counts = _meetings(evaluation)
+    misses, alarms = (
+        errors.astype(np.int64)
+        for errors in (evaluation.scores.per_tag.missed, evaluation.scores.per_tag.wrong)
+    )
     images = len(evaluation.rows)
     missed, given = np.nonzero(counts)
     both = counts[missed, given].astype(np.int64)
@@ -56,10 +57,21 @@ def find_confusions(evaluation: Evaluation) -> Confusions:
 
 def confused_rows(evaluation: Evaluation, missed: int, given: int) -> np.ndarray:
     """The images behind one pair, those on which the model was surest first."""
-    found = evaluation.outcomes
-    positions = np.flatnonzero(found.missed[:, missed] & found.wrong[:, given])
-    margin = evaluation.probability[positions, given] - evaluation.probability[positions, missed]
+    both = evaluation.outcomes_for(missed).missed & evaluation.outcomes_for(given).wrong
+    positions, scores = np.flatnonzero(both), evaluation.probability
+    margin = scores.at(positions, given) - scores.at(positions, missed)
     return evaluation.rows[positions[np.argsort(-margin, kind="stable")]]
+
+
+def _meetings(evaluation: Evaluation) -> np.ndarray:
+    """(missed tag, given tag): how many images have both errors."""
+    width, wrong = len(evaluation.tags), evaluation.outcomes.wrong
+    counts = np.zeros(width * width, np.int32)
+    positions, missed = evaluation.outcomes.missed.pairs()
+    for part in row_blocks(len(positions), width // 8):
+        misses, given = wrong.take(positions[part]).pairs()
+        np.add.at(counts, missed[part][misses] * width + given, np.int32(1))
+    return counts.reshape(width, width)
 
 
 def _likelihood_ratio(

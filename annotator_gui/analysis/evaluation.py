@@ -1,26 +1,27 @@
 """Predictions set against labels: what is scored, and the figures that come of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 
 from annotator_gui.analysis.verdicts import Verdict
-from annotator_gui.dataset.blocks import per_row
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.formats.wording import counted
-from annotator_gui.dataset.labels import UNKNOWN, YES, Labels, Split
+from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Labels, Split
 from annotator_gui.dataset.project import imported_labels
 from annotator_gui.errors import UserError
+from annotator_gui.metrics.bits import Bits
 from annotator_gui.metrics.intervals import Interval, Resampling, interval_around
+from annotator_gui.metrics.ranking import Scores, average_precisions
 from annotator_gui.metrics.tagging import (
+    Counts,
     Outcomes,
     TagScores,
-    count,
-    outcomes,
-    rates_by_image,
-    score_tags,
+    counts_per_image,
+    rates,
+    score_outcomes,
 )
 from annotator_gui.taggers.predictions import TOP, Predictions
 
@@ -73,16 +74,16 @@ class Scope:
 class Evaluation:
     """A snapshot: later edits leave it as it is. Columns are those of the labels.
 
-    A "row" is an image's place in the dataset, and a "position" its place in `rows`.
+    A "row" is an image's place in the dataset, and a "position" its place in `rows`. It holds
+    three bits for each image and tag, and reads the predictions' scores where they lie.
     """
 
     predictions: Predictions
     scope: Scope
     split: str  # the key of SPLITS that the scope came to
     rows: np.ndarray  # (images,): ascending
-    truth: np.ndarray  # (images, tags) int8
-    chosen: np.ndarray  # (images, tags) bool
-    probability: np.ndarray  # (images, tags)
+    outcomes: Outcomes[Bits]  # by position
+    scores: TagScores
     frequency: np.ndarray  # (tags,): images in the whole dataset that have each tag
     examples: np.ndarray  # (tags,): the same among the training images
     unscored: int  # labelled images in the scope that have no prediction
@@ -91,19 +92,20 @@ class Evaluation:
     def tags(self) -> list[str]:
         return self.predictions.tags
 
-    @cached_property
-    def scores(self) -> TagScores:
-        return score_tags(self.truth, self.chosen, self.probability)
+    @property
+    def probability(self) -> Scores:
+        """By position."""
+        return Scores(self.predictions.probability, self.rows)
 
     @cached_property
-    def outcomes(self) -> Outcomes:
-        return outcomes(self.truth, self.chosen)
+    def per_image(self) -> Counts:
+        return counts_per_image(self.outcomes)
 
     @cached_property
     def image_f1(self) -> np.ndarray:
         """(images,). An image that has no tags and was given none is right, so it counts 1 here."""
-        f1 = rates_by_image(self.outcomes)["image_f1"]
-        return np.where((self.outcomes.wrong | self.outcomes.missed).any(axis=1), f1, 1.0)
+        _, wrong, missed = self.per_image
+        return np.where(wrong + missed, rates(*self.per_image)[2], 1.0)
 
     @property
     def grades(self) -> np.ndarray:
@@ -113,7 +115,7 @@ class Evaluation:
     @cached_property
     def draws(self) -> dict[str, np.ndarray]:
         """Each figure on resampled images. Evaluations of the same rows draw the same images."""
-        return Resampling.of(len(self.rows)).figures(self.truth, self.chosen, self.probability)
+        return Resampling.of(len(self.rows)).figures_of(self.outcomes, self.probability)
 
     @cached_property
     def intervals(self) -> dict[str, Interval]:
@@ -125,27 +127,37 @@ class Evaluation:
             intervals[name] = Interval(max(low, 0.0), min(high, ceiling))
         return intervals
 
+    def answers_for(self, column: int) -> np.ndarray:
+        """(images,): YES, NO or UNKNOWN."""
+        sides = [self.outcomes.yes.column(column), self.outcomes.no.column(column)]
+        return np.select(sides, [YES, NO], UNKNOWN)
+
+    def outcomes_for(self, column: int) -> Outcomes[np.ndarray]:
+        """Masks (images,) for one tag."""
+        return Outcomes(*(mask.column(column) for mask in vars(self.outcomes).values()))
+
+    def outcomes_on(self, row: int) -> Outcomes[np.ndarray]:
+        """Masks (tags,) for one scored image."""
+        position = int(np.searchsorted(self.rows, row))
+        return Outcomes(*(mask.unpack(position) for mask in vars(self.outcomes).values()))
+
     def rows_with(self, outcome: Outcome, column: int | None = None) -> np.ndarray:
         """The images with this outcome for one tag or for any, the most striking first."""
-        mask = getattr(self.outcomes, outcome)
         if column is None:
-            counts = mask.sum(axis=1)
+            counts = self.per_image[get_args(Outcome).index(outcome)]
             return self.rows[np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]]
-        positions = np.flatnonzero(mask[:, column])
-        scores = self.probability[positions, column]
+        positions = np.flatnonzero(getattr(self.outcomes_for(column), outcome))
+        scores = self.probability.at(positions, column)
         order = np.argsort(scores if outcome == "missed" else -scores, kind="stable")
         return self.rows[positions[order]]
 
-    def position_of(self, row: int) -> int:
-        return int(np.searchsorted(self.rows, row))
-
     def verdicts(self, row: int) -> list[tuple[str, Verdict]]:
         """One scored image's true and given tags."""
-        position = self.position_of(row)
+        found = self.outcomes_on(row)
         return [
             (self.tags[column], verdict)
             for verdict in (Verdict.CORRECT, Verdict.MISSED, Verdict.WRONG)
-            for column in np.flatnonzero(getattr(self.outcomes, verdict.value)[position])
+            for column in np.flatnonzero(getattr(found, verdict.value))
         ]
 
     @property
@@ -195,48 +207,93 @@ class Evaluation:
 
 def labels_in(dataset: Dataset, scope: Scope) -> Labels:
     """The labels that a scope is scored against."""
-    return imported_labels(dataset, np.arange(len(dataset))) if scope.imported else dataset.labels
+    if not scope.imported:
+        return dataset.labels
+    if dataset.imported.labels.tags == dataset.labels.tags and not dataset.journal.renames:
+        return dataset.imported.labels
+    return imported_labels(dataset, np.arange(len(dataset)))
 
 
-def evaluate(labels: Labels, predictions: Predictions, scope: Scope | None = None) -> Evaluation:
+def evaluate(
+    labels: Labels,
+    predictions: Predictions,
+    scope: Scope | None = None,
+    earlier: Evaluation | None = None,
+) -> Evaluation:
     """Score the top 5 on the test split where there is one, else on all labelled images.
 
-    `scope` chooses otherwise. Raises `NothingToScore` where that leaves no image.
+    `scope` chooses otherwise. Raises `NothingToScore` where that leaves no image. Whatever still
+    holds of an `earlier` evaluation is not worked out again, which after an edit is nearly all.
     """
     scope = scope or Scope()
     if scope.split is not None and scope.split not in SPLITS:
         raise UserError(f"Unknown split '{scope.split}'. Choose from {', '.join(SPLITS)}.")
     predictions = predictions.for_tags(labels.tags)
-    truth = labels.answers()
-    answered = (truth != UNKNOWN).any(axis=1)
-    split = scope.split or _default_split(labels, predictions, answered)
-    frequency = count(truth == YES, axis=0)
-    examples = frequency - count(truth[~labels.may_train()] == YES, axis=0)
+    yes, no = answer_bits(labels)
+    split = scope.split or _default_split(labels, predictions, yes.any_per_row() | no.any_per_row())
+    frequency = yes.count_per_column()
+    examples = frequency - yes.take(~labels.may_train()).count_per_column()
     if scope.most_used:
-        truth[:, np.argsort(-frequency, kind="stable")[scope.most_used :]] = UNKNOWN
-        answered = (truth != UNKNOWN).any(axis=1)
+        ranks = np.argsort(np.argsort(-frequency, kind="stable"))
+        used = Bits.of(ranks[None] < scope.most_used)
+        yes, no = yes & used, no & used
+    answered = yes.any_per_row() | no.any_per_row()
     if SPLITS[split] is not None:
         answered &= labels.splits == SPLITS[split]
     if scope.rows is not None:
-        answered &= np.isin(np.arange(len(truth)), scope.rows)
+        answered &= np.isin(np.arange(len(answered)), scope.rows)
     rows = np.flatnonzero(answered & predictions.ready)
     if not len(rows):
         where = "" if split == "all" else f" in {SPLIT_TITLES[split]}"
         where += "" if scope.rows is None else " within the filter"
         lack = "labelled image has a prediction" if answered.any() else "image is labelled"
         raise NothingToScore(f"There is nothing to score: no {lack}{where}.")
-    taken = slice(None) if len(rows) == len(truth) else rows  # a slice copies nothing
-    truth, probability = truth[taken], predictions.probability[taken]
+    yes = yes.take(rows)
+    no = no.take(rows)
+    found, scores = _score(predictions, scope, rows, yes, no, earlier)
+    unscored = int(np.count_nonzero(answered)) - len(rows)
+    return Evaluation(predictions, scope, split, rows, found, scores, frequency, examples, unscored)
 
+
+def rescore(evaluation: Evaluation, predictions: Predictions) -> Evaluation:
+    """The same images and labels with another model's predictions, which must cover them."""
+    predictions, truth = predictions.for_tags(evaluation.tags), evaluation.outcomes
+    found, scores = _score(predictions, evaluation.scope, evaluation.rows, truth.yes, truth.no)
+    return replace(evaluation, predictions=predictions, outcomes=found, scores=scores)
+
+
+def answer_bits(labels: Labels) -> tuple[Bits, Bits]:
+    """The yeses and the noes of `Labels.answers`."""
+    shape = len(labels.states), len(labels.tags)
+    return (
+        Bits.by_blocks(shape, lambda rows: labels.answers(rows) == YES),
+        Bits.by_blocks(shape, lambda rows: labels.answers(rows) == NO),
+    )
+
+
+def _score(
+    predictions: Predictions,
+    scope: Scope,
+    rows: np.ndarray,
+    yes: Bits,
+    no: Bits,
+    earlier: Evaluation | None = None,
+) -> tuple[Outcomes[Bits], TagScores]:
     def given(part: slice) -> np.ndarray:
         if scope.threshold is None:
             return predictions.chosen(scope.top, rows[part])
-        return (probability[part] >= scope.threshold) & (predictions.ranking[rows[part]] > -np.inf)
+        passing = predictions.probability[rows[part]] >= scope.threshold
+        return passing & (predictions.ranking[rows[part]] > -np.inf)
 
-    chosen, unscored = per_row(truth.shape, given), int(np.count_nonzero(answered)) - len(rows)
-    return Evaluation(
-        predictions, scope, split, rows, truth, chosen, probability, frequency, examples, unscored
-    )
+    chosen, stale, known = None, np.ones(yes.width, bool), np.zeros(yes.width)
+    if earlier and earlier.predictions is predictions and np.array_equal(earlier.rows, rows):
+        before, known = earlier.outcomes, earlier.scores.per_tag.average_precision
+        stale = (yes ^ before.yes).any_per_column() | (no ^ before.no).any_per_column()
+        if (earlier.scope.top, earlier.scope.threshold) == (scope.top, scope.threshold):
+            chosen = before.chosen
+    found = Outcomes(yes, no, chosen or Bits.by_blocks((len(rows), yes.width), given))
+    precisions = average_precisions(yes, no, Scores(predictions.probability, rows), stale)
+    return found, score_outcomes(found, np.where(stale, precisions, known))
 
 
 def _default_split(labels: Labels, predictions: Predictions, answered: np.ndarray) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from annotator_gui.analysis.evaluation import Evaluation
+from annotator_gui.metrics.bits import Bits
 from annotator_gui.metrics.intervals import Interval
 
 
@@ -23,16 +24,18 @@ class Figure:
 
     def held_back_by(self, evaluation: Evaluation) -> tuple[np.ndarray, str]:
         """The images that lower this figure, the worst first, and what they have in common."""
-        missed = evaluation.outcomes.missed
         if self.name.endswith("precision"):
             return evaluation.rows_with("wrong"), "With a wrong tag"
         if self.name.endswith("recall"):
             return evaluation.rows_with("missed"), "With a missed tag"
         if self.name == "n_plus":
-            never_found = missed[:, evaluation.scores.per_tag.correct == 0].any(axis=1)
-            return evaluation.rows[never_found], "With a tag that was never found"
+            never_found = Bits.of(evaluation.scores.per_tag.correct[None] == 0)
+            having = (evaluation.outcomes.yes & never_found).any_per_row()
+            return evaluation.rows[having], "With a tag that was never found"
         if self.name == "map":
-            merit = np.where(missed, evaluation.probability, 1).min(axis=1)
+            positions, columns = evaluation.outcomes.missed.pairs()
+            merit = np.ones(len(evaluation.rows), np.float32)
+            np.minimum.at(merit, positions, evaluation.probability.at(positions, columns))
             title = "With a true tag that scored low"
         else:
             merit, title = evaluation.image_f1, "With an error"

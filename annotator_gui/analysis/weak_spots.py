@@ -11,7 +11,7 @@ import numpy as np
 
 from annotator_gui.analysis.appearance import NO_GROUP, Appearance
 from annotator_gui.analysis.evaluation import Evaluation
-from annotator_gui.dataset.labels import YES
+from annotator_gui.metrics.bits import Bits
 
 FALSE_ALARMS = 0.05  # the most often that any spot appears where errors do not depend on looks
 AT_MOST_OF_USUAL = 0.8
@@ -46,7 +46,7 @@ class WeakSpot:
 def find_weak_spots(evaluation: Evaluation, appearance: Appearance) -> list[WeakSpot]:
     """The surest first. No image is in two of them."""
     f1 = evaluation.image_f1
-    usual, evidence = _against_peers(f1, (evaluation.truth == YES).sum(axis=1))
+    usual, evidence = _against_peers(f1, evaluation.outcomes.yes.count_per_row())
     groups = appearance.groups[:, evaluation.rows]
     free = groups[0] != NO_GROUP
     witness = appearance.first_copy[evaluation.rows]  # copies are not independent evidence
@@ -71,7 +71,7 @@ def find_weak_spots(evaluation: Evaluation, appearance: Appearance) -> list[Weak
         scale, group = divmod(surprise.argmax(), width)
         members = np.flatnonzero(free & (groups[scale] == group))
         members = members[np.argsort((f1 - usual)[members], kind="stable")]
-        tags = _typical_tags(evaluation.truth[members], evaluation.support, len(f1))
+        tags = _typical_tags(evaluation.outcomes.yes.take(members), evaluation.support, len(f1))
         spots.append(
             WeakSpot(
                 [evaluation.tags[column] for column in tags],
@@ -86,9 +86,9 @@ def find_weak_spots(evaluation: Evaluation, appearance: Appearance) -> list[Weak
     return spots
 
 
-def _typical_tags(answers: np.ndarray, support: np.ndarray, images: int) -> np.ndarray:
-    """The columns that are common in a group's `answers`, and rare among all `images`."""
-    share = (answers == YES).sum(axis=0) / max(len(answers), 1)
+def _typical_tags(yes: Bits, support: np.ndarray, images: int) -> np.ndarray:
+    """The columns that are common in a group's `yes`, and rare among all `images`."""
+    share = yes.count_per_column() / max(len(yes), 1)
     merit = share * np.log(np.maximum(share * images / np.maximum(support, 1), 1.01))
     best = np.argsort(-merit, kind="stable")[:NAMING_TAGS]
     return best[merit[best] > 0]

@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from annotator_gui.dataset.labels import UNKNOWN
-from annotator_gui.metrics.ranking import answered_columns, count_at_least
+from annotator_gui.metrics.bits import Bits
+from annotator_gui.metrics.ranking import Scores, answered_columns
 from annotator_gui.metrics.tagging import (
-    count,
+    Outcomes,
+    counts_per_image,
     figures_from_counts,
-    outcomes,
+    packed_outcomes,
     rates_by_image,
     ratio,
 )
@@ -19,6 +20,9 @@ DRAWS = 300
 # More images than this are dealt at random into this many lots, and whole lots are drawn. That
 # estimates the same variance, at a cost that does not multiply the images by the draws.
 LOTS = 500
+# A tag with more examples than this has its precision taken at only so many of their scores, which
+# hardly changes how much it varies.
+LEVELS = 400
 DEVIATIONS = 1.96  # 95%
 
 
@@ -49,41 +53,45 @@ class Resampling:
         self, truth: np.ndarray, chosen: np.ndarray, scores: np.ndarray
     ) -> dict[str, np.ndarray]:
         """Every figure of `score_tags` in each draw, as arrays (draws,)."""
-        found = outcomes(truth, chosen)
-        members = [np.flatnonzero(self.lots == lot) for lot in range(self.weights.shape[1])]
-        counts = [
-            self.weights @ np.array([count(mask[rows], axis=0) for rows in members], np.float32)
-            for mask in (found.correct, found.wrong, found.missed)
-        ]
+        return self.figures_of(packed_outcomes(truth, chosen), Scores.of(scores))
+
+    def figures_of(self, found: Outcomes[Bits], scores: Scores) -> dict[str, np.ndarray]:
+        counts = [self._per_tag(getattr(found, name)) for name in ("correct", "wrong", "missed")]
         figures = figures_from_counts(*counts)
-        images = self._sums((truth != UNKNOWN).any(axis=1))
-        for name, rate in rates_by_image(found).items():
+        images = self._sums(found.yes.any_per_row() | found.no.any_per_row())
+        for name, rate in rates_by_image(counts_per_image(found)).items():
             figures[name] = ratio(self._sums(rate), images)
-        figures["map"] = self._mean_average_precision(truth, scores)
+        figures["map"] = self._mean_average_precision(found, scores)
         return figures
+
+    def _per_tag(self, mask: Bits) -> np.ndarray:
+        """(draws, tags)"""
+        members = (np.flatnonzero(self.lots == lot) for lot in range(self.weights.shape[1]))
+        by_lot = [mask.unpack(rows).sum(axis=0, dtype=np.int32) for rows in members]
+        return self.weights @ np.array(by_lot, np.float32)
 
     def _sums(self, values: np.ndarray) -> np.ndarray:
         return self.weights @ np.bincount(self.lots, values, self.weights.shape[1])
 
-    def _mean_average_precision(self, truth: np.ndarray, scores: np.ndarray) -> np.ndarray:
-        by_lot = self.weights.T.copy()
+    def _mean_average_precision(self, found: Outcomes[Bits], scores: Scores) -> np.ndarray:
         total, tags = np.zeros((2, len(self.weights)))
-        for _, rows, yes, values in answered_columns(truth, scores):
-            lots = self.lots[rows]
-            best_first = np.argsort(values[yes])[::-1]
-            examples = values[yes][best_first]
-            ascending = examples[::-1]
-            # An image counts against every example from the first one that it equals or beats.
-            rivals = values >= ascending[0]
-            first = len(examples) - ascending.searchsorted(values[rivals], "right")
-            cells = first * len(by_lot) + lots[rivals]
-            entering = np.bincount(cells, minlength=len(examples) * len(by_lot))
-            given = (entering.reshape(len(examples), -1).astype(np.float32) @ by_lot).cumsum(0)
-            copies = by_lot[lots[yes][best_first]]  # (examples, draws)
-            hits = copies.cumsum(0)[count_at_least(ascending, examples) - 1]
-            total += ratio((copies * ratio(hits, given)).sum(0), hits[-1])
+        occurring = found.yes.any_per_column()
+        for _, has, lacks, values in answered_columns(found.yes, found.no, scores, occurring):
+            levels = np.unique(values[has])
+            levels = levels[:: len(levels) // LEVELS + 1]
+            examples = self._entering(levels, values, has)
+            rivals = self._entering(levels, values, lacks & (values >= levels[0]))
+            hits = examples.cumsum(0)
+            total += ratio((examples * ratio(hits, hits + rivals.cumsum(0))).sum(0), hits[-1])
             tags += hits[-1] > 0
         return ratio(total, tags)
+
+    def _entering(self, levels: np.ndarray, values: np.ndarray, among: np.ndarray) -> np.ndarray:
+        """(levels, draws): how many images each level admits that no higher one has."""
+        lots = self.weights.shape[1]
+        cells = (len(levels) - levels.searchsorted(values[among], "right")) * lots
+        by_lot = np.bincount(cells + self.lots[among], minlength=len(levels) * lots)
+        return by_lot.reshape(-1, lots).astype(np.float32) @ self.weights.T
 
 
 def interval_around(estimate: float, draws: np.ndarray) -> Interval:

@@ -5,40 +5,68 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from annotator_gui.dataset.blocks import row_blocks
 from annotator_gui.dataset.labels import UNKNOWN, YES
+from annotator_gui.metrics.bits import Bits
 
-TAGS_AT_ONCE = 64
+TAGS_AT_ONCE = 32
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Some rows of a matrix (images, tags) that is too large to copy, and may be a mapped file."""
+
+    matrix: np.ndarray
+    rows: np.ndarray
+
+    @classmethod
+    def of(cls, matrix: np.ndarray) -> "Scores":
+        return cls(matrix, np.arange(len(matrix)))
+
+    def at(self, positions: np.ndarray | slice, columns: np.ndarray | int) -> np.ndarray:
+        return np.asarray(self.matrix)[self.rows[positions], columns]
+
+    def column(self, column: int) -> np.ndarray:
+        return self.at(slice(None), column)
+
+    def transposed(self, columns: slice) -> np.ndarray:
+        """(columns, rows). Several times quicker than striding down each column."""
+        part = np.asarray(self.matrix)[:, columns]
+        transposed = np.empty((part.shape[1], len(self.rows)), part.dtype)
+        for block in row_blocks(len(self.rows), 8 * part.shape[1]):
+            transposed[:, block] = part[self.rows[block]].T
+        return transposed
 
 
 def answered_columns(
-    truth: np.ndarray, scores: np.ndarray
+    yes: Bits, no: Bits, scores: Scores, wanted: np.ndarray
 ) -> Iterator[tuple[int, np.ndarray, np.ndarray, np.ndarray]]:
-    """For each tag with an example: its column, its answered rows, which are yes, their scores."""
-    for start in range(0, truth.shape[1], TAGS_AT_ONCE):
-        # Transposing a block at a time is several times quicker than striding down each column.
+    """For each tag in the mask `wanted`: its column, which rows are yes and no, their scores."""
+    for start in range(0, yes.width, TAGS_AT_ONCE):
         block = slice(start, start + TAGS_AT_ONCE)
-        columns = zip(truth[:, block].T.copy(), scores[:, block].T.copy(), strict=True)
-        for column, (answers, values) in enumerate(columns, start):
-            yes = answers == YES
-            if yes.any():
-                rows = np.flatnonzero(answers != UNKNOWN)
-                yield column, rows, yes[rows], values[rows]
+        if len(places := np.flatnonzero(wanted[block]).tolist()):
+            values, part = scores.transposed(block), [side.columns(block) for side in (yes, no)]
+            for place in places:
+                yield start + place, part[0].column(place), part[1].column(place), values[place]
 
 
 def count_at_least(ascending: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
     return len(ascending) - ascending.searchsorted(thresholds)
 
 
-def average_precisions(truth: np.ndarray, scores: np.ndarray) -> np.ndarray:
-    """Each tag's mean precision at the scores of its examples; NaN for a tag that has none.
+def average_precisions(yes: Bits, no: Bits, scores: Scores, wanted: np.ndarray) -> np.ndarray:
+    """Each wanted tag's mean precision at the scores of its examples; NaN for one that has none.
 
     Tied images are taken together, as scikit-learn takes them.
     """
-    result = np.full(truth.shape[1], np.nan)
-    for column, _, yes, values in answered_columns(truth, scores):
-        examples = np.sort(values[yes])
-        precisions = count_at_least(examples, examples) / count_at_least(np.sort(values), examples)
-        result[column] = precisions.mean()
+    result = np.full(yes.width, np.nan)
+    for column, has, lacks, values in answered_columns(
+        yes, no, scores, wanted & yes.any_per_column()
+    ):
+        examples = np.sort(values[has])
+        rivals = np.sort(values[lacks & (values >= examples[0])])
+        hits = count_at_least(examples, examples)
+        result[column] = np.mean(hits / (hits + count_at_least(rivals, examples)))
     return result
 
 

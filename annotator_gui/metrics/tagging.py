@@ -1,20 +1,41 @@
 """The figures by which the image annotation literature compares taggers."""
 
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 import numpy as np
 
-from annotator_gui.dataset.labels import NO, UNKNOWN, YES
-from annotator_gui.metrics.ranking import average_precisions
+from annotator_gui.dataset.labels import NO, YES
+from annotator_gui.metrics.bits import Bits
+from annotator_gui.metrics.ranking import Scores, average_precisions
+
+Mask = TypeVar("Mask", np.ndarray, Bits)
+Counts = tuple[np.ndarray, np.ndarray, np.ndarray]  # correct, wrong and missed
 
 
 @dataclass(frozen=True)
-class Outcomes:
-    """Masks (images, tags). A pair whose answer is unknown is in none of them."""
+class Outcomes(Generic[Mask]):
+    """Masks (images, tags). A pair whose answer is unknown has no outcome."""
 
-    correct: np.ndarray
-    wrong: np.ndarray
-    missed: np.ndarray
+    yes: Mask
+    no: Mask
+    chosen: Mask
+
+    @property
+    def correct(self) -> Mask:
+        return self.yes & self.chosen
+
+    @property
+    def wrong(self) -> Mask:
+        return self.no & self.chosen
+
+    @property
+    def missed(self) -> Mask:
+        return self.yes ^ self.correct
+
+    @property
+    def errors(self) -> Mask:
+        return self.wrong | self.missed
 
 
 @dataclass(frozen=True)
@@ -49,10 +70,22 @@ class TagScores:
     per_tag: PerTag
 
 
-def outcomes(truth: np.ndarray, chosen: np.ndarray) -> Outcomes:
-    chosen = np.asarray(chosen, bool)
-    yes = truth == YES
-    return Outcomes(yes & chosen, (truth == NO) & chosen, yes & ~chosen)
+def outcomes(truth: np.ndarray, chosen: np.ndarray) -> Outcomes[np.ndarray]:
+    return Outcomes(truth == YES, truth == NO, np.asarray(chosen, bool))
+
+
+def packed_outcomes(truth: np.ndarray, chosen: np.ndarray) -> Outcomes[Bits]:
+    return Outcomes(Bits.of(truth == YES), Bits.of(truth == NO), Bits.of(np.asarray(chosen, bool)))
+
+
+def counts_per_image(found: Outcomes[Bits]) -> Counts:
+    correct = found.correct.count_per_row()
+    return correct, found.wrong.count_per_row(), found.yes.count_per_row() - correct
+
+
+def counts_per_tag(found: Outcomes[Bits]) -> Counts:
+    correct = found.correct.count_per_column()
+    return correct, found.wrong.count_per_column(), found.yes.count_per_column() - correct
 
 
 def ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
@@ -89,14 +122,9 @@ def figures_from_counts(
     }
 
 
-def rates_by_image(found: Outcomes) -> dict[str, np.ndarray]:
+def rates_by_image(counts: Counts) -> dict[str, np.ndarray]:
     """Each image's own precision, recall and F1, by the names of their means in `TagScores`."""
-    counts = (count(mask, axis=1) for mask in (found.correct, found.wrong, found.missed))
     return dict(zip(("image_precision", "image_recall", "image_f1"), rates(*counts), strict=True))
-
-
-def count(mask: np.ndarray, axis: int) -> np.ndarray:
-    return mask.sum(axis, dtype=np.int32)  # twice as quick as the default 64 bits
 
 
 def score_tags(
@@ -106,19 +134,28 @@ def score_tags(
 
     Unknown pairs are never scored. `scores` (images, tags) rank the images for mAP.
     """
-    found = outcomes(truth, chosen)
-    counts = [count(mask, axis=0) for mask in (found.correct, found.wrong, found.missed)]
-    correct, wrong, missed = counts
-    support = correct + missed
-    images = int(np.count_nonzero((truth != UNKNOWN).any(axis=1)))
-    tags = int(np.count_nonzero(support))
+    found = packed_outcomes(truth, chosen)
     if scores is None:
+        return score_outcomes(found, None)
+    every_tag = np.ones(truth.shape[1], bool)
+    return score_outcomes(
+        found, average_precisions(found.yes, found.no, Scores.of(scores), every_tag)
+    )
+
+
+def score_outcomes(found: Outcomes[Bits], precisions: np.ndarray | None) -> TagScores:
+    """`precisions` are the tags' average precisions."""
+    counts = correct, wrong, missed = counts_per_tag(found)
+    support = correct + missed
+    images = int(np.count_nonzero(found.yes.any_per_row() | found.no.any_per_row()))
+    tags = int(np.count_nonzero(support))
+    if precisions is None:
         precisions, mean_precision = np.full(len(support), np.nan), np.nan
     else:
-        precisions = average_precisions(truth, scores)
         mean_precision = float(np.nansum(precisions)) / max(tags, 1)
     figures = figures_from_counts(*counts)
-    figures |= {name: rate.sum() / max(images, 1) for name, rate in rates_by_image(found).items()}
+    for name, rate in rates_by_image(counts_per_image(found)).items():
+        figures[name] = rate.sum() / max(images, 1)
     return TagScores(
         **{name: value.item() for name, value in figures.items()},
         map=mean_precision,

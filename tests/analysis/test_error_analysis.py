@@ -163,7 +163,7 @@ def test_each_error_has_the_cause_that_was_planted(world, labels):
     assert cause_of[3, 0] == "Unusual image"
     assert cause_of[4, 6] == "Just outside the top 5"
     assert cause_of[5, 7] == "Filling the top 5"
-    errors = np.count_nonzero(evaluation.chosen != (labels.states == 1))
+    errors = np.count_nonzero(predictions_from(logits, labels).chosen(5) != (labels.states == 1))
     assert len(cause_of) == sum(map(len, causes)) == errors
     unchecked = {cause.title for cause in find_causes(evaluation) if not cause.checked}
     assert unchecked == {"Suspect label", "Unusual image"}
@@ -214,4 +214,4 @@ def test_tiny_and_uniform_datasets_are_analysed(images, alike):
     assert np.isfinite(embedding.Embedding(vectors).places()).all()
     assert find_weak_spots(evaluation, appearance_of(vectors)) == []
     assert len(find_confusions(evaluation)) == 0
-    assert sum(map(len, find_causes(evaluation))) == evaluation.outcomes.wrong.sum()
+    assert sum(map(len, find_causes(evaluation))) == evaluation.scores.per_tag.wrong.sum()

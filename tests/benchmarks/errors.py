@@ -48,7 +48,12 @@ def metrics(dataset, features):
     predictions = api.predict(dataset, features=features)
     for split in SPLITS:
         scored = api.evaluate(dataset, predictions, api.Scope(split=split))
-        arrays = scored.truth, scored.chosen, scored.probability
+        rows = scored.rows
+        arrays = (
+            dataset.labels.answers(rows),
+            scored.outcomes.chosen.unpack(),
+            predictions.probability[rows],
+        )
         gap = max(abs(getattr(scored.scores, n) - v) for n, v in by_scikit_learn(*arrays).items())
         ours, theirs = (
             min(timeit.repeat(partial(score, *arrays), number=1, repeat=3))

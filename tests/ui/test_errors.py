@@ -211,7 +211,7 @@ def test_comparing_with_a_file_and_with_the_model_before_relabelling(
     press("Down", "Tab", "Down")
     rest(window)
     assert board.evaluation.rows.tolist() == sorted(fixed)
-    assert (board.evaluation.chosen.sum(axis=1) == 4).all()
+    assert (board.evaluation.outcomes.chosen.count_per_row() == 4).all()
     assert window.top_bar.rule.buttons[1].text() == "Top 4"
 
     # Another dataset: nothing of this one is left to paint.

@@ -11,7 +11,6 @@ from annotator_gui.analysis.comparison import Comparison
 from annotator_gui.analysis.evaluation import Evaluation
 from annotator_gui.analysis.figures import HEADLINE
 from annotator_gui.analysis.verdicts import Verdict
-from annotator_gui.dataset.labels import NO, YES
 from annotator_gui.taggers.predictions import TOP
 from annotator_gui.ui.errors.chart import SMALL, USUAL, Chart
 from annotator_gui.ui.errors.gallery import PictureChart
@@ -25,7 +24,6 @@ PAIRED = (
     "The range is a 95% paired bootstrap interval: both models are scored on the same resampled "
     "images. The difference is real if the range leaves out 0."
 )
-VERDICTS = {YES: Verdict.CORRECT, NO: Verdict.WRONG}
 ENTRY_HEIGHT = 76
 
 
@@ -79,7 +77,7 @@ class ChangedImages(PictureChart):
         fitting = max(1, int(area.height() // ENTRY_HEIGHT))
         step = area.height() / fitting
         for place, row in enumerate(self.rows[:fitting].tolist()):
-            true = np.flatnonzero(after.truth[after.position_of(row)] == YES)
+            true = np.flatnonzero(after.outcomes_on(row).yes)
             lists = {
                 "Truth": [(after.tags[column], Verdict.LABELLED) for column in true],
                 "Before": _best_tags(before, row),
@@ -97,15 +95,17 @@ class ChangedImages(PictureChart):
 
 def _best_tags(evaluation: Evaluation, row: int) -> list[tuple[str, Verdict]]:
     """The top 5 in order, and any more that were given. Those not given are marked as such."""
-    position = evaluation.position_of(row)
-    chosen, truth = evaluation.chosen[position], evaluation.truth[position]
+    found = evaluation.outcomes_on(row)
+    chosen = found.chosen
     ranking = evaluation.predictions.ranking[row]
     order = np.argsort(-ranking, kind="stable")
     listed = order[chosen[order] | ((np.arange(len(order)) < TOP) & (ranking[order] > -np.inf))]
 
     def verdict(column: int) -> Verdict:
+        if found.yes[column]:
+            return Verdict.CORRECT if chosen[column] else Verdict.MISSED
         if chosen[column]:
-            return VERDICTS.get(truth[column], Verdict.SUGGESTED)
-        return Verdict.MISSED if truth[column] == YES else Verdict.LABELLED
+            return Verdict.WRONG if found.no[column] else Verdict.SUGGESTED
+        return Verdict.LABELLED
 
     return [(evaluation.tags[column], verdict(column)) for column in listed]

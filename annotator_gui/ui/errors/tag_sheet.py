@@ -45,8 +45,8 @@ class TagSheet(QWidget):
     def show_tag(self, evaluation: Evaluation, tag: str) -> None:
         tried = self._tried if tag == self.tag else None
         self._evaluation, self.tag, self._column = evaluation, tag, evaluation.tags.index(tag)
-        answers = evaluation.truth[:, self._column].copy()
-        scores = evaluation.probability[:, self._column].copy()
+        answers = evaluation.answers_for(self._column)
+        scores = evaluation.probability.column(self._column)
         curve = precision_recall_curve(answers, scores)
         self._data = self.charts.data = TagEvidence(tag, evaluation.rows, answers, scores, curve)
         self.title.setText(tag)
@@ -56,7 +56,8 @@ class TagSheet(QWidget):
         self._tried = threshold
         evaluation, data, tag = self._evaluation, self._data, self.tag
         if threshold is None:
-            chosen, rule = evaluation.chosen[:, self._column], f"With {evaluation.scope.rule}"
+            chosen = evaluation.outcomes.chosen.column(self._column)
+            rule = f"With {evaluation.scope.rule}"
             threshold = self._usual_threshold(chosen)
         else:
             chosen, rule = data.scores >= threshold, f"Trying a threshold of {threshold:.2f}"
