@@ -124,11 +124,11 @@ def logistic_regression(X, Y, strength=30):
     return scores
 
 
-def others(kinds=("siglip", "dinov2", "builtin")):
+def others():
     print("mAP on the same 5 folds; logistic regression gets its best C of 1, 30 and 1000.")
     print("dataset features   ridge  no names  logistic  (target: no less)  set F1  error")
     for name in ("scenes", "voc100"):
-        for features in kinds:
+        for features in ("siglip", "dinov2", "builtin"):
             dataset, vectors = opened(name, features)
             rows = training_rows(dataset)
             truth, X = dataset.labels.states[rows], vectors.values[rows].astype(np.float32)
@@ -150,7 +150,7 @@ def others(kinds=("siglip", "dinov2", "builtin")):
             )
             error = calibration_error(truth.ravel(), ours.ravel())
             print(
-                f"{name:8}{features:9}{ours_map:7.3f}{nameless_map:10.3f}{max(theirs):10.3f}"
+                f"{name:8}{features:9}{ours_map:7.4f}{nameless_map:10.4f}{max(theirs):10.4f}"
                 f"{score_tags(truth, chosen).f1:27.3f}{error:7.3f}",
                 flush=True,
             )

@@ -61,22 +61,19 @@ class ExactFactor(Factor):
         self._inside = space.points[trained]
         self._outside = space.points[~trained]
         self._cross = space.kernel(self._inside, self._outside)
-        self._root = inverse_root(space.kernel(self._inside, self._inside), space.penalty)
+        self._root = inverse_root(space.kernel.among(self._inside), space.penalty)
         self.leverage = np.zeros(len(trained))
-        self.leverage[trained] = 1 - space.penalty * np.einsum("ij,ij->j", self._root, self._root)
+        self.leverage[trained] = 1 - space.penalty * inverse_diagonal(self._root)
 
     def fitted(self, targets: np.ndarray) -> np.ndarray:
         inside = targets[:, self.trained]
-        dual = self._solve(inside)
+        dual = solve(self._root, inside)
         return self._joined(inside - self.space.penalty * dual, dual @ self._cross)
 
     def covariance(self, vectors: np.ndarray) -> np.ndarray:
-        dual = self._solve(self.space.kernel(vectors, self._inside))
+        dual = solve(self._root, self.space.kernel(vectors, self._inside))
         outside = self.space.kernel(vectors, self._outside) - dual @ self._cross
         return self._joined(self.space.penalty * dual, outside)
-
-    def _solve(self, rows: np.ndarray) -> np.ndarray:
-        return rows @ self._root.T @ self._root
 
     def _joined(self, inside: np.ndarray, outside: np.ndarray) -> np.ndarray:
         joined = np.empty((len(inside), len(self.trained)), np.float32)
@@ -93,7 +90,7 @@ class LandmarkFactor(Factor):
     ) -> None:
         super().__init__(space, trained)
         self._landmarks = space.points[landmarks]
-        whiten = inverse_root(space.kernel(self._landmarks, self._landmarks), JITTER)
+        whiten = inverse_root(space.kernel.among(self._landmarks), JITTER)
         self._basis = np.empty((len(trained), len(landmarks)), np.float32)
         gram = np.zeros((len(landmarks), len(landmarks)))
         progress.stage("Learning the tags", 2 * len(chunks(len(trained))))
@@ -126,7 +123,10 @@ def make_factor(
 
 
 def inverse_root(matrix: np.ndarray, ridge: float) -> np.ndarray:
-    """The lower triangular R with RᵀR = (matrix + ridge I)⁻¹. Overwrites the symmetric matrix."""
+    """The lower triangular R with RᵀR = (matrix + ridge I)⁻¹.
+
+    Only the upper triangle of the symmetric matrix is read, and it is overwritten.
+    """
     if not len(matrix):
         return matrix
     matrix[np.diag_indices_from(matrix)] += ridge
@@ -135,6 +135,23 @@ def inverse_root(matrix: np.ndarray, ridge: float) -> np.ndarray:
     return get_lapack_funcs("trtri", [lower])(lower, lower=True, overwrite_c=True)[0]
 
 
-def _apply(root: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """rows @ root.T at half the cost, since the root is triangular."""
-    return get_blas_funcs("trmm", [rows])(1.0, root, rows.T, lower=True).T
+def solve(root: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Rows times the inverse whose root is given."""
+    return _apply(root, _apply(root, rows), transposed=True)
+
+
+def inverse_diagonal(root: np.ndarray) -> np.ndarray:
+    return np.einsum("ij,ij->j", root, root)
+
+
+def unexplained_variance(kernel: Kernel, landmarks: np.ndarray, others: np.ndarray) -> float:
+    """How much of another point the landmarks typically miss. To their regression, it is noise."""
+    captured = _apply(inverse_root(kernel.among(landmarks), JITTER), kernel(others, landmarks))
+    return max(float(kernel.among(others).trace() - np.square(captured).sum()) / len(others), 0)
+
+
+def _apply(root: np.ndarray, rows: np.ndarray, transposed: bool = False) -> np.ndarray:
+    """rows @ root.T, or rows @ root if `transposed`. Being triangular halves the cost."""
+    if len(rows) < 2 or not len(root):  # for one row, the general product is the quicker
+        return rows @ (root if transposed else root.T)
+    return get_blas_funcs("trmm", [rows])(1.0, root, rows.T, lower=True, trans_a=transposed).T

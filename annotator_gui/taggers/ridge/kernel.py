@@ -85,5 +85,12 @@ class Kernel:
         kernel -= right[:, -1].copy()  # a strided row would be read anew for each of `left`
         return kernel
 
+    def among(self, points: np.ndarray) -> np.ndarray:
+        """The upper triangle of the kernel between all the points, for half the work."""
+        kernel = np.zeros((len(points), len(points)), np.float32)
+        for rows in chunks(len(points), 384):
+            kernel[rows, rows.start :] = self(points[rows], points[rows.start :])
+        return kernel
+
     def _typicality(self, vectors: np.ndarray) -> np.ndarray:
         return similarity(vectors, self._reference, self._sharpness).mean(axis=1)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from annotator_gui.progress import Progress
+from annotator_gui.taggers.ridge.factors import inverse_diagonal, inverse_root, solve
 from annotator_gui.taggers.ridge.kernel import Kernel
 
 TRIAL_IMAGES, TRIAL_TAGS = 640, 300
@@ -35,23 +36,19 @@ def choose_settings(
 ) -> Choice:
     """The best of the candidates for unit `vectors` with `yes` and `prior` (tags, vectors).
 
-    One eigendecomposition gives the leave-one-out errors for every penalty. The errors are
-    linear in the prior's weight, so its best value has a closed form.
+    The errors are linear in the prior's weight, so its best value has a closed form.
     """
     evidence = int(np.count_nonzero(yes))
     if len(vectors) == TRIAL_IMAGES:
         evidence = min(evidence, MOST_EVIDENCE)
-    columns = np.vstack([yes, prior]).T.astype(np.float32)
+    targets = np.vstack([yes, prior]).astype(np.float32)
     costs = {}
     for sharpness in sharpnesses:
         kernel = Kernel(sharpness, sample)
-        points = kernel.place(vectors)
-        values, basis = np.linalg.eigh(kernel(points, points))
-        rotated, squared = basis.T @ columns, np.square(basis)
+        similarities = kernel.among(kernel.place(vectors))
         for penalty in penalties:
-            gains = 1 / (np.maximum(values, 0) + penalty)
-            errors = basis @ (gains[:, None] * rotated) / (squared @ gains)[:, None]
-            of_tags, of_prior = np.hsplit(errors, 2)
+            root = inverse_root(similarities.copy(), penalty)
+            of_tags, of_prior = np.vsplit(solve(root, targets) / inverse_diagonal(root), 2)
             # As if one more image had shown the prior to be right.
             weight = max(((of_tags * of_prior).sum() + 1) / (np.square(of_prior).sum() + 1), 0)
             error = np.square(of_tags - weight * of_prior).sum() + 1e-6

@@ -13,7 +13,7 @@ from annotator_gui.taggers.predictions import TOP, best_columns
 from annotator_gui.taggers.ridge import selection
 from annotator_gui.taggers.ridge.confidence import ProbabilityCurve, rank
 from annotator_gui.taggers.ridge.explanation import Push, RidgeExplanation
-from annotator_gui.taggers.ridge.factors import Space
+from annotator_gui.taggers.ridge.factors import Space, unexplained_variance
 from annotator_gui.taggers.ridge.kernel import Kernel, Sphere, some
 from annotator_gui.taggers.ridge.landmarks import (
     LARGEST_EXACT,
@@ -96,7 +96,7 @@ class Ridge(Tagger):
         sample = vectors[self._usual]
         self.names_ = None
         if self.names and self.tags_ and (columns := text_columns(self.layout_)):
-            unlabelled = 1 - float(labelled[self._usual].mean())
+            unlabelled = round(1 - float(labelled[self._usual].mean()), 2)
             self.names_ = NamePrior(self.tags_, columns, sample, unlabelled, progress)
             self.names_.weigh(vectors, answers == YES)
 
@@ -105,9 +105,13 @@ class Ridge(Tagger):
         if self.names_:
             self.names_.scale(self.choice_.name_weight)
         kernel = Kernel(self.choice_.sharpness, sample)
-        self.space_ = Space(kernel.place(vectors), kernel, self.choice_.penalty)
+        placed, penalty = kernel.place(vectors), self.choice_.penalty
         del vectors
         self.landmarks_ = self._landmarks(answers, labelled)
+        if self.landmarks_ is not None:
+            others = some(np.setdiff1d(np.flatnonzero(labelled), self.landmarks_), 256)
+            penalty += unexplained_variance(kernel, placed[self.landmarks_], placed[others])
+        self.space_ = Space(placed, kernel, penalty)
         prior = self.prior(self.space_.points)
         self.regressions_ = Regressions(self.space_, answers, prior, self.landmarks_, progress)
 

@@ -27,7 +27,7 @@ def refitted(tagger):
             np.maximum.at(answers, tagger.point_of_, tagger.Y_[:, tag])
             answers[point] = UNKNOWN
             seen = np.flatnonzero(answers != UNKNOWN)
-            system = kernel[np.ix_(seen, seen)] + tagger.choice_.penalty * np.eye(len(seen))
+            system = kernel[np.ix_(seen, seen)] + tagger.space_.penalty * np.eye(len(seen))
             scores[point, tag] += kernel[point, seen] @ np.linalg.solve(
                 system, (answers - prior)[seen]
             )
@@ -92,6 +92,14 @@ def test_landmarks_are_held_out_and_updated_as_exactly():
     np.testing.assert_allclose(model.tagger.held_out_scores(), expected, atol=TOLERANCE)
     unlabelled = model.tagger.decision_function(world.vectors.values[59:])
     np.testing.assert_allclose(unlabelled, expected[59:], atol=TOLERANCE)
+
+
+def test_a_landmarks_held_out_scores_are_no_wilder_than_any_other_images():
+    world = World(500, 12)
+    tagger = world.fit(landmarks=200).tagger
+    errors = np.square(tagger.held_out_scores() - world.truth).mean(axis=1)
+    others = np.delete(errors, tagger.landmarks_)
+    assert errors[tagger.landmarks_].mean() < 1.5 * others.mean()
 
 
 def test_landmarks_cover_every_tag_and_untagged_images():

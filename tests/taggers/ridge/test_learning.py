@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import average_precision_score
 
-from annotator_gui.dataset.labels import UNKNOWN, YES
+from annotator_gui.dataset.labels import UNKNOWN, YES, Labels
 from annotator_gui.features.extractor import Block
 from annotator_gui.taggers.ridge.confidence import rank
 from annotator_gui.taggers.ridge.kernel import Sphere
@@ -41,8 +41,9 @@ def test_meaningless_names_cost_next_to_nothing(renamed):
 
 def test_a_new_tag_is_suggested_at_once_and_changes_no_other_score():
     world = World(300, block="siglip")
-    name = world.labels.tags.pop()
-    world.labels.states, world.labels.origins = world.truth[:, :-1], world.labels.origins[:, :-1]
+    *known, name = world.labels.tags
+    world.labels = Labels.unlabelled(300, known)
+    world.labels.states[:] = world.truth[:, :-1]
     model = world.fit()
     before = model.predict()
     world.labels.add_tags([name])
