@@ -17,6 +17,7 @@ class Tagger(BaseEstimator, ABC):
 
     SETTINGS: ClassVar[tuple[Setting, ...]] = ()
     PRESETS: ClassVar[dict[str, dict[str, Value]]] = {}
+    FORGETS: ClassVar[bool] = False  # whether `relabel` may leave an image without any answer
 
     def fit(
         self,
@@ -66,6 +67,16 @@ class Tagger(BaseEstimator, ABC):
     def relabel(self, positions: np.ndarray, Y: np.ndarray) -> None:
         """Change some training images' answers, keeping dataset-wide choices as they are."""
         self.Y_[positions] = Y
+
+    def extend(self, X: np.ndarray, Y: np.ndarray, groups: np.ndarray, ids: np.ndarray) -> None:
+        """Take in more training images, after the others."""
+        self.X_, self.Y_ = np.concatenate([self.X_, X]), np.concatenate([self.Y_, Y])
+        self.groups_, self.ids_ = np.r_[self.groups_, groups], np.r_[self.ids_, ids]
+        self._extend(slice(-len(X), None))
+
+    def _extend(self, new: slice) -> None:
+        """A tagger that can keep its dataset-wide choices need not start afresh."""
+        self._fit(SILENT)
 
     def predict(self, X: np.ndarray, top: int = 5) -> np.ndarray:
         """A 0/1 matrix (images, tags) of each image's `top` best tags."""

@@ -16,16 +16,20 @@ from annotator_gui.taggers.ridge.kernel import some
 BATCH_SECONDS = 0.4
 PARTIAL_SECONDS = 2.0
 FIRST_CALIBRATION = 32  # labelled images that are scored before anything is shown
+# New examples are taken in without a refit once there are this many, and up to this share more.
+SETTLED_FROM, MOST_GROWTH = 2000, 0.05
 
 
 class BatchScoring:
-    """Fits the images that have answers. It follows changed answers, but not new examples."""
+    """Fits the images that have answers, and follows changes for as long as a refit would not
+    choose much differently."""
 
     def __init__(
         self, tagger: Tagger, vectors: Vectors, answers: np.ndarray, progress: Progress
     ) -> None:
         self._tagger, self._vectors = tagger, vectors
-        self._training = rows = np.flatnonzero((answers != UNKNOWN).any(axis=1))
+        self._training = rows = np.flatnonzero(_answered(answers))
+        self._room = len(rows) * (1 + MOST_GROWTH * (len(rows) >= SETTLED_FROM))
         tagger.fit(
             vectors.values[rows],
             answers[rows],
@@ -34,16 +38,19 @@ class BatchScoring:
             layout=vectors.layout,
             progress=progress,
         )
-        # A copy of a training image is held out with it, whichever split it is in.
-        by_group = np.full(vectors.groups.max() + 1, -1)
-        by_group[vectors.groups[rows]] = np.arange(len(rows))
-        self.positions = by_group[vectors.groups]  # (images,): among the tagger's, or -1
-        self.positions[rows] = np.arange(len(rows))
+        self.positions = self._placed()  # (images,): among the tagger's, or -1
 
     def relabel(self, rows: np.ndarray, answers: np.ndarray) -> bool:
-        if not (np.isin(rows, self._training) & (answers != UNKNOWN).any(axis=1)).all():
+        tagger, vectors, new = self._tagger, self._vectors, ~np.isin(rows, self._training)
+        lost = np.count_nonzero(~_answered(answers))
+        self._room -= lost
+        if len(self._training) + new.sum() > self._room or (lost and not tagger.FORGETS):
             return False
-        self._tagger.relabel(self.positions[rows], answers)
+        tagger.relabel(self.positions[rows[~new]], answers[~new])
+        if len(added := rows[new]):
+            tagger.extend(vectors.values[added], answers[new], vectors.groups[added], added)
+            self._training = np.r_[self._training, added]
+            self.positions = self._placed()
         return True
 
     def predict(self, blank: Predictions, first: np.ndarray, progress: Progress) -> Predictions:
@@ -81,6 +88,15 @@ class BatchScoring:
                 shown = time.monotonic()
         return so_far(order)
 
+    def _placed(self) -> np.ndarray:
+        """A copy of a training image is held out with it, whichever split it is in."""
+        groups, places = self._vectors.groups, np.arange(len(self._training))
+        by_group = np.full(groups.max() + 1, -1)
+        by_group[groups[self._training]] = places
+        positions = by_group[groups]
+        positions[self._training] = places
+        return positions
+
     def _scores(self, rows: np.ndarray) -> np.ndarray:
         scores = np.empty((len(rows), self._tagger.Y_.shape[1]), np.float32)
         seen = self.positions[rows] >= 0
@@ -89,3 +105,7 @@ class BatchScoring:
         if not seen.all():
             scores[~seen] = self._tagger.decision_function(self._vectors.values[rows[~seen]])
         return scores
+
+
+def _answered(answers: np.ndarray) -> np.ndarray:
+    return answers.max(axis=1, initial=UNKNOWN) > UNKNOWN

@@ -26,7 +26,11 @@ class RegionDensity:
         stretch = (variances + WHITENING_FLOOR) ** (-whitening / 2)
         stretch /= np.sqrt(bandwidth * max(np.mean(variances * stretch**2), 1e-6))
         self.projection = (scale[:, None] * axes * stretch).astype(np.float32)
-        self.chunks = [self._as_kernels(X[at : at + CHUNK]) for at in range(0, len(X), CHUNK)]
+        self.chunks: list[np.ndarray] = []
+        self.extend(X)
+
+    def extend(self, X: np.ndarray) -> None:
+        self.chunks += [self._as_kernels(X[at : at + CHUNK]) for at in range(0, len(X), CHUNK)]
 
     def of(self, X: np.ndarray) -> np.ndarray:
         rows = self._as_queries(X)
@@ -69,12 +73,17 @@ class VectorDensity:
         self.mean = sample.mean(axis=0)
         self.spread = max(float(np.sqrt(sample.var(axis=0).sum())), 1e-6)
         self.scale = (VECTOR_VARIANCE / bandwidth) ** 0.5
-        self.points = self._placed(X)
-        self.squares = np.einsum("id,id->i", self.points, self.points)
+        self.chunks: list[tuple[np.ndarray, np.ndarray]] = []  # points, and their squared lengths
+        self.extend(X)
+
+    def extend(self, X: np.ndarray) -> None:
+        points = self._placed(X)
+        self.chunks.append((points, np.einsum("id,id->i", points, points)))
 
     def of(self, X: np.ndarray) -> np.ndarray:
         z = self._placed(X)
-        return z @ self.points.T - (np.einsum("id,id->i", z, z)[:, None] + self.squares) / 2
+        own = np.einsum("id,id->i", z, z)[:, None]
+        return np.hstack([z @ points.T - (own + squares) / 2 for points, squares in self.chunks])
 
     def among(self, X: np.ndarray) -> np.ndarray:
         z = self._placed(X)
@@ -112,6 +121,11 @@ class Likelihood:
             )
             for block, columns in zip(layout, columns_of(layout), strict=True)
         ]
+
+    def extend(self, X: np.ndarray) -> None:
+        """More training images, on the scale that the first ones set."""
+        for columns, part in self.parts:
+            part.extend(X[:, columns])
 
     def of(self, X: np.ndarray) -> np.ndarray:
         """(images, training images): each row of X as I, against every training image as J."""

@@ -26,7 +26,7 @@ class Query:
     x: np.ndarray
     voters: np.ndarray  # training positions, likeliest first
     log_likelihoods: np.ndarray  # (voters,)
-    hidden: np.ndarray  # the positions of its own group
+    hidden: np.ndarray  # the positions of its own group, and of images whose labels have gone
 
 
 class MBRM(Tagger):
@@ -75,6 +75,7 @@ class MBRM(Tagger):
     PRESETS: ClassVar[dict[str, dict[str, Value]]] = {
         "paper": {"whitening": 0.0, "temperature": "none"}
     }
+    FORGETS = True
 
     def __init__(
         self,
@@ -91,11 +92,18 @@ class MBRM(Tagger):
     def _fit(self, progress: Progress) -> None:
         self.likelihood_ = Likelihood(self.X_, self.layout_, self.bandwidth, self.whitening)
         self.counts_ = _count(self.Y_)
+        self.silent_ = np.flatnonzero(self.Y_.max(axis=1, initial=UNKNOWN) == UNKNOWN)
+
+    def _extend(self, new: slice) -> None:
+        self.likelihood_.extend(self.X_[new])
+        self.counts_ += _count(self.Y_[new])
 
     def relabel(self, positions: np.ndarray, Y: np.ndarray) -> None:
         self.counts_ -= _count(self.Y_[positions])
         super().relabel(positions, Y)
         self.counts_ += _count(self.Y_[positions])
+        unsure = np.union1d(self.silent_, positions)
+        self.silent_ = unsure[(self.Y_[unsure] == UNKNOWN).all(axis=1)]
 
     def decision_function(self, X: np.ndarray) -> np.ndarray:
         return self._score_all(self._queries(np.asarray(X), None), len(X))
@@ -125,9 +133,10 @@ class MBRM(Tagger):
     def _queries(self, X: np.ndarray, positions: np.ndarray | None) -> Iterator[Query]:
         for start in range(0, len(X), BATCH):
             for row, logs in enumerate(self.likelihood_.of(X[start : start + BATCH]), start):
-                hidden = np.empty(0, int)
+                hidden = self.silent_
                 if positions is not None:
-                    hidden = np.flatnonzero(self.groups_ == self.groups_[positions[row]])
+                    copies = np.flatnonzero(self.groups_ == self.groups_[positions[row]])
+                    hidden = np.union1d(hidden, copies)
                 logs[hidden] = -np.inf
                 count = min(VOTERS, len(logs) - len(hidden))
                 voters = np.sort(np.argpartition(-logs, count - 1)[:count])

@@ -80,12 +80,24 @@ class Channel:
     examples: Examples
     counts: tuple[int, int]  # visual, and semantic in each
     index: Index
+    curves: tuple[Curve, Curve] | None = None  # those that `counts` were read from
+
+    def extended(self, X: np.ndarray, examples: Examples) -> Self:
+        """With more images, the last of `examples`, each in the leaf that its looks lead to."""
+        old, new = self.index, self.space(X)
+        leaves = np.r_[old.clusters.leaves, old.route(new).order[:, 0]]
+        points = np.concatenate([old.points(), new])
+        penalties = np.pad(old.penalties, (0, len(new)), "median")
+        clusters = Clusters.of(points, leaves, old.clusters.parents)
+        return replace(
+            self, examples=examples, index=Index(points, penalties, examples.groups, clusters)
+        )
 
     def with_counts(self, visual: int, semantic: int) -> Self:
         """Clustered again. A count of 0 stays as it is."""
         counts = visual or self.counts[0], semantic or self.counts[1]
         index = build_index(self.index.points(), self.index.penalties, self.examples, counts)
-        return replace(self, counts=counts, index=index)
+        return replace(self, counts=counts, index=index, curves=None)
 
     @cached_property
     def hierarchy(self) -> Hierarchy:

@@ -68,8 +68,13 @@ class Clusters:
             parts = partition(yes[members].astype(np.float32), semantic)
             leaves[members] = len(parents) + parts
             parents += [parent] * (parts.max() + 1)
-        means = cluster_means(points, leaves, len(parents))
-        return cls(leaves, np.array(parents), np.bincount(leaves), means)
+        return cls.of(points, leaves, np.array(parents))
+
+    @classmethod
+    def of(cls, points: np.ndarray, leaves: np.ndarray, parents: np.ndarray) -> Self:
+        return cls(
+            leaves, parents, np.bincount(leaves), cluster_means(points, leaves, len(parents))
+        )
 
     def route(self, points: np.ndarray, copies: np.ndarray) -> Routes:
         """Go to the nearest visual centre, then to the nearest leaf inside it.

@@ -14,6 +14,7 @@ ROWS_AT_ONCE = 512
 WEIGHTS_SAMPLE = 1200
 EQUAL_SHARE = 0.2  # of the descriptors' weights, however the rest are learnt
 IMAGES_TO_TRUST = 200  # with this many images, learnt weights count half
+ROUNDING = 1e-4  # in a squared distance
 HUB_REFERENCES = 5000
 HUB_SHARE = 1 / 200  # an image's surroundings are this share of the references
 
@@ -88,6 +89,13 @@ def principal_axes(points: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarr
     return axes, spreads.astype(np.float32)
 
 
+def spanning_axes(points: np.ndarray) -> np.ndarray:
+    """Orthonormal axes (columns, at most as many as the points) that hold all of the points."""
+    squares, turns = np.linalg.eigh((points @ points.T).astype(float))
+    real = squares > 1e-6 * squares[-1] + 1e-12
+    return points.T @ (turns[:, real] / np.sqrt(squares[real])).astype(np.float32)
+
+
 @dataclass
 class Space:
     """One descriptor, or several side by side so that their squared distances add up."""
@@ -95,6 +103,15 @@ class Space:
     descriptors: list[Descriptor]
     weights: np.ndarray  # (descriptors,), summing to 1
     axes: np.ndarray | None = None  # (columns in use, components)
+    exact: bool = False  # whether distances to the points that gave the axes are as without them
+
+    @property
+    def columns(self) -> int:
+        return sum(len(descriptor.columns) for descriptor in self.descriptors)
+
+    def spanned(self, X: np.ndarray) -> Self:
+        """The same distances to these few images, in far fewer dimensions."""
+        return type(self)(self.descriptors, self.weights, spanning_axes(self(X)), exact=True)
 
     def compacted(self, sample: np.ndarray, components: int) -> Self:
         """The same space on its principal axes, half whitened so that the first do not rule."""
@@ -103,13 +120,23 @@ class Space:
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
         """Points (images, dimensions) in float32."""
-        columns = sum(len(descriptor.columns) for descriptor in self.descriptors)
-        points = np.empty((len(X), columns if self.axes is None else self.axes.shape[1]), "f4")
+        size = self.columns if self.axes is None else self.axes.shape[1] + self.exact
+        points = np.empty((len(X), size), "f4")
         scales = list(zip(self.descriptors, np.sqrt(self.weights, dtype=np.float32), strict=True))
         for rows in chunks(len(X), ROWS_AT_ONCE):
             joined = np.hstack([descriptor(X[rows]) * scale for descriptor, scale in scales])
-            points[rows] = joined if self.axes is None else unit(joined @ self.axes)
+            points[rows] = self._on_axes(joined)
         return points
+
+    def _on_axes(self, joined: np.ndarray) -> np.ndarray:
+        if self.axes is None:
+            return joined
+        along = joined @ self.axes
+        if not self.exact:
+            return unit(along)
+        # One more dimension holds whatever of a new image lies off the axes.
+        off = np.square(joined).sum(axis=1) - np.square(along).sum(axis=1)
+        return np.column_stack([along, np.sqrt(np.where(off > ROUNDING, off, 0))])
 
 
 def hub_penalties(points: np.ndarray) -> np.ndarray:

@@ -35,6 +35,7 @@ from annotator_gui.taggers.two_level.space import (
 )
 
 AXES_SAMPLE = 5000
+MOST_SPANNED = 1000  # images whose own directions are quicker to work in than the descriptors
 QUERIES_AT_ONCE = 2048
 TIE_BREAK = 1e-5  # tags without a vote are ranked by how common they are
 
@@ -113,12 +114,14 @@ class TwoLevel(Tagger):
             rows = sampled(len(self.X_), AXES_SAMPLE)
             sample = self.X_ if len(rows) == len(self.X_) else self.X_[rows]
             space = space.compacted(sample, int(self.components))
+        elif len(self.X_) <= min(MOST_SPANNED, space.columns // 8):
+            space = space.spanned(self.X_)
         progress.advance()
         points = space(self.X_)
         penalties = hub_penalties(points) if self.discount_hubs else np.zeros(len(points), "f4")
         progress.advance()
         examples = Examples(self.Y_, self.groups_, self.ids_)
-        visual, semantic = self.visual_clusters, self.semantic_clusters
+        visual, semantic, curves = self.visual_clusters, self.semantic_clusters, None
         if "auto" in (visual, semantic):
             given = None if visual == "auto" else int(visual)
             curves = count_curves(points, penalties, examples, self.voting, given, progress)
@@ -127,7 +130,12 @@ class TwoLevel(Tagger):
         counts = int(visual), int(semantic)
         index = build_index(points, penalties, examples, counts)
         progress.advance()
-        return Channel(name, float(weight), space, examples, counts, index)
+        return Channel(name, float(weight), space, examples, counts, index, curves)
+
+    def _extend(self, new: slice) -> None:
+        examples = Examples(self.Y_, self.groups_, self.ids_)
+        self.channels_ = [channel.extended(self.X_[new], examples) for channel in self.channels_]
+        self._take_in_tags()
 
     def relabel(self, positions: np.ndarray, Y: np.ndarray) -> None:
         super().relabel(positions, Y)

@@ -4,9 +4,11 @@ from scipy.spatial.distance import cdist
 from sklearn.metrics import adjusted_rand_score, roc_auc_score
 
 from annotator_gui.features.extractor import Block
+from annotator_gui.features.kmeans import squared_distances
 from annotator_gui.progress import SILENT
 from annotator_gui.taggers.two_level import study
 from annotator_gui.taggers.two_level.settings import PAPER
+from annotator_gui.taggers.two_level.space import Space, descriptors_of
 from annotator_gui.taggers.two_level.tagger import TwoLevel
 from annotator_gui.taggers.two_level.votes import neighbour_weights, vote_shares
 
@@ -123,3 +125,13 @@ def test_the_rounds_on_show_end_in_the_real_clusters(tagger):
     assert (np.diff(run.errors) <= 1e-6).all()
     telling, noise, _ = study.descriptor_scores(tagger, SILENT)
     assert telling.clustered > 2 * noise.clustered
+
+
+def test_the_span_of_a_few_images_keeps_every_distance_to_them():
+    X = np.random.default_rng(0).random((40, 600), np.float32)
+    X[1] = X[0]
+    space = Space(descriptors_of((Block("wide", 600),), X[:30]), np.ones(1))
+    spanned = space.spanned(X[:30])
+    assert spanned(X).shape[1] <= 31
+    expected = squared_distances(space(X), space(X[:30]))
+    np.testing.assert_allclose(squared_distances(spanned(X), spanned(X[:30])), expected, atol=1e-4)
