@@ -40,7 +40,7 @@ def facts_about(
         dataset,
         lambda: scores().for_tags(dataset.labels.tags),
         cache(lambda: audit(dataset, scores(), alike, progress=progress)),
-        cache(lambda: cluster(dataset, progress=progress).numbers),
+        cache(lambda: cluster(dataset, features, progress=progress).numbers),
     )
 
 

@@ -76,11 +76,12 @@ def top_tags(predictions: Predictions, row: int, count: int = TOP) -> list[tuple
 
 
 def cluster(
-    dataset: Dataset, features: str = "builtin", *, progress: Progress = SILENT
+    dataset: Dataset, features: str | None = None, *, progress: Progress = SILENT
 ) -> "Overview":
     """Every image's visual and semantic cluster, as the Clusters workspace shows them."""
     from annotator_gui.taggers.two_level.overview import overview_of
 
+    features = features_for(Recipe(features=features))  # by default, the ridge's
     model = fit(replace(dataset, teacher=None), "two-level", features, progress=progress)
     return overview_of(model, dataset.labels, progress)
 

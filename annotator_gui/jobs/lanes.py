@@ -7,7 +7,8 @@ class Lane(Enum):
     """Each has its own process, so that a long job never holds up a quick one."""
 
     SCORES = "scores"  # the current model: its fit, its updates and questions put to it
-    EXPLAIN = "explain"  # the selected image's tree and clusters, and the Lab
+    EXPLAIN = "explain"  # the selected image's tree, and the Lab's lesson on it
+    CLUSTERS = "clusters"  # the clusters, routes through them, and their lessons
     ANALYSIS = "analysis"  # errors and review queues
     LONG = "long"  # downloads, feature extraction, genetic selection
 

@@ -83,6 +83,10 @@ def walk_through(
     )
     channel = tagger.channels_[search]
 
+    def curves() -> tuple[Curve, Curve]:
+        as_fitted = channel.curves if tagger.voting == fitted.voting else None
+        return as_fitted or study.curves(tagger, channel, progress)
+
     def part(name: str, measure: Callable[[], T]) -> T | None:
         """Measured once for as long as the clusters and the voting stay as they are."""
         if name != wanted:
@@ -107,6 +111,6 @@ def walk_through(
         ],
         search,
         part("convergence", lambda: study.convergence(channel)),
-        part("curves", lambda: study.curves(tagger, channel, progress)),
+        part("curves", curves),
         part("scores", lambda: study.descriptor_scores(tagger, progress)),
     )

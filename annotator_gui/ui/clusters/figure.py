@@ -13,7 +13,7 @@ from annotator_gui.features.catalog import FEATURES
 from annotator_gui.jobs.tasks.lab import Explained
 from annotator_gui.taggers.two_level.explanation import Cluster, Search
 from annotator_gui.ui.theme import colours, tint
-from annotator_gui.ui.widgets.canvas import RIGHT, Canvas, Colour, box, pen, write
+from annotator_gui.ui.widgets.canvas import RIGHT, Canvas, Colour, box, listed, pen, write
 
 GAP = 3
 
@@ -29,6 +29,14 @@ def features_title(features: str) -> str:
 
 def main_tags(cluster: Cluster, tags: Sequence[str], count: int = 4) -> str:
     return ", ".join(tags[tag] for tag, _ in cluster.main_tags[:count]) or "no common tag"
+
+
+def write_main_tags(
+    painter: QPainter, line: QRectF, cluster: Cluster, tags: Sequence[str], size: int
+) -> None:
+    """As many of them as fit whole."""
+    names = [tags[tag] for tag, _ in cluster.main_tags] or [main_tags(cluster, tags)]
+    write(painter, line, listed(names, line.width(), size), size)
 
 
 def cluster_tip(cluster: Cluster, tags: Sequence[str]) -> str:
@@ -96,7 +104,7 @@ class ClusterFigure(Canvas):
         size = f"{cluster.size:,} image{'s' * (cluster.size != 1)}"
         write(painter, line, size, 12, palette.muted, RIGHT)
         if tags:
-            write(painter, line.translated(0, 18), main_tags(cluster, tags), 12)
+            write_main_tags(painter, line.translated(0, 18), cluster, tags, 12)
         places = cells(inner.adjusted(0, 40 if tags else 23, 0, 0), *grid)
         for place, row in zip(places, cluster.members, strict=False):
             self.picture(painter, place, row)

@@ -4,6 +4,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QComboBox
 
+from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.tasks import two_level
 from annotator_gui.jobs.tasks.lab import Explained, Question
 from annotator_gui.taggers.catalog import features_for
@@ -97,7 +98,7 @@ class RoutePage(Page):
     def refresh(self) -> None:
         if (row := self.state.view.current) is not None:
             question = Question(self.state.clustering.recipe, row)
-            self.asking.ask(two_level.route, question, on_result=self._show)
+            self.asking.ask(two_level.route, question, on_result=self._show, lane=Lane.CLUSTERS)
 
     def _show(self, explained: Explained) -> None:
         route, recipe = explained.explanation, self.state.clustering.recipe

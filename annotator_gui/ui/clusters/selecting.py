@@ -45,7 +45,7 @@ def select_dimensions(
 
 
 def _adopt(state: AppState, result: Selection) -> None:
-    for lane in (Lane.SCORES, Lane.EXPLAIN):
+    for lane in (Lane.SCORES, Lane.CLUSTERS):
         state.jobs.submit(lane, selection.forget_models)
     state.clustering.forget()
     if state.modelling.recipe.method == two_level.METHOD:

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
+from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.tasks.lab import Question
 from annotator_gui.taggers.settings import Setting
 from annotator_gui.ui.state.app_state import AppState
@@ -15,7 +16,7 @@ LESSONS = (
     "tree.lesson:TreeLesson",
     "two_level.lesson:TwoLevelLesson",
     "two_level.evolution:EvolutionLesson",
-)  # fmt: skip
+)
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,7 @@ class Lesson(QObject):
 
     title: ClassVar[str]
     method: ClassVar[str]  # its name in `taggers.catalog`
+    lane: ClassVar[Lane] = Lane.EXPLAIN
     # Their values start as those in the result's `settings`.
     sliders: ClassVar[tuple[Setting, ...]] = ()
     # Wrap both in `staticmethod`. The task is (workbench, progress, question, *arguments).

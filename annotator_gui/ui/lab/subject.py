@@ -53,16 +53,17 @@ class Subject(QWidget):
             return
         scale = self.width() / WIDTH
         room = 2 * chip_height() + CHIP_GAP + 1
-        picture = QRectF(0, 0, WIDTH, min(self.height() / scale - room - 6, WIDTH))
+        path = image if isinstance(image, Path) else self._state.document.dataset.path(image)
+        pixmap = self._state.thumbnails.of_file(path, self.width() * self.devicePixelRatio())
+        shape = pixmap.height() / pixmap.width() if pixmap else 2 / 3
+        picture = QRectF(0, 0, WIDTH, min(self.height() / scale - room - 6, WIDTH * shape))
         below = QRectF(0, picture.bottom() + 6, WIDTH, room)
-        thumbnails, pixels = self._state.thumbnails, self.width() * self.devicePixelRatio()
         with QPainter(self) as painter:
             painter.scale(scale, scale)
+            draw_picture(painter, picture, pixmap)
             if isinstance(image, Path):
-                draw_picture(painter, picture, thumbnails.of_file(image, pixels))
                 write(painter, below, image.name, 12, colours().muted, CENTRE)
             else:
-                draw_picture(painter, picture, thumbnails.get(image, pixels))
                 draw_chips(painter, below, verdicts(self._state.document.labels, None, image, None))
 
     def _repaint(self) -> None:

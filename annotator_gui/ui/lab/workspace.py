@@ -7,13 +7,21 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from PySide6.QtCore import QMimeData
+from PySide6.QtCore import QMimeData, Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QHideEvent
-from PySide6.QtWidgets import QComboBox, QMenu, QPushButton, QStackedWidget, QToolTip
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QComboBox,
+    QMenu,
+    QPushButton,
+    QSlider,
+    QStackedWidget,
+    QToolTip,
+    QWidget,
+)
 
 from annotator_gui.features.catalog import FEATURES
 from annotator_gui.features.encoders.catalog import downloaded
-from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.messages import Failure
 from annotator_gui.jobs.tasks.lab import Question, find_example
 from annotator_gui.taggers.catalog import features_for
@@ -30,6 +38,7 @@ from annotator_gui.ui.widgets.figures import ask_to_save_figure
 from annotator_gui.ui.widgets.page import Page
 
 EXAMPLE = "lab example"
+MOST_DESCRIBED = 20_000  # images; past this, the 15 descriptors take gigabytes and most of an hour
 
 
 class LabWorkspace(Page):
@@ -67,7 +76,7 @@ class LabWorkspace(Page):
     def choose_lesson(self, index: int) -> None:
         self.lessons.set_index(index)
         self._stack.setCurrentIndex(index)
-        self.setFocusProxy(self.stage)
+        self._stack.setFocusProxy(self.stage)
         for sliders in self._sliders:
             sliders.setVisible(sliders is self.sliders)
         for widget in (self._image_panel, self.example):
@@ -89,7 +98,8 @@ class LabWorkspace(Page):
             return
         self._offer_features()
         question = self._question()
-        self.asking.ask(lesson.task, question, *lesson.arguments(question), on_result=self._show)
+        arguments = lesson.arguments(question)
+        self.asking.ask(lesson.task, question, *arguments, on_result=self._show, lane=lesson.lane)
 
     def find_example(self, helps: bool) -> None:
         def failed(failure: Failure) -> None:
@@ -99,7 +109,7 @@ class LabWorkspace(Page):
                 QToolTip.showText(corner, tooltip(failure.message), self.example)
 
         self.state.jobs.submit(
-            Lane.EXPLAIN,
+            self.stage.lesson.lane,
             find_example,
             *(self.stage.lesson.gain, self._question(), helps, next(self._seeds)),
             on_result=self.state.view.select,
@@ -139,7 +149,10 @@ class LabWorkspace(Page):
     def _offer_features(self) -> None:
         method, modelling = self.stage.lesson.method, self.state.modelling
         recipes = (modelling.recipe_for(method), Recipe(method))
-        for name in [*map(features_for, recipes), *downloaded()]:
+        names = [*map(features_for, recipes), self.state.clustering.features, *downloaded()]
+        if names[0] == "descriptors" and len(self.state.document.dataset) > MOST_DESCRIBED:
+            names = [name for name in names if name != "descriptors"]
+        for name in names:
             if self.features.findData(name) < 0:
                 title = FEATURES[name].title if name in FEATURES else Path(name).name
                 self.features.addItem(title, name)
@@ -159,12 +172,13 @@ class LabWorkspace(Page):
         self._side.setFixedWidth(round(WIDTH * scale**0.7))
         for stage in self.stages:
             stage.set_type_scale(scale)
-        self.stage.setFocus()
+        self.asking.setFocus()
 
     def _arrange(self) -> None:
         for stage in self.stages:
             self._stack.addWidget(stage)
         self.asking = Asking(self.state, "lab", self._stack, self.invalidate)
+        self.setFocusProxy(self.asking)
         photo = button("A photo…", self.subject.ask_for_photo, tip="Or drop one on the Lab")
         others = across(
             self._stepper("‹", -1, "Previous image"),
@@ -185,6 +199,10 @@ class LabWorkspace(Page):
         columns = across(self.asking, self._side, spacing=20)
         body = framed(down(bar, columns, spacing=10, margins=(16, 10, 16, 12)), "panel")
         self.setLayout(down(body))
+        # The focus stays on the figure, or a clicker would move whichever slider was used last.
+        for control in body.findChildren(QWidget):
+            if isinstance(control, QAbstractButton | QComboBox | QSlider):
+                control.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.presentation = Presentation(self, body)
         self.setAcceptDrops(True)
 

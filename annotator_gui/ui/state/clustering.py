@@ -4,6 +4,7 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from annotator_gui.errors import UserError
+from annotator_gui.features.catalog import is_vector_file
 from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.messages import Failure
 from annotator_gui.jobs.tasks import two_level
@@ -29,16 +30,21 @@ class Clustering(QObject):
         self.refusal = ""  # why there is none, if one was asked for
         self.behind = False  # labels have changed since
         self._asked: Recipe | None = None
-        document.opened.connect(self.forget)
+        self.features = QUICK_FEATURES  # the best that need not be waited for
+        document.opened.connect(self._start)
         document.labels_changed.connect(self._fall_behind)
         modelling.replaced.connect(self._follow_model)
 
     @property
     def recipe(self) -> Recipe:
-        """The two-level model if that is in use, and else one on features that are at hand."""
+        """The two-level model if that is in use, and else one on the ridge's features."""
         active = self._modelling.active
         in_use = active and active.method == two_level.METHOD
-        return active if active and in_use else Recipe(two_level.METHOD, QUICK_FEATURES)
+        return active if active and in_use else Recipe(two_level.METHOD, self.features)
+
+    @property
+    def _filtering(self) -> bool:
+        return "cluster:" in self._view.place.query.lower()
 
     def require(self) -> None:
         if self._asked is None:
@@ -47,7 +53,7 @@ class Clustering(QObject):
     def compute(self, refit: bool = False) -> None:
         self._asked, self.overview, self.refusal, self.behind = self.recipe, None, "", False
         self._jobs.submit(
-            Lane.EXPLAIN,
+            Lane.CLUSTERS,
             two_level.overview,
             *(self._asked, refit),
             on_result=self._arrive,
@@ -69,10 +75,15 @@ class Clustering(QObject):
         self._asked, self.overview, self.refusal, self.behind = None, None, "", False
         self.changed.emit()
 
+    def _start(self) -> None:
+        chosen = self._modelling.recipe.features or ""
+        self.features = chosen if is_vector_file(chosen) else QUICK_FEATURES
+        self.forget()
+
     def _arrive(self, overview: Overview) -> None:
         self.overview = overview
         self.changed.emit()
-        if "cluster:" in self._view.place.query.lower():
+        if self._filtering:
             self._view.refresh()
 
     def _refuse(self, failure: Failure) -> None:
@@ -86,5 +97,10 @@ class Clustering(QObject):
         self.changed.emit()
 
     def _follow_model(self) -> None:
-        if self._modelling.active and self._asked not in (None, self.recipe):
-            self.forget()
+        if active := self._modelling.active:
+            if active.method == "ridge" and active.features:
+                self.features = active.features
+            if self._asked not in (None, self.recipe):
+                self.forget()
+                if self._filtering:
+                    self._view.refresh()

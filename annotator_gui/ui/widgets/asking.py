@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QProgressBar, QStackedWidget, QWidget
 
 from annotator_gui.jobs.lanes import Lane
-from annotator_gui.jobs.messages import Failure
+from annotator_gui.jobs.messages import Failure, Status
 from annotator_gui.jobs.tasks.lab import FeaturesMissing, Question, answer
 from annotator_gui.jobs.tasks.scoring import compute_features
+from annotator_gui.ui.shell.status import describe
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.widgets.basics import STRETCH, EmptyState, across, down, framed
 
@@ -33,8 +34,11 @@ class Asking(QStackedWidget):
         self._waiting = framed(
             down(STRETCH, self.message, across(STRETCH, self._bar, STRETCH), STRETCH)
         )
+        # Its owner's keys must go on working while the content, which had the focus, is away.
+        self._waiting.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.addWidget(self._waiting)
         self.addWidget(content)
+        self.setFocusProxy(self._waiting)
         self._patience = QTimer(self, singleShot=True, interval=PATIENCE_MS)
         self._patience.timeout.connect(self._show_wait)
         state.jobs.activity.connect(self._show_progress)
@@ -84,11 +88,20 @@ class Asking(QStackedWidget):
         self._jobs.drop(self._slot, interrupt=False)
         self._bar.hide()
         self.message.say(title, advice, action)
-        self.setCurrentWidget(self._waiting)
+        self._turn_to(self._waiting)
 
     def forget(self) -> None:
         self._jobs.drop(self._slot)
         self.say("")
+
+    def _turn_to(self, page: QWidget) -> None:
+        focus = self.window().focusWidget()
+        had_focus = focus is not None and self.isAncestorOf(focus)
+        if page is not self.currentWidget():
+            self.setCurrentWidget(page)
+            self.setFocusProxy(page)
+            if had_focus:
+                page.setFocus()
 
     def _answer(self, on_result: Callable[[Any], None], result: object) -> None:
         self._patience.stop()
@@ -96,16 +109,13 @@ class Asking(QStackedWidget):
             self._compute(result.features)
         else:
             on_result(result)
-            had_focus = self.hasFocus()
-            self.setCurrentWidget(self._content)
-            if had_focus:
-                self._content.setFocus()
+            self._turn_to(self._content)
         if self._next:
             self._next()
 
     def _compute(self, features: str) -> None:
         self._computing = f"{self._slot} {features}"
-        self.setCurrentWidget(self._waiting)
+        self._turn_to(self._waiting)
         if not self._jobs.pending(self._computing):
             self._jobs.submit(
                 Lane.LONG,
@@ -131,7 +141,7 @@ class Asking(QStackedWidget):
             self.say("Nothing to show", failure.message)
 
     def _show_wait(self) -> None:
-        self.setCurrentWidget(self._waiting)
+        self._turn_to(self._waiting)
         if self._next:
             self._next()
         self._show_progress()
@@ -139,7 +149,8 @@ class Asking(QStackedWidget):
     def _show_progress(self) -> None:
         job = self._jobs.pending(self._slot) or self._jobs.pending(self._computing)
         if job and self.currentWidget() is self._waiting:
-            self.message.say(f"{job.status.title if job.status else 'Working'}…")
-            self._bar.setRange(0, job.status.total if job.status else 0)
-            self._bar.setValue(job.status.done if job.status else 0)
+            status = job.status or Status("Working")
+            self.message.say(describe(status))
+            self._bar.setRange(0, status.total)
+            self._bar.setValue(status.done)
             self._bar.show()

@@ -119,8 +119,8 @@ def counts(shown: Walkthrough) -> Caption:
     worked = ""
     if shown.curves:
         visual, semantic = shown.curves
-        worked = f"The curves suggest {visual.chosen} × {semantic.chosen}; the dashed lines are "
-        worked += f"at {shown.settings['visual_clusters']} × {shown.settings['semantic_clusters']}"
+        worked = f"The curves suggest {visual.chosen} × {semantic.chosen}; the dashed lines mark "
+        worked += "the counts in use"
     return Caption(
         "How many clusters?",
         "More clusters always lower the squared error, so look for the elbow after which it falls "
@@ -139,9 +139,8 @@ def scores(shown: Walkthrough) -> Caption:
         worked += f"{fused.unclustered:.3f} to {fused.clustered:.3f}"
     return Caption(
         "Does clustering help?",
-        "Each descriptor tags a sample of the training images twice, with their own tags held "
-        "out: once searching them all, and once only where its clusters lead. The second search "
-        "is several times shorter, and the bars show what that does to accuracy.",
+        "Each descriptor tags held-out images twice: searching everything, and searching only "
+        "where its clusters lead. The second is several times shorter, and the bars show its cost.",
         "F1 = 2PR / (P + R), with P and R averaged over tags",
         worked,
     )

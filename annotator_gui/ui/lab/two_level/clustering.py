@@ -9,7 +9,7 @@ from PySide6.QtGui import QPainter
 
 from annotator_gui.jobs.tasks.two_level import Walkthrough
 from annotator_gui.taggers.two_level.explanation import Convergence
-from annotator_gui.ui.clusters.figure import bar, cells, cluster_tip, hue, main_tags
+from annotator_gui.ui.clusters.figure import bar, cells, cluster_tip, hue, write_main_tags
 from annotator_gui.ui.lab.layout import columns, headed
 from annotator_gui.ui.lab.two_level.figure import StepFigure, image_of, search_of
 from annotator_gui.ui.theme import colours, tint
@@ -86,7 +86,7 @@ class KMeansFigure(StepFigure):
                 for place, row in zip(cells(strip, 3), cluster.members, strict=False):
                     self.picture(painter, place, row)
                 words = line.adjusted(40 + 3 * side, 0, 0, 0)
-                write(painter, words, main_tags(cluster, shown.explained.tags, 3), 13)
+                write_main_tags(painter, words, cluster, shown.explained.tags, 13)
                 tip, action = cluster_tip(cluster, shown.explained.tags), self.show_members(cluster)
             else:
                 rows = run.ids[run.rounds[now] == number]
@@ -130,7 +130,9 @@ class SplitFigure(StepFigure):
                 filled = entry.adjusted(0, 1, (share - 1) * entry.width(), -1)
                 box(painter, filled, tint(hue(number), 0.3), radius=3)
                 write(painter, entry.adjusted(4, 0, -38, 0), tags[tag], 13)
-                write(painter, entry, f"{share:.0%}", 12, palette.muted, RIGHT)
+                write(
+                    painter, entry.adjusted(0, 0, -4, 0), f"{share:.0%}", 12, palette.muted, RIGHT
+                )
             self.spot(card, cluster_tip(leaf, tags), self.show_members(leaf))
             members = leaf.members[:SORTED_PICTURES]
             across = 3 if card.width() > 200 else 2

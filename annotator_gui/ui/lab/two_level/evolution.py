@@ -5,13 +5,15 @@ from dataclasses import replace
 from PySide6.QtCore import QObject
 
 from annotator_gui.jobs.lanes import Lane
+from annotator_gui.jobs.messages import Status
 from annotator_gui.jobs.tasks import selection, two_level
 from annotator_gui.taggers.two_level.selection import PLAN_SETTINGS, Lineage
 from annotator_gui.ui.clusters.selecting import SLOT, select_dimensions
 from annotator_gui.ui.lab.lesson import Caption, Lesson, Step
 from annotator_gui.ui.lab.two_level.population import PopulationFigure
+from annotator_gui.ui.shell.status import describe
 from annotator_gui.ui.state.app_state import AppState
-from annotator_gui.ui.widgets.basics import STRETCH, across, button, framed
+from annotator_gui.ui.widgets.basics import STRETCH, across, button, framed, label
 
 # Each slider's upper end: as much as a class would wait for.
 SLIDERS = {"population": 60, "generations": 100, "keep": 1, "seed": 20}
@@ -21,6 +23,7 @@ class EvolutionLesson(Lesson):
     title = "Evolution, live"
     method = two_level.METHOD
     sliders = tuple(replace(setting, high=SLIDERS[setting.name]) for setting in PLAN_SETTINGS)
+    lane = Lane.CLUSTERS
     task = staticmethod(selection.outlook)
 
     def __init__(self, state: AppState, parent: QObject) -> None:
@@ -34,7 +37,8 @@ class EvolutionLesson(Lesson):
             tip="Keeps the result with the project, for two-level clustering to use",
         )
         self.stop = button("Stop", lambda: state.jobs.drop(SLOT))
-        controls = framed(across(self.one, self.every, self.stop, STRETCH))
+        self.activity = label(role="muted")  # the status bar is out of sight while presenting
+        controls = framed(across(self.one, self.every, self.stop, 6, self.activity, STRETCH))
         self.steps = [Step("Evolution", self.figure, controls=controls)]
         state.jobs.activity.connect(self._enable)
         state.document.opened.connect(self._forget)
@@ -59,9 +63,8 @@ class EvolutionLesson(Lesson):
             )
         return Caption(
             "Evolving a choice of dimensions",
-            "A chromosome has one bit for each dimension, and the fitter of two becomes a parent "
-            "whose bits are crossed with another's and then mutated. Fitness is always measured "
-            "on the same sample, so some of its rise is luck that new images will not share.",
+            "A chromosome has one bit for each dimension, and the fittest are crossed and mutated. "
+            "They are always judged on the same images, so some of their rise is luck.",
             "fitness = leave-one-out F1 of the neighbours' vote, on the chosen dimensions",
             worked,
         )
@@ -94,7 +97,9 @@ class EvolutionLesson(Lesson):
         self.changed.emit()
 
     def _enable(self) -> None:
-        running = self.state.jobs.pending(SLOT) is not None
+        job = self.state.jobs.pending(SLOT)
+        running = job is not None
+        self.activity.setText(describe(job.status or Status("Preparing")) if job else "")
         self.stop.setEnabled(running)
         for each in (self.one, self.every):
             each.setEnabled(not running)

@@ -6,6 +6,7 @@ from typing import Any
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QComboBox
 
+from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.tasks import two_level
 from annotator_gui.jobs.tasks.lab import Question
 from annotator_gui.taggers.two_level.settings import SETTINGS
@@ -28,6 +29,7 @@ class TwoLevelLesson(Lesson):
     sliders = tuple(
         replace(s, choices=(), high=SLIDERS[s.name]) for s in SETTINGS if s.name in SLIDERS
     )
+    lane = Lane.CLUSTERS
     task = staticmethod(two_level.walk_through)
     gain = staticmethod(two_level.gain)
 

@@ -12,6 +12,7 @@ from annotator_gui.ui.lab.two_level.figure import StepFigure
 from annotator_gui.ui.theme import colours
 from annotator_gui.ui.widgets.canvas import RIGHT, box, pen, write
 
+F1_MARGIN = 0.02  # on a tighter axis, noise would look like a trend
 LEVELS = (
     ("visual clusters", "Squared error of looks"),
     ("semantic clusters in each", "Squared error of tags"),
@@ -27,11 +28,12 @@ class CurvesFigure(StepFigure):
         levels = zip(columns(area, 3, 2), shown.curves, LEVELS, used, strict=True)
         for zone, curve, (counted, error), count in levels:
             upper, lower = cells(zone, 1, 2, 0)
-            for part, title, values, colour, axis in (
-                (upper.adjusted(0, 0, 0, -9), error, curve.squared_error, hue(0), ""),
-                (lower.adjusted(0, -9, 0, 0), "Held-out F1", curve.f1, hue(2), counted),
+            for part, title, values, colour, axis, margin in (
+                (upper.adjusted(0, 0, 0, -14), error, curve.squared_error, hue(0), "", 0),
+                (lower.adjusted(0, -4, 0, 0), "Held-out F1", curve.f1, hue(2), counted, F1_MARGIN),
             ):
-                chart = Chart(painter, headed(painter, part, title), axis, len(values), values)
+                span = np.r_[values - margin, values + margin].clip(0)
+                chart = Chart(painter, headed(painter, part, title), axis, len(values), span)
                 if int(count) <= len(values):
                     x = chart.at(int(count), 0).x()
                     painter.setPen(pen(colours().accent, 1.5, dashed=True))

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QPainter
 
 from annotator_gui.jobs.tasks.two_level import Walkthrough
 from annotator_gui.taggers.two_level.explanation import Cluster
-from annotator_gui.ui.clusters.figure import cells, cluster_tip, hue, link, main_tags, marked
+from annotator_gui.ui.clusters.figure import cells, cluster_tip, hue, link, marked, write_main_tags
 from annotator_gui.ui.lab.layout import columns, headed
 from annotator_gui.ui.lab.two_level.chart import Chart
 from annotator_gui.ui.lab.two_level.figure import StepFigure, search_of
@@ -17,7 +17,7 @@ from annotator_gui.ui.widgets.canvas import RIGHT, around, box, pen, write
 
 TALLEST_ROW = 56
 MOST_LEAVES = 12
-MOST_PICTURES = 24
+MOST_PICTURES = 28
 FUSED_TAGS = 9
 
 
@@ -29,7 +29,8 @@ class RouteStepFigure(StepFigure):
         photo = around(start.center().x(), start.center().y() + 13, start.width(), start.width())
         self.picture(painter, photo, shown.explained.image, 8)
         inside = hierarchy.leaves_of(search.visual)
-        leaves = [*inside, *(leaf for leaf in search.searched if leaf not in inside)][:MOST_LEAVES]
+        leaves = [*inside, *(leaf for leaf in search.searched if leaf not in inside)]
+        leaves = sorted(leaves[:MOST_LEAVES])  # so that no links cross
         tops = _rows(
             headed(painter, first, "Distance to each visual centre"), len(hierarchy.visual)
         )
@@ -73,7 +74,7 @@ class RouteStepFigure(StepFigure):
         )
         words = row.adjusted(1.3 * side + 10, 0, -8, 0)
         write(painter, words, cluster.name, 13, bold=True)
-        write(painter, words.adjusted(38, 0, -46, 0), main_tags(cluster, tags, 3), 13)
+        write_main_tags(painter, words.adjusted(38, 0, -46, 0), cluster, tags, 13)
         number = f"{distance:.3f}" if math.isfinite(distance) else "–"
         write(painter, words, number, 13, palette.accent if lit else palette.muted, RIGHT, lit)
         self.spot(row, cluster_tip(cluster, tags), self.show_members(cluster))
@@ -145,13 +146,13 @@ class FusionFigure(StepFigure):
             pieces = [search.weight * search.scores[ranked] for search in searches]
             return [search.descriptor for search in searches], np.array(pieces)
         search = searches[0]
-        leaves = [search.hierarchy.leaves[leaf] for leaf in search.searched]
+        # The parts of the image's own cluster come first, to keep the colours that they had there.
+        own = search.hierarchy.leaves_of(search.visual)
+        leaves = [search.hierarchy.leaves[leaf] for leaf in dict.fromkeys(own + search.searched)]
         inside = np.array([np.isin(search.neighbours, leaf.members) for leaf in leaves])
         votes = (inside * search.weights) @ search.votes[:, ranked]
         votes *= search.scores[ranked] / np.maximum(votes.sum(axis=0), 1e-9)
-        sources = np.argsort(-votes.sum(axis=1), kind="stable")[
-            : np.count_nonzero(votes.any(axis=1))
-        ]
+        sources = np.flatnonzero(votes.any(axis=1) | (np.arange(len(leaves)) < len(own)))
         return [f"Neighbours in {leaves[source].name}" for source in sources], votes[sources]
 
 
