@@ -89,6 +89,7 @@ def _field(setting: Setting) -> Field:
         return Field(tick, tick.isChecked, tick.setChecked)
     words = QComboBox()
     words.addItems(setting.choices)
+    words.setAccessibleName(setting.label)
     if setting.type is str:
         return Field(words, words.currentText, words.setCurrentText)
 
