@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.features.extractor import Block, Layout, Vectors
 from annotator_gui.progress import SILENT, Progress
+from annotator_gui.taggers.predictions import TOP, top_mask
 from annotator_gui.taggers.settings import Setting, Value
 
 
@@ -78,9 +79,6 @@ class Tagger(BaseEstimator, ABC):
         """A tagger that can keep its dataset-wide choices need not start afresh."""
         self._fit(SILENT)
 
-    def predict(self, X: np.ndarray, top: int = 5) -> np.ndarray:
+    def predict(self, X: np.ndarray, top: int = TOP) -> np.ndarray:
         """A 0/1 matrix (images, tags) of each image's `top` best tags."""
-        scores = self.decision_function(X)
-        chosen = np.zeros(scores.shape, np.int8)
-        np.put_along_axis(chosen, np.argsort(-scores, axis=1, kind="stable")[:, :top], 1, axis=1)
-        return chosen
+        return top_mask(self.decision_function(X), top).astype(np.int8)

@@ -1,23 +1,53 @@
 """Scoring a dataset with any tagger: a batch at a time, showing what is ready meanwhile."""
 
 import time
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
+from annotator_gui.dataset.blocks import row_blocks
 from annotator_gui.dataset.labels import UNKNOWN
 from annotator_gui.features.extractor import Vectors
 from annotator_gui.progress import Progress
 from annotator_gui.taggers.base import Tagger
 from annotator_gui.taggers.calibration import Calibration, learn_thresholds
-from annotator_gui.taggers.predictions import Predictions
+from annotator_gui.taggers.predictions import Patch, Predictions
 from annotator_gui.taggers.ridge.kernel import some
 
-BATCH_SECONDS = 0.4
+BATCH_SECONDS = 0.15  # well within the time that a cancelled job has to stop
 PARTIAL_SECONDS = 2.0
 FIRST_CALIBRATION = 32  # labelled images that are scored before anything is shown
 # New examples are taken in without a refit once there are this many, and up to this share more.
 SETTLED_FROM, MOST_GROWTH = 2000, 0.05
+
+
+class _Sheet:
+    """The scores of one run so far."""
+
+    calibration: Calibration
+    thresholds: np.ndarray
+
+    def __init__(self, images: int, tags: int) -> None:
+        self.scores = np.empty((images, tags), np.float32)  # a row takes no memory until written
+        self.done = np.zeros(images, bool)
+        self.taught = 0  # how many images the calibration was learnt from
+
+    def probability(self, scores: np.ndarray) -> np.ndarray:
+        probability = np.empty_like(scores)
+        for rows in row_blocks(*scores.shape):
+            probability[rows] = self.calibration(scores[rows])
+        return probability
+
+    def predictions(self, blank: Predictions, rows: np.ndarray | slice) -> Predictions:
+        scores = self.scores[rows]
+        return replace(
+            blank,
+            ranking=scores,
+            probability=self.probability(scores),
+            thresholds=self.thresholds,
+            ready=self.done[rows],
+        )
 
 
 class BatchScoring:
@@ -29,6 +59,7 @@ class BatchScoring:
     ) -> None:
         self._tagger, self._vectors = tagger, vectors
         self._training = rows = np.flatnonzero(_answered(answers))
+        self._sheet: _Sheet | None = None  # of a run that was cut short
         self._room = len(rows) * (1 + MOST_GROWTH * (len(rows) >= SETTLED_FROM))
         tagger.fit(
             vectors.values[rows],
@@ -46,6 +77,7 @@ class BatchScoring:
         self._room -= lost
         if len(self._training) + new.sum() > self._room or (lost and not tagger.FORGETS):
             return False
+        self._sheet = None
         tagger.relabel(self.positions[rows[~new]], answers[~new])
         if len(added := rows[new]):
             tagger.extend(vectors.values[added], answers[new], vectors.groups[added], added)
@@ -53,40 +85,52 @@ class BatchScoring:
             self.positions = self._placed()
         return True
 
-    def predict(self, blank: Predictions, first: np.ndarray, progress: Progress) -> Predictions:
-        """Predictions like `blank`, whose rows may stop short of the last training image."""
+    def predict(
+        self, blank: Predictions, first: np.ndarray | None, progress: Progress
+    ) -> Predictions:
+        """Predictions like `blank`, whose rows may stop short of the last training image.
+
+        Given `first`, it starts with those, and hands over a `Patch` now and then. A run that is
+        cancelled resumes, unless the labels have changed.
+        """
         images = len(blank.ready)
-        urgent = np.concatenate([first, some(self._training, FIRST_CALIBRATION)])
-        order = np.concatenate([urgent, np.arange(images), self._training])
+        sheet = self._sheet = self._sheet or _Sheet(len(self.positions), len(blank.tags))
+        examples = some(self._training, FIRST_CALIBRATION)
+        urgent = examples if first is None else np.r_[examples, first]
+        order = np.r_[urgent, :images, self._training]
         order = order[np.sort(np.unique(order, return_index=True)[1])]
         order = order[self._vectors.readable[order]]
-        scores = np.full((len(self.positions), self._tagger.Y_.shape[1]), -np.inf, np.float32)
-
-        def so_far(rows: np.ndarray) -> Predictions:
-            taught = np.intersect1d(rows, self._training)
-            answers = self._tagger.Y_[self.positions[taught]]
-            calibration = Calibration.learn(scores[taught], answers)
-            return replace(
-                blank,
-                ranking=scores[:images].copy(),
-                probability=calibration(scores[:images]),
-                thresholds=learn_thresholds(calibration(scores[taught]), answers),
-                ready=np.isin(np.arange(images), rows),
-            )
-
         progress.stage("Predicting tags", len(order))
-        done, size, shown = 0, 8, -np.inf
-        while done < len(order):
-            rows, started = order[done : done + size], time.monotonic()
-            scores[rows] = self._scores(rows)
-            done += len(rows)
+        progress.advance(np.count_nonzero(sheet.done))
+        order = order[~sheet.done[order]]
+        urgent = urgent[self._vectors.readable[urgent]]
+        unsent, sent = np.zeros(len(sheet.done), bool), -np.inf
+        unsent[urgent] = True
+        for rows in _batches(order):
+            sheet.scores[rows], sheet.done[rows], unsent[rows] = self._scores(rows), True, True
             progress.advance(len(rows))
-            now = time.monotonic()
-            size = int(np.clip(size * BATCH_SECONDS / (now - started + 1e-6), 1, 4 * size))
-            if len(urgent) <= done < len(order) and now - shown > PARTIAL_SECONDS:
-                progress.partial(so_far(order[:done]))
-                shown = time.monotonic()
-        return so_far(order)
+            pause = PARTIAL_SECONDS / (4 if unsent[urgent].any() else 1)
+            due = sheet.done[examples].all() and time.monotonic() > sent + pause
+            if first is not None and due and rows[-1] != order[-1]:
+                # As the calibration improves, the images that were sent are sent again.
+                unsent |= self._calibrate(sheet, final=False) & sheet.done
+                part = np.flatnonzero((unsent & sheet.done)[:images])
+                progress.partial(Patch(part, sheet.predictions(blank, part)))
+                unsent, sent = unsent & ~sheet.done, time.monotonic()
+        self._calibrate(sheet, final=True)
+        self._sheet = None
+        sheet.scores[~sheet.done] = -np.inf
+        return sheet.predictions(blank, slice(images))
+
+    def _calibrate(self, sheet: "_Sheet", final: bool) -> bool:
+        """On the training images scored so far, if there are enough more to make it worth while."""
+        taught = np.sort(self._training[sheet.done[self._training]])
+        if not final and (len(taught) < 2 * sheet.taught or sheet.taught > SETTLED_FROM):
+            return False
+        scores, answers = sheet.scores[taught], self._tagger.Y_[self.positions[taught]]
+        sheet.taught, sheet.calibration = len(taught), Calibration.learn(scores, answers)
+        sheet.thresholds = learn_thresholds(sheet.probability(scores), answers)
+        return True
 
     def _placed(self) -> np.ndarray:
         """A copy of a training image is held out with it, whichever split it is in."""
@@ -109,3 +153,13 @@ class BatchScoring:
 
 def _answered(answers: np.ndarray) -> np.ndarray:
     return answers.max(axis=1, initial=UNKNOWN) > UNKNOWN
+
+
+def _batches(order: np.ndarray) -> Iterator[np.ndarray]:
+    """Runs of it, each sized by how long the caller took over the last."""
+    done, size = 0, 1
+    while done < len(order):
+        started = time.monotonic()
+        yield order[done : done + size]
+        done += size
+        size = int(np.clip(size * BATCH_SECONDS / (time.monotonic() - started + 1e-6), 1, 4 * size))

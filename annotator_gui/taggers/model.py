@@ -61,11 +61,11 @@ class Model:
         return isinstance(self._scoring, LiveScoring) and self._scoring.refit_due
 
     def predict(self, progress: Progress = SILENT, first: np.ndarray | None = None) -> Predictions:
-        """Held-out predictions for all images. A slow method streams them, from `first` on."""
+        """Held-out predictions for all images. Given `first`, a slow method streams patches."""
         blank = self._blank(self._images)
         if self._scoring is None:
             return blank
-        return self._scoring.predict(blank, np.array([] if first is None else first, int), progress)
+        return self._scoring.predict(blank, first, progress)
 
     def predict_rows(self, rows: np.ndarray) -> Predictions | None:
         """Predictions for some images only, if the method has them at hand."""
@@ -91,9 +91,7 @@ class Model:
         if not changed.any():
             return True
         rows, answers = rows[changed], answers[changed]
-        self._yeses += np.count_nonzero(answers == YES) - np.count_nonzero(
-            self._answers[rows] == YES
-        )
+        self._yeses += int((answers == YES).sum() - (self._answers[rows] == YES).sum())
         self._answers[rows] = answers
         return not self._advice() and self._scoring.relabel(rows, answers)
 

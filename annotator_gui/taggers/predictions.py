@@ -27,6 +27,19 @@ def best_columns(scores: np.ndarray, count: int) -> np.ndarray:
     return best
 
 
+def top_mask(scores: np.ndarray, count: int = TOP) -> np.ndarray:
+    """Which of each row's columns are among its `count` highest."""
+    chosen = np.zeros(scores.shape, bool)
+    np.put_along_axis(chosen, best_columns(scores, count), True, axis=1)
+    return chosen
+
+
+@dataclass(frozen=True)
+class Patch:
+    rows: np.ndarray
+    predictions: "Predictions"  # of those rows
+
+
 @dataclass
 class Predictions:
     """Rows and columns are those of the dataset's `Labels`."""

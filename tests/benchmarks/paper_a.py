@@ -25,7 +25,7 @@ from annotator_gui.metrics.intervals import Resampling, interval_around
 from annotator_gui.metrics.tagging import score_tags
 from annotator_gui.taggers.catalog import tagger_class
 from annotator_gui.taggers.model import Model
-from annotator_gui.taggers.predictions import TOP, best_columns
+from annotator_gui.taggers.predictions import top_mask
 from annotator_gui.taggers.settings import Recipe
 
 COREL5K = Path(__file__).parents[3] / "shared" / "data" / "corel5k"
@@ -60,12 +60,6 @@ GROUPS = [
 ]
 
 
-def chosen_from(scores):
-    chosen = np.zeros(scores.shape, bool)
-    np.put_along_axis(chosen, best_columns(scores, TOP), True, axis=1)
-    return chosen
-
-
 def print_accuracy(dataset, vectors, leave_one_out):
     answers = dataset.labels.answers()
     test = np.flatnonzero(dataset.labels.splits == Split.TEST)
@@ -84,7 +78,7 @@ def print_accuracy(dataset, vectors, leave_one_out):
             else:
                 truth, scores = answers[test], tagger.decision_function(vectors.values[test])
             milliseconds = 1000 * (time.process_time() - started) / len(scores)
-            chosen = chosen_from(scores)
+            chosen = top_mask(scores)
             got = score_tags(truth, chosen, scores)
             common = [
                 score_tags(truth[:, most_used[:n]], chosen[:, most_used[:n]]).f1 for n in (49, 70)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from annotator_gui.dataset.labels import NO, UNKNOWN, YES
+from annotator_gui.progress import Cancelled, Progress
 from annotator_gui.taggers import batch_scoring
 from tests.taggers.ridge.worlds import World
 
@@ -50,3 +51,31 @@ def test_many_new_examples_take_a_new_model(world):
     model = world.fit("mbrm")
     label(world, slice(120, None), 0)
     assert not model.follow(world.labels)
+
+
+class Impatient(Progress):
+    """Cancels as soon as it has been shown these rows."""
+
+    def __init__(self, rows):
+        self.waiting, self.shown = set(rows), {}
+
+    def partial(self, patch):
+        self.shown |= dict(zip(patch.rows.tolist(), patch.predictions.ranking, strict=True))
+        if self.waiting <= set(self.shown):
+            raise Cancelled
+
+
+def test_a_slow_method_streams_the_images_in_sight_first_and_resumes(world, monkeypatch):
+    monkeypatch.setattr(batch_scoring, "BATCH_SECONDS", 0)
+    monkeypatch.setattr(batch_scoring, "PARTIAL_SECONDS", 0)
+    expected, model, scored = world.fit("mbrm").predict(), world.fit("mbrm"), []
+    score = model.tagger._scores
+    monkeypatch.setattr(model.tagger, "_scores", lambda query: scored.append(1) or score(query))
+    for in_sight in ([125, 126], [90, 128], [126]):
+        with pytest.raises(Cancelled):
+            model.predict(watcher := Impatient(in_sight), np.array(in_sight))
+        for row in in_sight:
+            np.testing.assert_allclose(watcher.shown[row], expected.ranking[row], atol=1e-5)
+    assert len(scored) < 45
+    np.testing.assert_allclose(model.predict().probability, expected.probability, atol=1e-3)
+    assert len(scored) == 130

@@ -9,8 +9,6 @@ import pytest
 from annotator_gui import api
 from annotator_gui.dataset.labels import UNKNOWN, YES, Origin, Split
 from annotator_gui.errors import UserError
-from annotator_gui.progress import Progress
-from annotator_gui.taggers import batch_scoring
 from annotator_gui.taggers.catalog import METHODS
 from tests.taggers.ridge.worlds import World
 
@@ -80,19 +78,6 @@ def test_with_shuffled_labels_nothing_shown_is_better_than_chance(method):
     assert beaten[has].mean() < 0.58
     assert (predictions.chosen(None)[:, 2:] & has).sum() <= 3
     assert predictions.probability.mean() == pytest.approx(truth.mean(), rel=0.3)
-
-
-def test_a_slow_method_streams_the_images_on_screen_first(monkeypatch):
-    class Watcher(Progress):
-        def partial(self, result):
-            shown.append(result)
-
-    shown = []
-    monkeypatch.setattr(batch_scoring, "BATCH_SECONDS", 0)
-    final = World(100).fit("mbrm").predict(Watcher(), np.array([97, 98]))
-    assert shown[0].ready[[97, 98]].all()
-    assert not shown[0].ready.all()
-    np.testing.assert_array_equal(shown[0].ranking[97], final.ranking[97])
 
 
 def test_what_takes_a_new_model():

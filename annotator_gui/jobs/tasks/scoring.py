@@ -10,7 +10,7 @@ from annotator_gui.jobs.remembered import recall, remember
 from annotator_gui.jobs.workbench import Workbench
 from annotator_gui.progress import Progress
 from annotator_gui.taggers.catalog import features_for, make_tagger, tagger_class
-from annotator_gui.taggers.predictions import Predictions
+from annotator_gui.taggers.predictions import Patch, Predictions
 from annotator_gui.taggers.settings import Recipe, Setting, Value
 
 # More images than this to compute, and the features are left to the lane for long jobs.
@@ -27,12 +27,6 @@ class Scored:
 
 
 @dataclass(frozen=True)
-class Patch:
-    rows: np.ndarray
-    predictions: Predictions  # of those rows
-
-
-@dataclass(frozen=True)
 class MethodSettings:
     settings: tuple[Setting, ...]
     defaults: dict[str, Value]
@@ -43,7 +37,10 @@ class MethodSettings:
 def predict(
     workbench: Workbench, progress: Progress, recipe: Recipe, first: np.ndarray, patient: bool
 ) -> Scored:
-    """Partial results are `Predictions`. Only a `patient` call waits for many new features."""
+    """Only a `patient` call waits for many new features.
+
+    Partial results are the `Predictions` of an earlier run, or else a slow method's `Patch`es.
+    """
     features = features_for(recipe)
     recipe = replace(recipe, features=features)
     if earlier := recall(workbench.dataset, recipe):
@@ -52,7 +49,7 @@ def predict(
         vectors = workbench.vectors(features, progress, None if patient else FEW_IMAGES)
     except NotCached:
         return Scored(recipe, None)
-    predictions = workbench.model(recipe, progress).predict(progress, first)
+    predictions = workbench.model(recipe, progress).predict(progress, None if earlier else first)
     return Scored(recipe, predictions, tuple(vectors.problems))
 
 
@@ -63,7 +60,7 @@ def update(
     large = workbench.dataset.labels.states.size > MANY_PAIRS
     if large and (part := model.predict_rows(in_sight)):
         return Patch(in_sight, part)
-    return model.predict(progress)
+    return model.predict(progress, in_sight)
 
 
 def settle(

@@ -68,7 +68,9 @@ class LiveScoring:
         self._tagger.relabel(rows, answers)
         return True
 
-    def predict(self, blank: Predictions, first: np.ndarray, progress: Progress) -> Predictions:
+    def predict(
+        self, blank: Predictions, first: np.ndarray | None, progress: Progress
+    ) -> Predictions:
         """Predictions like `blank`, whose rows may stop short of the last training image."""
         return self.predict_rows(blank, np.arange(len(blank.ready)))
 

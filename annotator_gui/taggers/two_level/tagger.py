@@ -87,7 +87,12 @@ class TwoLevel(Tagger):
     def recall(self, dataset: Dataset, vectors: Vectors, progress: Progress) -> None:
         # A selection is learnt from this dataset's tags, which have no say under a teacher.
         wanted = self.use_selection and dataset.teacher is None
-        if wanted and (selection := kept_selection(dataset, vectors, progress)):
+        if not wanted or not (selection := kept_selection(dataset, vectors, progress)):
+            return
+        # A limit leaves some descriptors so few dimensions that an equal say would be noise.
+        if selection.plan.keep < 1 and not self.weigh_descriptors:
+            progress.note("The genetic selection is not used: it needs weighted descriptors.")
+        else:
             self.selected = selection.mask
             progress.note(f"Using the genetic selection: {selection.summary}.")
 

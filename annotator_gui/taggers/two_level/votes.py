@@ -5,7 +5,7 @@ from scipy.sparse import csr_array
 
 from annotator_gui.dataset.labels import UNKNOWN, YES
 from annotator_gui.metrics.tagging import score_tags
-from annotator_gui.taggers.predictions import TOP, best_columns
+from annotator_gui.taggers.predictions import TOP, top_mask
 
 DOUBT = 0.2  # a neighbour who was never asked about a tag counts as this much of a "no"
 
@@ -31,12 +31,6 @@ def vote_shares(neighbours: np.ndarray, weights: np.ndarray, Y: np.ndarray) -> n
     if (unknown := answers == UNKNOWN).any():
         votes /= 1 - (1 - DOUBT) * (ballots @ unknown)
     return votes
-
-
-def top_mask(scores: np.ndarray, count: int = TOP) -> np.ndarray:
-    chosen = np.zeros(scores.shape, bool)
-    np.put_along_axis(chosen, best_columns(scores, count), True, axis=1)
-    return chosen
 
 
 def f1_of(scores: np.ndarray, Y: np.ndarray) -> float:

@@ -8,6 +8,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter, QPainterPath
 
+from annotator_gui.dataset.formats.wording import counted
 from annotator_gui.dataset.labels import NO, YES
 from annotator_gui.features.catalog import FEATURES
 from annotator_gui.jobs.tasks.lab import Explained
@@ -76,6 +77,8 @@ def marked(explained: Explained, tag: int) -> tuple[str, str]:
 
 
 class ClusterFigure(Canvas):
+    COUNTED = "image"  # what a card's cluster is made of
+
     def show_members(self, cluster: Cluster) -> Callable[[], None]:
         return partial(self.state.view.show_rows, cluster.members, f"Cluster {cluster.name}")
 
@@ -101,8 +104,8 @@ class ClusterFigure(Canvas):
         box(painter, area, tint(colour, 0.09), tint(colour, 0.45), radius=8)
         line = QRectF(inner.x(), inner.y(), inner.width(), 19)
         write(painter, line, cluster.name, 14, bold=True)
-        size = f"{cluster.size:,} image{'s' * (cluster.size != 1)}"
-        write(painter, line, size, 12, palette.muted, RIGHT)
+        size = counted(cluster.size, self.COUNTED)
+        write(painter, line.adjusted(26, 0, 0, 0), size, 12, palette.muted, RIGHT)
         if tags:
             write_main_tags(painter, line.translated(0, 18), cluster, tags, 12)
         places = cells(inner.adjusted(0, 40 if tags else 23, 0, 0), *grid)

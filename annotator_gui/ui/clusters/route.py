@@ -26,11 +26,12 @@ from annotator_gui.ui.widgets.page import Page
 
 SHARES = (0.2, 0.2, 0.4, 0.2)  # of the width: visual, semantic, neighbours, tags
 ARROW = 22
-TALLEST = 330
+TALLEST = 640
 
 
 class RouteFigure(ClusterFigure):
     LEAST_SIZE = (900, 180)
+    COUNTED = "training image"
 
     def __init__(self, state: AppState) -> None:
         super().__init__(state, "The image's route through the clusters")
@@ -108,6 +109,8 @@ class RoutePage(Page):
             parts.append("this image's own tags are held out")
         if recipe != self.state.modelling.active:
             parts.append("not the model in use")
+        if self._renumbered(explained):
+            parts.append("clustered again since your edits, so its numbers differ from Clusters")
         self.basis.setText(" · ".join(parts))
         chosen = min(self.figure.search, len(route.searches) - 1)
         self.descriptor.clear()
@@ -116,6 +119,13 @@ class RoutePage(Page):
         self.descriptor.setVisible(len(route.searches) > 1)
         self.figure.explained = explained
         self._choose(chosen)
+
+    def _renumbered(self, explained: Explained) -> bool:
+        overview, searches = self.state.clustering.overview, explained.explanation.searches
+        if not (overview and self.state.clustering.behind and isinstance(explained.image, int)):
+            return False
+        there = overview.hierarchy.leaves[overview.routes[explained.image]].name
+        return all(search.hierarchy.leaves[search.leaf].name != there for search in searches)
 
     def _choose(self, search: int) -> None:
         self.figure.search = search

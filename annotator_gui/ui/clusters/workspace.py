@@ -3,6 +3,7 @@
 from PySide6.QtCore import QRectF
 from PySide6.QtWidgets import QFrame, QScrollArea, QStackedLayout
 
+from annotator_gui.dataset.formats.wording import counted
 from annotator_gui.taggers.two_level.explanation import Overview
 from annotator_gui.ui.clusters.board import Board
 from annotator_gui.ui.clusters.figure import features_title
@@ -69,7 +70,7 @@ class ClustersWorkspace(Page):
 
     def _describe(self, overview: Overview) -> None:
         visual, leaves = len(overview.hierarchy.visual), len(overview.hierarchy.leaves)
-        title = f"{visual} cluster{'s' * (visual != 1)} by looks"
+        title = f"{counted(visual, 'cluster')} by looks"
         self.title.setText(title + f", split into {leaves} by tags" * (leaves > visual))
         basis = features_title(overview.features)
         if self.state.clustering.recipe == self.state.modelling.active:

@@ -1,6 +1,7 @@
 """Which model is in use, and keeping its predictions in step with the labels."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -8,11 +9,12 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.messages import Failure
 from annotator_gui.jobs.tasks import scoring
-from annotator_gui.taggers.predictions import Predictions
+from annotator_gui.taggers.predictions import Patch, Predictions
 from annotator_gui.taggers.settings import Recipe
 from annotator_gui.ui.state.document import Document
 from annotator_gui.ui.state.jobs import Jobs
 from annotator_gui.ui.state.notices import Notices
+from annotator_gui.ui.state.stream import Stream
 from annotator_gui.ui.state.view import View
 
 SCORING, FEATURES = "scoring", "features"
@@ -38,6 +40,7 @@ class Modelling(QObject):
         self._behind = False
         self._patched = False  # whether only some of the predictions on show are up to date
         self._streaming: Recipe | None = None
+        self._stream = Stream(self, view, partial(jobs.pending, SCORING))
         self._pause = QTimer(self, singleShot=True, interval=SETTLE_AFTER_MS)
         self._pause.timeout.connect(self._settle)
         document.opened.connect(self._start)
@@ -69,11 +72,15 @@ class Modelling(QObject):
     def _predict(self, recipe: Recipe, patient: bool = False) -> None:
         self._notices.withdraw(SCORING)
         self._streaming = None
+        self._ask(recipe, patient or recipe.features == QUICK_FEATURES)
+
+    def _ask(self, recipe: Recipe, patient: bool = True) -> None:
+        self._stream.note_request()
         self._jobs.submit(
             Lane.SCORES,
             scoring.predict,
-            *(recipe, self._view.on_screen, patient or recipe.features == QUICK_FEATURES),
-            on_partial=lambda partial: self._show_partial(recipe, partial),
+            *(recipe, self._in_sight(), patient),
+            on_partial=partial(self._show_partial, recipe),
             on_result=self._predicted,
             on_failure=self._failed,
             on_cancel=self._offer_to_resume,
@@ -81,13 +88,26 @@ class Modelling(QObject):
             interrupt=True,
         )
 
-    def _show_partial(self, recipe: Recipe, partial: Predictions) -> None:
-        shown = self._document.predictions
-        if self._streaming is not recipe:
-            self._streaming, self.active = recipe, None
-            self._show(partial)
-        elif shown is None or partial.ready.sum() > shown.ready.sum():
-            self._document.set_predictions(partial)
+    def _show_partial(self, recipe: Recipe, part: Predictions | Patch) -> None:
+        first, self._streaming, self.active = self._streaming is not recipe, recipe, None
+        if isinstance(part, Predictions):
+            self._show(part)
+            return
+        if first:
+            images, some = len(self._document.dataset), part.predictions
+            self._show(Predictions.none(some.source, some.tags, images))
+        self._show_streamed(partial(self._ask, recipe), part)
+
+    def _show_streamed(self, ask_again: Callable[[], None], patch: Patch) -> None:
+        self._patch(patch)
+        self._stream.note_answer(ask_again)
+        if self._behind:
+            self._update()
+
+    def _patch(self, patch: Patch) -> None:
+        if shown := self._document.predictions:
+            self._patched = True
+            self._document.set_predictions(shown.patched(patch.rows, patch.predictions))
 
     def _predicted(self, scored: scoring.Scored) -> None:
         if scored.predictions is None:
@@ -123,17 +143,24 @@ class Modelling(QObject):
         """One update at a time, so that steady editing still sees each one's result."""
         self._pause.stop()
         self._behind = True
-        if self.active and not self._jobs.pending(SCORING):
+        if self._stream.flowing:
             self._behind = False
-            self._submit_quietly(scoring.update, self.active, self._in_sight())
+            self._stream.ask_again()
+        elif self.active and not self._jobs.pending(SCORING):
+            self._behind = False
+            self._ask_for_update()
+
+    def _ask_for_update(self) -> None:
+        self._stream.note_request()
+        self._submit_quietly(scoring.update, self.active, self._in_sight())
 
     def _in_sight(self) -> np.ndarray:
+        """The most urgent first."""
         view = self._view
         start = view.position_of(view.current) or 0
         current = np.array([] if view.current is None else [view.current], int)
-        return np.unique(
-            np.concatenate([view.on_screen, view.rows[start : start + AHEAD], current])
-        )
+        rows = np.concatenate([current, view.on_screen, view.rows[start : start + AHEAD]])
+        return np.array(list(dict.fromkeys(rows.tolist())), int)
 
     def _settle(self) -> None:
         if self.active and self._document.predictions and not self._jobs.pending(SCORING):
@@ -142,13 +169,12 @@ class Modelling(QObject):
             self._submit_quietly(scoring.settle, self.active, shown, self._patched)
 
     def _submit_quietly(self, task: Callable[..., object], *arguments: object) -> None:
-        def finished(result: Predictions | scoring.Patch | None) -> None:
+        def finished(result: Predictions | Patch | None) -> None:
             if isinstance(result, Predictions):
                 self._patched = False
                 self._document.set_predictions(result)
-            elif result and (shown := self._document.predictions):
-                self._patched = True
-                self._document.set_predictions(shown.patched(result.rows, result.predictions))
+            elif result:
+                self._patch(result)
             if self._behind or task is scoring.update:
                 self._carry_on()
 
@@ -157,8 +183,10 @@ class Modelling(QObject):
             task,
             *arguments,
             on_result=finished,
+            on_partial=partial(self._show_streamed, self._ask_for_update),
             on_cancel=self._offer_to_resume,
             slot=SCORING,
+            interrupt=self._stream.flowing,
         )
 
     def _carry_on(self) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from annotator_gui.dataset.formats.wording import counted
 from annotator_gui.taggers.hyperplane_tree.explanation import TreeExplanation
 from annotator_gui.ui.tree.geometry import Branch, Card, Kind
 
@@ -35,7 +36,7 @@ def card_tip(tree: TreeExplanation, card: Card, tags: Sequence[str]) -> str:
         Kind.SHED: f"Set aside by {card.splits} splits.",
     }[card.kind]
     return (
-        f"{size} image{'s' * (size != 1)}: {', '.join(main_tags(tree, card.members, tags, 6))}\n"
+        f"{counted(size, 'image')}: {', '.join(main_tags(tree, card.members, tags, 6))}\n"
         f"Tag entropy H = {tree.meaning.entropy(card.members):.2f}\n"
         f"Probability that the image belongs here: {percent(card.probability)}\n"
         f"{what} Click to show them."
@@ -46,5 +47,7 @@ def branch_tip(branch: Branch) -> str:
     tip = f"Probability of this branch: {percent(branch.chance)}"
     if branch.margin is None:
         return tip
+    if branch.target.on_path and branch.chance < 0.5:
+        tip += "\nThe other branch splits further, so the likeliest single group lies this way."
     side = "this" if branch.margin > 0 else "the other"
     return f"{tip}\nSVM margin {signed(branch.margin)}: the image lies on {side} side."

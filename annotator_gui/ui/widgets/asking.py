@@ -15,6 +15,7 @@ from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.widgets.basics import STRETCH, EmptyState, across, down, framed
 
 PATIENCE_MS = 600  # for which the last answer stays up, so that a quick one does not flicker
+BUSY_MS = 180  # after which a line over it says that another is coming
 
 
 class Asking(QStackedWidget):
@@ -41,6 +42,12 @@ class Asking(QStackedWidget):
         self.setFocusProxy(self._waiting)
         self._patience = QTimer(self, singleShot=True, interval=PATIENCE_MS)
         self._patience.timeout.connect(self._show_wait)
+        self._busy = QProgressBar(self, textVisible=False, maximum=0)
+        self._busy.setAccessibleName("Working")
+        self._busy.setFixedHeight(3)
+        self._busy.hide()
+        self._hint = QTimer(self, singleShot=True, interval=BUSY_MS)
+        self._hint.timeout.connect(self._show_busy)
         state.jobs.activity.connect(self._show_progress)
         state.document.opened.connect(self.forget)
 
@@ -62,6 +69,7 @@ class Asking(QStackedWidget):
         def send() -> None:
             self._next = None
             self._patience.start()
+            self._hint.start()
             self._jobs.submit(
                 lane,
                 answer,
@@ -95,6 +103,7 @@ class Asking(QStackedWidget):
         self.say("")
 
     def _turn_to(self, page: QWidget) -> None:
+        self._busy.hide()
         focus = self.window().focusWidget()
         had_focus = focus is not None and self.isAncestorOf(focus)
         if page is not self.currentWidget():
@@ -139,6 +148,12 @@ class Asking(QStackedWidget):
             self._next()
         else:
             self.say("Nothing to show", failure.message)
+
+    def _show_busy(self) -> None:
+        if self._patience.isActive() and self.currentWidget() is self._content:
+            self._busy.setFixedWidth(self.width())
+            self._busy.raise_()
+            self._busy.show()
 
     def _show_wait(self) -> None:
         self._turn_to(self._waiting)
