@@ -101,7 +101,7 @@ class BatchScoring:
         order = order[np.sort(np.unique(order, return_index=True)[1])]
         order = order[self._vectors.readable[order]]
         progress.stage("Predicting tags", len(order))
-        progress.advance(np.count_nonzero(sheet.done))
+        progress.advance(int(sheet.done.sum()))
         order = order[~sheet.done[order]]
         urgent = urgent[self._vectors.readable[urgent]]
         unsent, sent = np.zeros(len(sheet.done), bool), -np.inf
