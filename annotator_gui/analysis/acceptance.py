@@ -5,12 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from annotator_gui.dataset import project
+from annotator_gui.dataset.blocks import cells_where, per_row
 from annotator_gui.dataset.bulk import Plan
 from annotator_gui.dataset.labels import UNKNOWN, YES, Labels, Origin
 from annotator_gui.taggers.predictions import Predictions
 
 LOWEST_CONFIDENCE = 0.3
 ENOUGH_CHECKS = 30
+DOUBTFUL_FROM = 0.2
 
 
 @dataclass(frozen=True)
@@ -28,13 +30,25 @@ class Forecast:
         return f"Tags to add: {self.tags:,}. Expect {self.precision:.0%} to be right, {basis}."
 
 
+def doubtful(labels: Labels, predictions: Predictions, rows: np.ndarray) -> np.ndarray:
+    """(rows,) bool: whether the image may well have a tag that nobody has answered."""
+    scores = predictions.for_tags(labels.tags).probability
+
+    def of(some: slice) -> np.ndarray:
+        unanswered = labels.states[rows[some]] == UNKNOWN
+        return (unanswered & (scores[rows[some]] >= DOUBTFUL_FROM)).any(axis=1)
+
+    return per_row((len(rows), len(labels.tags)), of)
+
+
 class Acceptance:
     """The suggestions on `rows` that nobody has answered. A person's "no" is never overruled."""
 
     def __init__(self, labels: Labels, predictions: Predictions, rows: np.ndarray) -> None:
         predictions, self._tags = predictions.for_tags(labels.tags), labels.tags
         usable = predictions.ready & ~labels.excluded
-        likely, columns = np.nonzero(predictions.probability >= np.float32(LOWEST_CONFIDENCE))
+        scores, least = predictions.probability, np.float32(LOWEST_CONFIDENCE)
+        likely, columns = cells_where(scores.shape, lambda some: scores[some] >= least)
         self._rows, self._columns = likely[usable[likely]], columns[usable[likely]]
         pairs = self._rows, self._columns
         self._probability, states = predictions.probability[pairs], labels.states[pairs]

@@ -14,6 +14,7 @@ from annotator_gui.dataset.formats.export import ExportPlan, plan_export, write_
 from annotator_gui.dataset.labels import Origin, Split
 from annotator_gui.dataset.project import Editor, record_images
 from annotator_gui.dataset.project.steps import Step
+from annotator_gui.errors import UserError
 from annotator_gui.progress import SILENT, Progress
 from annotator_gui.taggers.predictions import Predictions
 
@@ -27,6 +28,7 @@ def tag(
     split: str | None = None,
     exclude: bool | None = None,
     confirm: bool = False,
+    finish: bool = False,
     dry_run: bool = False,
     predictions: Predictions | Callable[[], Predictions] | None = None,
     features: str | None = None,
@@ -35,19 +37,24 @@ def tag(
     """Edit the images that a filter matches, as one step. The plan's `rows` are those changed.
 
     Where a model has a say in the filter, the tags are unconfirmed unless `confirm` is set.
+    `finish` says that the images have no other tags than those they have now.
     """
+    if finish and (add or remove):
+        raise UserError("Add or remove tags first, and then finish in a step of its own.")
     editor, labels = Editor(dataset), dataset.labels
     editor.refresh()
     facts = facts_about(dataset, predictions, features, progress=progress)
     rows = np.flatnonzero(facts.matching(where))
     progress.note(f"The filter matches {bulk.images(len(rows))}.")
-    plans = [bulk.confirm(labels, rows)] if confirm else []
+    plans = [bulk.confirm(labels, rows)] if confirm and not finish else []
     if add or remove:
         origin = Origin.BULK if chosen_by_model(where) and not confirm else Origin.TYPED
         add, remove = ([tags] if isinstance(tags, str) else list(tags) for tags in (add, remove))
         plans.append(bulk.retag(labels, rows, add, remove, origin))
         if origin == Origin.BULK:
             progress.note("A model chose them, so the change is unconfirmed: see is:unconfirmed.")
+    if finish:
+        plans.append(bulk.finish(labels, rows))
     if split is not None:
         plans.append(bulk.assign_splits(labels, rows, Split[split.upper()]))
     if exclude is not None:

@@ -19,6 +19,7 @@ steps_option = click.option("--steps", type=click.IntRange(min=1), default=1, sh
 @click.option("--split", type=click.Choice(["train", "validation", "test", "none"], False))
 @click.option("--exclude/--include", default=None, help="Leave the images out, or bring them back.")
 @click.option("--confirm", is_flag=True, help="You have checked their tags that came in bulk.")
+@click.option("--finish", is_flag=True, help="They have no other tags: unknown becomes no.")
 @click.option("--dry-run", is_flag=True, help="Say what would change, and change nothing.")
 @dataset_options
 @model_options
@@ -29,12 +30,15 @@ def tag(
     split: str | None,
     exclude: bool | None,
     confirm: bool,
+    finish: bool,
     dry_run: bool,
     **options: Any,
 ) -> None:
     """Edit the images that match a filter, as one step that can be undone."""
-    if not (add or remove or split or confirm or exclude is not None):
-        raise click.UsageError("Give --add, --remove, --split, --exclude, --include or --confirm.")
+    if not (add or remove or split or confirm or finish or exclude is not None):
+        raise click.UsageError(
+            "Give --add, --remove, --split, --exclude, --include, --confirm or --finish."
+        )
     from annotator_gui import api
 
     inputs = Inputs(**options)
@@ -44,6 +48,7 @@ def tag(
             split=split,
             exclude=exclude,
             confirm=confirm,
+            finish=finish,
             dry_run=dry_run,
             predictions=lambda: predictions_for(inputs, dataset, progress),
             features=model_features(inputs),

@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from annotator_gui.dataset import project
+from annotator_gui.dataset.blocks import cells_where, per_row
 from annotator_gui.dataset.dataset import Dataset
-from annotator_gui.dataset.labels import NO, YES, Labels, Origin, Split
+from annotator_gui.dataset.formats.wording import counted
+from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Labels, Origin, Split
 from annotator_gui.dataset.vocabulary import checked_tag
 from annotator_gui.errors import UserError
 
@@ -19,7 +22,7 @@ class Plan:
     action: str  # "Add “tiger” to", which the count of images completes
     edits: list[project.Edit]
 
-    @property
+    @cached_property
     def rows(self) -> np.ndarray:
         return project.rows_of(self.edits)
 
@@ -37,7 +40,7 @@ def together(plans: list[Plan]) -> Plan:
 
 
 def images(count: int) -> str:
-    return "1 image" if count == 1 else f"{count:,} images"
+    return counted(count, "image")
 
 
 def quoted(tags: Sequence[str]) -> str:
@@ -105,17 +108,27 @@ def revert(dataset: Dataset, rows: np.ndarray) -> Plan:
     return Plan("Revert", [project.Revert(rows[project.edited(dataset, rows)])])
 
 
-def unconfirmed(labels: Labels, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
-    """(rows, tags) bool: the answers that were accepted unseen."""
-    return labels.origins[rows] == Origin.BULK
-
-
 def confirm(labels: Labels, rows: np.ndarray) -> Plan:
     """Stand behind the unconfirmed answers, so that they are trained on and scored."""
-    places, columns = np.nonzero(unconfirmed(labels, rows))
+    shape = len(rows), len(labels.tags)
+    places, columns = cells_where(shape, lambda some: labels.origins[rows[some]] == Origin.BULK)
     states = labels.states[rows[places], columns]
     edits = project.answer_pairs(labels.tags, rows[places], columns, states, Origin.ACCEPTED)
     return Plan("Confirm the tags accepted in bulk on", edits)
+
+
+def finish(labels: Labels, rows: np.ndarray) -> Plan:
+    """Say that the images have the tags they show and no others, as Enter does for one image.
+
+    An image that nobody has answered anything about stays unlabelled.
+    """
+
+    def is_open(some: slice) -> np.ndarray:
+        unknown = labels.states[rows[some]] == UNKNOWN
+        return ~unknown.all(axis=1) & (unknown.any(axis=1) | ~labels.complete[rows[some]])
+
+    begun = rows[per_row((len(rows), len(labels.tags)), is_open)]
+    return Plan("Finish labelling", [*confirm(labels, rows).edits, project.Complete(begun)])
 
 
 def _has(labels: Labels, rows: np.ndarray, tag: str) -> np.ndarray:

@@ -18,7 +18,7 @@ class Imported:
 
     labels: Labels
     format: str = "none"
-    description: str = "no labels"  # for people: "tag lists in labels.csv"
+    description: str = "no label file"  # for people: "tag lists in labels.csv"
     files: list[Path] = field(default_factory=list)  # the label files, unless one per image
     problems: list[Problem] = field(default_factory=list)
     folder: Path | None = None  # where the label files are, if there is one per image

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from annotator_gui.dataset.labels import YES, Labels, Split
+from annotator_gui.dataset.labels import Labels, Split
 from annotator_gui.errors import UserError
 
 
@@ -27,10 +27,13 @@ def stratified_split(
     split_of[groups[outside]] = labels.splits[outside]
 
     random = np.random.default_rng(seed)
-    has = labels.states[rows].T == YES
-    strata = [np.flatnonzero(has[column]) for column in np.argsort(has.sum(axis=1), kind="stable")]
-    for stratum in [*strata, np.arange(len(rows))]:
-        members = groups[rows[stratum]]
+    tagged, columns = labels.pairs()
+    asked = np.isin(tagged, rows, kind="table")
+    tagged, columns = tagged[asked], columns[asked]
+    ends = np.cumsum(np.bincount(columns))
+    strata = sorted(np.split(tagged[np.argsort(columns, kind="stable")], ends[:-1]), key=len)
+    for stratum in [*strata, rows]:
+        members = groups[stratum]
         waiting, sizes = np.unique(members[split_of[members] == Split.NONE], return_counts=True)
         if not len(waiting):
             continue

@@ -1,5 +1,6 @@
 """Tags as words: what may be a tag, which are probably the same, and completing one."""
 
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -31,6 +32,11 @@ def checked_tag(text: str) -> str:
     if any(unicodedata.category(letter) in ("Cc", "Cs") for letter in tag):
         raise UserError("A tag cannot hold a line break or other control character.")
     return tag
+
+
+def listed_tags(text: str) -> list[str]:
+    """The tags in a list that someone has typed or pasted."""
+    return list(dict.fromkeys(filter(None, map(clean_tag, re.split(r"[,|\n]", text)))))
 
 
 def completions(typed: str, tags: Sequence[str], weights: np.ndarray, most: int) -> list[int]:

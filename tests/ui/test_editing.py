@@ -138,6 +138,7 @@ def test_bulk_actions_vocabulary_and_history(window, demo_folder):
         return opened
 
     def changed_by(opened):
+        wait_until(opened.apply.isEnabled)
         promised, before = opened.apply.text(), labels.copy()
         click(opened.apply)
         before.add_tags(labels.tags)
@@ -155,7 +156,7 @@ def test_bulk_actions_vocabulary_and_history(window, demo_folder):
     view.select(0)
     accepting = bulk(bulk_forms.Accept)
     accepting.form.confidence.setValue(50)
-    assert "to be right" in accepting.form.outcome.text()
+    wait_until(lambda: "to be right" in accepting.form.outcome.text(), 10)
     answered = labels.states != UNKNOWN
     changed_by(accepting)
     assert not (labels.origins[answered] == Origin.BULK).any()
@@ -165,7 +166,6 @@ def test_bulk_actions_vocabulary_and_history(window, demo_folder):
     assert not commands.unconfirmed.isVisible()
 
     splitting = bulk(bulk_forms.Stratify)
-    wait_until(splitting.apply.isEnabled)
     changed_by(splitting)
     assert abs(np.mean(labels.splits == Split.TEST) - 0.2) < 0.05
 
@@ -193,7 +193,7 @@ def test_bulk_actions_vocabulary_and_history(window, demo_folder):
     for row in range(6):
         document.edit(Answer([row], "filler"), "Filler")
     activated(window)
-    press("Ctrl+H")
+    press("Ctrl+Shift+H")
     history = activated(window.findChild(HistoryPanel))
     wait_until(lambda: len(history.page.steps.steps) == 13, 10)
     history.page.list.setFocus()

@@ -72,10 +72,15 @@ class Complete(ImageEdit):
     def apply(self, dataset: Dataset) -> Undo:
         labels, vocabulary = dataset.labels, self.vocabulary or []
         widened = reversible.widen(labels, vocabulary)
-        part = labels.take(self.index)
-        part.complete[:] = True
-        self._answer(part, asked=_columns(labels, vocabulary))
-        return in_reverse([widened, reversible.put(labels, self.index, part)])
+        asked = _columns(labels, vocabulary)
+
+        def completed(rows: np.ndarray) -> Labels:
+            part = labels.take(rows)
+            part.complete[:] = True
+            self._answer(part, asked)
+            return part
+
+        return in_reverse([widened, reversible.rewrite(labels, self.index, completed)])
 
     def _answer(self, part: Labels, asked: np.ndarray) -> None:
         blank = asked & (part.states == UNKNOWN)
@@ -121,7 +126,7 @@ class Revert(ImageEdit):
     op = "revert"
 
     def apply(self, dataset: Dataset) -> Undo:
-        return reversible.put(dataset.labels, self.index, imported_labels(dataset, self.index))
+        return reversible.rewrite(dataset.labels, self.index, partial(imported_labels, dataset))
 
 
 @dataclass

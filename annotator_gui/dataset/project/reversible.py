@@ -4,6 +4,7 @@ An undo is a partial and never a closure, so that it can follow its dataset to a
 It names arrays and does not hold them, because others may have taken their place by then.
 """
 
+import pickle
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -13,6 +14,7 @@ from annotator_gui.dataset.blocks import row_blocks
 from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Labels, Origin
 
 Undo = Callable[[], object]
+FEW_ROWS = 16
 
 
 def nothing() -> None:
@@ -35,10 +37,17 @@ def overwrite(labels: Labels, array: str, index: np.ndarray | tuple, values: obj
     return partial(overwrite, labels, array, index, before)
 
 
-def put(labels: Labels, rows: np.ndarray, part: Labels) -> Undo:
-    before = labels.take(rows)
-    labels.put(rows, part)
-    return partial(labels.put, rows, before)
+def rewrite(labels: Labels, rows: np.ndarray, new: Callable[[np.ndarray], Labels]) -> Undo:
+    """Replace whole rows with what `new` gives for them, a block at a time."""
+    undos: list[Undo] = []
+    for block in row_blocks(len(rows), len(labels.tags)):
+        some, before = rows[block], labels.take(rows[block])
+        labels.put(some, new(some))
+        if len(some) <= FEW_ROWS:
+            undos.append(partial(labels.put, some, before))
+        else:  # pickled, labels take a few bytes for each image, and not two for each tag
+            undos.append(partial(_put_pickled, labels, some, pickle.dumps(before)))
+    return in_reverse(undos)
 
 
 def set_cells(
@@ -75,6 +84,10 @@ def rename(labels: Labels, old: str, new: str | None) -> Undo:
 def _call_each(undos: Sequence[Undo]) -> None:
     for undo in undos:
         undo()
+
+
+def _put_pickled(labels: Labels, rows: np.ndarray, part: bytes) -> None:
+    labels.put(rows, pickle.loads(part))
 
 
 def _narrow(labels: Labels, width: int) -> None:

@@ -1,7 +1,11 @@
 """Choosing a bulk action and its images, and seeing how many it will change."""
 
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+
 import numpy as np
-from PySide6.QtWidgets import QListWidget, QStackedWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QListWidget, QStackedWidget, QWidget
 
 from annotator_gui.dataset import bulk
 from annotator_gui.errors import UserError
@@ -17,6 +21,7 @@ class BulkDialog(Dialog):
         self._state = state
         self._plan: bulk.Plan | None = None
         self._forms: dict[int, Form] = {}
+        self._thread = ThreadPoolExecutor(1)
         # Taken now, so that a filter which is applied again cannot change them unseen.
         self._scopes = shown, selected = state.view.rows, np.flatnonzero(state.view.selected)
         self.scope = Switch(
@@ -52,10 +57,14 @@ class BulkDialog(Dialog):
 
     def _show_form(self, place: int) -> None:
         if place not in self._forms:
-            form = self._forms[place] = FORMS[place](self._state)
+            form = self._forms[place] = FORMS[place](self._state, self._thread)
             form.changed.connect(self._preview)
             self._stack.addWidget(form)
         self._stack.setCurrentWidget(self.form)
+        inside = self.form.findChildren(QWidget)
+        fields = [each for each in inside if _takes_tab(each)]
+        for pair in pairwise([*self.scope.buttons, self.choices, *fields]):
+            self.setTabOrder(*pair)
         self._preview()
 
     def _preview(self) -> None:
@@ -80,3 +89,8 @@ class BulkDialog(Dialog):
     def _stop(self) -> None:
         self._state.document.labels_changed.disconnect(self._preview)
         self._state.jobs.drop(FINDING_DUPLICATES)
+        self._thread.shutdown()  # an edit must not start while it reads the labels
+
+
+def _takes_tab(widget: QWidget) -> bool:
+    return bool(widget.focusPolicy() & Qt.FocusPolicy.TabFocus) and not widget.focusProxy()

@@ -1,10 +1,15 @@
 """One form for each bulk action. A form turns its fields and some rows into a `Plan`."""
 
+from collections.abc import Callable
+from concurrent.futures import Executor
+from functools import partial
+from typing import Any
+
 import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QSlider, QSpinBox, QWidget
 
-from annotator_gui.analysis.acceptance import LOWEST_CONFIDENCE, Acceptance
+from annotator_gui.analysis.acceptance import DOUBTFUL_FROM, LOWEST_CONFIDENCE, Acceptance, doubtful
 from annotator_gui.dataset import bulk
 from annotator_gui.dataset.labels import Origin, Split
 from annotator_gui.dataset.stratify import stratified_split
@@ -14,6 +19,7 @@ from annotator_gui.jobs.messages import Failure
 from annotator_gui.jobs.tasks import editing
 from annotator_gui.ui.editing.provenance import origin_for
 from annotator_gui.ui.editing.tag_field import TagField
+from annotator_gui.ui.errors.background import Background
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.widgets.basics import STRETCH, Item, Switch, across, down, framed, label
 
@@ -25,9 +31,12 @@ class Form(QWidget):
     title = ""
     advice = ""
 
-    def __init__(self, state: AppState) -> None:
+    def __init__(self, state: AppState, thread: Executor) -> None:
         super().__init__()
         self.state, self.document = state, state.document
+        self._background = Background(self, thread, self._worked_out)
+        self._asked: tuple[object, ...] = ()
+        self._answer: Any = None
         self.outcome = label(wrap=True)  # what else the plan will do, if the form has more to say
         self.outcome.hide()
         advice = label(self.advice, "muted", wrap=True)
@@ -39,6 +48,20 @@ class Form(QWidget):
     def plan(self, rows: np.ndarray) -> bulk.Plan:
         """Raises `UserError` to say what is still needed."""
         raise NotImplementedError
+
+    def off_thread(self, work: Callable[[], Any], *inputs: object) -> Any:
+        """The result of a pass over the whole dataset. Until it is in, raises `UserError`."""
+        if (asked := (self.document.dataset.journal.revision, *inputs)) != self._asked:
+            self._asked, self._answer = asked, UserError("Working it out…")
+            self._background.forget()
+            self._background.run(work, self._worked_out)
+        if isinstance(self._answer, UserError):
+            raise self._answer
+        return self._answer
+
+    def _worked_out(self, answer: object) -> None:
+        self._answer = answer
+        self.changed.emit()
 
     def tell(self, outcome: str) -> None:
         self.outcome.setText(outcome)
@@ -116,15 +139,13 @@ class Accept(Form):
         self.setFocusProxy(self.confidence)
         self._reading = label("80%")
         self.confidence.valueChanged.connect(lambda value: self._reading.setText(f"{value}%"))
-        self._acceptance: tuple[np.ndarray, Acceptance] | None = None
         return [across(label("Confidence from"), self.confidence, self._reading)]
 
     def plan(self, rows: np.ndarray) -> bulk.Plan:
         if (predictions := self.document.predictions) is None or not predictions.ready.any():
             raise UserError("There are no predictions yet.")
-        if self._acceptance is None or self._acceptance[0] is not rows:
-            self._acceptance = rows, Acceptance(self.document.labels, predictions, rows)
-        acceptance, confidence = self._acceptance[1], self.confidence.value() / 100
+        work = partial(Acceptance, self.document.labels, predictions, rows)
+        acceptance, confidence = self.off_thread(work, id(rows)), self.confidence.value() / 100
         self.tell(str(acceptance.forecast(confidence)))
         return acceptance.plan(confidence)
 
@@ -137,7 +158,33 @@ class Confirm(Form):
     )
 
     def plan(self, rows: np.ndarray) -> bulk.Plan:
-        return bulk.confirm(self.document.labels, rows)
+        return self.off_thread(partial(bulk.confirm, self.document.labels, rows), id(rows))
+
+
+class Finish(Form):
+    title = "Finish labelling"
+    advice = (
+        "Says that these images have the tags they show, those marked ~ included, and no others. "
+        "Images with no answer at all stay unlabelled."
+    )
+
+    def fields(self) -> list[Item]:
+        self.careful = QCheckBox(f"Leave those with a suggestion of {DOUBTFUL_FROM:.0%} or more")
+        self.careful.setChecked(True)
+        self.careful.toggled.connect(self.changed)
+        return [self.careful]
+
+    def plan(self, rows: np.ndarray) -> bulk.Plan:
+        labels = self.document.labels
+        predictions = self.document.predictions if self.careful.isChecked() else None
+
+        def work() -> tuple[bulk.Plan, int]:
+            sure = rows[~doubtful(labels, predictions, rows)] if predictions else rows
+            return bulk.finish(labels, sure), len(rows) - len(sure)
+
+        plan, left = self.off_thread(work, id(rows), predictions is None)
+        self.tell(f"That leaves {bulk.images(left)} to look at." * bool(left))
+        return plan
 
 
 class AssignSplit(Form):
@@ -181,8 +228,9 @@ class Stratify(Form):
             raise UserError(self._waiting)
         shares = {Split.VALIDATION: self.validation.value(), Split.TEST: self.test.value()}
         shares[Split.TRAIN] = 100 - sum(shares.values())
-        labels = self.document.labels
-        splits = stratified_split(labels, rows, self._groups, shares, self.seed.value())
+        labels, seed = self.document.labels, self.seed.value()
+        work = partial(stratified_split, labels, rows, self._groups, shares, seed)
+        splits = self.off_thread(work, id(rows), shares, seed)
         sizes = np.bincount(splits, minlength=len(Split))
         replaced = int(((labels.splits[rows] != splits) & (labels.splits[rows] > 0)).sum())
         self.tell(
@@ -230,7 +278,10 @@ class Revert(Form):
     advice = "Drops your edits to these images, and goes back to what the label file says."
 
     def plan(self, rows: np.ndarray) -> bulk.Plan:
-        return bulk.revert(self.document.dataset, rows)
+        return self.off_thread(partial(bulk.revert, self.document.dataset, rows), id(rows))
 
 
-FORMS = (Add, Remove, Replace, Accept, Confirm, AssignSplit, Stratify, Exclude, BringBack, Revert)
+FORMS = (
+    *(Add, Remove, Replace, Accept, Confirm, Finish),
+    *(AssignSplit, Stratify, Exclude, BringBack, Revert),
+)

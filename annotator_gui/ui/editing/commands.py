@@ -1,7 +1,6 @@
 """Binds the Edit menu, and puts its buttons in the window."""
 
 import json
-import re
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
@@ -11,13 +10,14 @@ from PySide6.QtCore import QMimeData, QObject
 from PySide6.QtWidgets import QApplication
 
 from annotator_gui.dataset import bulk
-from annotator_gui.dataset.labels import YES
+from annotator_gui.dataset.labels import YES, Origin
 from annotator_gui.dataset.project import Change, Editor
+from annotator_gui.dataset.vocabulary import listed_tags
 from annotator_gui.errors import UserError
 from annotator_gui.ui.editing import bulk_forms
 from annotator_gui.ui.editing.bulk_dialog import BulkDialog
+from annotator_gui.ui.editing.counts import UnconfirmedCount, UnlabelledCount
 from annotator_gui.ui.editing.history import HistoryPanel
-from annotator_gui.ui.editing.unconfirmed import UnconfirmedCount
 from annotator_gui.ui.editing.vocabulary import VocabularyDialog
 from annotator_gui.ui.editing.watching import Watcher
 from annotator_gui.ui.widgets.basics import button
@@ -37,7 +37,7 @@ class EditCommands(QObject):
         self._state = state = window.state
         self._inspector = window.desk.inspector
         self.watcher = Watcher(self, state)
-        self.unconfirmed = UnconfirmedCount(state)
+        self.unlabelled, self.unconfirmed = UnlabelledCount(state), UnconfirmedCount(state)
         self._history: HistoryPanel | None = None
         actions = state.actions
         for name, handler in {
@@ -46,6 +46,7 @@ class EditCommands(QObject):
             "history": self._show_history,
             "bulk": lambda: BulkDialog(state).open(),
             "bulk-accept": lambda: BulkDialog(state, bulk_forms.Accept).open(),
+            "bulk-finish": lambda: BulkDialog(state, bulk_forms.Finish).open(),
             "bulk-split": lambda: BulkDialog(state, bulk_forms.Stratify).open(),
             "vocabulary": lambda: VocabularyDialog(state).open(),
         }.items():
@@ -61,10 +62,11 @@ class EditCommands(QObject):
         window.desk.browse.tools.addWidget(
             button("Edit many…", actions["bulk"].trigger, "quiet", tip)
         )
-        tip = "Rename, merge or delete tags"
+        tip = "Add, rename, merge or delete tags"
         window.desk.tag_list.tools.addWidget(
             button("Edit…", actions["vocabulary"].trigger, "quiet", tip)
         )
+        window.status.tools.addWidget(self.unlabelled)
         window.status.tools.addWidget(self.unconfirmed)
         state.document.would_drop.connect(self._ask_to_drop)
 
@@ -94,7 +96,7 @@ class EditCommands(QObject):
 
     def _copy(self, row: int) -> None:
         labels = self._state.document.labels
-        standing = (labels.states[row] == YES) & ~bulk.unconfirmed(labels, np.array([row]))[0]
+        standing = (labels.states[row] == YES) & (labels.origins[row] != Origin.BULK)
         if not (tags := [labels.tags[column] for column in np.flatnonzero(standing)]):
             self._state.notices.say("This image has no confirmed tags to copy.")
             return
@@ -110,8 +112,7 @@ class EditCommands(QObject):
         if data and data.hasFormat(TAGS_TYPE):
             tags = json.loads(bytes(data.data(TAGS_TYPE).data()))
         else:
-            pieces = re.split(r"[,|\n]", QApplication.clipboard().text())
-            tags = list(dict.fromkeys(filter(None, map(str.strip, pieces))))
+            tags = listed_tags(QApplication.clipboard().text())
         try:
             if not 0 < len(tags) <= MOST_PASTED:
                 raise UserError(f"The clipboard must hold from 1 to {MOST_PASTED} tags.")

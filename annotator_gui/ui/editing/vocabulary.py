@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QHeaderView, QLineEdit, QStackedWidget, QTreeWidge
 from annotator_gui.dataset import project
 from annotator_gui.dataset.bulk import images, quoted
 from annotator_gui.dataset.formats.tag_lists import clean_tag
+from annotator_gui.dataset.formats.wording import counted
 from annotator_gui.dataset.labels import YES
-from annotator_gui.dataset.vocabulary import LONGEST_TAG, checked_tag, likely_duplicates
+from annotator_gui.dataset.vocabulary import checked_tag, likely_duplicates, listed_tags
 from annotator_gui.errors import UserError
 from annotator_gui.ui.editing.tag_field import TagField
 from annotator_gui.ui.state.app_state import AppState
@@ -31,7 +32,7 @@ class VocabularyDialog(Dialog):
         super().__init__(state.window, "Tags")
         self._state, self._document = state, state.document
         self._counts: dict[str, int] = {}
-        self.search = QLineEdit(placeholderText="Find or add a tag", maxLength=LONGEST_TAG)
+        self.search = QLineEdit(placeholderText="Find a tag, or add some: sky, sea")
         self.search.setAccessibleName("Find or add a tag")
         self.add = button("Add", self._add)
         self.tags = _table("Tags", ["Tag", "Images"])
@@ -45,7 +46,7 @@ class VocabularyDialog(Dialog):
         self._lay_out()
 
         self.search.textChanged.connect(self._list_tags)
-        self.search.returnPressed.connect(self.new_name.setFocus)
+        self.search.returnPressed.connect(self._find_or_add)
         self.tags.currentItemChanged.connect(self._offer)
         self.tags.itemActivated.connect(lambda: self.new_name.setFocus())
         self.new_name.textChanged.connect(self._offer)
@@ -81,9 +82,16 @@ class VocabularyDialog(Dialog):
         item = self.tags.currentItem()
         return item.text(0) if item else None
 
+    @property
+    def _new_tags(self) -> list[str]:
+        typed = self.search.text()
+        listed = [] if clean_tag(typed) in self._counts else listed_tags(typed)
+        return [tag for tag in listed if tag not in self._counts]
+
     def _refresh(self) -> None:
         labels = self._document.labels
-        counts = np.count_nonzero(labels.states == YES, axis=0)  # excluded images change too
+        left_out = np.count_nonzero(labels.states[labels.excluded] == YES, axis=0)
+        counts = self._document.tally.tags() + left_out  # excluded images change too
         self._counts = dict(zip(labels.tags, counts.tolist(), strict=True))
         self.new_name.offer(labels.tags)
         self._list_tags()
@@ -108,7 +116,9 @@ class VocabularyDialog(Dialog):
             item = QTreeWidgetItem(self.tags, [tag, f"{self._counts[tag]:,}"])
             item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         _choose(self.tags, next((listed.index(t) for t in (wanted, chosen) if t in listed), 0))
-        self.add.setEnabled(bool(wanted) and wanted not in self._counts)
+        new = self._new_tags
+        self.add.setText(f"Add {counted(len(new), 'tag')}" if len(new) > 1 else "Add")
+        self.add.setEnabled(bool(new))
         self._offer()
 
     def _offer(self) -> None:
@@ -116,11 +126,21 @@ class VocabularyDialog(Dialog):
         verb = "Merge" if new in self._counts else "Rename"
         self.rename.setText(f"{verb} on {images(self._counts.get(old, 0))}" if old else verb)
         self.rename.setEnabled(bool(old and new and old != new))
-        self.delete.setEnabled(old is not None)
+        for each in (self.new_name, self.delete):
+            each.setEnabled(old is not None)
+
+    def _find_or_add(self) -> None:
+        if self._chosen is None:
+            self._add()
+        else:
+            self.new_name.setFocus()
 
     def _add(self) -> None:
-        if tag := self._checked(self.search.text()):
-            self._document.edit(project.AddTag(tag), f"Add the tag {quoted([tag])}", announce=True)
+        if (tags := self._new_tags) and all(map(self._checked, tags)):
+            name = f"Add the tag {quoted(tags)}" if len(tags) == 1 else f"Add {len(tags):,} tags"
+            if self._document.edit([project.AddTag(tag) for tag in tags], name, announce=True):
+                self.search.clear()
+                self.search.setFocus()
 
     def _rename(self) -> None:
         if (old := self._chosen) and (new := self._checked(self.new_name.text())):

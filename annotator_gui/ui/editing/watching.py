@@ -5,8 +5,9 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import QObject, QTimer
 
-from annotator_gui.dataset import bulk, project
+from annotator_gui.dataset import bulk
 from annotator_gui.dataset.project import Change, Editor
+from annotator_gui.dataset.project.database import is_locked
 from annotator_gui.dataset.project.editor import FEW_IMAGES
 from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.tasks import editing
@@ -36,8 +37,11 @@ class Watcher(QObject):
 
     def look(self) -> None:
         dataset, notices = self._document.dataset, self._state.notices
-        if self._has_changed(dataset.project_file) and self._document.change(Editor.refresh):
-            notices.say("Took in edits from another window or command.")
+        if self._has_changed(dataset.project_file):
+            if is_locked(dataset.project_file):
+                del self._stamps[dataset.project_file]  # so as to look again next time
+            elif self._document.change(Editor.refresh):
+                notices.say("Took in edits from another window or command.")
         if changed := [file.name for file in self._label_files() if self._has_changed(file)]:
             text = (
                 f"{', '.join(changed[:3])} has changed on disk. Your edits will stay on top of it."
@@ -61,8 +65,7 @@ class Watcher(QObject):
     def _labels_changed(self, change: Change) -> None:
         if change.name and (len(change.rows) > FEW_IMAGES or not self._recorded):
             self._record.start()
-        if self._document.dataset.journal.file_said:
-            self._announce_conflicts()
+        self._announce_conflicts()
 
     def _record_images(self) -> None:
         dataset, self._recorded = self._document.dataset, True
@@ -75,9 +78,9 @@ class Watcher(QObject):
         )
 
     def _announce_conflicts(self) -> None:
-        rows = np.array([each.row for each in project.conflicts(self._document.dataset)], int)
-        if len(rows) == self._conflicts:
+        if len(self._document.conflicts) == self._conflicts:
             return
+        rows = np.array(sorted(self._document.conflicts), int)
         self._conflicts, view = len(rows), self._state.view
 
         def show() -> None:

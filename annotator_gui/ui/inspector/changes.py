@@ -1,6 +1,5 @@
 """How the current image differs from the label file, and the way back."""
 
-import numpy as np
 from PySide6.QtWidgets import QFrame
 
 from annotator_gui.dataset import project
@@ -45,7 +44,7 @@ class Changes(QFrame):
         changes = project.changes_of(dataset, row)
         self.summary.setText(f"Edited: {', '.join(changes)}" if changes else "")
         self.revert.setVisible(bool(changes))
-        self._conflict = next(iter(project.conflicts(dataset, among=np.array([row]))), None)
+        self._conflict = self._document.conflicts.get(row)
         self._dispute.setVisible(self._conflict is not None)
         if conflict := self._conflict:
             now, before = (

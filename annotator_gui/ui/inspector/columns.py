@@ -5,6 +5,7 @@ from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from annotator_gui.analysis.verdicts import Verdict
+from annotator_gui.taggers.best import TOP
 from annotator_gui.ui.inspector.comparison import Line
 from annotator_gui.ui.theme import colours, font, tint
 from annotator_gui.ui.widgets.basics import tooltip
@@ -62,6 +63,10 @@ class TagColumn(QWidget):
                 painter.drawText(area, Qt.TextFlag.TextWordWrap, self._when_empty)
             for index, line in enumerate(self.lines):
                 self._draw_line(painter, index, line)
+            if len(self.lines) > TOP and self.lines[TOP].key:  # where the top 5 ends
+                painter.fillRect(
+                    QRectF(0, TOP * self.line_height - 2, self.width(), 1), QColor(colours().line)
+                )
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         index = self._index_at(event.position())
@@ -127,8 +132,7 @@ class TagColumn(QWidget):
         painter.drawText(area, MIDDLE | Qt.AlignmentFlag.AlignRight, remark)
         room = int(area.width()) - painter.fontMetrics().horizontalAdvance(remark) - 4
         painter.setFont(font())
-        faint = line.key and not line.verdict and not line.ticked
-        painter.setPen(QColor(palette.muted if faint else palette.text))
+        painter.setPen(QColor(palette.muted if line.faint else palette.text))
         tag = painter.fontMetrics().elidedText(line.tag, Qt.TextElideMode.ElideRight, room)
         painter.drawText(area, MIDDLE, tag)
 

@@ -7,7 +7,8 @@ import numpy as np
 from annotator_gui.analysis.checklist import Checklist
 from annotator_gui.analysis.verdicts import Verdict, verdict_on
 from annotator_gui.dataset.labels import YES, Origin
-from annotator_gui.taggers.predictions import TOP
+from annotator_gui.taggers.best import TOP
+from annotator_gui.taggers.predictions import Predictions
 from annotator_gui.ui.widgets.painting import MEANINGS
 
 ORIGINS = {
@@ -28,55 +29,72 @@ class Line:
     key: str = ""  # what to press
     ticked: bool = False
     pointed_at: bool = False
+    faint: bool = False
     tip: str = ""
 
 
-def tag_lines(checklist: Checklist, pointed_at: int | None) -> list[Line]:
-    """The ticked set. A tag that the top 5 misses shows the rank that it got."""
-    labels, row = checklist.labels, checklist.row
-    ranked = checklist.ranked()
+def tag_lines(checklist: Checklist, top: int | None, pointed_at: int | None) -> list[Line]:
+    """The ticked set, marked as in the grid: `top` is as for `Predictions.chosen`.
+
+    A tag outside the top 5 shows the rank that it got.
+    """
+    labels, row, scores = checklist.labels, checklist.row, checklist.scores
+    ranked, chosen = checklist.ranked(), scores.chosen(top)[0] if scores else None
     ranks = np.zeros(len(labels.tags), int)
     ranks[ranked] = np.arange(1, len(ranked) + 1)
     lines = []
     for column in checklist.ticked():
         rank = ranks[column]
-        verdict = verdict_on(labels, row, column, bool(rank <= TOP) if rank else None)
+        predicted = bool(chosen[column]) if chosen is not None and rank else None
+        verdict = verdict_on(labels, row, column, predicted)
         is_label = labels.states[row, column] == YES
         story = ORIGINS[Origin(labels.origins[row, column])] if is_label else "Enter accepts it."
+        reason = [_reason(scores, top, column, rank)] if scores and rank else []
         lines.append(
             Line(
                 *(labels.tags[column], column, verdict, f"#{rank}" if rank > TOP else ""),
                 ticked=True,
                 pointed_at=column == pointed_at,
-                tip=f"{MEANINGS[verdict]}\n{story}",
+                tip="\n".join([MEANINGS[verdict], *reason, story]),
             )
         )
     return lines
 
 
-def suggestion_lines(checklist: Checklist) -> list[Line]:
-    """The top 5, judged against the labels, and the next few, which only offer themselves."""
+def suggestion_lines(checklist: Checklist, top: int | None) -> list[Line]:
+    """The top 5 and the next few. Those that are true or predicted are marked as in the grid."""
     if (scores := checklist.scores) is None:
         return []
-    labels, numbered, ticked = checklist.labels, checklist.numbered(), checklist.ticked()
-    lifted = scores.lifted(0)
+    labels, row, ticked = checklist.labels, checklist.row, checklist.ticked()
+    chosen, lifted = scores.chosen(top)[0], scores.lifted(0)
     lines = []
-    for place, column in enumerate(numbered):
-        verdict = verdict_on(labels, checklist.row, column, True) if place < TOP else None
-        probability = float(scores.probability[0, column])
-        tips = [MEANINGS[verdict] if verdict else "outside the top 5"]
-        tips += ["↑ In the top 5 in place of a likelier tag, for being rare."] * bool(
-            lifted[column]
-        )
-        tips += [f"{place + 1} {'unticks' if column in ticked else 'ticks'} it."]
+    for rank, column in enumerate(checklist.numbered(), 1):
+        is_marked = chosen[column] or labels.states[row, column] == YES
+        verdict = verdict_on(labels, row, column, bool(chosen[column])) if is_marked else None
+        probability, is_lifted = float(scores.probability[0, column]), bool(lifted[column])
+        tips = [
+            MEANINGS[verdict] if verdict else "not predicted",
+            _reason(scores, top, column, rank),
+            *["↑ In the top 5 in place of a likelier tag, for being rare."] * is_lifted,
+            f"{rank} {'unticks' if column in ticked else 'ticks'} it.",
+        ]
         lines.append(
             Line(
                 *(labels.tags[column], column, verdict),
-                remark=f"{'↑' * bool(lifted[column])}{probability:.2f}",
+                remark=f"{'↑' * is_lifted}{probability:.2f}",
                 bar=probability,
-                key=str(place + 1),
+                key=str(rank),
                 ticked=column in ticked,
+                faint=rank > TOP and not verdict,
                 tip="\n".join(tips),
             )
         )
     return lines
+
+
+def _reason(scores: Predictions, top: int | None, column: int, rank: int) -> str:
+    """Why a tag counts as predicted or not, with the window's switch where it is."""
+    if top is not None:
+        return f"It ranks #{rank}, and the switch compares the top {top}."
+    probability, threshold = scores.probability[0, column], scores.thresholds[column]
+    return f"It scores {probability:.2f}, and is suggested from {threshold:.2f}."

@@ -1,6 +1,5 @@
 """The field where a tag is typed. Any letter leads into it, and Enter leads back out."""
 
-import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
@@ -10,17 +9,17 @@ from annotator_gui.dataset.formats.tag_lists import clean_tag
 from annotator_gui.dataset.vocabulary import LONGEST_TAG
 from annotator_gui.ui.inspector.comparison import Line
 from annotator_gui.ui.inspector.tagging import Tagging
+from annotator_gui.ui.state.document import Document
 
 
 class TagEntry(QLineEdit):
     offers_changed = Signal()
 
-    def __init__(self, tagging: Tagging) -> None:
+    def __init__(self, tagging: Tagging, document: Document) -> None:
         super().__init__(maxLength=LONGEST_TAG)
         self.setAccessibleName("Add a tag")
-        self._tagging = tagging
+        self._tagging, self._document = tagging, document
         self._came_from: QWidget | None = None
-        self._counts: np.ndarray | None = None  # counted once for each tag that is typed
         self._offers: list[tuple[str, str]] = []  # a tag, and its count or "new tag"
         self._highlighted = 0
         self.textChanged.connect(self._offer)
@@ -74,12 +73,8 @@ class TagEntry(QLineEdit):
         typed, checklist = clean_tag(self.text()), self._tagging.checklist
         self._offers, self._highlighted = [], 0
         if typed and checklist:
-            tags = checklist.labels.tags
-            if self._counts is None or len(self._counts) != len(tags):
-                self._counts = checklist.labels.counts()
-            matches = checklist.matches(typed, self._counts, NUMBERED - 1)
-            self._offers = [(tags[column], f"{self._counts[column]:,}") for column in matches]
+            tags, counts = checklist.labels.tags, self._document.tally.tags()
+            matches = checklist.matches(typed, counts, NUMBERED - 1)
+            self._offers = [(tags[column], f"{counts[column]:,}") for column in matches]
             self._offers += [(typed, "new tag")] * (typed not in tags)
-        else:
-            self._counts = None
         self.offers_changed.emit()

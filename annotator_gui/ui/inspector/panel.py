@@ -9,7 +9,7 @@ from annotator_gui.analysis.verdicts import Verdict
 from annotator_gui.dataset import bulk
 from annotator_gui.dataset.labels import UNKNOWN, Split
 from annotator_gui.dataset.query import quote
-from annotator_gui.taggers.predictions import TOP
+from annotator_gui.taggers.best import TOP
 from annotator_gui.ui.inspector.changes import Changes
 from annotator_gui.ui.inspector.columns import TagColumn
 from annotator_gui.ui.inspector.comparison import Line, suggestion_lines, tag_lines
@@ -34,7 +34,7 @@ class Inspector(Page):
         self.facts = ElidedLabel(role="caption")
         self.truth = TagColumn("True tags", removable=True)
         self.top = TagColumn("Top 5, and more suggestions", least_lines=NUMBERED)
-        self.entry, self.changes = TagEntry(self.tagging), Changes(state)
+        self.entry, self.changes = TagEntry(self.tagging, state.document), Changes(state)
         self._truth_title, self._top_title = (
             ElidedLabel(role="caption"),
             ElidedLabel(role="caption"),
@@ -50,7 +50,7 @@ class Inspector(Page):
         self.viewer.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.take_keys_from(self.viewer)
         self.follow(self.tagging.changed, self.entry.offers_changed, state.view.selection_changed)
-        self.follow(state.document.predictions_changed)
+        self.follow(state.document.predictions_changed, state.document.rule_changed)
 
     def take_keys_from(self, widget: QWidget) -> None:
         """While `widget` has the focus, the tagging keys act on the current image."""
@@ -90,11 +90,12 @@ class Inspector(Page):
         self.name.setText(self.state.document.dataset.names[row])
         self.facts.setText(self._facts(checklist))
         self.changes.show_row(row)
-        settled = not checklist.confirm()
+        settled, top = not checklist.confirm(), self.state.document.top
         self._truth_title.setText("True tags" if settled else "Tags · Enter confirms")
+        numbers = ", or press a number" * bool(checklist.scores)
         self.truth.show_lines(
-            tag_lines(checklist, self.tagging.pointed_at),
-            "Labelled as having no tags." if settled else "None yet. Type one, or press a number.",
+            tag_lines(checklist, top, self.tagging.pointed_at),
+            "Labelled as having no tags." if settled else f"None yet. Type one{numbers}.",
         )
         self._reveal_pointed_tag()
         self.top.least_lines = min(NUMBERED, max(TOP, len(labels.tags) + 1))
@@ -106,7 +107,7 @@ class Inspector(Page):
             self.top.show_lines(self.entry.lines())
         else:
             self._top_title.setText("Top 5 · numbers tick" if checklist.scores else "Top 5")
-            self.top.show_lines(suggestion_lines(checklist), self._why_no_scores(row))
+            self.top.show_lines(suggestion_lines(checklist, top), self._why_no_scores(row))
 
     def _lay_out(self) -> None:
         # However many tags an image has, nothing else in the panel moves.

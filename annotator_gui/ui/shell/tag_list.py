@@ -12,7 +12,6 @@ from PySide6.QtWidgets import (
     QStyleOptionViewItem,
 )
 
-from annotator_gui.dataset.project import Change
 from annotator_gui.dataset.query import quote
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.state.view import Place
@@ -23,7 +22,6 @@ from annotator_gui.ui.widgets.page import Page
 Index = QModelIndex | QPersistentModelIndex
 COUNT = Qt.ItemDataRole.UserRole
 RECOUNT_AFTER_MS = 30
-BLOCK = 4096  # images counted together, so that an edit does not recount them all
 
 
 class TagCounts(QAbstractListModel):
@@ -86,7 +84,6 @@ class TagList(Page):
         super().__init__(state, RECOUNT_AFTER_MS)
         self.setProperty("role", "panel")
         self.counts = TagCounts()
-        self._block_counts: dict[int, np.ndarray] = {}
         self._bars = _CountBars(self)
         self.list = QListView(uniformItemSizes=True)
         self.list.setAccessibleName("Tags")
@@ -110,15 +107,10 @@ class TagList(Page):
         self.setLayout(down(top, self._stack, spacing=0))
         self.follow(state.document.labels_changed, self.search.textChanged)
         state.view.place_changed.connect(self._mark_filtered_tag)
-        state.document.opened.connect(self._block_counts.clear)
-        state.document.labels_changed.connect(self._forget_counts)
 
     def refresh(self) -> None:
         labels, wanted = self.state.document.labels, self.search.text().strip().casefold()
-        starts = range(0, len(labels.states), BLOCK)
-        for start in set(starts) - self._block_counts.keys():
-            self._block_counts[start] = labels.counts(slice(start, start + BLOCK))
-        counts = np.sum(list(self._block_counts.values()), axis=0)
+        counts = self.state.document.tally.tags()
         entries = [(labels.tags[c], int(counts[c])) for c in np.argsort(-counts, kind="stable")]
         self._bars.most = int(counts.max(initial=1))
         self.counts.show_entries([entry for entry in entries if wanted in entry[0].casefold()])
@@ -126,15 +118,10 @@ class TagList(Page):
         if entries:
             self._empty.say("No such tag", "Try fewer letters.")
         else:
-            self._empty.say("No tags yet", "Select an image and type one.")
+            add = "Add tags…", self.state.actions["vocabulary"].trigger
+            self._empty.say("No tags yet", "List yours, or just type one on an image.", add)
         self._stack.setCurrentIndex(not self.counts.entries)
         self._mark_filtered_tag()
-
-    def _forget_counts(self, change: Change) -> None:
-        if change.vocabulary:
-            self._block_counts.clear()
-        for start in np.unique(change.rows // BLOCK * BLOCK).tolist():
-            self._block_counts.pop(start, None)
 
     def _filter_by(self, index: QModelIndex) -> None:
         if index.isValid():

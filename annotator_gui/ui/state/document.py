@@ -1,13 +1,13 @@
 """The open dataset, its predictions, and the one door through which its labels change."""
 
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
 
 from PySide6.QtCore import QObject, Signal
 
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.labels import Labels
-from annotator_gui.dataset.project import Change, Edit, Editor
+from annotator_gui.dataset.project import Change, Conflict, Edit, Editor, conflicts
+from annotator_gui.dataset.tally import Tally
 from annotator_gui.errors import Problem, UserError
 from annotator_gui.taggers.predictions import Predictions
 from annotator_gui.ui.state.jobs import Jobs
@@ -16,6 +16,8 @@ from annotator_gui.ui.state.notices import Notices
 SAVING = "saving"
 # An edit after a few undos drops them, as in any editor. More than this is someone's work.
 DROPPED_UNASKED = 10
+# Seconds for which an edit holds the window up, if another program has locked the project file.
+LOCK_WAIT = 0.5
 
 
 class Document(QObject):
@@ -28,6 +30,7 @@ class Document(QObject):
 
     dataset: Dataset
     editor: Editor
+    tally: Tally
 
     def __init__(self, parent: QObject, jobs: Jobs, notices: Notices) -> None:
         super().__init__(parent)
@@ -36,7 +39,9 @@ class Document(QObject):
         # Its columns are always those of the labels, even just after a change of vocabulary.
         self.predictions: Predictions | None = None
         self.top: int | None = None  # what counts as predicted: the top k, or the suggested set
+        self.conflicts: dict[int, Conflict] = {}  # by row: those that are still to be settled
         self._found: dict[str, Problem] = {}
+        self._settled: set[Problem] = set()
 
     @property
     def labels(self) -> Labels:
@@ -44,10 +49,14 @@ class Document(QObject):
 
     @property
     def problems(self) -> list[Problem]:
-        return list(dict.fromkeys([*self.dataset.problems, *self._found.values()]))
+        disputes = (conflict.problem(self.dataset) for conflict in self.conflicts.values())
+        known = dict.fromkeys([*self.dataset.problems, *disputes, *self._found.values()])
+        return [problem for problem in known if problem not in self._settled]
 
     def open(self, dataset: Dataset) -> None:
-        self.dataset, self.editor = dataset, Editor(dataset)
+        self.dataset, self.editor = dataset, Editor(dataset, LOCK_WAIT)
+        self.tally, self._settled = Tally(dataset.labels), set()
+        self.conflicts = {conflict.row: conflict for conflict in conflicts(dataset)}
         self.is_open, self.predictions, self._found = True, None, {}
         self._jobs.use(dataset)
         self._notices.clear()
@@ -62,9 +71,11 @@ class Document(QObject):
                 self._notices.say(f"Saved: {name}")
             return saved
 
-        undone = 0
-        with suppress(UserError):  # the edit itself will meet it, and report it
+        try:
             undone = self.editor.redoable()
+        except UserError as error:
+            self._notices.post(str(error), topic=SAVING)
+            return False
         if undone <= DROPPED_UNASKED:
             return make()
         self.would_drop.emit(undone, make)
@@ -87,11 +98,23 @@ class Document(QObject):
         if change:
             self._jobs.relabel(None if change.vocabulary else change.rows)
             if change.vocabulary and self.predictions:
-                self.predictions = self.predictions.for_tags(self.labels.tags)
+                self.predictions = self.predictions.following(self.labels.tags)
+            self.tally.forget(change.rows, change.vocabulary)
+            if self.dataset.journal.file_said:
+                self._revisit_conflicts(change)
             self.labels_changed.emit(change)
 
+    def _revisit_conflicts(self, change: Change) -> None:
+        rows = None if change.vocabulary else change.rows
+        asked = self.conflicts.keys() if rows is None else self.conflicts.keys() & rows.tolist()
+        self._settled |= {self.conflicts.pop(row).problem(self.dataset) for row in list(asked)}
+        for conflict in conflicts(self.dataset, rows):
+            self.conflicts[conflict.row] = conflict
+            self._settled.discard(conflict.problem(self.dataset))
+        self.problems_changed.emit()
+
     def set_predictions(self, predictions: Predictions | None) -> None:
-        self.predictions = predictions and predictions.for_tags(self.labels.tags)
+        self.predictions = predictions and predictions.following(self.labels.tags)
         self.predictions_changed.emit()
 
     def set_top(self, top: int | None) -> None:
