@@ -8,6 +8,7 @@ import zipfile
 from collections.abc import Iterable
 from contextlib import suppress
 from importlib.metadata import version
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -31,7 +32,7 @@ class Finding:
             cache_folder(kind) / f"{hashlib.sha256(os.fsencode(root)).hexdigest()[:24]}.npz"
         )
         now = time.time_ns()
-        stamps = np.fromiter(map(_stamp, watched), (np.int64, 3))
+        stamps = np.fromiter(chain.from_iterable(map(_stamp, watched)), np.int64).reshape(-1, 3)
         self._settled = not (np.abs(now - stamps[:, 1:]) < COARSEST_CLOCK_NS).any()
         digest = hashlib.sha256(stamps.tobytes())
         for each in (version("annotator-gui").encode(), *inputs):

@@ -1,4 +1,4 @@
-"""Listing a folder of images and reading their `.txt` files, against a plain loop.
+"""Opening a folder of images with `.txt` files, against a plain loop that lists and reads them.
 
 python -m tests.benchmarks.sidecars [IMAGES]
 """
@@ -10,8 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from annotator_gui.dataset.formats.detection import read_labels
-from annotator_gui.dataset.listing import list_files
+from annotator_gui.dataset.opening import open_dataset
 
 TARGET = 2
 TAGS = [f"tag {number}" for number in range(1000)]
@@ -32,30 +31,37 @@ def plain_loop(root):
     for folder, _, files in os.walk(root):
         for file in sorted(files):
             if file.endswith(".jpg"):
-                with open(f"{folder}/{file[:-4]}.txt", encoding="utf-8") as text:  # noqa: PTH123
-                    tags[f"{folder}/{file}"] = [tag.strip() for tag in text.read().split(",")]
+                try:
+                    with open(f"{folder}/{file[:-4]}.txt", encoding="utf-8") as text:  # noqa: PTH123
+                        tags[f"{folder}/{file}"] = [tag.strip() for tag in text.read().split(",")]
+                except FileNotFoundError:
+                    tags[f"{folder}/{file}"] = []
     return sum(map(len, tags.values()))
 
 
 def ours(root):
-    return read_labels(list_files(root)).labels.counts().sum()
+    return open_dataset(root, project=root / "project.sqlite").labels.counts().sum()
 
 
-def best_time(read, root, images):
-    times = []
-    for _ in range(3):
-        start = time.process_time()
-        assert read(root) == 6 * images
-        times.append(time.process_time() - start)
-    return min(times)
+def cpu_time(read, root, images):
+    start = time.process_time()
+    assert read(root) == 6 * images
+    return time.process_time() - start
 
 
 def main(images=100_000):
-    with tempfile.TemporaryDirectory() as folder:
-        fill(root := Path(folder), images)
-        plain, mine = (best_time(read, root, images) for read in (plain_loop, ours))
-    print(f"{images:,} images: {mine:.2f} CPU-s, a plain loop {plain:.2f} CPU-s")
-    print(f"ratio {mine / plain:.2f} (target: at most about {TARGET})")
+    with tempfile.TemporaryDirectory() as scratch:
+        (root := Path(scratch, "images")).mkdir()
+        fill(root, images)
+        time.sleep(2)  # files that have only just changed are never cached
+        rounds = []
+        for number in range(3):
+            os.environ["ANNOTATOR_CACHE"] = str(Path(scratch, f"cache {number}"))
+            rounds.append([cpu_time(read, root, images) for read in (plain_loop, ours, ours)])
+    plain, first, again = map(min, zip(*rounds, strict=True))
+    print(f"{images:,} images; a plain loop takes {plain:.2f} CPU-s")
+    print(f"first opening: {first:.2f} CPU-s, {first / plain:.2f}x (target: at most {TARGET}x)")
+    print(f"opening again: {again:.2f} CPU-s, {again / plain:.2f}x")
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
+from operator import attrgetter
 
 import numpy as np
 
@@ -79,7 +80,9 @@ def _vocabulary(parts: Sequence[Matched]) -> tuple[list[str], dict[str, int]]:
     used: set[str] = set()
     for part in parts:
         for entry in part.entries:
-            used.update(entry.yes, entry.no, entry.unknown, entry.origins or ())
+            used.update(entry.yes)
+            if entry.no or entry.unknown or entry.origins:
+                used.update(entry.no, entry.unknown, entry.origins or ())
     spellings = {text: clean_tag(text) for text in (*declared, *sorted(used, key=natural_order))}
     tags = list(filter(None, dict.fromkeys(spellings.values())))
     column = {tag: number for number, tag in enumerate(tags)}
@@ -90,7 +93,9 @@ def _pairs(
     parts: Sequence[Matched], answer: str, columns: dict[str, int]
 ) -> tuple[np.ndarray, np.ndarray]:
     """The rows and columns at which the entries give one answer."""
-    lists = [getattr(entry, answer) for part in parts for entry in part.entries]
+    lists = [tags for part in parts for tags in map(attrgetter(answer), part.entries)]
+    if not any(lists):
+        return np.empty(0, np.intp), np.empty(0, np.intp)
     rows = np.concatenate([np.empty(0, np.intp), *(part.rows for part in parts)])
     rows = rows.repeat(np.fromiter(map(len, lists), np.intp))
     found = np.fromiter(map(columns.__getitem__, chain.from_iterable(lists)), np.intp)
@@ -120,7 +125,7 @@ def _fill_provenance(labels: Labels, part: Matched, columns: dict[str, int]) -> 
 
 def _fill_splits(labels: Labels, parts: Sequence[Matched], images: Sequence[str]) -> list[Problem]:
     """A stated split comes first, then the label file's name, then the image's folder."""
-    splits = np.fromiter((split_of_folder(folder_of(name)) for name in images), np.uint8)
+    splits = np.fromiter(map(split_of_folder, map(folder_of, images)), np.uint8)
     # One `val2017` on its own divides nothing, and would leave nothing to learn from.
     if len({part.reading.split for part in parts}) > 1:
         for part in parts:

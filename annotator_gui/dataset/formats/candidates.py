@@ -109,7 +109,7 @@ def _candidate(format_: str, parts: list[Matched], search: Search) -> Candidate:
         imported.problems += _capped(part.reading.problems, place) + _capped(part.strays, place)
         imported.unmatched += len(part.strays)
     imported.problems += _capped(problems, where)
-    unlisted = np.setdiff1d(np.arange(len(images)), np.concatenate([part.rows for part in parts]))
+    unlisted = np.delete(np.arange(len(images)), np.concatenate([part.rows for part in parts]))
     imported.unlisted = len(unlisted)
     if imported.unlisted and where:
         imported.problems.append(Problem(where, _unlisted([images[row] for row in unlisted])))

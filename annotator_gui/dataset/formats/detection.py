@@ -1,7 +1,10 @@
 """Finding a folder's labels: open them where that is beyond doubt, and otherwise ask."""
 
+import gc
 import os
 import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,6 +16,7 @@ from annotator_gui.dataset.formats.names import ImageIndex
 from annotator_gui.dataset.formats.own_exports import recorded_exports
 from annotator_gui.dataset.formats.readers.catalog import LAST_RESORTS, READERS
 from annotator_gui.dataset.formats.reading import NO_LABELS, AmbiguousLabels, LabelSource
+from annotator_gui.dataset.formats.remembered import Remembered
 from annotator_gui.dataset.formats.search import Search
 from annotator_gui.dataset.formats.tag_lists import SEPARATORS
 from annotator_gui.dataset.listing import Listing
@@ -33,6 +37,27 @@ def read_labels(
         progress.note("Using the labels that were chosen for this folder in the window.")
     if source.format == NO_LABELS:
         return _unlabelled(listing, [])
+    remembered = Remembered(listing, source)
+    if not (imported := remembered.recall()):
+        with _collector_paused():
+            imported = _read_afresh(listing, source, progress)
+        remembered.keep(imported)
+    return imported
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Reading makes objects by the 100,000 and no cycles, so looking for those is time wasted."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+def _read_afresh(listing: Listing, source: LabelSource, progress: Progress) -> Imported:
     found, search = _detect(listing, source, progress)
     if not found:
         problems = search.damaged + search.passed_over

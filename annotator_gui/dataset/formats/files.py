@@ -15,9 +15,10 @@ from annotator_gui.errors import UserError
 
 MAX_FILE_BYTES = 1_000_000_000
 MAX_SIDECAR_BYTES = 10_000_000
+SMALL_FILE_BYTES = 4096
 MAX_XML_DEPTH = 100
 # In order of trust. A few words are too little to tell one legacy code page from another.
-ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]
+ENCODINGS = ["ascii", "utf_8", "utf_32", "utf_16", "cp1252"]
 # Outlines are most of a detection dataset's bulk, and say nothing about tags.
 GEOMETRY = ("segmentation", "keypoints")
 
@@ -32,10 +33,18 @@ def check_size(size: int, limit: int = MAX_FILE_BYTES) -> None:
 
 
 def read_bytes(path: str | Path, limit: int = MAX_FILE_BYTES) -> bytes:
+    """Without a file object, which for each of 100,000 sidecars would double the time."""
     try:
-        with io.FileIO(path) as file:  # unbuffered, as there may be 100,000 small ones
-            check_size(os.fstat(file.fileno()).st_size, limit)
-            return file.readall()
+        file = os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
+        try:
+            data = os.read(file, SMALL_FILE_BYTES)
+            if len(data) < SMALL_FILE_BYTES:
+                return data
+            check_size(os.fstat(file).st_size, limit)
+            os.lseek(file, 0, os.SEEK_SET)
+            return io.FileIO(file, closefd=False).readall()
+        finally:
+            os.close(file)
     except OSError as error:
         raise UnreadableFile(error.strerror) from error
 
@@ -55,7 +64,7 @@ def decode_as_found(data: bytes) -> tuple[str, str]:
 
 
 def read_text(path: str | Path, limit: int = MAX_FILE_BYTES) -> str:
-    return decode(read_bytes(path, limit))
+    return decode_as_found(read_bytes(path, limit))[0]
 
 
 def split_lines(text: str) -> list[str]:

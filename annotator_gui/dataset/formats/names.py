@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import repeat
@@ -47,10 +47,10 @@ class ImageIndex:
     def __init__(self, root: Path, images: Sequence[str]) -> None:
         self.images = images
         self._top = fold(root.name)
-        self._exact: dict[str, int] = {}
-        for row, name in enumerate(images):
-            stem = stem_of(name)
-            self._exact[stem] = AMBIGUOUS if stem in self._exact else row
+        stems = list(map(stem_of, images))
+        self._exact = dict(zip(stems, range(len(images)), strict=True))
+        if len(self._exact) < len(images):
+            self._exact |= {stem: AMBIGUOUS for stem, uses in Counter(stems).items() if uses > 1}
         self._exact.update(zip(images, range(len(images)), strict=True))
 
     def exactly(self, name: str) -> int:
@@ -69,7 +69,7 @@ class ImageIndex:
         `base` is the file's folder. `splits` help to tell `train/1.jpg` from `test/1.jpg`.
         Names are judged together: how most of them match says how the rest are meant.
         """
-        rows = [self.exactly(name) for name in names]
+        rows = list(map(self._exact.get, names, repeat(MISSING)))
         scope = ""
         if base:
             nearby = [self.exactly(base + name) for name in names]

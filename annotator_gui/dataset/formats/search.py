@@ -61,7 +61,7 @@ class Search:
         else:
             self.folders.append(folder := self.folder(path))
             others = list_files(path, self.progress).others if folder else self.listing.others
-            self._add(folder + other for other in others)
+            self._add(map(folder.__add__, others))
 
     def _add(self, names: Iterable[str]) -> None:
         for name in names:
@@ -76,14 +76,13 @@ class Search:
         return any(name in waiting for waiting in self._waiting.values())
 
     def take(self, *names: str) -> None:
-        for waiting in filter(None, self._waiting.values()):
-            for name in names:
-                waiting.pop(name, None)
-        for name in names:
-            self._parsed.pop(name, None)
+        for files in (*self._waiting.values(), self._parsed):
+            for name in files.keys() & names if files else ():
+                del files[name]
 
     def path(self, name: str) -> str:
-        return name if os.path.isabs(name) else self._prefix + name  # noqa: PTH117
+        is_whole = name[:1] == "/" or (name[1:3] == ":/" and os.name == "nt")
+        return name if is_whole else self._prefix + name
 
     def name(self, path: Path) -> str:
         path = Path(os.path.abspath(path))  # noqa: PTH100 (a linked file keeps its own name)

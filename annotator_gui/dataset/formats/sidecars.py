@@ -20,7 +20,7 @@ def sidecars_in(search: Search, suffix: str) -> dict[str, str]:
     """
     names = search.files(suffix)
     exactly, cut = search.index.exactly, -len(suffix)
-    found = {name: name[:cut] for name in names if exactly(name[:cut]) != MISSING}
+    found = {name: image for name in names if exactly(image := name[:cut]) != MISSING}
     if len(found) < len(names):
         rest = {name: search.inner(name)[:cut] for name in names if name not in found}
         known = {name for name, image in rest.items() if search.index.knows(image)}

@@ -1,0 +1,56 @@
+"""A large folder's labels as they were last read, for as long as none of its files has changed."""
+
+import os
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from annotator_gui.dataset import findings
+from annotator_gui.dataset.blocks import Exceptions
+from annotator_gui.dataset.dataset import Imported
+from annotator_gui.dataset.formats.own_exports import RECORD
+from annotator_gui.dataset.formats.reading import LabelSource
+from annotator_gui.dataset.labels import Labels
+from annotator_gui.dataset.listing import Listing
+from annotator_gui.errors import Problem
+
+# The others also look inside the images, or at files above the folder.
+SELF_CONTAINED = frozenset({"txt", "csv", "json", "jsonl", "coco", "cvat", "label-studio"})
+MATRICES = ("states", "origins")
+PER_IMAGE = ("complete", "splits", "excluded")
+
+
+class Remembered:
+    def __init__(self, listing: Listing, source: LabelSource) -> None:
+        self._finding = None
+        if len(listing.images) >= findings.LARGE and not any(map(Path.is_dir, source.paths)):
+            folder = f"{listing.root}{os.sep}"
+            files = [*map(folder.__add__, listing.others), *map(os.path.abspath, source.paths)]
+            self._finding = findings.Finding(
+                *("labels", listing.root, [*files, f"{folder}{RECORD}"], ascii(source).encode()),
+                *(findings.joined(listing.images), findings.joined(files)),
+            )
+
+    def recall(self) -> Imported | None:
+        if not (found := self._finding and self._finding.recall()):
+            return None
+        facts, arrays = found
+        tags = facts.pop("tags")
+        for name in MATRICES:
+            parts = (arrays.pop(f"{name}_{part}") for part in ("usual", "places", "values"))
+            arrays[name] = Exceptions(len(tags), *parts).matrix()
+        facts["files"] = list(map(Path, facts["files"]))
+        facts["folder"] = facts["folder"] and Path(facts["folder"])
+        facts["problems"] = [Problem(**problem) for problem in facts["problems"]]
+        return Imported(Labels(tags, **arrays), **facts)
+
+    def keep(self, imported: Imported) -> None:
+        if not (self._finding and imported.format in SELF_CONTAINED):
+            return
+        facts: dict[str, Any] = vars(imported) | {"problems": list(map(asdict, imported.problems))}
+        packed = facts.pop("labels").__getstate__()
+        arrays = {name: packed[name] for name in PER_IMAGE}
+        for name in MATRICES:
+            for part in ("usual", "places", "values"):
+                arrays[f"{name}_{part}"] = getattr(packed[name], part)
+        self._finding.keep(facts | {"tags": packed["tags"]}, arrays)
