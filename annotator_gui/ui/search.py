@@ -36,7 +36,12 @@ class Search(QObject):
         self.field.setFixedWidth(175)
         self.field.returnPressed.connect(self._by_text)
         self.similar = icon_button("similar", "More like this", self._by_example)
-        window.top_bar.filter_slot.addWidget(self.field)
+        bar = window.top_bar
+        bar.filter_slot.addWidget(self.field)
+        # Controls that are added to a finished window would come last for the Tab key.
+        for item in map(bar.filter_slot.itemAt, range(bar.filter_slot.count())):
+            if item and (control := item.widget()) and (before := bar.rule.previousInFocusChain()):
+                window.setTabOrder(before, control)
         window.desk.browse.tools.insertWidget(0, self.similar)
         state.actions.bind("search", self._focus_field)
         state.actions.bind("more-like-this", self._by_example)
