@@ -1,7 +1,5 @@
 """Learning from another dataset: its images are put after this one's, which only get scored."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from annotator_gui.dataset.dataset import Dataset
@@ -13,14 +11,25 @@ from annotator_gui.features.store import compute_vectors
 from annotator_gui.progress import Progress
 
 
+class _Scattered(Dataset):
+    """Images with no folder in common, whose names are therefore their whole paths."""
+
+    def file(self, row: int) -> str:
+        return self.names[row]
+
+    def files(self) -> list[str]:
+        return self.names
+
+
 def joined_vectors(
     dataset: Dataset, teacher: Dataset, features: str, progress: Progress
 ) -> Vectors:
     """Computed as for one dataset, so that both share a codebook and copies are known."""
     if is_vector_file(features):
         raise UserError("A file of vectors covers one folder. Choose other features to learn from.")
-    names = dataset.names + [str(teacher.path(row)) for row in range(len(teacher))]
-    both = replace(dataset, names=names, labels=joined_labels(dataset.labels, teacher.labels))
+    labels = joined_labels(dataset.labels, teacher.labels)
+    files = dataset.files() + teacher.files()
+    both = _Scattered(dataset.root, files, dataset.imported, labels, dataset.project_file)
     return compute_vectors(both, features, progress)
 
 
