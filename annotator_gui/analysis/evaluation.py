@@ -23,7 +23,8 @@ from annotator_gui.metrics.tagging import (
     rates,
     score_outcomes,
 )
-from annotator_gui.taggers.predictions import TOP, Predictions
+from annotator_gui.taggers.best import TOP
+from annotator_gui.taggers.predictions import Predictions
 
 SPLITS: dict[str, Split | None] = {
     "test": Split.TEST,
@@ -75,7 +76,7 @@ class Evaluation:
     """A snapshot: later edits leave it as it is. Columns are those of the labels.
 
     A "row" is an image's place in the dataset, and a "position" its place in `rows`. It holds
-    three bits for each image and tag, and reads the predictions' scores where they lie.
+    four bits for each image and tag, and reads the predictions' scores where they lie.
     """
 
     predictions: Predictions
@@ -84,6 +85,7 @@ class Evaluation:
     rows: np.ndarray  # (images,): ascending
     outcomes: Outcomes[Bits]  # by position
     scores: TagScores
+    tagged: Bits  # by row: the true tags of the whole dataset
     frequency: np.ndarray  # (tags,): images in the whole dataset that have each tag
     examples: np.ndarray  # (tags,): the same among the training images
     unscored: int  # labelled images in the scope that have no prediction
@@ -248,11 +250,12 @@ def evaluate(
         where += "" if scope.rows is None else " within the filter"
         lack = "labelled image has a prediction" if answered.any() else "image is labelled"
         raise NothingToScore(f"There is nothing to score: no {lack}{where}.")
-    yes = yes.take(rows)
     no = no.take(rows)
-    found, scores = _score(predictions, scope, rows, yes, no, earlier)
+    found, scores = _score(predictions, scope, rows, yes.take(rows), no, earlier)
     unscored = int(np.count_nonzero(answered)) - len(rows)
-    return Evaluation(predictions, scope, split, rows, found, scores, frequency, examples, unscored)
+    return Evaluation(
+        predictions, scope, split, rows, found, scores, yes, frequency, examples, unscored
+    )
 
 
 def rescore(evaluation: Evaluation, predictions: Predictions) -> Evaluation:

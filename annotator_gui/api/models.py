@@ -9,8 +9,9 @@ from annotator_gui.features.batches import on_cluster, on_this_machine
 from annotator_gui.features.extractor import Vectors
 from annotator_gui.features.store import compute_vectors
 from annotator_gui.progress import SILENT, Progress
+from annotator_gui.taggers.best import TOP
 from annotator_gui.taggers.catalog import features_for, make_tagger
-from annotator_gui.taggers.predictions import TOP, Predictions
+from annotator_gui.taggers.predictions import Predictions
 from annotator_gui.taggers.settings import Recipe, Value
 
 if TYPE_CHECKING:

@@ -94,7 +94,7 @@ def report(out: Path, baseline: Path | None, where: str, **options: Any) -> None
 def _take_scope(options: dict[str, Any]) -> "Scope":
     """Removes the scope's options from the rest."""
     from annotator_gui.analysis.evaluation import Scope
-    from annotator_gui.taggers.predictions import TOP
+    from annotator_gui.taggers.best import TOP
 
     top, suggested = options.pop("top"), options.pop("suggested")
     rest = {name: options.pop(name) for name in ("threshold", "split", "most_used", "imported")}

@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.features.extractor import Block, Layout, Vectors
 from annotator_gui.progress import SILENT, Progress
-from annotator_gui.taggers.predictions import TOP, top_mask
+from annotator_gui.taggers.best import TOP, top_mask
 from annotator_gui.taggers.settings import Setting, Value
 
 

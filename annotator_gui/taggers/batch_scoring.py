@@ -39,15 +39,13 @@ class _Sheet:
             probability[rows] = self.calibration(scores[rows])
         return probability
 
-    def predictions(self, blank: Predictions, rows: np.ndarray | slice) -> Predictions:
-        scores = self.scores[rows]
-        return replace(
-            blank,
-            ranking=scores,
-            probability=self.probability(scores),
-            thresholds=self.thresholds,
-            ready=self.done[rows],
-        )
+    def predictions(self, blank: Predictions, rows: np.ndarray) -> Predictions:
+        def scores_of(block: slice) -> tuple[np.ndarray, np.ndarray]:
+            scores = self.scores[rows[block]]
+            return scores, self.calibration(scores)
+
+        shaped = blank.none(blank.source, blank.tags, len(rows))
+        return replace(shaped, thresholds=self.thresholds, ready=self.done[rows]).filled(scores_of)
 
 
 class BatchScoring:
@@ -120,7 +118,7 @@ class BatchScoring:
         self._calibrate(sheet, final=True)
         self._sheet = None
         sheet.scores[~sheet.done] = -np.inf
-        return sheet.predictions(blank, slice(images))
+        return sheet.predictions(blank, np.arange(images))
 
     def _calibrate(self, sheet: "_Sheet", final: bool) -> bool:
         """On the training images scored so far, if there are enough more to make it worth while."""

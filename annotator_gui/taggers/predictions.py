@@ -1,37 +1,21 @@
 """A model's answer for a whole dataset, whichever model it is."""
 
-from dataclasses import dataclass, replace
-from typing import Self
+from collections.abc import Callable
+from contextlib import suppress
+from copy import copy, deepcopy
+from dataclasses import dataclass, field, replace
+from multiprocessing.reduction import ForkingPickler
+from typing import Any, Self
 
 import numpy as np
 
-TOP = 5
+from annotator_gui.dataset.blocks import row_blocks
+from annotator_gui.taggers.best import TOP, marked_best
+from annotator_gui.taggers.score_file import Matrices, ScoreFile
+
 ALL = slice(None)
 VISIBLE_GAP = 0.01  # between probabilities, which are shown to two places
-FEW = 16  # up to so many, picking the best one after another beats sorting
-CACHED_FLOATS = 1 << 17
-
-
-def best_columns(scores: np.ndarray, count: int) -> np.ndarray:
-    """Each row's `count` highest columns, highest first. Ties go to the earlier column."""
-    if count > FEW or count >= scores.shape[1]:
-        return np.argsort(-scores, axis=1, kind="stable")[:, :count]
-    best = np.empty((len(scores), count), np.intp)
-    step = CACHED_FLOATS // scores.shape[1] + 1
-    for start in range(0, len(scores), step):
-        # Minus infinity is kept free to mark the columns that have been taken.
-        left = np.fmax(scores[start : start + step], np.finfo(np.float32).min, order="C")
-        for place in range(count):
-            best[start : start + step, place] = columns = left.argmax(axis=1)
-            left[np.arange(len(left)), columns] = -np.inf
-    return best
-
-
-def top_mask(scores: np.ndarray, count: int = TOP) -> np.ndarray:
-    """Which of each row's columns are among its `count` highest."""
-    chosen = np.zeros(scores.shape, bool)
-    np.put_along_axis(chosen, best_columns(scores, count), True, axis=1)
-    return chosen
+MANY_PAIRS = 4_000_000  # of images and tags: too many to copy or to send at each edit
 
 
 @dataclass(frozen=True)
@@ -49,22 +33,65 @@ class Predictions:
     ranking: np.ndarray  # (images, tags) float32: orders an image's tags; may favour rare ones
     probability: np.ndarray  # (images, tags) float32: the calibrated score that users see
     thresholds: np.ndarray  # (tags,): the probability from which each tag is suggested
-    ready: np.ndarray  # (images,) bool: false while pending, and for an unreadable image
+    ready: np.ndarray  # (images,) bool: false while pending or unreadable; its row means nothing
     held_out: bool = True  # false for a user's file, whose model may have seen these labels
     advice: str = ""  # what the user should do, where there is nothing to predict from
     frequency: np.ndarray | None = None  # (tags,): given if `ranking` favours the rare ones
+    file: ScoreFile | None = field(default=None, repr=False)  # where large matrices lie
+
+    def __post_init__(self) -> None:
+        if self.file and self.file.matrices(len(self.tags))[0] is not self.ranking:
+            self.file = None  # `replace` has put other scores in their place
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle may outlive the cache. Only what goes to another process names the file."""
+        return vars(self) | {"file": None}
 
     @classmethod
     def none(cls, source: str, tags: list[str], images: int, advice: str = "") -> Self:
-        """No score for any image."""
-        shape = (images, len(tags))
-        ranking = np.broadcast_to(np.float32(-np.inf), shape)  # takes no memory
-        probability, ready = np.zeros(shape, np.float32), np.zeros(images, bool)
-        return cls(source, tags, ranking, probability, np.ones(len(tags)), ready, advice=advice)
+        """No score for any image. It takes no memory."""
+        thresholds, ready = np.ones(len(tags)), np.zeros(images, bool)
+        return cls(source, tags, *_blank(images, len(tags)), thresholds, ready, advice=advice)
+
+    @classmethod
+    def in_file(cls, file: ScoreFile, **others: Any) -> Self:
+        ranking, probability = file.matrices(len(others["tags"]))
+        return cls(**others | {"ranking": ranking, "probability": probability, "file": file})
+
+    @property
+    def large(self) -> bool:
+        return self.ranking.size > MANY_PAIRS
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        """Every field but the matrices."""
+        bulky = ("ranking", "probability", "file")
+        return {name: value for name, value in vars(self).items() if name not in bulky}
+
+    def filled(self, scores_of: Callable[[slice], Matrices]) -> Self:
+        """With the ranking and probability that `scores_of` gives for each block of rows."""
+        shape = len(self.ready), len(self.tags)
+        if self.large:
+            with suppress(OSError):  # with no room in the cache, memory must do
+                return self.in_file(ScoreFile.write(*shape, scores_of), **self.facts)
+        ranking, probability = np.empty(shape, np.float32), np.empty(shape, np.float32)
+        for rows in row_blocks(*shape) if ranking.size else ():
+            ranking[rows], probability[rows] = scores_of(rows)
+        return replace(self, ranking=ranking, probability=probability)
+
+    def rewritten(self) -> Self:
+        return self.filled(lambda rows: (self.ranking[rows], self.probability[rows]))
+
+    def snapshot(self) -> Self:
+        """A copy that later patches leave alone."""
+        if self.file and self.file.can_be_sent():
+            return self.in_file(copy(self.file), **deepcopy(self.facts))
+        return self.rewritten() if self.large else self
 
     def top(self, count: int = TOP, rows: np.ndarray | slice = ALL) -> np.ndarray:
         """The columns (rows, count) of the best tags, best first. Ties go to the earlier tag."""
-        return best_columns(self.ranking[rows], count)
+        best = self._best(count, rows)
+        return np.maximum(best, ~best, dtype=np.intp)
 
     def lifted(self, row: int) -> np.ndarray:
         """A mask (tags,) of those in an image's top 5 in place of a likelier, commoner tag."""
@@ -80,41 +107,109 @@ class Predictions:
         self, top: int | None, rows: np.ndarray | slice = ALL, columns: np.ndarray | slice = ALL
     ) -> np.ndarray:
         """A mask (rows, columns) of the `top` best tags or, for None, of the suggested set."""
+        ready = self.ready[rows]
+        wanted = np.arange(len(self.tags))[columns]
+        if not ready.any():
+            return np.zeros((len(ready), len(wanted)), bool)
         if top is None:
             chosen = self.probability[rows][:, columns] >= self.thresholds[columns]
-        else:
-            ranking, best = self.ranking[rows], self.top(top, rows)
-            scored = np.take_along_axis(ranking, best, axis=1) > -np.inf
-            chosen = np.zeros(ranking.shape, bool)
-            np.put_along_axis(chosen, best, scored, axis=1)
-            chosen = chosen[:, columns]
-        chosen[~self.ready[rows]] = False
-        return chosen
+            chosen[~ready] = False
+            return chosen
+        distinct, repeated = np.unique(wanted, return_inverse=True)
+        place_of = np.full(2 * len(self.tags), -1, np.int32)  # the far half is for ~column
+        place_of[distinct] = np.arange(len(distinct))
+        places = place_of[self._best(top, rows)]
+        found = np.flatnonzero((places >= 0) & ready[:, None])
+        chosen = np.zeros((len(ready), len(distinct)), bool)
+        chosen[found // max(places.shape[1], 1), places.take(found)] = True
+        return chosen if np.array_equal(distinct, wanted) else chosen[:, repeated]
 
     def patched(self, rows: np.ndarray, part: Self) -> Self:
-        """With those rows taken from `part`. The scores are too large to copy: both share them."""
+        """With those rows taken from `part`. Large matrices are changed in place."""
         part = part.for_tags(self.tags)
-        self.ranking = np.require(self.ranking, requirements="W")
-        self.ranking[rows], self.probability[rows] = part.ranking, part.probability
-        self.ready[rows] = part.ready
-        return replace(part, ranking=self.ranking, probability=self.probability, ready=self.ready)
+        facts = part.facts | {"ready": self.ready.copy()}
+        facts["ready"][rows] = part.ready
+        if self.large and (self.file or not self.ready.any()):
+            file = self.file or ScoreFile(None, *self.ranking.shape)
+            file.put(rows, part.ranking, part.probability)
+            return self.in_file(file, **facts)
+        ranking, probability = self.ranking.copy(), self.probability.copy()
+        ranking[rows], probability[rows] = part.ranking, part.probability
+        return replace(part, ranking=ranking, probability=probability, **facts)
 
     def for_tags(self, tags: list[str]) -> Self:
         """The same scores in the columns of another vocabulary. A new tag has no score."""
         if tags == self.tags:
             return self
         column_of = {tag: column for column, tag in enumerate(self.tags)}
-        columns = [column_of.get(tag, -1) for tag in tags]
+        columns = np.array([column_of.get(tag, -1) for tag in tags], np.intp)
 
         def moved(values: np.ndarray, blank: float) -> np.ndarray:
             padding = np.full((*values.shape[:-1], 1), blank, values.dtype)
             return np.concatenate([values, padding], axis=-1).take(columns, axis=-1)
 
-        return replace(
-            self,
-            tags=list(tags),
-            ranking=moved(self.ranking, -np.inf),
-            probability=moved(self.probability, 0),
+        blank = replace(
+            self.none(self.source, list(tags), len(self.ready), self.advice),
+            ready=self.ready,
+            held_out=self.held_out,
             thresholds=moved(self.thresholds, 1),
             frequency=None if self.frequency is None else moved(self.frequency, 0),
         )
+        if file := self._file_for(tags):
+            return self.in_file(file, **blank.facts)
+        if not self.ready.any():
+            return blank
+        return blank.filled(
+            lambda rows: (moved(self.ranking[rows], -np.inf), moved(self.probability[rows], 0))
+        )
+
+    def following(self, tags: list[str]) -> Self:
+        """`for_tags` for the window, which cannot wait for large matrices to be copied.
+
+        A new name in an old one's place is taken for a renaming. Where columns have moved, no
+        score is left until the worker sends some.
+        """
+        if not self.large or tags == self.tags or self._file_for(tags):
+            return self.for_tags(tags)
+        differing = sum(old != new for old, new in zip(self.tags, tags, strict=False))
+        if len(tags) == len(self.tags) and differing == 1:
+            return replace(self, tags=list(tags))
+        return replace(self, ready=np.zeros_like(self.ready)).for_tags(tags)
+
+    def _file_for(self, tags: list[str]) -> ScoreFile | None:
+        """The file, if it serves a vocabulary that differs from ours only in where it ends."""
+        file, shared = self.file, min(len(tags), len(self.tags))
+        if not file or tags[:shared] != self.tags[:shared] or len(tags) > file.room:
+            return None
+        return file if len(tags) == shared or file.clear_from(shared) else None
+
+    def _best(self, count: int, rows: np.ndarray | slice) -> np.ndarray:
+        """As `top`, but ~column for a tag without a score."""
+        if self.file and (best := self.file.best(count, rows, len(self.tags))) is not None:
+            return best
+        return marked_best(self.ranking[rows], count)
+
+
+def _blank(images: int, tags: int) -> Matrices:
+    shape = images, tags
+    return np.broadcast_to(np.float32(-np.inf), shape), np.broadcast_to(np.float32(0), shape)
+
+
+def _sent(predictions: Predictions) -> tuple[Any, ...]:
+    """What another process is told. Large matrices go by way of their file."""
+    if not predictions.ready.any():
+        return _received, (predictions.facts, None)
+    if predictions.large and not (predictions.file and predictions.file.can_be_sent()):
+        predictions = predictions.rewritten()
+    scores = predictions.file or (predictions.ranking, predictions.probability)
+    return _received, (predictions.facts, scores)
+
+
+def _received(facts: dict[str, Any], scores: ScoreFile | Matrices | None) -> Predictions:
+    if isinstance(scores, ScoreFile):
+        return Predictions.in_file(scores, **facts)
+    ranking, probability = scores or _blank(len(facts["ready"]), len(facts["tags"]))
+    return Predictions(ranking=ranking, probability=probability, **facts)
+
+
+ForkingPickler.register(Predictions, _sent)

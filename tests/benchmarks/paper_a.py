@@ -23,9 +23,9 @@ from annotator_gui.features.regions import Regions
 from annotator_gui.features.store import compute_vectors
 from annotator_gui.metrics.intervals import Resampling, interval_around
 from annotator_gui.metrics.tagging import score_tags
+from annotator_gui.taggers.best import top_mask
 from annotator_gui.taggers.catalog import tagger_class
 from annotator_gui.taggers.model import Model
-from annotator_gui.taggers.predictions import top_mask
 from annotator_gui.taggers.settings import Recipe
 
 COREL5K = Path(__file__).parents[3] / "shared" / "data" / "corel5k"

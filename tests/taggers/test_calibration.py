@@ -5,8 +5,9 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
 from annotator_gui.dataset.labels import UNKNOWN
+from annotator_gui.taggers.best import best_columns
 from annotator_gui.taggers.calibration import Calibration, learn_thresholds
-from annotator_gui.taggers.predictions import Predictions, best_columns
+from annotator_gui.taggers.predictions import Predictions
 from annotator_gui.taggers.ridge.confidence import ProbabilityCurve
 
 

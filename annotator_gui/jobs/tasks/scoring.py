@@ -10,13 +10,11 @@ from annotator_gui.jobs.remembered import recall, remember
 from annotator_gui.jobs.workbench import Workbench
 from annotator_gui.progress import Progress
 from annotator_gui.taggers.catalog import features_for, make_tagger, tagger_class
-from annotator_gui.taggers.predictions import Patch, Predictions
+from annotator_gui.taggers.predictions import MANY_PAIRS, Patch, Predictions
 from annotator_gui.taggers.settings import Recipe, Setting, Value
 
 # More images than this to compute, and the features are left to the lane for long jobs.
 FEW_IMAGES = 48
-# More image-tag pairs than this, and an edit refreshes the images in sight ahead of the rest.
-MANY_PAIRS = 4_000_000
 
 
 @dataclass(frozen=True)

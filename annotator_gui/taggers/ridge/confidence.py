@@ -8,7 +8,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from annotator_gui.dataset.labels import NO, UNKNOWN, YES
-from annotator_gui.taggers.predictions import TOP, best_columns
+from annotator_gui.taggers.best import TOP, best_columns
 
 # The log-odds are a sum of rising steps asinh((score − centre) / width). The first and the last
 # together are close to the logit, which leaves a score as it is until answers say otherwise.

@@ -8,7 +8,7 @@ import numpy as np
 from annotator_gui.dataset.blocks import row_blocks
 from annotator_gui.dataset.labels import UNKNOWN
 from annotator_gui.features.extractor import Vectors
-from annotator_gui.progress import Progress
+from annotator_gui.progress import SILENT, Progress
 from annotator_gui.taggers.calibration import USUAL_THRESHOLD, learn_thresholds
 from annotator_gui.taggers.predictions import Predictions
 from annotator_gui.taggers.ridge.kernel import some
@@ -72,18 +72,22 @@ class LiveScoring:
         self, blank: Predictions, first: np.ndarray | None, progress: Progress
     ) -> Predictions:
         """Predictions like `blank`, whose rows may stop short of the last training image."""
-        return self.predict_rows(blank, np.arange(len(blank.ready)))
+        return self.predict_rows(blank, np.arange(len(blank.ready)), progress)
 
-    def predict_rows(self, blank: Predictions, rows: np.ndarray) -> Predictions:
-        probability, ranking = self._confidence(rows)
+    def predict_rows(
+        self, blank: Predictions, rows: np.ndarray, progress: Progress = SILENT
+    ) -> Predictions:
+        def scores_of(block: slice) -> tuple[np.ndarray, np.ndarray]:
+            progress.advance(len(rows[block]))
+            return self._confidence(rows[block])[::-1]
+
+        progress.stage("Predicting tags", len(rows))
         return replace(
             blank,
-            ranking=ranking,
-            probability=probability,
             thresholds=self._thresholds,
             ready=self._readable[rows],
             frequency=self._tagger.frequency_,
-        )
+        ).filled(scores_of)
 
     def _confidence(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         shape = (len(rows), len(self._tagger.frequency_))

@@ -8,8 +8,8 @@ import numpy as np
 from annotator_gui.dataset.labels import NO, UNKNOWN, YES
 from annotator_gui.progress import SILENT, Progress
 from annotator_gui.taggers.base import Tagger
+from annotator_gui.taggers.best import TOP, best_columns
 from annotator_gui.taggers.calibration import sampled_rows
-from annotator_gui.taggers.predictions import TOP, best_columns
 from annotator_gui.taggers.ridge import selection
 from annotator_gui.taggers.ridge.confidence import ProbabilityCurve, rank
 from annotator_gui.taggers.ridge.explanation import Push, RidgeExplanation

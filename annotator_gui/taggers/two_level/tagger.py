@@ -12,7 +12,7 @@ from annotator_gui.dataset.labels import YES
 from annotator_gui.features.extractor import Vectors
 from annotator_gui.progress import Progress
 from annotator_gui.taggers.base import Tagger
-from annotator_gui.taggers.predictions import TOP
+from annotator_gui.taggers.best import TOP
 from annotator_gui.taggers.ridge.kernel import chunks
 from annotator_gui.taggers.settings import Value
 from annotator_gui.taggers.two_level.channel import (

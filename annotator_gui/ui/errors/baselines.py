@@ -41,7 +41,7 @@ class Baselines(QObject):
 
     def keep_present(self) -> None:
         if shown := self._shown:
-            self.choose(replace(shown, source=f"{shown.source}, as kept"))
+            self.choose(replace(shown.snapshot(), source=f"{shown.source}, as kept"))
 
     def fit_imported(self) -> None:
         self._submit(errors.before_relabelling, self._state.modelling.active, self.choose)

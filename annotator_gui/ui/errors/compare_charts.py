@@ -11,7 +11,7 @@ from annotator_gui.analysis.comparison import Comparison
 from annotator_gui.analysis.evaluation import Evaluation
 from annotator_gui.analysis.figures import HEADLINE
 from annotator_gui.analysis.verdicts import Verdict
-from annotator_gui.taggers.predictions import TOP
+from annotator_gui.taggers.best import TOP
 from annotator_gui.ui.errors.chart import SMALL, USUAL, Chart
 from annotator_gui.ui.errors.gallery import PictureChart
 from annotator_gui.ui.errors.overview import cells, draw_card
@@ -34,6 +34,10 @@ class Differences(Chart):
         self.comparison: Comparison | None = None
         self.resampled = False
         self.setFixedHeight(98)
+
+    def release(self) -> None:
+        super().release()
+        self.comparison = None
 
     def show_intervals(self, resampled: bool) -> None:
         self.resampled = resampled
@@ -64,6 +68,10 @@ class ChangedImages(PictureChart):
         super().__init__(state, "Changed images, with both models' tags beside the truth")
         self._comparison: Comparison | None = None
         self.rows = np.zeros(0, int)
+
+    def release(self) -> None:
+        super().release()
+        self._comparison = None
 
     def show_images(self, comparison: Comparison, rows: np.ndarray) -> None:
         self._comparison, self.rows = comparison, rows

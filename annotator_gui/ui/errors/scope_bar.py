@@ -6,7 +6,7 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QSpinBox, QWidget
 
 from annotator_gui.analysis.evaluation import Evaluation
-from annotator_gui.taggers.predictions import TOP
+from annotator_gui.taggers.best import TOP
 from annotator_gui.ui.errors.study import Study
 from annotator_gui.ui.widgets.basics import STRETCH, ElidedLabel, across, down, tooltip
 
