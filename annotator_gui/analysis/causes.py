@@ -1,6 +1,7 @@
 """A likely cause for each error: the first of a few stated rules that fits it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from annotator_gui.analysis.suspects import Suspects
 from annotator_gui.dataset.blocks import per_row
 from annotator_gui.dataset.vocabulary import likely_duplicates
 from annotator_gui.metrics.bits import Bits
+from annotator_gui.taggers.predictions import TOP
 from annotator_gui.taggers.ridge.kernel import unit
 
 ALIKE = 0.7  # the correlation of two tags' scores
@@ -21,10 +23,11 @@ FEW_EXAMPLES = 20
 UNUSUAL_SHARE = 0.05
 NEAR_PLACES = 3
 NEAR_SCORE = 0.1
+ON_LOOK_ALIKES = 2
 
 RULE = (
     "Each wrong or missed tag counts once, under the first rule that fits: the label, a synonym, "
-    "a mix-up, the examples, the image, then the cut-off."
+    "a mix-up, the examples, the image, the cut-off, then the images like it."
 )
 
 
@@ -67,6 +70,7 @@ def find_causes(
         errors.few_examples(),
         errors.unusual_image(appearance),
         *errors.near_the_cut(),
+        *errors.like_its_look_alikes(appearance),
         _Rule(
             "Other", "None of the other rules fits.", "Look at the pictures for a pattern.", True
         ),
@@ -100,6 +104,11 @@ def near_synonyms(evaluation: Evaluation) -> np.ndarray:
     return alike
 
 
+def _among(values: np.ndarray, ascending: np.ndarray) -> np.ndarray:
+    """As `np.isin`, which would take many times the memory."""
+    return np.append(ascending, -1)[ascending.searchsorted(values)] == values
+
+
 @dataclass(frozen=True)
 class _Rule:
     title: str
@@ -115,16 +124,16 @@ class _Errors:
     columns: np.ndarray
     missed: np.ndarray
 
-    @property
+    @cached_property
     def rows(self) -> np.ndarray:
-        return self.evaluation.rows[self.positions]
+        return self.evaluation.rows.astype(np.int32)[self.positions]
 
     def suspect_label(self, suspects: Suspects | None) -> _Rule:
         fits = None
         if suspects is not None:
             likely, width = suspects.likely(), len(self.evaluation.tags)
             doubted = likely.rows.astype(np.int64) * width + likely.columns
-            fits = np.isin(self.rows * width + self.columns, doubted, kind="sort")
+            fits = _among(self.rows.astype(np.int64) * width + self.columns, np.sort(doubted))
         return _Rule(
             "Suspect label",
             "The search for label errors finds this label more likely wrong than right.",
@@ -189,6 +198,7 @@ class _Errors:
 
     def near_the_cut(self) -> list[_Rule]:
         evaluation, scope = self.evaluation, self.evaluation.scope
+        places = self._places((scope.fixed_count or TOP) + NEAR_PLACES)
         if (top := scope.fixed_count) is None:
             cut = scope.threshold
             cuts = evaluation.predictions.thresholds[self.columns] if cut is None else cut
@@ -199,31 +209,66 @@ class _Errors:
                     "Try another threshold on the tag's page.",
                     abs(evaluation.probability.at(self.positions, self.columns) - cuts)
                     <= NEAR_SCORE,
-                )
+                ),
+                _Rule(
+                    "Ranked high, scored low",
+                    f"The missed tag is in the image's top {TOP}, yet well under the threshold.",
+                    f"Lower the threshold, or give the top {TOP}.",
+                    self.missed & (places < TOP),
+                ),
             ]
-        predictions, rows = evaluation.predictions, evaluation.rows
-        ranked = per_row(
-            (len(rows), len(evaluation.tags)),
-            lambda part: predictions.top(top + NEAR_PLACES, rows[part]),
-        )
-        best = ranked[self.positions] == self.columns[:, None]
-        listed = best.any(axis=1) & (predictions.ranking[self.rows, self.columns] > -np.inf)
         true_tags = evaluation.outcomes.yes.count_per_row()[self.positions]
         return [
             _Rule(
                 f"Just outside the top {top}",
                 f"The missed tag was ranked {top + 1} to {top + NEAR_PLACES}.",
                 "Give more tags, or use the suggested set.",
-                self.missed & listed,
+                self.missed & (places < top + NEAR_PLACES),
             ),
             _Rule(
                 f"Filling the top {top}",
                 f"The image has fewer than {top} tags, and the wrong tag took a spare place: "
                 "even a perfect model has to put something there.",
                 "Use the suggested set, which may be of any length.",
-                ~self.missed & (best.argmax(axis=1) >= true_tags),
+                ~self.missed & (places >= true_tags),
             ),
         ]
+
+    def like_its_look_alikes(self, appearance: Appearance | None) -> list[_Rule]:
+        uneven = unexpected = None
+        if appearance is not None and appearance.look_alikes.size:
+            tagged, having = self.evaluation.tagged, np.zeros(len(self.columns), np.int8)
+            for look_alike in appearance.look_alikes.T:
+                having += tagged.at(look_alike[self.rows], self.columns)
+            uneven = ~self.missed & (having >= ON_LOOK_ALIKES)
+            unexpected = self.missed & (having < ON_LOOK_ALIKES)
+        return [
+            _Rule(
+                "Usual in such scenes",
+                f"The wrong tag is on {ON_LOOK_ALIKES} or more of the 5 most similar training "
+                "images. Often it is in the picture, and the label leaves it out.",
+                "Add it where it belongs, and agree on when it applies.",
+                uneven,
+            ),
+            _Rule(
+                "Rare in such scenes",
+                f"The missed tag is on fewer than {ON_LOOK_ALIKES} of the 5 most similar training "
+                "images.",
+                "Label more images that show the tag in this setting.",
+                unexpected,
+            ),
+        ]
+
+    def _places(self, most: int) -> np.ndarray:
+        """Each error's place in its image's ranking, from 0; `most` for all further down."""
+        predictions, rows = self.evaluation.predictions, self.evaluation.rows
+        shape = len(rows), len(predictions.tags)
+        ranked = per_row(shape, lambda part: predictions.top(most, rows[part]).astype(np.int32))
+        places = np.full(len(self.columns), most, np.int32)
+        for place, columns in enumerate(ranked.T):
+            places[columns[self.positions] == self.columns] = place
+        places[predictions.ranking[self.rows, self.columns] == -np.inf] = most
+        return places
 
     def _beside(self, marked: Bits, related: np.ndarray) -> np.ndarray:
         """For each error: whether its image has a `marked` tag that is `related` to its own."""

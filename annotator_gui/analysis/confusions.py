@@ -8,8 +8,8 @@ from annotator_gui.analysis.evaluation import Evaluation
 from annotator_gui.dataset.blocks import row_blocks
 
 RULE = (
-    "Pairs are ranked by how far they outrun chance (a likelihood-ratio test), so two common tags "
-    "do not come first for being common."
+    "Pairs are ranked by how far they outrun chance, both ways round together (a likelihood-ratio "
+    "test), so two common tags do not come first for being common."
 )
 
 
@@ -51,7 +51,11 @@ def find_confusions(evaluation: Evaluation) -> Confusions:
     both = counts[missed, given].astype(np.int64)
     strength = _likelihood_ratio(both, misses[missed], alarms[given], images)
     telling = np.flatnonzero(both * images >= misses[missed] * alarms[given])
-    order = telling[np.argsort(-strength[telling], kind="stable")]
+    # Two tags that are swapped split their evidence between the two directions.
+    one_way = np.zeros(counts.shape, np.float32)
+    one_way[missed[telling], given[telling]] = strength[telling]
+    both_ways = (one_way[missed, given] + one_way[given, missed])[telling]
+    order = telling[np.lexsort((-strength[telling], -both_ways))]
     return Confusions(counts, misses, missed[order], given[order], strength[order])
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Labels, Origin, Split
 from annotator_gui.dataset.project import Complete, Edit, answer_pairs
+from annotator_gui.metrics.bits import Bits
 
 
 @dataclass(frozen=True)
@@ -24,20 +25,36 @@ class Copies:
 
     def to_review(self, dataset: Dataset) -> list[Duplicates]:
         """The groups that the user has not dealt with, the most harmful first."""
-        rows = np.flatnonzero(~dataset.labels.excluded)
+        rows, spans = self.waiting(dataset, np.ones(len(dataset), bool))
+        return [self.describe(rows[start:stop], dataset) for start, stop in spans]
+
+    def waiting(self, dataset: Dataset, shown: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The same, as rows and each group's span of them (groups, 2), with no loop over groups.
+
+        Only groups that have an image in the mask `shown`.
+        """
+        labels = dataset.labels
+        rows = np.flatnonzero(~labels.excluded)
         rows = rows[np.bincount(self.groups[rows])[self.groups[rows]] > 1]
         rows = rows[np.argsort(self.groups[rows], kind="stable")]
-        groups = np.split(rows, np.flatnonzero(np.diff(self.groups[rows])) + 1) if len(rows) else []
-        dismissed = sorted(dataset.journal.dismissed_groups(), key=len)
-        settled = {row: group for group in dismissed for row in group}
-        found = [
-            self.describe(group, dataset)
-            for group in groups
-            if not settled.get(group[0], frozenset()).issuperset(group.tolist())
-        ]
-        return sorted(
-            found, key=lambda d: (-d.crosses_splits - bool(d.disputed), not d.exact, d.rows[0])
-        )
+        starts = np.flatnonzero(np.diff(self.groups[rows], prepend=-1))
+        settled = np.arange(len(dataset))  # the images of a dismissed group share a number
+        for number, group in enumerate(sorted(dataset.journal.dismissed_groups(), key=len), 1):
+            settled[list(group)] = -number
+
+        def differ(values: np.ndarray) -> np.ndarray:
+            return np.maximum.reduceat(values, starts) > np.minimum.reduceat(values, starts)
+
+        def said(state: int) -> np.ndarray:
+            shape = len(rows), len(labels.tags)
+            bits = Bits.by_blocks(shape, lambda part: labels.states[rows[part]] == state)
+            return np.bitwise_or.reduceat(bits.packed, starts)
+
+        disputed = (said(YES) & said(NO)).any(axis=1)
+        harm = differ(np.maximum(labels.splits[rows], Split.TRAIN)).astype(int) + disputed
+        order = np.lexsort((rows[starts], differ(self.files[rows]), -harm))
+        wanted = differ(settled[rows]) & np.logical_or.reduceat(shown[rows], starts)
+        return rows, np.c_[starts, np.r_[starts, len(rows)][1:]][order[wanted[order]]]
 
     def describe(self, rows: np.ndarray, dataset: Dataset) -> Duplicates:
         labels = dataset.labels

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annotator_gui.analysis.appearance import NO_GROUP, Appearance
+from annotator_gui.analysis.appearance import Appearance
 from annotator_gui.analysis.evaluation import Evaluation
 from annotator_gui.metrics.bits import Bits
 
@@ -47,19 +47,18 @@ def find_weak_spots(evaluation: Evaluation, appearance: Appearance) -> list[Weak
     """The surest first. No image is in two of them."""
     f1 = evaluation.image_f1
     usual, evidence = _against_peers(f1, evaluation.outcomes.yes.count_per_row())
-    groups = appearance.groups[:, evaluation.rows]
-    free = groups[0] != NO_GROUP
+    groups, positions = _scored_members(appearance, evaluation.rows)
+    free = np.ones(len(f1), bool)
     witness = appearance.first_copy[evaluation.rows]  # copies are not independent evidence
-    measures = np.vstack([np.ones(len(f1)), f1, usual, evidence.T])
-    width = int(groups.max()) + 1
+    measures, count = [np.ones(len(f1)), f1, usual, *evidence], groups.max(initial=0) + 1
 
     def totals(images: np.ndarray) -> np.ndarray:
-        """(measures, scales × groups)"""
-        cells = (groups[:, images] + width * np.arange(len(groups))[:, None]).ravel()
-        tiled = (np.tile(measure[images], len(groups)) for measure in measures)
-        return np.array([np.bincount(cells, each, len(groups) * width) for each in tiled], float)
+        """(measures, groups), over a mask of the images."""
+        counted = np.flatnonzero(images[positions])
+        within, members = groups[counted].astype(np.intp), positions[counted].astype(np.intp)
+        return np.array([np.bincount(within, each[members], count) for each in measures], float)
 
-    left = totals(np.flatnonzero(free & witness))
+    left = totals(witness)
     tried = np.count_nonzero(left[0] >= FEWEST_IMAGES)
     spots: list[WeakSpot] = []
     while tried and len(spots) < MOST_SPOTS:
@@ -68,8 +67,8 @@ def find_weak_spots(evaluation: Evaluation, appearance: Appearance) -> list[Weak
         surprise = np.where(weak, left[3:].max(axis=0), 0)
         if (chance := float(tried * np.exp(-surprise.max()))) > FALSE_ALARMS:
             break
-        scale, group = divmod(surprise.argmax(), width)
-        members = np.flatnonzero(free & (groups[scale] == group))
+        members = positions[groups == surprise.argmax()]
+        members = members[free[members]]
         members = members[np.argsort((f1 - usual)[members], kind="stable")]
         tags = _typical_tags(evaluation.outcomes.yes.take(members), evaluation.support, len(f1))
         spots.append(
@@ -81,9 +80,19 @@ def find_weak_spots(evaluation: Evaluation, appearance: Appearance) -> list[Weak
                 chance,
             )
         )
-        free[members] = False
-        left -= totals(members[witness[members]])
+        taken = np.bincount(members, minlength=len(f1)) > 0
+        free &= ~taken
+        left -= totals(taken & witness)
     return spots
+
+
+def _scored_members(appearance: Appearance, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Pairs of a group and the position of one of its images among `rows`."""
+    groups, members = appearance.memberships()
+    position_of = np.full(len(appearance.first_copy), -1, np.int32)
+    position_of[rows] = np.arange(len(rows))
+    positions = position_of[members]
+    return groups[positions >= 0], positions[positions >= 0]
 
 
 def _typical_tags(yes: Bits, support: np.ndarray, images: int) -> np.ndarray:
@@ -95,15 +104,16 @@ def _typical_tags(yes: Bits, support: np.ndarray, images: int) -> np.ndarray:
 
 
 def _against_peers(f1: np.ndarray, tag_counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each image's expected F1, and its evidence (images, tilts) of doing worse than that.
+    """Each image's expected F1, and its evidence (tilts, images) of doing worse than that.
 
     Summed over a group, the evidence is minus the log of Chernoff's bound.
     """
     peers = np.searchsorted(TAG_COUNTS, tag_counts, "right")
-    usual, evidence = np.empty(len(f1)), np.empty((len(f1), len(TILTS)))
+    usual, evidence = np.empty(len(f1)), np.empty((len(TILTS), len(f1)), np.float32)
     for kind in np.unique(peers):
         alike = peers == kind
         usual[alike] = f1[alike].mean()
-        tilted = -f1[alike, None] * TILTS
-        evidence[alike] = tilted - np.log(np.exp(tilted).mean(axis=0))
+        for each, tilt in zip(evidence, TILTS, strict=True):
+            tilted = -tilt * f1[alike]
+            each[alike] = tilted - np.log(np.exp(tilted).mean())
     return usual, evidence

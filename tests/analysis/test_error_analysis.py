@@ -166,7 +166,12 @@ def test_each_error_has_the_cause_that_was_planted(world, labels):
     errors = np.count_nonzero(predictions_from(logits, labels).chosen(5) != (labels.states == 1))
     assert len(cause_of) == sum(map(len, causes)) == errors
     unchecked = {cause.title for cause in find_causes(evaluation) if not cause.checked}
-    assert unchecked == {"Suspect label", "Unusual image"}
+    assert unchecked == {
+        "Suspect label",
+        "Unusual image",
+        "Usual in such scenes",
+        "Rare in such scenes",
+    }
 
 
 def test_a_paired_interval_tells_a_real_difference_from_luck(labels, predictions):

@@ -40,7 +40,7 @@ def write_report(
     labels = labels_in(dataset, scope)
     evaluation = evaluate(labels, predictions, scope)
     comparison = baseline and compare(labels, baseline, predictions, scope)
-    appearance = embedding.appearance(labels.may_train(), progress)
+    appearance = embedding.appearance(labels.may_train() & labels.complete, progress)
     places = embedding.places(progress)
     suspects = find_suspects(dataset, evaluation.predictions, embedding.vectors, progress)
     progress.stage("Writing the report")

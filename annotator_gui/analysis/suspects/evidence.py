@@ -4,11 +4,13 @@ The image's tags are an argument, so that they can be ones with a planted error.
 is counted over the teaching images, always without the image itself.
 """
 
+from math import exp
+
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.special import logit
 
 from annotator_gui.analysis.neighbours import nearest_neighbours
+from annotator_gui.dataset.blocks import count_per_row
 from annotator_gui.progress import Progress
 from annotator_gui.taggers.ridge.kernel import chunks
 
@@ -32,16 +34,17 @@ class Evidence:
     ) -> None:
         """`yes` and `probability` are (images, tags), `points` unit vectors, `teaching` a mask."""
         self.probability = probability
-        self._taught = csr_array(yes & teaching[:, None], dtype=np.float32)
-        self._teachers = np.count_nonzero(teaching)
-        self.frequency = self._taught.sum(axis=0)
-        self._together = (self._taught.T @ self._taught).toarray()
-        self._sizes = self._taught.sum(axis=1)
+        self._taught = yes & teaching[:, None]
+        sparse = _sparse(self._taught)
+        self._teachers = int(np.count_nonzero(teaching))
+        self.frequency = sparse.sum(axis=0)
+        self._together = (sparse.T @ sparse).toarray()
+        self._sizes = sparse.sum(axis=1)
         sizes = self._sizes[teaching].astype(int)
         self._size_counts = np.bincount(sizes, minlength=yes.shape[1] + 2) + 0.5
-        on_own_images = (self._taught * probability).sum(axis=0)
+        on_own_images = (sparse * probability).sum(axis=0)
         self._recognised = (on_own_images + 0.3) / (self.frequency + 1)
-        self.looks = self._taught.T @ points  # (tags, columns): each tag's images, summed
+        self.looks = sparse.T @ points  # (tags, columns): each tag's images, summed
 
         among = np.flatnonzero(teaching)
         self.neighbours, cosines = nearest_neighbours(points, NEIGHBOURS, among, groups, progress)
@@ -53,64 +56,77 @@ class Evidence:
         self._gaps = np.where(self.found, gaps / (gaps[:, -1].mean() + 1e-6), np.inf)
 
     def measure(self, rows: np.ndarray, has: np.ndarray, pairs: Pairs) -> np.ndarray:
-        """(pairs, measures), supposing that `rows` have the tags in `has` (rows, tags)."""
+        """(measures, pairs), supposing that `rows` have the tags in `has` (rows, tags)."""
+        tags = _sparse(has)
         measures = [
-            *self._by_model(rows, has, pairs),
-            *self._by_neighbours(rows, has, pairs),
-            *self._by_other_tags(rows, has, pairs),
-            *self._by_number_of_tags(has, pairs),
+            *self._by_model(rows, tags, pairs),
+            *self._by_neighbours(rows, tags, pairs, has[pairs]),
+            *self._by_other_tags(rows, tags, pairs),
+            *self._by_number_of_tags(tags, pairs, has[pairs]),
         ]
-        return np.column_stack(measures).astype(np.float32)
+        return np.array(measures, np.float32)
 
-    def _by_model(self, rows: np.ndarray, has: np.ndarray, pairs: Pairs) -> list[np.ndarray]:
+    def _by_model(self, rows: np.ndarray, tags: csr_array, pairs: Pairs) -> list[np.ndarray]:
         images, columns = pairs
-        probability = self.probability[rows]
-        own = probability[pairs]
-        best_absent = np.where(has, 0, probability).max(axis=1)
-        worst_present = np.where(has, probability, 1).min(axis=1)
-        ranks = [(probability[images[p]] > own[p, None]).sum(axis=1) for p in chunks(len(own))]
+        probability, present = self.probability[rows], tags.tocoo().coords
+        own, expected = probability[pairs], probability.sum(axis=1)
+        ranks = [
+            count_per_row(probability[images[p]] > own[p, None]) for p in chunks(len(own), 512)
+        ]
+        worst_present = np.ones(len(rows), probability.dtype)
+        np.minimum.at(worst_present, present[0], probability[present])
+        probability[present] = 0
+        best_absent = probability.max(axis=1)
         return [
             own,
             *map(_log_odds, (own, best_absent[images], worst_present[images])),
-            np.log1p(np.concatenate([np.zeros(0, int), *ranks])),
-            (probability.sum(axis=1) - has.sum(axis=1))[images],
+            np.log1p(np.concatenate([np.zeros(0, np.float32), *ranks])),
+            (expected - np.diff(tags.indptr))[images],
             self._recognised[columns],
             np.log1p(self.frequency)[columns],
         ]
 
-    def _by_neighbours(self, rows: np.ndarray, has: np.ndarray, pairs: Pairs) -> list[np.ndarray]:
+    def _by_neighbours(
+        self, rows: np.ndarray, tags: csr_array, pairs: Pairs, given: np.ndarray
+    ) -> list[np.ndarray]:
         images, neighbours, gaps = pairs[0], self.neighbours[rows], self._gaps[rows]
-        theirs = self._taught[neighbours.ravel()].tocoo()
-        shared = np.bincount(theirs.row, has[theirs.row // NEIGHBOURS, theirs.col], gaps.size)
-        surplus = self._sizes[neighbours] - has.sum(axis=1)[:, None]
-        differing = 2 * (self._sizes[neighbours] - shared.reshape(gaps.shape)) - surplus
+        starts = neighbours * tags.shape[1]
 
-        shares = np.exp(-VOTES[0][0] * gaps)
-        shares /= shares.sum(axis=1, keepdims=True) + 1e-9
-        per_image = [(shares * surplus).sum(1), (shares * differing).sum(1), self._nearest[rows]]
-        measures = [each[images] for each in (*per_image, np.log1p(differing.min(axis=1)))]
-        starts = np.arange(len(rows) + 1) * NEIGHBOURS
-        for by_looks, by_tags in VOTES:
-            weights = np.exp(-by_looks * gaps - by_tags * differing).astype(np.float32)
-            shape = len(rows), len(self._sizes)
-            ballots = csr_array((weights.ravel(), neighbours.ravel(), starts), shape)
-            having = (ballots @ self._taught).toarray()[pairs]
-            lacking = np.maximum(weights.sum(axis=1)[images] - having, 0)
-            agree, disagree = np.where(has[pairs], [having, lacking], [lacking, having])
+        def on_neighbours(images: np.ndarray, columns: np.ndarray) -> np.ndarray:
+            """(pairs, neighbours) bool"""
+            return self._taught.take(starts[images] + columns[:, None])
+
+        each_image = csr_array((tags.data, np.arange(tags.nnz), tags.indptr))
+        shared = each_image @ on_neighbours(*tags.tocoo().coords).astype(np.float32)
+        sizes = self._sizes[neighbours]
+        surplus = sizes - np.diff(tags.indptr).astype(np.float32)[:, None]
+        differing = 2 * (sizes - shared) - surplus
+
+        weights = np.exp([-by_looks * gaps - by_tags * differing for by_looks, by_tags in VOTES])
+        totals = weights.sum(axis=2)
+        means = [np.einsum("in,in->i", weights[0], each) for each in (surplus, differing)]
+        means = [each / (totals[0] + 1e-9) for each in means]
+        per_image = (*means, self._nearest[rows], np.log1p(differing.min(axis=1)))
+        measures = [each[images] for each in per_image]
+        voted, voter = nonzero(on_neighbours(*pairs))
+        voter += images[voted] * NEIGHBOURS
+        for (_, by_tags), ballots, total in zip(VOTES, weights, totals, strict=True):
+            having = np.bincount(voted, ballots.take(voter), len(images)).astype(np.float32)
+            lacking = np.maximum(total[images] - having, 0)
+            agree, disagree = np.where(given, having, lacking), np.where(given, lacking, having)
             # Differing on the very tag in question must not count against a neighbour.
-            floor = 0.02 * np.exp(-by_tags)
-            measures += [np.log(agree + floor), np.log(disagree * np.exp(by_tags) + floor)]
+            floor = 0.02 * exp(-by_tags)
+            measures += [np.log(agree + floor), np.log(disagree * exp(by_tags) + floor)]
         return measures
 
-    def _by_other_tags(self, rows: np.ndarray, has: np.ndarray, pairs: Pairs) -> list[np.ndarray]:
-        company = csr_array(has)[pairs[0]].tocoo()
+    def _by_other_tags(self, rows: np.ndarray, tags: csr_array, pairs: Pairs) -> list[np.ndarray]:
+        company = tags[pairs[0]].tocoo()
         distinct = company.col != pairs[1][company.row]
         pair, other = company.row[distinct], company.col[distinct]
-        image, tag = pairs[0][pair], pairs[1][pair]
-        counted = self._taught[rows].toarray()
-        both = self._together[tag, other] - counted[image, tag] * counted[image, other]
-        with_tag = self.frequency[tag] - counted[image, tag]
-        with_other = self.frequency[other] - counted[image, other]
+        row, tag = rows[pairs[0]][pair], pairs[1][pair]
+        has_tag, has_other = self._taught[row, tag], self._taught[row, other]
+        both = self._together[tag, other] - (has_tag & has_other)
+        with_tag, with_other = self.frequency[tag] - has_tag, self.frequency[other] - has_other
         affinity = np.log((both + 0.3) / (with_tag * with_other / self._teachers + 0.3))
 
         def over_others(combine: np.ufunc, values: np.ndarray, start: float) -> np.ndarray:
@@ -124,14 +140,28 @@ class Evidence:
             over_others(np.minimum, affinity, 3),
             over_others(np.maximum, both / (with_other + 2), 0),
             over_others(np.maximum, both / (with_tag + 2), 0),
-            over_others(np.minimum, _log_odds(self.probability[rows[image], other]), 3),
+            over_others(np.minimum, _log_odds(self.probability[row, other]), 3),
         ]
 
-    def _by_number_of_tags(self, has: np.ndarray, pairs: Pairs) -> list[np.ndarray]:
-        size = has.sum(axis=1)[pairs[0]]
-        if_changed = size + np.where(has[pairs], -1, 1)
+    def _by_number_of_tags(
+        self, tags: csr_array, pairs: Pairs, given: np.ndarray
+    ) -> list[np.ndarray]:
+        size = np.diff(tags.indptr)[pairs[0]]
+        if_changed = size + np.where(given, -1, 1)
         return [np.log1p(size), *np.log(self._size_counts[[size, if_changed]])]
 
 
+def nonzero(mask: np.ndarray) -> Pairs:
+    """Many times quicker than `np.nonzero` on a matrix."""
+    return np.divmod(np.flatnonzero(mask), mask.shape[1])
+
+
+def _sparse(mask: np.ndarray) -> csr_array:
+    rows, columns = nonzero(mask)
+    starts = np.searchsorted(rows, np.arange(len(mask) + 1))
+    return csr_array((np.ones(len(rows), np.float32), columns, starts), mask.shape)
+
+
 def _log_odds(probability: np.ndarray) -> np.ndarray:
-    return logit(np.clip(probability, 1e-5, 1 - 1e-4))
+    probability = np.clip(probability, 1e-5, 1 - 1e-4)
+    return np.log(probability / (1 - probability))

@@ -36,8 +36,9 @@ def read_file(
 
 
 def appearance(workbench: Workbench, progress: Progress, features: str | None) -> Appearance:
-    may_train = workbench.dataset.labels.may_train()
-    return _embedding(workbench, progress, features).appearance(may_train, progress)
+    labels = workbench.dataset.labels
+    training = labels.may_train() & labels.complete
+    return _embedding(workbench, progress, features).appearance(training, progress)
 
 
 def places(workbench: Workbench, progress: Progress, features: str | None) -> np.ndarray:

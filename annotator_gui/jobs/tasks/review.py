@@ -28,15 +28,17 @@ def suspects(
 def label_next(
     workbench: Workbench,
     progress: Progress,
-    doubt: np.ndarray | None,
+    predictions: Predictions | None,
     features: str,
     among: np.ndarray,
     count: int,
 ) -> np.ndarray:
     from annotator_gui.analysis.label_next import most_instructive
+    from annotator_gui.analysis.ordering import uncertainty
 
     vectors, points = _looks(workbench, progress, features)
     offered = vectors.readable & np.isin(np.arange(len(points)), among)
+    doubt = uncertainty(predictions.probability) if predictions else None
     return most_instructive(workbench.dataset.labels, points, offered, doubt, count)
 
 

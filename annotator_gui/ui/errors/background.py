@@ -1,6 +1,6 @@
 """Short numpy work beside the window's thread.
 
-These sums read the whole of the predictions, which cost more to send to a worker than to add up.
+A click must be answered at once, even while the workers are busy with something long.
 """
 
 from collections.abc import Callable
@@ -49,7 +49,8 @@ class Background(QObject):
     def _check(self) -> None:
         if self._running and not self._running.done():
             return
-        finished, deliver, self._running = self._running, self._deliver, None
+        finished, deliver = self._running, self._deliver
+        self._running = self._deliver = None
         if finished and deliver:
             try:
                 result = finished.result()

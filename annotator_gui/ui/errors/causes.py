@@ -24,7 +24,7 @@ class CausesPage(StudyPage):
         self._wanted = ""  # a cause that was asked for before there were any
         self.list = Table("Causes of error", COLUMNS)
         line = self.list.verticalHeader().defaultSectionSize()
-        self.list.setFixedSize(330, 9 * line + 6)
+        self.list.setFixedSize(330, 7 * line + 6)
         self.rule, self.remedy = label(wrap=True), label(role="muted", wrap=True)
         self.tag = choice("Show only the errors on one tag", ())
         self.tag.setMinimumWidth(220)
@@ -50,16 +50,20 @@ class CausesPage(StudyPage):
         return self.study.cause_finder()
 
     def present(self, evaluation: Evaluation, causes: list[Cause]) -> None:
-        self._evaluation, self._causes = evaluation, {cause.title: cause for cause in causes}
+        self._causes = {cause.title: cause for cause in causes}
         counts = np.array([len(cause) if cause.checked else np.nan for cause in causes], float)
         titles = list(self._causes)
         self.list.fill(titles, titles, counts, counts / max(np.nansum(counts), 1))
         self.list.go_to(self._wanted)
         self._wanted = ""
 
+    def release(self) -> None:
+        super().release()
+        self._causes = {}
+
     def table(self) -> Sequence[Sequence[object]]:
         """Every error, which is what someone would sort through in a spreadsheet."""
-        names, tags = self.state.document.dataset.names, self._evaluation.tags
+        names, tags = self.state.document.dataset.names, self.evaluation.tags
         return [["Cause", "Image", "Tag", "Error"]] + [
             [cause.title, names[row], tags[column], "missed" if missed else "wrong"]
             for cause in self._causes.values()
@@ -73,13 +77,13 @@ class CausesPage(StudyPage):
         self.tag.clear()
         self.tag.addItem("On any tag")
         for column, errors in cause.main_tags(TAGS_OFFERED):
-            tag = self._evaluation.tags[column]
+            tag = self.evaluation.tags[column]
             self.tag.addItem(f"{tag} ({errors:,})", f"{cause.title}: {tag}")
         self.tag.setCurrentIndex(max(self.tag.findData(kept), 0))
         self._show_images()
 
     def _show_images(self) -> None:
-        cause, tags = self._causes[self.list.key], self._evaluation.tags
+        cause, tags = self._causes[self.list.key], self.evaluation.tags
         errors = np.arange(len(cause))
         if place := self.tag.currentIndex():
             errors = errors[cause.columns == cause.main_tags(TAGS_OFFERED)[place - 1][0]]
@@ -89,4 +93,4 @@ class CausesPage(StudyPage):
             return Fix(remove=tag) if cause.missed[errors[index]] else Fix(add=tag)
 
         title = self.tag.currentData() or cause.title
-        self.gallery.show_images(title, self._evaluation, cause.rows[errors], fix_of)
+        self.gallery.show_images(title, self.evaluation, cause.rows[errors], fix_of)

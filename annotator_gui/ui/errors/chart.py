@@ -20,6 +20,10 @@ class Chart(Canvas):
     def transform(self) -> QTransform:
         return QTransform()
 
+    def release(self) -> None:
+        """Let go of whatever large thing was drawn."""
+        self.spots = []
+
 
 @dataclass(frozen=True)
 class Axes:

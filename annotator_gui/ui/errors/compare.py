@@ -77,8 +77,10 @@ class ComparePage(StudyPage):
         labels = self.study.labels()
 
         def compare_with(evaluation: Evaluation) -> Comparison:
-            comparison = compare(labels(), baseline, evaluation.predictions, evaluation.scope)
-            comparison.f1_change  # noqa: B018 (cached off the window's thread)
+            comparison = compare(
+                labels(), baseline, evaluation.predictions, evaluation.scope, evaluation
+            )
+            comparison.before.per_image  # noqa: B018 (cached off the window's thread)
             return comparison
 
         return compare_with
@@ -100,6 +102,10 @@ class ComparePage(StudyPage):
         tags = [after.tags[column] for column in columns]
         f1 = [np.r_[side.scores.f1, side.scores.per_tag.f1[columns]] for side in (before, after)]
         self.list.fill([ALL_TAGS, *tags], ["All tags", *tags], *f1, f1[1] - f1[0])
+
+    def release(self) -> None:
+        super().release()
+        vars(self).pop("_comparison", None)
 
     def table(self) -> Sequence[Sequence[object]]:
         return self.list.lines()

@@ -117,7 +117,7 @@ class ConfusionsPage(StudyPage):
         return find_confusions
 
     def present(self, evaluation: Evaluation, confusions: Confusions) -> None:
-        self._evaluation, self._confusions = evaluation, confusions
+        self._confusions = confusions
         self.heat_map.tags, self.heat_map.confusions = evaluation.tags, confusions
         self._fill()
         if not len(confusions):
@@ -130,7 +130,7 @@ class ConfusionsPage(StudyPage):
         return self.heat_map
 
     def _fill(self) -> None:
-        confusions, tags = self._confusions, self._evaluation.tags
+        confusions, tags = self._confusions, self.evaluation.tags
         found = matching(tags, self.search)
         pairs = np.flatnonzero(found[confusions.missed] | found[confusions.given])[:LISTED]
         self.heat_map.pairs = pairs
@@ -148,7 +148,7 @@ class ConfusionsPage(StudyPage):
         self._show_pair(pair)  # a weak pair has a cell but may have no line
 
     def _show_pair(self, pair: Pair | None) -> None:
-        evaluation = self._evaluation
+        evaluation = self.evaluation
         self.heat_map.marked = pair
         self.heat_map.update()
         if pair is None:

@@ -95,6 +95,10 @@ class Cards(PictureChart):
                 place = QRectF(picture.left(), under.bottom(), width, BUTTON)
                 self._draw_button(painter, place, row, fix)
 
+    def release(self) -> None:
+        super().release()
+        self.evaluation, self.rows, self.fix_of = None, np.zeros(0, int), None
+
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self._repeat = True
 
@@ -136,7 +140,7 @@ class Gallery(QWidget):
         cards.fix_of = None if evaluation.scope.imported else fix_of
         cards.update()
         self.title.setText(title)
-        self.show_all.setText(f"Show all {len(np.unique(rows)):,} →")
+        self.show_all.setText(f"Show all {np.count_nonzero(np.bincount(rows)):,} →")
         self.show_all.setEnabled(len(rows) > 0)
 
     def browse(self) -> None:

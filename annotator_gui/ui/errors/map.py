@@ -89,9 +89,11 @@ class MapPage(StudyPage):
 
     def _colour(self, rest: str, groups: list[Group]) -> None:
         """Only what the filter shows, or the lasso could select images that are hidden."""
-        shown = self.state.view.rows
-        left = np.setdiff1d(shown, np.concatenate([[], *(group.rows for group in groups)]))
-        groups = [Group(g.name, g.colour, g.rows[np.isin(g.rows, shown)]) for g in groups]
+        shown = np.bincount(self.state.view.rows, minlength=len(self._places)) > 0
+        groups = [Group(g.name, g.colour, g.rows[shown[g.rows]]) for g in groups]
+        for group in groups:
+            shown[group.rows] = False
+        left = np.flatnonzero(shown)
         self.view.show_groups(self._places, [Group(rest, colours().line, left), *groups])
         self._count_selected()
         self.show_content()

@@ -93,6 +93,10 @@ class Board(PictureChart):
             text = "No rule fits any error." if errors else "There is no error."
             write(painter, band(206, 20), text, USUAL, colours().muted)
 
+    def release(self) -> None:
+        super().release()
+        self.evaluation, self.causes = None, []
+
     def _texts(self, evaluation: Evaluation, figure: Figure) -> tuple[str, str]:
         interval = self.intervals.get(figure.name)
         value = figure.text(getattr(evaluation.scores, figure.name))

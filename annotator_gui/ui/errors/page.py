@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QLayout, QStackedLayout, QWidget
 
 from annotator_gui.analysis.evaluation import Evaluation
 from annotator_gui.ui.errors.background import Background
+from annotator_gui.ui.errors.chart import Chart
 from annotator_gui.ui.errors.study import FromVectors, Study
 from annotator_gui.ui.widgets.basics import EmptyState, framed
 from annotator_gui.ui.widgets.page import Page
@@ -16,6 +17,8 @@ MARGINS = (12, 8, 12, 8)
 
 
 class StudyPage(Page):
+    evaluation: Evaluation  # the one on show, while `showing`
+
     def __init__(self, study: Study) -> None:
         super().__init__(study.state)
         self.study = study
@@ -32,6 +35,13 @@ class StudyPage(Page):
 
     def present(self, evaluation: Evaluation, result: Any) -> None:
         """Show what `work` came to."""
+
+    def release(self) -> None:
+        """Let go of the findings, which at 100,000 images are tens of megabytes for each page."""
+        self._clear()
+        vars(self).pop("evaluation", None)
+        for chart in self.findChildren(Chart):
+            chart.release()
 
     def table(self) -> Sequence[Sequence[object]]:
         """What is on show, with headings, for export."""
@@ -80,14 +90,17 @@ class StudyPage(Page):
 
             def compute() -> tuple[Evaluation, Any]:
                 evaluation = evaluator()
-                evaluation.scores  # noqa: B018 (cached off the window's thread)
+                evaluation.image_f1  # noqa: B018 (cached off the window's thread)
                 return evaluation, work(evaluation)
 
+            if self.study.large and not self.showing:
+                self.say("Scoring…", "With this many images it takes a few seconds.")
             self.background.run(compute, self._arrive)
         else:
             self.background.forget()
 
     def _arrive(self, outcome: tuple[Evaluation, Any]) -> None:
+        self.evaluation = outcome[0]
         self.study.evaluated.emit(outcome[0])
         self.show_content()
         self.present(*outcome)
@@ -98,5 +111,6 @@ class StudyPage(Page):
 
     def _clear(self) -> None:
         """The last dataset's rows must never be painted with this one's pictures."""
-        self.background.forget()
+        for work in self.findChildren(Background):
+            work.forget()
         self.say("")

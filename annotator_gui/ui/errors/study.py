@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
+from threading import Lock
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -22,6 +23,8 @@ from annotator_gui.ui.state.app_state import AppState
 
 T = TypeVar("T")
 
+LARGE = 10_000_000  # images × tags, from which scoring is slow enough to be seen
+
 
 class Study(QObject):
     changed = Signal()  # any evaluation is out of date
@@ -30,21 +33,20 @@ class Study(QObject):
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
         self.state = state
-        self.threads = ThreadPoolExecutor(3, "errors")  # so that resampling holds up no page
+        self.threads = ThreadPoolExecutor(2, "errors")  # so that resampling holds up no page
         self.destroyed.connect(partial(_finish, self.threads))
         self.choices = Scope()  # its `top` and `rows` come from the rest of the window
         self.filtered = False
         self.appearance: FromVectors[Appearance] = FromVectors(state, errors.appearance)
         self.places: FromVectors[np.ndarray] = FromVectors(state, errors.places)
         self.baselines = Baselines(state)
-        self._evaluator: Callable[[], Evaluation] | None = None
+        self._evaluator: Evaluator | None = None
+        self._predictions: Predictions | None = None
+        self._latest: list[Evaluation] = []  # at most one, which the next builds on
         document = state.document
-        for signal in (
-            document.labels_changed,
-            document.predictions_changed,
-            document.rule_changed,
-        ):
-            signal.connect(self._outdate)
+        document.labels_changed.connect(self._outdate)
+        document.rule_changed.connect(self._outdate)
+        document.predictions_changed.connect(self._follow_predictions)
         document.opened.connect(self._reset)
         state.view.rows_changed.connect(self._follow_filter)
 
@@ -52,6 +54,10 @@ class Study(QObject):
     def scope(self) -> Scope:
         rows = self.state.view.rows if self.filtered else None
         return replace(self.choices, top=self.state.document.top, rows=rows)
+
+    @property
+    def large(self) -> bool:
+        return self.state.document.is_open and self.state.document.labels.states.size >= LARGE
 
     def choose(self, **changes: Any) -> None:
         """Change fields of the scope."""
@@ -67,11 +73,11 @@ class Study(QObject):
         dataset = self.state.document.dataset
         return partial(labels_in, replace(dataset, labels=replace(dataset.labels)), self.scope)
 
-    def evaluator(self, predictions: Predictions) -> Callable[[], Evaluation]:
-        """Evaluates when first called, on any thread, and then serves every page."""
+    def evaluator(self, predictions: Predictions) -> "Evaluator":
         if self._evaluator is None:
-            labels, scope = self.labels(), self.scope
-            self._evaluator = cache(lambda: evaluate(labels(), predictions, scope))
+            if self._predictions is None or self._predictions.tags != predictions.tags:
+                self._predictions = predictions
+            self._evaluator = Evaluator(self.labels(), self._predictions, self.scope, self._latest)
         return self._evaluator
 
     def cause_finder(self) -> Callable[[Evaluation], list[Cause]]:
@@ -85,7 +91,16 @@ class Study(QObject):
         self._evaluator = None
         self.changed.emit()
 
+    def _follow_predictions(self) -> None:
+        """After an edit a few rows are patched in place. The figures wait for the whole."""
+        shown, scored = self.state.document.predictions, self._predictions
+        patched = shown and scored and shown.probability is scored.probability
+        if not (patched and self.state.modelling.active):
+            self._predictions, self._latest = None, []
+            self._outdate()
+
     def _reset(self) -> None:
+        self._predictions, self._latest = None, []
         self.choices, self.filtered = Scope(), False
         self._outdate()
 
@@ -93,6 +108,28 @@ class Study(QObject):
         place = self.state.view.place
         if self.filtered:
             self.use_filter(bool(place.query) or place.picked is not None)
+
+
+class Evaluator:
+    """Evaluates when first called, on any thread, and then serves every page."""
+
+    def __init__(
+        self,
+        labels: Callable[[], Labels],
+        predictions: Predictions,
+        scope: Scope,
+        latest: list[Evaluation],
+    ) -> None:
+        self._evaluate = lambda: evaluate(labels(), predictions, scope, *latest)
+        self._latest, self._lock = latest, Lock()
+        self._evaluation: Evaluation | None = None
+
+    def __call__(self) -> Evaluation:
+        with self._lock:
+            if self._evaluation is None:
+                self._evaluation = self._evaluate()
+                self._latest[:] = [self._evaluation]
+            return self._evaluation
 
 
 class FromVectors(QObject, Generic[T]):

@@ -52,6 +52,9 @@ class TagSheet(QWidget):
         self.title.setText(tag)
         self.try_threshold(tried)
 
+    def release(self) -> None:
+        vars(self).pop("_evaluation", None)
+
     def try_threshold(self, threshold: float | None) -> None:
         self._tried = threshold
         evaluation, data, tag = self._evaluation, self._data, self.tag

@@ -50,6 +50,10 @@ class FrequencyChart(Chart):
         self.evaluation: Evaluation | None = None
         self.marked: str | None = None
 
+    def release(self) -> None:
+        super().release()
+        self.evaluation = None
+
     def draw(self, painter: QPainter, area: QRectF) -> None:
         if (evaluation := self.evaluation) is None:
             return
@@ -73,7 +77,6 @@ class FrequencyChart(Chart):
 class TagsPage(StudyPage):
     def __init__(self, study: Study) -> None:
         super().__init__(study)
-        self._evaluation: Evaluation | None = None
         self.search = search_box(self._fill)
         self.list = Table("Tags", COLUMNS, click_opens=True)
         self.chart = FrequencyChart(self.state, self.open_tag)
@@ -89,17 +92,20 @@ class TagsPage(StudyPage):
         self.list.moved.connect(self._mark)
 
     def present(self, evaluation: Evaluation, result: None) -> None:
-        self._evaluation = self.chart.evaluation = evaluation
+        self.chart.evaluation = evaluation
         self._fill()
         if self._views.currentWidget() is self.sheet and self.sheet.tag in evaluation.tags:
             self.sheet.show_tag(evaluation, self.sheet.tag)
         else:
             self._views.setCurrentIndex(0)
 
+    def release(self) -> None:
+        super().release()
+        self.sheet.release()
+
     def open_tag(self, tag: str) -> None:
-        assert self._evaluation
         self.list.go_to(tag)
-        self.sheet.show_tag(self._evaluation, tag)
+        self.sheet.show_tag(self.evaluation, tag)
         self._views.setCurrentWidget(self.sheet)
         self.sheet.back.setFocus()
 
@@ -114,7 +120,7 @@ class TagsPage(StudyPage):
         return self.sheet.charts if self._views.currentIndex() else self.chart
 
     def _fill(self) -> None:
-        if (evaluation := self._evaluation) is None:
+        if (evaluation := self.evaluation) is None:
             return
         tag = evaluation.scores.per_tag
         columns = np.argsort(-tag.support, kind="stable")

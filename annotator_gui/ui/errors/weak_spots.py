@@ -41,7 +41,7 @@ class WeakSpotsPage(StudyPage):
         return None
 
     def present(self, evaluation: Evaluation, spots: list[WeakSpot]) -> None:
-        self._evaluation, self._spots = evaluation, spots
+        self._spots = spots
         if not spots:
             wider = ("Look at all images", partial(self.study.choose, split="all"))
             advice = f"No group of similar images does worse than luck can explain.\n\n{RULE}"
@@ -60,4 +60,4 @@ class WeakSpotsPage(StudyPage):
 
     def _show_spot(self) -> None:
         spot = self._spots[self.list.key]
-        self.gallery.show_images(f"Weak spot: {spot.name}", self._evaluation, spot.rows)
+        self.gallery.show_images(f"Weak spot: {spot.name}", self.evaluation, spot.rows)

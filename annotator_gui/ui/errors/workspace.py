@@ -60,6 +60,9 @@ class ErrorsWorkspace(QFrame):
 
     def _turn_to(self, index: int) -> None:
         self.pages.show_page(self.pages.bar.tabText(index))
+        for page in self.findChildren(StudyPage):
+            if self.study.large and page is not self.page:
+                page.release()
         self.page.invalidate()  # so that the scope bar describes this page
 
     def _open_cause(self, title: str) -> None:

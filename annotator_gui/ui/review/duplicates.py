@@ -14,7 +14,7 @@ from annotator_gui.dataset.labels import YES, Split
 from annotator_gui.dataset.project import Edit, Exclude, Mark
 from annotator_gui.jobs.tasks import review
 from annotator_gui.ui.review.cards import Card, Cards
-from annotator_gui.ui.review.queue import Queue
+from annotator_gui.ui.review.queue import AHEAD, Queue
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.widgets.basics import STRETCH, ElidedLabel, across, down
 
@@ -62,10 +62,9 @@ class DuplicateQueue(Queue):
             self.say("Looking for copies…")
             return
         shown = self.within_filter(np.arange(len(self.document.dataset)))
-        groups = [d.rows for d in self._copies.to_review(self.document.dataset)]
-        groups = [rows for rows in groups if shown[rows].any()]
-        self.counted.emit(len(groups))
-        self.offer(tuple(rows.tolist()) for rows in groups)
+        rows, spans = self._copies.waiting(self.document.dataset, shown)
+        self.counted.emit(len(spans))
+        self.offer(tuple(rows[a:b].tolist()) for a, b in spans[: self.cards.seen + AHEAD])
         self.say("No duplicates are left", "Resized, recompressed and trimmed copies count too.")
         if self.item:
             self._describe()

@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
-from annotator_gui.analysis.ordering import uncertainty
 from annotator_gui.analysis.verdicts import verdicts
 from annotator_gui.jobs.tasks import review
 from annotator_gui.ui.review.cards import Card, Cards
@@ -54,9 +53,8 @@ class LabelNextQueue(Queue):
     def reconsider(self) -> None:
         predictions, active = self.document.predictions, self.state.modelling.active
         if len(waiting := self._waiting()):
-            doubt = uncertainty(predictions.probability) if predictions else None
             features = (active and active.features) or QUICK_FEATURES
-            self.ask(review.label_next, doubt, features, waiting, AHEAD, then=self._arrive)
+            self.ask(review.label_next, predictions, features, waiting, AHEAD, then=self._arrive)
 
     def is_open(self, item: int) -> bool:
         return not (self.document.labels.complete[item] or self.document.labels.excluded[item])

@@ -14,6 +14,8 @@ from annotator_gui.ui.review.queue import Queue
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.widgets.basics import STRETCH, ElidedLabel, across, down
 
+PAIRS_GLANCED_AT = 2_000_000  # to choose a first tag: the one that most images seem to lack
+
 
 class OneTagQueue(Queue):
     """Its items are one page of rows, which stays as it is until it is confirmed."""
@@ -66,7 +68,8 @@ class OneTagQueue(Queue):
             self.say("Waiting for predictions…", predictions.advice if predictions else "")
         else:
             if not self.tag:
-                lacking = predictions.chosen(None) & (dataset.labels.states != YES)
+                some = slice(None, None, dataset.labels.states.size // PAIRS_GLANCED_AT + 1)
+                lacking = predictions.chosen(None, some) & (dataset.labels.states[some] != YES)
                 self.tag = dataset.labels.tags[lacking.sum(axis=0).argmax()]
             self.chooser.setCurrentText(self.tag)
             self.say(f"No candidates are left for “{self.tag}”", "Press T to choose another tag.")

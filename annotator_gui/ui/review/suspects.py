@@ -77,7 +77,7 @@ class SuspectQueue(Queue):
             wanted = range(min(len(suspects), self.cards.seen + AHEAD))
             self.offer(self._pair(suspects, index) for index in wanted)
         predictions = self.document.predictions
-        if (self.document.labels.states == UNKNOWN).all():
+        if not suspects and self.document.labels.states.max(initial=UNKNOWN) == UNKNOWN:
             self.say("No labels to check", "Tag some images first. Label next says which.")
         elif suspects is None:
             self.say("Looking for label errors…", predictions.advice if predictions else "")
