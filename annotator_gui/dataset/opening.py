@@ -6,9 +6,11 @@ from pathlib import Path
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.formats.detection import read_labels
 from annotator_gui.dataset.formats.reading import LabelSource
+from annotator_gui.dataset.formats.wording import some_of
 from annotator_gui.dataset.labels import YES
 from annotator_gui.dataset.listing import FirstImages, list_files
 from annotator_gui.dataset.project import project_file_for, replay
+from annotator_gui.dataset.vocabulary import spelt_alike
 from annotator_gui.errors import UserError
 from annotator_gui.progress import SILENT, Progress
 
@@ -54,6 +56,8 @@ def open_dataset(
         teacher=teacher,
     )
     replay(dataset, progress)
+    if alike := [" and ".join(group) for group in spelt_alike(dataset.labels.tags)]:
+        progress.note(f"Warning: these are separate tags until they are merged: {some_of(alike)}")
     return dataset
 
 

@@ -88,8 +88,16 @@ def likely_duplicates(tags: Sequence[str], counts: np.ndarray) -> list[Lookalike
     return list(found.values())
 
 
+def spelt_alike(tags: Sequence[str]) -> list[list[str]]:
+    """The groups of tags that differ only in case, spacing or a closing full stop."""
+    groups = defaultdict(list)
+    for tag in tags:
+        groups[_plain(tag)].append(tag)
+    return [group for group in groups.values() if len(group) > 1]
+
+
 def _plain(tag: str) -> str:
-    folded = unicodedata.normalize("NFKC", tag).casefold()
+    folded = unicodedata.normalize("NFKC", tag).casefold().removesuffix(".")
     return "".join(letter for letter in folded if letter not in " _-") or tag
 
 

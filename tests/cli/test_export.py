@@ -3,6 +3,9 @@ import shutil
 import pytest
 from PIL import Image
 
+from annotator_gui import api
+from annotator_gui.dataset.labels import NO, UNKNOWN, YES
+
 
 @pytest.fixture
 def photos(tmp_path):
@@ -54,3 +57,31 @@ def test_an_ambiguous_folder_names_options_that_work(run_cli, photos):
     refusal = run_cli("info", photos)
     assert refusal.exit_code and "--labels-format txt" in refusal.stderr
     assert ".txt files" in run_cli("info", photos, "--labels-format", "txt").stdout
+
+
+def test_a_new_tag_goes_through_csv_with_every_yes_no_and_unknown(run_cli, photos, tmp_path):
+    out = tmp_path / "out.csv"
+
+    def read_back():
+        labels = api.open_dataset(photos, labels=out, project=tmp_path / "none.sqlite").labels
+        return dict(zip(labels.tags, labels.states.T.tolist(), strict=True))
+
+    run_cli("tag", photos, "--where", "tag:dog", "--add", "new")
+    assert "out.csv.partial.json" in run_cli("export", photos, "--out", out).stderr
+    assert out.read_text().split()[1:] == ["a.jpg,cat,,partial", "b.jpg,dog|new,,full"]
+    assert read_back() == {"cat": [YES, NO], "dog": [NO, YES], "new": [UNKNOWN, YES]}
+
+    # What is typed into the table counts, and nobody has been asked about a tag typed there.
+    out.write_text(out.read_text().replace("cat,", "cat|dog,").replace("new", "new|newer"))
+    assert (read_back()["dog"], read_back()["newer"]) == ([YES, YES], [UNKNOWN, YES])
+
+    run_cli("tag", photos, "--where", "", "--finish")
+    run_cli("export", photos, "--out", out)
+    assert read_back()["new"] == [NO, YES]
+    assert (tmp_path / "out.csv.partial.json").read_text() == "{}"
+    assert "a.jpg" in (tmp_path / "out.csv.bak.partial.json").read_text()
+
+
+def test_tags_that_are_spelt_alike_are_pointed_out(run_cli, photos):
+    (photos / "labels.csv").write_text("image,tags\na.jpg,cat\nb.jpg,CAT.|dog")
+    assert "merged: cat and CAT." in run_cli("info", photos).stderr

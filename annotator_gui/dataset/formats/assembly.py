@@ -103,8 +103,9 @@ def _pairs(
 
 
 def _fill_complete(labels: Labels, part: Matched, columns: dict[str, int]) -> None:
-    rows = part.rows[np.fromiter((entry.complete for entry in part.entries), bool)]
-    labels.complete[rows] = True
+    complete = np.fromiter(map(attrgetter("complete"), part.entries), bool)
+    labels.complete[part.rows[complete]] = True
+    rows = part.rows[complete | np.fromiter(map(attrgetter("denies_the_rest"), part.entries), bool)]
     # A file that declares its tags says nothing about those that only another file has.
     asked = {columns[tag] for tag in part.reading.vocabulary} - {-1}
     partly = 0 < len(asked) < len(labels.tags)

@@ -3,15 +3,18 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+
+import numpy as np
 
 from annotator_gui.dataset.formats.names import ImageIndex
 from annotator_gui.dataset.formats.search import HoldsNoTags
 from annotator_gui.dataset.formats.splits import split_named
 from annotator_gui.dataset.formats.spreadsheet import Sheet
 from annotator_gui.dataset.formats.tag_lists import MISSING_VALUES
+from annotator_gui.dataset.formats.wide_rows import Marks, columns_of, spread
 from annotator_gui.dataset.labels import NO, UNKNOWN, YES
 from annotator_gui.dataset.listing import IMAGE_SUFFIXES
 
@@ -79,8 +82,15 @@ class Column:
     @cached_property
     def values(self) -> Counter[str]:
         """How often each cell occurs, blank ones aside."""
-        counts = Counter(self.cells)
+        counts = self.cells.counts() if isinstance(self.cells, Marks) else Counter(self.cells)
         return Counter({cell: n for cell, n in counts.items() if answer_in(cell) != UNKNOWN})
+
+    def mapped(self, meaning: Callable[[str], int]) -> np.ndarray:
+        """(rows,) int8"""
+        if isinstance(self.cells, Marks):
+            return self.cells.mapped(meaning)
+        meanings = {cell: meaning(cell) for cell in set(self.cells)}
+        return np.fromiter(map(meanings.__getitem__, self.cells), np.int8)
 
     @cached_property
     def holds_answers(self) -> bool:
@@ -169,20 +179,20 @@ def table_in(sheet: Sheet, index: ImageIndex, image_column: str = "") -> Table:
     """Find the headings below any title, or do without."""
     if not sheet.rows:
         raise HoldsNoTags("it is empty")
-    start = _first_data_row(sheet.rows[:TITLE_ROWS], index)
+    start = _first_data_row(list(map(spread, sheet.rows[:TITLE_ROWS])), index)
     has_totals = any(map(TOTAL.fullmatch, sheet.rows[-1])) and not _names_image(
         sheet.rows[-1], index
     )
     end = len(sheet.rows) - (has_totals and len(sheet.rows) > start + 1)
     rows = sheet.rows[start:end]
     if start:
-        headings = [heading.strip() for heading in sheet.rows[start - 1]]
+        headings = [heading.strip() for heading in spread(sheet.rows[start - 1])]
     else:
-        headings = ["image", *(f"tags {n}" for n in range(1, max(map(len, rows))))]
-    width = len(headings)
-    overflow = {n: row[width:] for n, row in enumerate(rows) if "".join(row[width:]).strip()}
-    even = (row if len(row) == width else (row + [""] * width)[:width] for row in rows)
-    cells = list(zip(*even, strict=True)) or [()] * width
+        headings = [
+            "image",
+            *(f"tags {n}" for n in range(1, max(len(spread(row)) for row in rows))),
+        ]
+    cells, overflow = columns_of(rows, len(headings))
     table = table_of(
         list(map(Column, headings, cells)), sheet.lines[start:end], index, image_column
     )

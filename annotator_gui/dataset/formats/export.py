@@ -49,7 +49,10 @@ class ExportPlan:
         if not self.overwritten:
             return ""
         if WRITERS[self.format].suffix:
-            return f"Overwrites {self.target.name}, keeping it as {self.backup().name}."
+            first = self.overwritten[0]
+            return (
+                f"Overwrites {first.name}, keeping it as {self.copy_of(first, self.backup()).name}."
+            )
         names = some_of([path.relative_to(self.target).as_posix() for path in self.overwritten[:4]])
         copies = self.backup().parent.relative_to(self.target)
         files = counted(len(self.overwritten), "file")
@@ -62,7 +65,16 @@ class ExportPlan:
         else:
             start, end = self.target / RECORD.parent / "backups" / f"{datetime.now():%Y-%m-%d}", ""
         choices = (Path(f"{start}{f'.{n}' if n > 1 else ''}{end}") for n in count(1))
-        return next(path for path in choices if not os.path.lexists(path))
+        beside = self.files if WRITERS[self.format].suffix else ()
+        return next(
+            path
+            for path in choices
+            if not any(map(os.path.lexists, [path, *(self.copy_of(f, path) for f in beside)]))
+        )
+
+    def copy_of(self, file: Path, backup: Path) -> Path:
+        """Where the backup keeps a file, whose path always begins with the target's."""
+        return Path(f"{backup}{str(file).removeprefix(str(self.target))}")
 
 
 def plan_export(
@@ -155,7 +167,7 @@ def write_export(plan: ExportPlan, progress: Progress = SILENT) -> Path | None:
                         shutil.copymode(file, draft.name)
                 progress.advance()
             for file in old:
-                copy = backup / file.relative_to(plan.target)
+                copy = plan.copy_of(file, backup)
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copy2(file, copy)
             _note_in_dataset(plan)

@@ -35,6 +35,7 @@ class Entry:
     where: str | int = ""  # a line of the reading's file, or the name of a file of its own
     no: Sequence[str] = ()
     unknown: Sequence[str] = ()  # the exceptions to `complete`
+    denies_the_rest: bool = False  # as `complete` does, but it is not labelled as a whole
     split: Split | None = None  # None leaves it to the names of files and folders
     origin: Origin = Origin.IMPORTED
     origins: Mapping[str, Origin] | None = None  # the exceptions to `origin`

@@ -8,6 +8,7 @@ from typing import Any
 from annotator_gui.dataset import findings
 from annotator_gui.dataset.blocks import Exceptions
 from annotator_gui.dataset.dataset import Imported
+from annotator_gui.dataset.formats import partial_rows
 from annotator_gui.dataset.formats.own_exports import RECORD
 from annotator_gui.dataset.formats.reading import LabelSource
 from annotator_gui.dataset.labels import Labels
@@ -25,7 +26,10 @@ class Remembered:
         self._finding = None
         if len(listing.images) >= findings.LARGE and not any(map(Path.is_dir, source.paths)):
             folder = f"{listing.root}{os.sep}"
-            files = [*map(folder.__add__, listing.others), *map(os.path.abspath, source.paths)]
+            given = [
+                f"{p.absolute()}{end}" for p in source.paths for end in ("", partial_rows.SUFFIX)
+            ]
+            files = [*map(folder.__add__, listing.others), *given]
             self._finding = findings.Finding(
                 *("labels", listing.root, [*files, f"{folder}{RECORD}"], ascii(source).encode()),
                 *(findings.joined(listing.images), findings.joined(files)),

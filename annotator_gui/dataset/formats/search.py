@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element
 
+from annotator_gui.dataset.formats import partial_rows
 from annotator_gui.dataset.formats.files import (
     UnreadableFile,
     parse_json,
@@ -23,8 +24,12 @@ from annotator_gui.dataset.listing import Listing, list_files, natural_order
 from annotator_gui.errors import Problem, UserError
 from annotator_gui.progress import Progress
 
-# Read only on request: a model's tags, Kaggle's made-up sample, and Excel's lock file.
-DECOY = re.compile(r"(submission|prediction|preds)[^/]*$|(^|/)~\$", re.IGNORECASE)
+# Read only on request: a model's tags, Kaggle's made-up sample, Excel's lock file, and the part
+# of our own export that is read with its table.
+DECOY = re.compile(
+    rf"(submission|prediction|preds)[^/]*$|(^|/)~\$|{re.escape(partial_rows.SUFFIX)}$",
+    re.IGNORECASE,
+)
 
 
 class HoldsNoTags(UnreadableFile):
@@ -129,7 +134,7 @@ class Search:
 
     def sheet(self, name: str) -> Sheet:
         if name not in self._parsed:
-            self._parsed[name] = read_sheet(self.root / name, self.index.knows)
+            self._parsed[name] = read_sheet(self.root / name, self.index.knows, squeeze=True)
         return self._parsed[name]
 
     def xml(self, name: str) -> Element:

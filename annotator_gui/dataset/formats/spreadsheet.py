@@ -8,6 +8,7 @@ import zipfile
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import Path
 
 from annotator_gui.dataset.formats.files import (
@@ -16,6 +17,7 @@ from annotator_gui.dataset.formats.files import (
     decode_as_found,
     read_bytes,
 )
+from annotator_gui.dataset.formats.wide_rows import NUL, squeezed
 
 DELIMITERS = ",\t;|"
 SAMPLE_LINES = 60
@@ -38,13 +40,18 @@ class Sheet:
         joined = "".join(cells)
         if "'" in joined:
             cells = [c[1:] if c[:1] == "'" and _FORMULA.match(c) else c for c in cells]
-        if joined.strip():
+        if joined.replace(NUL, "").strip():
             self.rows.append(cells)
             self.lines.append(line)
 
 
-def read_sheet(path: Path, is_image: Callable[[str], bool] = lambda cell: False) -> Sheet:
-    """The delimiter, or the workbook's sheet, is the one that shows most names of images."""
+def read_sheet(
+    path: Path, is_image: Callable[[str], bool] = lambda cell: False, squeeze: bool = False
+) -> Sheet:
+    """The delimiter, or the workbook's sheet, is the one that shows most names of images.
+
+    With `squeeze`, wide rows come as `wide_rows` describes.
+    """
 
     def merit(sheet: Sheet) -> tuple[int, int]:
         rows = [row for row in sheet.rows[:SAMPLE_LINES] if len(row) > 1]
@@ -54,9 +61,13 @@ def read_sheet(path: Path, is_image: Callable[[str], bool] = lambda cell: False)
     if path.suffix.lower() == ".xlsx":
         return max(_read_workbook(path), key=merit, default=Sheet())
     text, encoding = decode_as_found(read_bytes(path))
-    lines = list(io.StringIO(text, newline=""))
+    file = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")
+    del text  # a StringIO would take four bytes for each character
+    sample = list(islice(file, SAMPLE_LINES))
     delimiters = DELIMITERS + (" " if path.suffix.lower() == ".txt" else "")
-    best = max(delimiters, key=lambda delimiter: merit(_parse(lines[:SAMPLE_LINES], delimiter)))
+    best = max(delimiters, key=lambda delimiter: merit(_parse(sample, delimiter)))
+    squeeze = squeeze and best != " "
+    lines = sample + [squeezed(line, best) if squeeze else line for line in file]
     return replace(_parse(lines, best), is_legacy=encoding == "cp1252")
 
 
@@ -86,9 +97,10 @@ def _parse(lines: list[str], delimiter: str) -> Sheet:
                 done = start + reader.line_num
         except csv.Error as error:
             done += 1
-            too_long = "field limit" in str(error)
-            cause = "a cell is too long, or " if too_long else ""
-            sheet.faults[done] = f"{cause}its quotes do not pair up"
+            sheet.faults[done] = "its quotes do not pair up"
+            if "field limit" in str(error):
+                limit = f"a cell is over the limit of {csv.field_size_limit():,} characters"
+                sheet.faults[done] = f"{limit}, or {sheet.faults[done]}"
     return sheet
 
 
@@ -99,21 +111,26 @@ def _read_workbook(path: Path) -> list[Sheet]:
         with zipfile.ZipFile(path) as archive:
             check_size(sum(member.file_size for member in archive.infolist()))
         with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
-            sheets, cells = [], 0
+            pages: list[list[tuple[object, ...]]] = []
+            cells = 0
             for page in openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets:
                 page.reset_dimensions()  # some programs state a wrong size
-                sheets.append(Sheet())
-                for line, values in enumerate(page.values, 1):
+                pages.append([])
+                for values in page.values:
                     if (cells := cells + len(values) + 1) > MAX_WORKBOOK_CELLS:
                         raise UnreadableFile(
                             f"it is over the limit of {MAX_WORKBOOK_CELLS:,} cells"
                         )
-                    sheets[-1].add(line, [cell_text(value) for value in values])
-            return sheets
+                    pages[-1].append(values)
     except UnreadableFile:
         raise
     except Exception as error:  # openpyxl passes on whatever its parsers raise
         raise UnreadableFile(f"it is not a workbook that can be read: {error}") from error
+    sheets = [Sheet() for _ in pages]
+    for sheet, rows in zip(sheets, pages, strict=True):  # only now, so that a refusal is quick
+        for line, row in enumerate(rows, 1):
+            sheet.add(line, list(map(cell_text, row)))
+    return sheets
 
 
 def cell_text(value: object) -> str:

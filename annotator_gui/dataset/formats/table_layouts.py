@@ -4,6 +4,7 @@ from collections import Counter
 
 import numpy as np
 
+from annotator_gui.dataset.blocks import cells_where, row_blocks
 from annotator_gui.dataset.formats.columns import (
     ANSWER,
     BOOKKEEPING,
@@ -27,6 +28,7 @@ LIST_HEADINGS = ("image", "tags", "split", "labelled")
 ONE_HOT_HEADINGS = ("image", "split", "labelled")
 CHANGES_HEADINGS = ("image", "change", "tags", "before", "after", "origin")
 
+MANY_NOES = 50  # too many to list for each of 100,000 images
 _ODD = -3  # a cell that is no answer
 
 
@@ -73,12 +75,16 @@ def _apply_answers(entries: list[Entry], column: Column) -> None:
 def read_one_hot(table: Table, chosen: list[Column], reading: Reading) -> None:
     """A column for each tag."""
     reading.vocabulary = tags = [column.heading for column in chosen]
-    states = np.empty((len(table.lines), len(chosen)), np.int8)
+    by_tag = np.empty((len(chosen), len(table.lines)), np.int8)
     for place, column in enumerate(chosen):
-        answers = {cell: answer_in(cell) for cell in set(column.cells)}
-        codes = {cell: _ODD if answer is None else answer for cell, answer in answers.items()}
-        states[:, place] = np.fromiter(map(codes.__getitem__, column.cells), np.int8)
-    for row, place in np.argwhere(states == _ODD).tolist():
+        by_tag[place] = column.mapped(_code_of)
+    states = np.empty(by_tag.shape[::-1], np.int8)
+    for rows in row_blocks(*states.shape):  # several times quicker than all at once
+        states[rows] = by_tag[:, rows].T
+    del by_tag
+    for row, place in zip(
+        *cells_where(states.shape, lambda rows: states[rows] == _ODD), strict=True
+    ):
         cell = chosen[place].cells[row]
         reading.report(table.lines[row], f"“{cell}” under {tags[place]} is neither 0 nor 1")
     for column in table.others(BOOKKEEPING):
@@ -89,8 +95,9 @@ def read_one_hot(table: Table, chosen: list[Column], reading: Reading) -> None:
     if not (has_zeros or (states == MINUS_ONE).any() or table.labelled):
         # People who tick cells leave the others blank.
         states[(states == UNKNOWN) & (states == YES).any(axis=1, keepdims=True)] = NO
-    states[states == MINUS_ONE] = UNKNOWN if has_zeros else NO
-    states[states == _ODD] = UNKNOWN
+    if states.min(initial=NO) < UNKNOWN:
+        states[states == MINUS_ONE] = UNKNOWN if has_zeros else NO
+        states[states == _ODD] = UNKNOWN
     names = np.array(tags, object)
     entries = [entry_of("", answers, names) for answers in states]
     uses = Counter(table.image.cells)
@@ -100,11 +107,19 @@ def read_one_hot(table: Table, chosen: list[Column], reading: Reading) -> None:
     _add_rows(reading, table, entries, set(table.overflow))
 
 
+def _code_of(cell: str) -> int:
+    return _ODD if (answer := answer_in(cell)) is None else answer
+
+
 def entry_of(image: str, states: np.ndarray, tags: np.ndarray) -> Entry:
     """From one image's answers, (tags,), and the names of the tags."""
     entry = Entry(image, tags[states == YES].tolist(), complete=bool(len(tags)))
     if states.min(initial=NO) == UNKNOWN:
-        entry.complete, entry.no = False, tags[states == NO].tolist()
+        entry.complete = False
+        if np.count_nonzero(states == NO) <= MANY_NOES:
+            entry.no = tags[states == NO].tolist()
+        else:
+            entry.denies_the_rest, entry.unknown = True, tags[states == UNKNOWN].tolist()
     return entry
 
 

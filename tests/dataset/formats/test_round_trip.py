@@ -87,6 +87,9 @@ def test_round_trip(new_folder, format_, case):
     if format_ not in ("txt", "xmp"):
         assert answers(read).items() <= answers(written).items()
         assert read.splits.tolist() == written.splits.tolist()
+    if format_ == "csv":  # all but the tags that are on no image
+        used = {tag for _, tag in present(written)}
+        assert {pair for pair in answers(written) if pair[1] in used} <= answers(read).keys()
     if format_ in ("one-hot", "jsonl", "changes"):
         assert answers(read) == answers(written)
     if format_ in ("jsonl", "changes"):

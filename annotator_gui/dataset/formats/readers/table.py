@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterator
 
+from annotator_gui.dataset.formats import partial_rows
 from annotator_gui.dataset.formats.columns import (
     BOOKKEEPING,
     CAPTION,
     IMAGE,
     METADATA,
+    PARTIAL,
     SCORE,
     TAGS,
     Column,
@@ -15,6 +17,7 @@ from annotator_gui.dataset.formats.columns import (
     key_of,
     table_in,
 )
+from annotator_gui.dataset.formats.files import UnreadableFile
 from annotator_gui.dataset.formats.reading import LabelSource, Reading
 from annotator_gui.dataset.formats.search import DECOY, HoldsNoTags, Search
 from annotator_gui.dataset.formats.splits import split_of_file
@@ -41,13 +44,27 @@ def read(search: Search) -> Iterator[Reading]:
         with search.trying(name):
             sheet = search.sheet(name)
             search.take(name)
+            if sheet.faults and len(sheet.rows) <= 1:
+                line, fault = next(iter(sheet.faults.items()))
+                raise UnreadableFile(f"it has no rows that can be used (line {line}: {fault})")
             table = table_in(sheet, search.index, search.source.image_column)
             for reading in readings_of(table, name, search.source):
                 if sheet.is_legacy:
                     reading.kind += " (read as Windows-1252)"
                 for line, fault in sheet.faults.items():
                     reading.report(line, f"skipped: {fault}")
+                _restore_noes(search, table, reading)
                 yield reading
+
+
+def _restore_noes(search: Search, table: Table, reading: Reading) -> None:
+    """From the file that our own export of tag lists leaves beside the table."""
+    name = reading.place + partial_rows.SUFFIX
+    if table.labelled and not reading.vocabulary and (search.root / name).is_file():
+        rows = zip(table.image.cells, table.labelled.cells, strict=True)
+        partial = {image for image, word in rows if word.strip().lower() == PARTIAL}
+        with search.trying(name, "the noes of an export"):
+            partial_rows.restore(search.json(name), reading.entries, partial)
 
 
 def readings_of(table: Table, name: str, asked: LabelSource) -> Iterator[Reading]:

@@ -1,7 +1,10 @@
 """CSV, with a list of tags for each image or with a column for each tag."""
 
+from pathlib import Path
+
 import numpy as np
 
+from annotator_gui.dataset.formats import partial_rows
 from annotator_gui.dataset.formats.columns import PARTIAL
 from annotator_gui.dataset.formats.spreadsheet import csv_text
 from annotator_gui.dataset.formats.table_layouts import LIST_HEADINGS, ONE_HOT_HEADINGS
@@ -19,12 +22,12 @@ def write_lists(draft: Draft) -> None:
         headings.append(PREDICTED)
         columns.append(map(join_tags, draft.predicted))
     draft.put_text(csv_text([headings, *zip(*columns, strict=True)]))
-    draft.warn(
-        np.count_nonzero(extents == PARTIAL),
-        "image",
-        "only partly labelled will be marked so, keeping each yes and losing each no;"
-        " one-hot CSV and JSON Lines keep both",
-    )
+    partial, beside = extents == PARTIAL, Path(f"{draft.target}{partial_rows.SUFFIX}")
+    noes = partial_rows.written(draft.labels, draft.names, partial)
+    if noes or beside.exists():
+        draft.files[beside] = noes or b"{}"  # an earlier export's must not pass for this one's
+    fate = f", and each no goes in {beside.name}: keep it beside the table" if noes else ""
+    draft.warn(np.count_nonzero(partial), "image", f"only partly labelled will be marked so{fate}")
     draft.warn_of_origins()
     draft.warn_of_unused_tags()
 
