@@ -3,7 +3,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from annotator_gui.dataset import bulk
+from annotator_gui.dataset import bulk, tally
 from annotator_gui.dataset.dataset import Dataset, Imported
 from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Labels, Origin, Split
 from annotator_gui.dataset.stratify import stratified_split
@@ -51,6 +51,23 @@ def test_a_replaced_tag_stays_unconfirmed_until_it_is_confirmed(labels):
     assert labels.answers()[3].tolist() == [UNKNOWN, UNKNOWN]
     carry_out(bulk.confirm(labels, np.arange(4)), labels)
     assert labels.answers()[3].tolist() == [NO, YES]
+
+
+def test_finishing_confirms_and_denies_the_rest_but_leaves_an_untouched_image(labels):
+    plan = bulk.finish(labels, np.arange(4))
+    plan.edits[-1].vocabulary = labels.tags  # as the editor would
+    assert carry_out(plan, labels) == "Finish labelling 1 image"
+    assert labels.answers()[2:].tolist() == [[UNKNOWN, UNKNOWN], [YES, NO]]
+    assert labels.complete.tolist() == [True, True, False, True]
+
+
+def test_the_tally_follows_edits_and_exclusions(labels, monkeypatch):
+    monkeypatch.setattr(tally, "BLOCK", 3)
+    counts = tally.Tally(labels)
+    assert (counts.tags().tolist(), counts.unconfirmed()) == ([2, 1], 1)
+    labels.excluded[3] = True
+    counts.forget(np.array([3]), vocabulary=False)
+    assert (counts.tags().tolist(), counts.unconfirmed()) == ([1, 1], 0)
 
 
 def test_a_split_counts_only_the_images_that_move(labels):

@@ -1,5 +1,7 @@
 """Relabelling in the real window, by its real keys."""
 
+import sqlite3
+from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
@@ -7,6 +9,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from annotator_gui import api
+from annotator_gui.analysis.verdicts import verdicts
 from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Origin, Split
 from annotator_gui.dataset.project import Answer
 from annotator_gui.ui.action_table import GROUPS
@@ -118,6 +121,19 @@ def test_labelling_by_keyboard(window, demo_folder):
     line = inspector.top.lines[8]
     click(inspector.top, inspector.top.button_area(8).center())
     assert (line.tag in labels.tags_of(30)) != line.ticked
+
+    # Wherever the switch stands, the inspector marks a tag as the grid does.
+    for _ in range(2):
+        press("Ctrl+T")
+        settle(window)
+        for row in range(40, 50):
+            view.select(row)
+            pause(1)
+            marked = {(t.tag, t.verdict) for t in inspector.top.lines + inspector.truth.lines}
+            chips = verdicts(labels, document.predictions, row, document.top)
+            assert {pair for pair in marked if pair[1]} == set(chips)
+
+    view.select(30)
     press("Ctrl+Del")
     assert np.flatnonzero(labels.excluded).tolist() == [30]
     QApplication.clipboard().clear()
@@ -164,6 +180,11 @@ def test_bulk_actions_vocabulary_and_history(window, demo_folder):
     assert commands.unconfirmed.text() == f"~ {count} unconfirmed tags"
     changed_by(bulk(bulk_forms.Confirm))
     assert not commands.unconfirmed.isVisible()
+    assert commands.unlabelled.text() == f"{np.count_nonzero(~labels.complete)} to label"
+    finishing = bulk(bulk_forms.Finish)
+    finishing.form.careful.setChecked(False)
+    changed_by(finishing)
+    assert np.array_equal(labels.complete, (labels.states == YES).any(axis=1))
 
     splitting = bulk(bulk_forms.Stratify)
     changed_by(splitting)
@@ -188,6 +209,11 @@ def test_bulk_actions_vocabulary_and_history(window, demo_folder):
     dialog()
     press("Return")
     assert "zzz" not in labels.tags
+    activated(vocabulary).search.setFocus()
+    press("Ctrl+A")
+    type_text("yak, zebu")
+    press("Return")
+    assert labels.tags[-2:] == ["yak", "zebu"]
     vocabulary.accept()
 
     for row in range(6):
@@ -195,7 +221,7 @@ def test_bulk_actions_vocabulary_and_history(window, demo_folder):
     activated(window)
     press("Ctrl+Shift+H")
     history = activated(window.findChild(HistoryPanel))
-    wait_until(lambda: len(history.page.steps.steps) == 13, 10)
+    wait_until(lambda: len(history.page.steps.steps) == 15, 10)
     history.page.list.setFocus()
     press("End", "Return")
     assert labels.tags == imported.tags
@@ -207,7 +233,7 @@ def test_bulk_actions_vocabulary_and_history(window, demo_folder):
     press("9")
     dialog()
     press("Return")
-    assert document.editor.redoable() == 13
+    assert document.editor.redoable() == 15
     assert np.array_equal(labels.states, imported.states)
 
 
@@ -230,14 +256,21 @@ def test_changes_on_disk(window, demo_folder):
     assert set(document.labels.tags_of(0)) == {"mine", "theirs", "filed"}
     click(window.banner.buttons[0])
     wait_until(inspector.changes.take_theirs.isVisible, 10)
+    assert "1 problem" in window.status.problems.text()
     click(inspector.changes.take_theirs)
+    assert not window.status.problems.isVisible()
     assert saved_tags(demo_folder, 0) == {"filed"}
     assert not inspector.changes.take_theirs.isVisible()
 
     # An edit that cannot be saved is not shown.
     settle(window)
-    document.dataset.project_file.write_text("damaged beyond repair" * 10)
     window.desk.browse.setFocus()
+    with closing(sqlite3.connect(document.dataset.project_file)) as other_program:
+        other_program.execute("BEGIN EXCLUSIVE")
+        press("Del")
+    assert document.labels.tags_of(0) == ["filed"]
+    assert "locked" in window.banner.text.text()
+    document.dataset.project_file.write_text("damaged beyond repair" * 10)
     press("Del")
     assert document.labels.tags_of(0) == ["filed"]
     assert "is damaged" in window.banner.text.text()

@@ -1,6 +1,7 @@
 """Random edits, undos and reopenings, by two editors, against a model made of plain dicts."""
 
 import copy
+import pickle
 import tempfile
 from pathlib import Path
 
@@ -144,7 +145,8 @@ class Editing(RuleBasedStateMachine):
         self.editor, self.other = self.open(), self.open()
 
     def open(self):
-        return project.Editor(open_dataset(self.root))
+        """By way of a pickle, as the window gets it from its worker."""
+        return project.Editor(pickle.loads(pickle.dumps(open_dataset(self.root))))
 
     def teardown(self):
         self.scratch.cleanup()
