@@ -14,6 +14,10 @@ class Dialog(QDialog):
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
 
+    def done(self, result: int) -> None:
+        self.setEnabled(False)  # or the second half of a double click would act again
+        super().done(result)
+
 
 def ask(
     parent: QWidget,

@@ -24,7 +24,7 @@ class Faults(logging.Handler):
         self._announce = announce
 
     def add(self, fault, details=""):
-        key = re.sub(r"\d+(?!:)", "#", fault)
+        key = re.sub(r"0x\w+|\d+", "#", fault)
         self.counts[key] += 1
         if key not in self.reports:
             self.reports[key] = "\n".join([fault, details.rstrip(), "After:", *self.trail])

@@ -1,6 +1,7 @@
 """What a user, or the world, may do next. Each move returns a line that says what it did."""
 
 import shutil
+from contextlib import suppress
 
 import psutil
 from PySide6.QtCore import QPoint, QPointF, Qt
@@ -13,16 +14,17 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QMenu,
     QScrollBar,
+    QTabBar,
     QWidget,
 )
 
 from annotator_gui.locations import cache_folder
 from annotator_gui.taggers.catalog import METHODS
-from annotator_gui.taggers.settings import Recipe
 from annotator_gui.ui.action_table import GROUPS
 from annotator_gui.ui.actions import key_sequences
+from annotator_gui.ui.widgets.basics import Switch
 from annotator_gui.ui.widgets.canvas import Canvas
-from tests.ui.driving import pause
+from tests.ui.driving import pause, wait_until
 
 LEFT, MODIFIERS = Qt.MouseButton.LeftButton, Qt.KeyboardModifier
 ACTIONS = [each for group in GROUPS.values() for each in group if each and each.name != "quit"]
@@ -44,10 +46,13 @@ class Moves:
     def __init__(self, window, scratch, random):
         self._window, self._state = window, window.state
         self._scratch, self._random, self._choice = scratch, random, random.choice
+        self._haunt = "1"
         self._anywhere = {
             self.click: 300,
             self.press_button: 170,
-            self.press_key: 170,
+            self.turn_page: 50,
+            self.wait: 25,
+            self.press_key: 150,
             self.type_word: 35,
             self.drag: 35,
             self.scroll: 20,
@@ -59,7 +64,7 @@ class Moves:
         }
         self._in_window = {
             self.use_action: 130,
-            self.change_workspace: 25,
+            self.return_to_haunt: 70,
             self.select_image: 30,
             self.tag_image: 20,
             self.undo: 15,
@@ -97,20 +102,31 @@ class Moves:
         modifier = self._choice(
             [MODIFIERS.NoModifier] * 8 + [MODIFIERS.ShiftModifier, MODIFIERS.ControlModifier]
         )
-        said = describe(widget)
         how = QTest.mouseDClick if self._random.random() < 0.1 else QTest.mouseClick
-        top = widget.window()
-        how(top.windowHandle(), LEFT, modifier, widget.mapTo(top, point))
-        return said
+        return self._click_on(widget, point, modifier, how)
 
     def press_button(self):
         if not (buttons := self._visible(QAbstractButton)):
             return "none in sight"
         button = self._choice(buttons)
-        said, top = describe(button), button.window()
-        centre = button.mapTo(top, button.rect().center())
-        QTest.mouseClick(top.windowHandle(), LEFT, MODIFIERS.NoModifier, centre)
-        return said
+        return self._click_on(button, button.rect().center())
+
+    def turn_page(self):
+        """A tab or a switch: small to aim at, but with a whole page behind it."""
+        bars = self._visible(QTabBar | Switch)
+        bars = [bar for bar in bars if not self._window.top_bar.isAncestorOf(bar)]
+        if not bars:
+            return "none in sight"
+        bar = self._choice(bars)
+        if isinstance(bar, Switch):
+            area = self._choice(bar.buttons).geometry()
+        else:
+            area = bar.tabRect(self._random.randrange(bar.count()))
+        return self._click_on(bar, area.center())
+
+    def wait(self):
+        with suppress(TimeoutError):
+            wait_until(lambda: self._state.jobs.idle, 1)
 
     def drag(self):
         widget, point = self._aim()
@@ -184,8 +200,11 @@ class Moves:
         self._state.actions[declared.name].trigger()
         return declared.name
 
-    def change_workspace(self):
-        return self._press(f"Ctrl+{self._choice('1122233345555')}")
+    def return_to_haunt(self):
+        """Many clicks lead to the grid, so other workspaces are explored only by coming back."""
+        if self._random.random() < 0.15:
+            self._haunt = self._choice("12222333455555")
+        return self._press(f"Ctrl+{self._haunt}")
 
     def select_image(self):
         self._state.view.step(self._random.randint(-9, 9))
@@ -203,7 +222,8 @@ class Moves:
         return query
 
     def switch_method(self):
-        self._state.modelling.choose(Recipe(method := self._choice(["ridge", "ridge", *METHODS])))
+        method = self._choice(["ridge", "ridge", *METHODS])
+        self._state.modelling.choose(self._state.modelling.recipe_for(method))
         return method
 
     def switch_dataset(self):
@@ -239,6 +259,12 @@ class Moves:
             if child.pid == worker.pid:
                 child.kill()
         return worker.lane.value
+
+    def _click_on(self, widget, point, modifier=MODIFIERS.NoModifier, how=QTest.mouseClick):
+        """Through its window, so that focus, modality and popups work as they do for a user."""
+        said, top = describe(widget.childAt(point) or widget), widget.window()
+        how(top.windowHandle(), LEFT, modifier, widget.mapTo(top, point))
+        return said
 
     def _press(self, keys):
         said = f"{keys} on {describe(QApplication.focusWidget())}"

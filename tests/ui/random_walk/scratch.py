@@ -10,6 +10,7 @@ import numpy as np
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFileDialog
 
+from annotator_gui.dataset.formats.table_layouts import CHANGES_HEADINGS
 from annotator_gui.demo import draw_demo
 from annotator_gui.ui.state.opener import Opener
 
@@ -38,10 +39,14 @@ class Scratch:
                 copy.parent.mkdir(exist_ok=True)
                 shutil.copy2(original, copy)
 
-    def some_file(self):
-        """Mostly a file that a dialog could want, and sometimes any other."""
+    def _to_open(self, _parent, title, *_):
+        """Mostly the file that a dialog wants, and sometimes any other."""
+        wanted = [path for path in sorted(self.output.iterdir()) if path.stem in title]
+        if wanted and self._random.random() < 0.6:
+            return str(wanted[0]), ""
         folder = self.output if self._random.random() < 0.7 else self._random.choice(self.datasets)
-        return self._random.choice(sorted(path for path in folder.iterdir() if path.is_file()))
+        files = sorted(path for path in folder.iterdir() if path.is_file())
+        return str(self._random.choice(files)), ""
 
     @contextlib.contextmanager
     def confining(self):
@@ -63,7 +68,7 @@ class Scratch:
             mock.patch.multiple(
                 QFileDialog,
                 getExistingDirectory=folder,
-                getOpenFileName=lambda *_, **__: (str(self.some_file()), ""),
+                getOpenFileName=self._to_open,
                 getSaveFileName=to_save,
             ),
             mock.patch.object(QDesktopServices, "openUrl"),
@@ -81,4 +86,6 @@ class Scratch:
             table = csv.writer(file)
             table.writerow(["image", "sky", "sea", "tree", "sun", "unheard of"])
             table.writerows([name, *numbers.random(5).round(3)] for name in names[3:])
+        changes = [f"{name},tag,sun,no,yes,typed" for name in names[:9]]
+        (self.output / "changes.csv").write_text("\n".join([",".join(CHANGES_HEADINGS), *changes]))
         shutil.copy(self.datasets[0] / names[0], self.output / "photo.jpg")

@@ -98,6 +98,8 @@ class Walker:
             pause(1)
         self._scratch.restore()
         state.jobs.cancel()
+        # Its usual descriptors are so slow that its lessons would seldom be reached.
+        state.modelling.choose(Recipe("two-level", "builtin"))
         state.modelling.choose(Recipe())
         state.opener.open(self._scratch.datasets[0])
         settle(self._window)
