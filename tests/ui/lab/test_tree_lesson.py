@@ -81,6 +81,11 @@ def test_a_lecture(window, demo_folder, tmp_path, monkeypatch):
     assert answer(lesson, lambda: click(lesson.other_branch)).path() == tree.path()
 
     slider = lab.sliders.by_name["neighbours"].slider
+    rank = lab.sliders.by_name["rank"].slider
+    answer(lesson, lambda: click(rank, QPointF(30, rank.height() / 2)))
+    press("PgUp")
+    assert stage.step.name == "Hierarchy", "a clicker still turns the steps"
+    press("PgDown")
     slider.setFocus()
     assert len(answer(lesson, lambda: press("Left")).after.ids) == 49
     assert stage.step.name == "Hyperplanes", "the arrow went to the slider alone"
