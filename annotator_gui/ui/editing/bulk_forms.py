@@ -19,8 +19,8 @@ from annotator_gui.jobs.messages import Failure
 from annotator_gui.jobs.tasks import editing
 from annotator_gui.ui.editing.provenance import origin_for
 from annotator_gui.ui.editing.tag_field import TagField
-from annotator_gui.ui.errors.background import Background
 from annotator_gui.ui.state.app_state import AppState
+from annotator_gui.ui.widgets.background import Background
 from annotator_gui.ui.widgets.basics import STRETCH, Item, Switch, across, down, framed, label
 
 FINDING_DUPLICATES = "split-duplicates"

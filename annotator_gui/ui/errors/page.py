@@ -6,9 +6,9 @@ from typing import Any
 from PySide6.QtWidgets import QLayout, QStackedLayout, QWidget
 
 from annotator_gui.analysis.evaluation import Evaluation
-from annotator_gui.ui.errors.background import Background
 from annotator_gui.ui.errors.chart import Chart
 from annotator_gui.ui.errors.study import FromVectors, Study
+from annotator_gui.ui.widgets.background import Background
 from annotator_gui.ui.widgets.basics import EmptyState, framed
 from annotator_gui.ui.widgets.page import Page
 
