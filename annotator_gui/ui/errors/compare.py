@@ -8,13 +8,13 @@ from PySide6.QtWidgets import QMenu
 
 from annotator_gui.analysis.comparison import Comparison, compare
 from annotator_gui.analysis.evaluation import Evaluation
-from annotator_gui.ui.errors.background import AFTER_PAINTING_MS, Background
 from annotator_gui.ui.errors.compare_charts import ChangedImages, Differences
 from annotator_gui.ui.errors.files import ask_for_predictions
 from annotator_gui.ui.errors.gallery import browse
 from annotator_gui.ui.errors.page import StudyPage, Work
 from annotator_gui.ui.errors.study import Study
 from annotator_gui.ui.errors.table import CHANGE, RATE, Column, Table
+from annotator_gui.ui.widgets.background import AFTER_PAINTING_MS, Background
 from annotator_gui.ui.widgets.basics import (
     STRETCH,
     ElidedLabel,

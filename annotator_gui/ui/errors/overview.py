@@ -20,13 +20,13 @@ from annotator_gui.analysis.figures import (
 from annotator_gui.analysis.verdicts import Verdict
 from annotator_gui.dataset.formats.wording import counted
 from annotator_gui.metrics.intervals import Interval
-from annotator_gui.ui.errors.background import AFTER_PAINTING_MS, Background
 from annotator_gui.ui.errors.chart import SMALL, USUAL
 from annotator_gui.ui.errors.gallery import PictureChart, browse
 from annotator_gui.ui.errors.page import StudyPage, Work
 from annotator_gui.ui.errors.study import Study
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.theme import colours, tint
+from annotator_gui.ui.widgets.background import AFTER_PAINTING_MS, Background
 from annotator_gui.ui.widgets.basics import down
 from annotator_gui.ui.widgets.canvas import RIGHT, box, write
 from annotator_gui.ui.widgets.painting import SYMBOLS, chip_height, draw_chips, verdict_colour
