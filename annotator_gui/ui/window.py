@@ -26,6 +26,7 @@ from annotator_gui.ui.shell.welcome import Welcome
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.theme import APPEARANCES, icon, theme
 from annotator_gui.ui.widgets.basics import down, framed, literal
+from annotator_gui.ui.widgets.dialog import close_dialogs
 
 
 class Window(QMainWindow):
@@ -52,6 +53,8 @@ class Window(QMainWindow):
             self.restoreGeometry(geometry)
         self._bind_actions()
         self._offer_recent()
+        # One that was opened while the dataset loaded would edit its rows in place of the old.
+        state.document.opened.connect(close_dialogs)
         state.document.opened.connect(self._show_dataset)
         state.opener.glimpsed.connect(self._show_glimpse)
         self.features = [install(self) for install in FEATURES]

@@ -14,6 +14,7 @@ from annotator_gui.dataset.labels import YES
 from annotator_gui.jobs.lanes import Lane
 from annotator_gui.ui.action_table import GROUPS
 from annotator_gui.ui.actions import key_sequences
+from annotator_gui.ui.widgets.dialog import ask
 from tests.jobs.test_worker import has_ended
 from tests.ui.driving import click, click_tile, open_folder, pause, press, settle, wait_until
 
@@ -182,3 +183,13 @@ def test_the_app_runs_on_a_real_display_and_exits_cleanly(demo_folder, monkeypat
     assert workers
     for pid in map(int, workers.split()):
         assert not psutil.pid_exists(pid) or has_ended(psutil.Process(pid))
+
+
+def test_a_question_about_one_dataset_is_not_left_open_over_the_next(demo_window):
+    document, agreed = demo_window.state.document, []
+    before = document.dataset
+    demo_window.state.opener.reopen()
+    ask(demo_window, "Exclude these?", "", "Exclude", lambda: agreed.append(True))
+    assert QApplication.activeModalWidget()
+    wait_until(lambda: document.dataset is not before)
+    assert (QApplication.activeModalWidget(), agreed) == (None, [])

@@ -17,7 +17,7 @@ class Bookmarks(QObject):
         self._state, self._workspaces = state, workspaces
         self._dataset: object = None  # the one whose bookmark has been followed
         self._key = ""
-        state.document.opened.connect(self._go_back_there)
+        state.document.ready.connect(self._go_back_there)
         state.view.place_changed.connect(self._mark)
         state.view.current_changed.connect(self._mark)
 

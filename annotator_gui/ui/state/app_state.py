@@ -28,6 +28,7 @@ class AppState(QObject):
         self.document = Document(self, self.jobs, self.notices)
         self.thumbnails = Thumbnails(self, self.document)
         self.view = View(self, self.document)
+        self.document.opened.connect(self.notices.clear)
         self.modelling = Modelling(self, self.document, self.view, self.jobs, self.notices)
         self.own_predictions = OwnPredictions(
             self, self.document, self.modelling, self.jobs, self.notices

@@ -22,6 +22,7 @@ LOCK_WAIT = 0.5
 
 class Document(QObject):
     opened = Signal()  # rows and columns of any earlier dataset mean nothing now
+    ready = Signal()  # follows `opened`, once every view has let go of them
     labels_changed = Signal(object)  # Change
     predictions_changed = Signal()
     rule_changed = Signal()
@@ -54,13 +55,14 @@ class Document(QObject):
         return [problem for problem in known if problem not in self._settled]
 
     def open(self, dataset: Dataset) -> None:
+        # Nothing may stir the views between the swap and `opened`: their rows are the old ones.
+        self._jobs.use(dataset)
         self.dataset, self.editor = dataset, Editor(dataset, LOCK_WAIT)
         self.tally, self._settled = Tally(dataset.labels), set()
         self.conflicts = {conflict.row: conflict for conflict in conflicts(dataset)}
         self.is_open, self.predictions, self._found = True, None, {}
-        self._jobs.use(dataset)
-        self._notices.clear()
         self.opened.emit()
+        self.ready.emit()
 
     def edit(self, edits: Edit | Sequence[Edit], name: str, announce: bool = False) -> bool:
         """Make one undoable step. If it cannot be saved, says why and changes nothing."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QWidget
 
 from annotator_gui.ui.widgets.basics import STRETCH, across, button, down, label
 
@@ -15,8 +15,15 @@ class Dialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
 
     def done(self, result: int) -> None:
-        self.setEnabled(False)  # or the second half of a double click would act again
-        super().done(result)
+        if self.isEnabled():
+            self.setEnabled(False)  # or the second half of a double click would act again
+            super().done(result)
+
+
+def close_dialogs() -> None:
+    for widget in QApplication.topLevelWidgets():
+        if isinstance(widget, Dialog) and widget.isVisible():
+            widget.reject()
 
 
 def ask(
