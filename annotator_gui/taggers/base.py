@@ -70,10 +70,10 @@ class Tagger(BaseEstimator, ABC):
         self.Y_[positions] = Y
 
     def extend(self, X: np.ndarray, Y: np.ndarray, groups: np.ndarray, ids: np.ndarray) -> None:
-        """Take in more training images, after the others."""
-        self.X_, self.Y_ = np.concatenate([self.X_, X]), np.concatenate([self.Y_, Y])
+        """Take in more training images. X, too large to copy, holds the old ones and then them."""
+        self.X_, self.Y_ = X, np.concatenate([self.Y_, Y])
         self.groups_, self.ids_ = np.r_[self.groups_, groups], np.r_[self.ids_, ids]
-        self._extend(slice(-len(X), None))
+        self._extend(slice(-len(Y), None))
 
     def _extend(self, new: slice) -> None:
         """A tagger that can keep its dataset-wide choices need not start afresh."""

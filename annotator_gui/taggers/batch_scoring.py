@@ -58,9 +58,10 @@ class BatchScoring:
         self._tagger, self._vectors = tagger, vectors
         self._training = rows = np.flatnonzero(_answered(answers))
         self._sheet: _Sheet | None = None  # of a run that was cut short
-        self._room = len(rows) * (1 + MOST_GROWTH * (len(rows) >= SETTLED_FROM))
+        self._room = int(len(rows) * (1 + MOST_GROWTH * (len(rows) >= SETTLED_FROM)))
+        self._X = np.empty((self._room, vectors.values.shape[1]), vectors.values.dtype)
         tagger.fit(
-            vectors.values[rows],
+            vectors.values.take(rows, axis=0, out=self._X[: len(rows)], mode="clip"),
             answers[rows],
             groups=vectors.groups[rows],
             ids=rows,
@@ -71,15 +72,17 @@ class BatchScoring:
 
     def relabel(self, rows: np.ndarray, answers: np.ndarray) -> bool:
         tagger, vectors, new = self._tagger, self._vectors, ~np.isin(rows, self._training)
-        lost = np.count_nonzero(~_answered(answers))
+        lost = int(np.count_nonzero(~_answered(answers)))
         self._room -= lost
         if len(self._training) + new.sum() > self._room or (lost and not tagger.FORGETS):
             return False
         self._sheet = None
         tagger.relabel(self.positions[rows[~new]], answers[~new])
         if len(added := rows[new]):
-            tagger.extend(vectors.values[added], answers[new], vectors.groups[added], added)
             self._training = np.r_[self._training, added]
+            X = self._X[: len(self._training)]
+            X[-len(added) :] = vectors.values[added]
+            tagger.extend(X, answers[new], vectors.groups[added], added)
             self.positions = self._placed()
         return True
 
