@@ -8,7 +8,7 @@ import numpy as np
 from annotator_gui.analysis.appearance import Appearance
 from annotator_gui.analysis.confusions import find_confusions
 from annotator_gui.analysis.evaluation import Evaluation
-from annotator_gui.analysis.suspects import Suspects
+from annotator_gui.analysis.suspects import LIKELY, Suspects
 from annotator_gui.dataset.blocks import per_row
 from annotator_gui.dataset.vocabulary import likely_duplicates
 from annotator_gui.metrics.bits import Bits
@@ -136,7 +136,7 @@ class _Errors:
             fits = _among(self.rows.astype(np.int64) * width + self.columns, np.sort(doubted))
         return _Rule(
             "Suspect label",
-            "The search for label errors finds this label more likely wrong than right.",
+            f"The search for label errors gives this label a suspicion of {LIKELY} or more.",
             "Correct the labels that are wrong.",
             fits,
         )
@@ -211,7 +211,7 @@ class _Errors:
                     <= NEAR_SCORE,
                 ),
                 _Rule(
-                    "Ranked high, scored low",
+                    "Threshold too high",
                     f"The missed tag is in the image's top {TOP}, yet well under the threshold.",
                     f"Lower the threshold, or give the top {TOP}.",
                     self.missed & (places < TOP),

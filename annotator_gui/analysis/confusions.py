@@ -55,7 +55,8 @@ def find_confusions(evaluation: Evaluation) -> Confusions:
     one_way = np.zeros(counts.shape, np.float32)
     one_way[missed[telling], given[telling]] = strength[telling]
     both_ways = (one_way[missed, given] + one_way[given, missed])[telling]
-    order = telling[np.lexsort((-strength[telling], -both_ways))]
+    once = (both + counts[given, missed])[telling] == 1  # however rare the tags, that is no pattern
+    order = telling[np.lexsort((-strength[telling], -both_ways, once))]
     return Confusions(counts, misses, missed[order], given[order], strength[order])
 
 

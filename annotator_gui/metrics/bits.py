@@ -21,7 +21,10 @@ class Bits:
     @classmethod
     def by_blocks(cls, shape: tuple[int, int], mask_of: Callable[[slice], np.ndarray]) -> Self:
         """From the mask of each block of rows, so that the whole is never unpacked."""
-        return cls(per_row(shape, lambda rows: np.packbits(mask_of(rows), axis=1)), shape[1])
+        packed = np.empty((shape[0], (shape[1] + 7) // 8), np.uint8)
+        for rows in row_blocks(*shape):
+            packed[rows] = np.packbits(mask_of(rows), axis=1)
+        return cls(packed, shape[1])
 
     def __len__(self) -> int:
         return len(self.packed)

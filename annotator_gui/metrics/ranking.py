@@ -9,7 +9,7 @@ from annotator_gui.dataset.blocks import row_blocks
 from annotator_gui.dataset.labels import UNKNOWN, YES
 from annotator_gui.metrics.bits import Bits
 
-TAGS_AT_ONCE = 32
+TAGS_AT_ONCE = 16
 
 
 @dataclass(frozen=True)

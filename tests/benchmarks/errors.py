@@ -77,7 +77,7 @@ def faults(dataset, features):
     real, points = model.predict(), principal_points(model.vectors)
     # Not among the groups that the search tries: other axes, another count and another seed.
     clusters = KMeans(30, random_state=1).fit_predict(points)
-    appearance = Embedding(model.vectors).appearance(labels.may_train())
+    appearance = Embedding(model.vectors).appearance(labels.may_train() & labels.complete)
     for split in SPLITS:
         random = np.random.default_rng(0)
         evaluate = partial(api.evaluate, dataset, scope=api.Scope(split=split))
@@ -160,7 +160,8 @@ class Clicker:
         page = self.tab("Tags")
         self.time("sorting", page.list.horizontalHeader().viewport())
         self.line("a tag", page.list, 3)
-        self.time("a threshold", page.sheet.charts, page.sheet.charts.curve_axes.at(0.5, 0.5))
+        curve = page.sheet.charts.curve
+        self.time("a threshold", curve.viewport(), curve.pixel_of(0.5, 0.5))
         self.time("ranking all images", page.sheet.rank_all)
         self.time("all tags", page.sheet.back)
         page = self.tab("Confusions")

@@ -10,6 +10,7 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QLabel
 
+from annotator_gui.analysis.report.charts import f1_by_frequency
 from annotator_gui.dataset.labels import NO, YES
 from annotator_gui.dataset.opening import open_dataset
 from annotator_gui.dataset.project import RenameTag
@@ -45,8 +46,10 @@ def click_spot(canvas, words):
 
 
 def drag(widget, *points):
+    QTest.mouseMove(widget, points[0])
     QTest.mousePress(widget, LEFT, pos=points[0])
     for point in points[1:]:
+        pause(15)  # pyqtgraph ignores moves that come quicker
         QTest.mouseMove(widget, point)
     QTest.mouseRelease(widget, LEFT, pos=points[-1])
 
@@ -123,9 +126,10 @@ def test_from_a_predictions_file_to_its_faults_and_a_report(
     assert sheet.title in named
     assert all(each.textFormat() == Qt.TextFormat.PlainText for each in named)
     assert not any("<img" in each.toolTip() for each in named)
-    sheet.charts.repaint()
-    drag(sheet.charts, *(sheet.charts.score_axes.at(x, 0.9).toPoint() for x in (0.5, 0.7, 0.9)))
-    threshold, scores = sheet.charts.threshold, state.document.predictions.probability[:, hostile]
+    plot = sheet.charts.scores
+    drag(plot.viewport(), *(plot.pixel_of(x, 0.9).toPoint() for x in (0.5, 0.7, 0.9)))
+    threshold = sheet.charts.threshold.value()
+    scores = state.document.predictions.probability[:, hostile]
     assert threshold == pytest.approx(0.9, abs=0.01)
     alarms = np.flatnonzero((scores >= threshold) & (labels.states[:, hostile] == NO))
     assert sheet.wrong.cards.rows.tolist() == sorted(alarms, key=lambda row: -scores[row])
@@ -141,6 +145,14 @@ def test_from_a_predictions_file_to_its_faults_and_a_report(
 
     click(sheet.back)
     page.search.clear()
+    pause(1)
+    x, f1, column = f1_by_frequency(page.evaluation).points[0]
+    click(page.chart.viewport(), page.chart.pixel_of(x, f1))
+    assert sheet.isVisible()
+    assert labels.counts()[labels.tags.index(sheet.tag)] == labels.counts()[column]
+    click(sheet.charts.curve.viewport(), sheet.charts.curve.pixel_of(0.2, 1))
+    assert "Trying a threshold" in sheet.figures.text()
+    click(sheet.back)
     answer_with(tmp_path / "tags.csv")
     errors.save_table.trigger()
     saved = {line[0]: line for line in csv.reader((tmp_path / "tags.csv").read_text().splitlines())}

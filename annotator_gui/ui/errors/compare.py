@@ -97,7 +97,8 @@ class ComparePage(StudyPage):
         self.resampling.run(
             lambda: bool(before.draws and after.draws), self.differences.show_intervals
         )
-        columns = np.argsort(-abs(comparison.f1_change), kind="stable")
+        # A tag with one example swings from 0 to 1 by luck, so the better attested come first.
+        columns = np.argsort(-abs(comparison.f1_change) * np.sqrt(after.support), kind="stable")
         columns = columns[after.support[columns] > 0]
         tags = [after.tags[column] for column in columns]
         f1 = [np.r_[side.scores.f1, side.scores.per_tag.f1[columns]] for side in (before, after)]

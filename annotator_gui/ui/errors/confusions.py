@@ -14,8 +14,7 @@ from annotator_gui.ui.errors.chart import SMALL, Chart
 from annotator_gui.ui.errors.gallery import Fix, Gallery
 from annotator_gui.ui.errors.page import StudyPage, Work
 from annotator_gui.ui.errors.study import Study
-from annotator_gui.ui.errors.table import COUNT, SHARE, Column, Table
-from annotator_gui.ui.errors.tags import matching, search_box
+from annotator_gui.ui.errors.table import COUNT, SHARE, Column, Table, matching, search_box
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.theme import colours, tint
 from annotator_gui.ui.widgets.basics import across, down

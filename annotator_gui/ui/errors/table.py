@@ -1,13 +1,13 @@
 """A sortable table over arrays, which keeps its place when the figures change."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QLineEdit, QTableView
 
 from annotator_gui.ui.widgets.basics import tooltip
 from annotator_gui.ui.widgets.canvas import LEFT, RIGHT
@@ -164,3 +164,16 @@ def _is_blank(value: object) -> bool:
 
 def _exported(value: object) -> object:
     return "" if _is_blank(value) else float(f"{value:.6g}") if isinstance(value, float) else value
+
+
+def search_box(changed: Callable[[], object]) -> QLineEdit:
+    made = QLineEdit(placeholderText="Find a tag", clearButtonEnabled=True)
+    made.setAccessibleName("Find a tag")
+    made.textChanged.connect(lambda: changed())
+    return made
+
+
+def matching(tags: list[str], search: QLineEdit) -> np.ndarray:
+    """(tags,) bool"""
+    typed = search.text().strip().casefold()
+    return np.array([typed in tag.casefold() for tag in tags], bool)

@@ -48,7 +48,7 @@ class TagSheet(QWidget):
         answers = evaluation.answers_for(self._column)
         scores = evaluation.probability.column(self._column)
         curve = precision_recall_curve(answers, scores)
-        self._data = self.charts.data = TagEvidence(tag, evaluation.rows, answers, scores, curve)
+        self._data = TagEvidence(tag, evaluation.rows, answers, scores, curve)
         self.title.setText(tag)
         self.try_threshold(tried)
 
@@ -69,9 +69,7 @@ class TagSheet(QWidget):
             f"{rule}: precision {scores.micro_precision:.2f}, recall {scores.micro_recall:.2f}, "
             f"F1 {scores.micro_f1:.2f}, AP {scores.map:.2f}"
         )
-        self.charts.threshold = threshold
-        self.charts.point = scores.micro_recall, scores.micro_precision
-        self.charts.update()
+        self.charts.show_tag(data, threshold, (scores.micro_recall, scores.micro_precision))
         with QSignalBlocker(self.threshold):
             self.threshold.setValue(threshold)
         self.reset.setVisible(self._tried is not None)

@@ -1,24 +1,18 @@
 """Every tag's figures, as a table and against how often it is used."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 
 import numpy as np
-from PySide6.QtCore import QRectF
-from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QLineEdit, QStackedWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from annotator_gui.analysis.evaluation import Evaluation
-from annotator_gui.analysis.report.charts import f1_by_frequency
-from annotator_gui.ui.errors.chart import HALVES, SMALL, Axes, Chart
 from annotator_gui.ui.errors.page import StudyPage
 from annotator_gui.ui.errors.study import Study
-from annotator_gui.ui.errors.table import COUNT, RATE, Column, Table
+from annotator_gui.ui.errors.table import COUNT, RATE, Column, Table, matching, search_box
+from annotator_gui.ui.errors.tag_charts import FrequencyChart
 from annotator_gui.ui.errors.tag_sheet import TagSheet
-from annotator_gui.ui.state.app_state import AppState
-from annotator_gui.ui.theme import colours, tint
+from annotator_gui.ui.theme import theme
 from annotator_gui.ui.widgets.basics import across, down, framed
-from annotator_gui.ui.widgets.canvas import CENTRE, around, box, write
 
 COLUMNS = (
     Column("Tag"),
@@ -30,56 +24,12 @@ COLUMNS = (
 )
 
 
-def search_box(changed: Callable[[], object]) -> QLineEdit:
-    made = QLineEdit(placeholderText="Find a tag", clearButtonEnabled=True)
-    made.setAccessibleName("Find a tag")
-    made.textChanged.connect(lambda: changed())
-    return made
-
-
-def matching(tags: list[str], search: QLineEdit) -> np.ndarray:
-    """(tags,) bool"""
-    typed = search.text().strip().casefold()
-    return np.array([typed in tag.casefold() for tag in tags], bool)
-
-
-class FrequencyChart(Chart):
-    def __init__(self, state: AppState, open_tag: Callable[[str], None]) -> None:
-        super().__init__(state, "Each tag's F1 against how many images have it")
-        self._open_tag = open_tag
-        self.evaluation: Evaluation | None = None
-        self.marked: str | None = None
-
-    def release(self) -> None:
-        super().release()
-        self.evaluation = None
-
-    def draw(self, painter: QPainter, area: QRectF) -> None:
-        if (evaluation := self.evaluation) is None:
-            return
-        chart, palette = f1_by_frequency(evaluation), colours()
-        ticks = [(place, f"{value:,}") for place, value in chart.ticks]
-        axes = Axes.draw(painter, area, ("Images with the tag", ticks), ("F1", HALVES))
-        marked, dot = None, tint(palette.accent, 0.5)
-        for x, f1, column in chart.points:
-            tag, centre = evaluation.tags[column], axes.at(x, f1)
-            mark = around(centre.x(), centre.y(), 7, 7)
-            box(painter, mark, dot, radius=3.5)
-            tip = f"{tag}: F1 {f1:.2f}, on {evaluation.frequency[column]:,} images"
-            self.spot(mark.adjusted(-1, -1, 1, 1), tip, partial(self._open_tag, tag))
-            marked = mark if tag == self.marked else marked
-        if marked and self.marked:
-            box(painter, marked.adjusted(-2, -2, 2, 2), palette.wrong, palette.panel, radius=5.5)
-            name = around(min(marked.center().x(), area.right() - 45), marked.top() - 11, 90, 14)
-            write(painter, name, self.marked, SMALL, align=CENTRE, bold=True)
-
-
 class TagsPage(StudyPage):
     def __init__(self, study: Study) -> None:
         super().__init__(study)
         self.search = search_box(self._fill)
         self.list = Table("Tags", COLUMNS, click_opens=True)
-        self.chart = FrequencyChart(self.state, self.open_tag)
+        self.chart = FrequencyChart(self.open_tag)
         self.sheet = TagSheet(self.state, self.close_tag)
         both = across(down(self.search, self.list, spacing=4), self.chart, spacing=12)
         both.setStretch(0, 3)
@@ -90,9 +40,10 @@ class TagsPage(StudyPage):
         self.set_content(down(self._views))
         self.list.opened.connect(self.open_tag)
         self.list.moved.connect(self._mark)
+        self.follow(theme().changed)
 
     def present(self, evaluation: Evaluation, result: None) -> None:
-        self.chart.evaluation = evaluation
+        self.chart.show_tags(evaluation)
         self._fill()
         if self._views.currentWidget() is self.sheet and self.sheet.tag in evaluation.tags:
             self.sheet.show_tag(evaluation, self.sheet.tag)
@@ -120,8 +71,7 @@ class TagsPage(StudyPage):
         return self.sheet.charts if self._views.currentIndex() else self.chart
 
     def _fill(self) -> None:
-        if (evaluation := self.evaluation) is None:
-            return
+        evaluation = self.evaluation
         tag = evaluation.scores.per_tag
         columns = np.argsort(-tag.support, kind="stable")
         listed = matching(evaluation.tags, self.search)
@@ -136,5 +86,4 @@ class TagsPage(StudyPage):
         self.list.fill(names, names, *(values[columns] for values in figures))
 
     def _mark(self) -> None:
-        self.chart.marked = self.list.key
-        self.chart.update()
+        self.chart.mark(self.list.key)

@@ -1,5 +1,8 @@
 """The Errors workspace: its pages, under the bar that says what is being scored."""
 
+from importlib import import_module
+
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame, QMenu
 
 from annotator_gui.ui.errors.causes import CausesPage
@@ -11,12 +14,20 @@ from annotator_gui.ui.errors.overview import OverviewPage
 from annotator_gui.ui.errors.page import StudyPage
 from annotator_gui.ui.errors.scope_bar import ScopeBar
 from annotator_gui.ui.errors.study import Study
-from annotator_gui.ui.errors.tags import TagsPage
 from annotator_gui.ui.errors.weak_spots import WeakSpotsPage
 from annotator_gui.ui.shell.tabs import Tab, Tabs
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.widgets.basics import STRETCH, across, button, down, framed
 from annotator_gui.ui.widgets.figures import ask_to_save_figure
+
+PRELOAD_AFTER_MS = 150
+
+
+def _tags_page(study: Study) -> StudyPage:
+    """Imported late, as it brings in pyqtgraph."""
+    from annotator_gui.ui.errors.tags import TagsPage
+
+    return TagsPage(study)
 
 
 class ErrorsWorkspace(QFrame):
@@ -28,7 +39,7 @@ class ErrorsWorkspace(QFrame):
         self.study = study
         tabs = [
             Tab("Overview", lambda _: OverviewPage(study, self._open_cause), "How good is it?"),
-            Tab("Tags", lambda _: TagsPage(study), "Which tags does it fail on?"),
+            Tab("Tags", lambda _: _tags_page(study), "Which tags does it fail on?"),
             Tab("Confusions", lambda _: ConfusionsPage(study), "Which tags does it mix up?"),
             Tab("Causes", lambda _: CausesPage(study), "Is the model or the label at fault?"),
             Tab("Weak spots", lambda _: WeakSpotsPage(study), "Which kinds of image defeat it?"),
@@ -51,6 +62,10 @@ class ErrorsWorkspace(QFrame):
         self.setFocusProxy(self.pages.bar)
         self.pages.bar.currentChanged.connect(self._turn_to)
         self.pages.show_page("Overview")
+        # On another thread, once the first page is up, so that the click on Tags need not wait.
+        QTimer.singleShot(
+            PRELOAD_AFTER_MS, self, lambda: study.threads.submit(import_module, "pyqtgraph")
+        )
 
     @property
     def page(self) -> StudyPage:
