@@ -59,12 +59,16 @@ def compare(
     before: Predictions,
     after: Predictions,
     scope: Scope | None = None,
-    earlier: Evaluation | None = None,
+    present: Evaluation | None = None,
 ) -> Comparison:
-    """Score both on the images that both have predictions for. `earlier` is as for `evaluate`."""
+    """Score both on the images that both have predictions for.
+
+    `present` is the evaluation of `after` in that scope, for a caller that has it already.
+    """
     if (after.ready & ~before.ready).any() or after.held_out > before.held_out:
         # If either may have seen the training images, the default split must suit that one.
         held_out = before.held_out and after.held_out
         after = replace(after, ready=before.ready & after.ready, held_out=held_out)
-    present = evaluate(labels, after, scope, earlier)
+        present = None
+    present = present or evaluate(labels, after, scope)
     return Comparison(rescore(present, replace(before, held_out=after.held_out)), present)

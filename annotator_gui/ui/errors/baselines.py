@@ -13,7 +13,7 @@ from annotator_gui.jobs.tasks import errors
 from annotator_gui.taggers.predictions import Predictions
 from annotator_gui.ui.state.app_state import AppState
 
-KEPT = 3  # each holds two numbers for every image and tag
+KEPT = 3  # large ones are files in the cache, and take no memory
 SLOT = "baseline"
 
 

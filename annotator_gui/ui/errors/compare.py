@@ -45,7 +45,7 @@ class ComparePage(StudyPage):
         self.message.button.setProperty("role", "menu")
         self.names = ElidedLabel()
         self.differences = Differences(self.state, self._browse_change)
-        self.resampling = Background(self, study.threads, self.refuse, AFTER_PAINTING_MS)
+        self.resampling = Background(self, study.side_thread, self.refuse, AFTER_PAINTING_MS)
         self.list = Table("Each tag's F1 before and after", COLUMNS)
         self.list.setFixedWidth(268)
         self.side = Switch("Which changed images to show", ("Fixed", "Broken"))

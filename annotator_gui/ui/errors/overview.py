@@ -170,7 +170,7 @@ class OverviewPage(StudyPage):
         super().__init__(study)
         self.board = Board(self.state, open_cause)
         # Resampling takes several times longer than all the rest, so it follows on.
-        self.resampling = Background(self, study.threads, self.refuse, AFTER_PAINTING_MS)
+        self.resampling = Background(self, study.side_thread, self.refuse, AFTER_PAINTING_MS)
         self.set_content(down(self.board))
         self.follow(study.appearance.changed, self.state.suspects.changed)
 

@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from functools import partial
-from threading import Lock
+from functools import cache, partial
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -33,14 +32,16 @@ class Study(QObject):
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
         self.state = state
-        self.threads = ThreadPoolExecutor(2, "errors")  # so that resampling holds up no page
-        self.destroyed.connect(partial(_finish, self.threads))
+        self.threads = ThreadPoolExecutor(1, "errors")
+        self.side_thread = ThreadPoolExecutor(1, "intervals")  # so that those hold up no page
+        for threads in (self.threads, self.side_thread):
+            self.destroyed.connect(partial(_finish, threads))
         self.choices = Scope()  # its `top` and `rows` come from the rest of the window
         self.filtered = False
         self.appearance: FromVectors[Appearance] = FromVectors(state, errors.appearance)
         self.places: FromVectors[np.ndarray] = FromVectors(state, errors.places)
         self.baselines = Baselines(state)
-        self._evaluator: Evaluator | None = None
+        self._evaluator: Callable[[], Evaluation] | None = None
         self._predictions: Predictions | None = None
         self._latest: list[Evaluation] = []  # at most one, which the next builds on
         document = state.document
@@ -73,11 +74,13 @@ class Study(QObject):
         dataset = self.state.document.dataset
         return partial(labels_in, replace(dataset, labels=replace(dataset.labels)), self.scope)
 
-    def evaluator(self, predictions: Predictions) -> "Evaluator":
+    def evaluator(self, predictions: Predictions) -> Callable[[], Evaluation]:
+        """Evaluates when first called, on `threads`, and then serves every page."""
         if self._evaluator is None:
             if self._predictions is None or self._predictions.tags != predictions.tags:
                 self._predictions = predictions
-            self._evaluator = Evaluator(self.labels(), self._predictions, self.scope, self._latest)
+            arguments = self.labels(), self._predictions, self.scope, self._latest
+            self._evaluator = cache(partial(_evaluate_after, *arguments))
         return self._evaluator
 
     def cause_finder(self) -> Callable[[Evaluation], list[Cause]]:
@@ -110,26 +113,11 @@ class Study(QObject):
             self.use_filter(bool(place.query) or place.picked is not None)
 
 
-class Evaluator:
-    """Evaluates when first called, on any thread, and then serves every page."""
-
-    def __init__(
-        self,
-        labels: Callable[[], Labels],
-        predictions: Predictions,
-        scope: Scope,
-        latest: list[Evaluation],
-    ) -> None:
-        self._evaluate = lambda: evaluate(labels(), predictions, scope, *latest)
-        self._latest, self._lock = latest, Lock()
-        self._evaluation: Evaluation | None = None
-
-    def __call__(self) -> Evaluation:
-        with self._lock:
-            if self._evaluation is None:
-                self._evaluation = self._evaluate()
-                self._latest[:] = [self._evaluation]
-            return self._evaluation
+def _evaluate_after(
+    labels: Callable[[], Labels], predictions: Predictions, scope: Scope, latest: list[Evaluation]
+) -> Evaluation:
+    latest[:] = [evaluate(labels(), predictions, scope, *latest)]
+    return latest[0]
 
 
 class FromVectors(QObject, Generic[T]):

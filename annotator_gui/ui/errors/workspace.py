@@ -64,7 +64,7 @@ class ErrorsWorkspace(QFrame):
         self.pages.show_page("Overview")
         # On another thread, once the first page is up, so that the click on Tags need not wait.
         QTimer.singleShot(
-            PRELOAD_AFTER_MS, self, lambda: study.threads.submit(import_module, "pyqtgraph")
+            PRELOAD_AFTER_MS, self, lambda: study.side_thread.submit(import_module, "pyqtgraph")
         )
 
     @property
