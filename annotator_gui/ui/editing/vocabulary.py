@@ -52,10 +52,14 @@ class VocabularyDialog(Dialog):
         self.new_name.textChanged.connect(self._offer)
         self.new_name.returnPressed.connect(self.rename.click)
         self._document.labels_changed.connect(self._refresh)
-        state.notices.said.connect(self.remark.setText)
+        state.notices.said.connect(self._show_remark)
         self.addActions([state.actions["undo"], state.actions["redo"]])
         self._refresh()
         self.search.setFocus()
+
+    def _show_remark(self, text: str) -> None:
+        """PySide would not end a connection to the label's own `setText` when the label goes."""
+        self.remark.setText(text)
 
     def _lay_out(self) -> None:
         self._pairs = QStackedWidget()

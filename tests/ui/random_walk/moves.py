@@ -47,6 +47,7 @@ class Moves:
         self._window, self._state = window, window.state
         self._scratch, self._random, self._choice = scratch, random, random.choice
         self._haunt = "1"
+        self._at_panel = True  # rather than at the window, while a panel is open beside it
         self._anywhere = {
             self.click: 300,
             self.press_button: 170,
@@ -75,6 +76,8 @@ class Moves:
         }
 
     def next(self):
+        if self._random.random() < 0.1:
+            self._at_panel = not self._at_panel
         surface = self.surface
         if isinstance(surface, QMenu):
             return self.choose_from_menu
@@ -94,8 +97,8 @@ class Moves:
         shown = [each for each in QApplication.topLevelWidgets() if each.isVisible()]
         presenting = next((each for each in shown if each.isFullScreen()), None)
         popup, modal = QApplication.activePopupWidget(), QApplication.activeModalWidget()
-        dialog = next((each for each in shown if isinstance(each, QDialog)), None)
-        return popup or modal or dialog or presenting or self._window
+        panel = next((each for each in shown if isinstance(each, QDialog) and self._at_panel), None)
+        return popup or modal or panel or presenting or self._window
 
     def click(self):
         widget, point = self._aim()
