@@ -187,7 +187,7 @@ class LabWorkspace(Page):
             spacing=4,
         )
         others.setStretch(1, 1)
-        self._image_panel = framed(down(self.subject, others, spacing=4))
+        self._image_panel = framed(down(others, self.subject, spacing=6))
         side = down(self._image_panel, self.features, self.form, *self._sliders, STRETCH)
         side.setStretch(0, 100)
         self._image_panel.setMaximumHeight(2 * WIDTH)
