@@ -60,7 +60,7 @@ class Workbench:
         key = repr(recipe)
         model, edited = self._models.pop(key, None), self._unseen.pop(key, None)
         if refit or (
-            model and edited is not None and not model.follow(self.dataset.labels, edited)
+            model and edited is not None and not model.follow(self.dataset.labels, edited, progress)
         ):
             model = None  # which frees its memory for the next
         if model is None:

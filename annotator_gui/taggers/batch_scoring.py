@@ -70,7 +70,7 @@ class BatchScoring:
         )
         self.positions = self._placed()  # (images,): among the tagger's, or -1
 
-    def relabel(self, rows: np.ndarray, answers: np.ndarray) -> bool:
+    def relabel(self, rows: np.ndarray, answers: np.ndarray, progress: Progress) -> bool:
         tagger, vectors, new = self._tagger, self._vectors, ~np.isin(rows, self._training)
         lost = int(np.count_nonzero(~_answered(answers)))
         self._room -= lost

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from annotator_gui.dataset.blocks import per_row
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.labels import UNKNOWN, YES, Labels, Split
 from annotator_gui.errors import UserError
@@ -15,6 +16,7 @@ from annotator_gui.features.extractor import Vectors
 from annotator_gui.progress import SILENT, Progress
 from annotator_gui.taggers.batch_scoring import BatchScoring
 from annotator_gui.taggers.catalog import make_tagger
+from annotator_gui.taggers.growing import extended, selected, with_room
 from annotator_gui.taggers.predictions import Predictions
 from annotator_gui.taggers.ridge.live_scoring import LiveScoring
 from annotator_gui.taggers.ridge.names import text_columns
@@ -40,7 +42,7 @@ class Model:
         if self._teacher:
             labels = joined_labels(labels, self._teacher.labels)
         self._may_train = labels.may_train() & vectors.readable
-        self._answers = self._teaching(labels, slice(None))
+        self._answers = with_room(self._teaching(labels, slice(None)), 1)
         self._yeses = int(np.count_nonzero(self._answers == YES))
         self._scoring: LiveScoring | BatchScoring | None = None
         # What the user should do, if there is nothing to learn from. The tagger is then unfitted.
@@ -49,8 +51,10 @@ class Model:
             return
         self.tagger.recall(self._teacher or dataset, vectors, progress)
         if isinstance(self.tagger, Ridge):
+            imported = (self._teacher or dataset).imported.labels
+            listed = np.isin(self.tags, np.array(imported.tags)[imported.counts() > 0])
             self._scoring = LiveScoring(
-                self.tagger, vectors, self._answers, self.tags, self._may_train, progress
+                self.tagger, vectors, self._answers, self.tags, self._may_train, listed, progress
             )
         else:
             self._scoring = BatchScoring(self.tagger, vectors, self._answers, progress)
@@ -73,7 +77,9 @@ class Model:
             return self._scoring.predict_rows(self._blank(len(rows)), rows)
         return None
 
-    def follow(self, labels: Labels, rows: np.ndarray | None = None) -> bool:
+    def follow(
+        self, labels: Labels, rows: np.ndarray | None = None, progress: Progress = SILENT
+    ) -> bool:
         """Take in changed labels without scoring anything. False: this model is now of no use.
 
         `rows`, where known, are all the images that may have changed, which spares a search.
@@ -85,15 +91,13 @@ class Model:
         # An image that has joined a test split must not stay in what was learnt from its looks.
         if (self._may_train & (labels.splits > Split.TRAIN)).any():
             return False
-        rows = np.arange(self._images) if rows is None else np.unique(rows)
+        rows = self._differing(labels, rows)
+        if not len(rows):
+            return not self._advice()
         answers = self._teaching(labels, rows)
-        changed = (answers != self._answers[rows]).any(axis=1)
-        if not changed.any():
-            return True
-        rows, answers = rows[changed], answers[changed]
         self._yeses += int((answers == YES).sum() - (self._answers[rows] == YES).sum())
         self._answers[rows] = answers
-        return not self._advice() and self._scoring.relabel(rows, answers)
+        return not self._advice() and self._scoring.relabel(rows, answers, progress)
 
     def update(self, labels: Labels) -> Predictions | None:
         """Fresh predictions after an edit, or None if that takes a new model."""
@@ -113,18 +117,38 @@ class Model:
     def _teaching(self, labels: Labels, rows: np.ndarray | slice) -> np.ndarray:
         """Those images' answers, as far as they may be learnt from."""
         answers = labels.answers(rows)
-        answers[~(labels.may_train() & self._all.readable)[rows]] = UNKNOWN
+        answers[(labels.splits[rows] > Split.TRAIN) | ~self._all.readable[rows]] = UNKNOWN
         return answers
+
+    def _differing(self, labels: Labels, rows: np.ndarray | None) -> np.ndarray:
+        """Those of the rows whose answers are not the ones that were learnt."""
+
+        def differ(some: np.ndarray | slice) -> np.ndarray:
+            return (self._teaching(labels, some) != self._answers[some]).any(axis=1)
+
+        if rows is None or len(rows) > self._images / 2:
+            return np.flatnonzero(per_row(self._answers.shape, differ))
+        rows = np.unique(rows)
+        return rows[differ(rows)]
 
     def _follow_tags(self, tags: list[str]) -> bool:
         if tags == self.tags:
             return True
-        kept, new = tags[: len(self.tags)], tags[len(self.tags) :]
-        if kept != self.tags or self._teacher or not isinstance(self._scoring, LiveScoring):
+        known = set(self.tags)
+        if self._teacher or known.isdisjoint(tags) or not isinstance(self._scoring, LiveScoring):
             return False
-        self._scoring.add_tags(new)
+        if new := [tag for tag in tags if tag not in known]:
+            self._scoring.add_tags(new)
+            unknown = np.full((self._images, len(new)), UNKNOWN, np.int8)
+            self._answers = extended(self._answers, unknown, 1)
+        if tags != self.tags + new:
+            column_of = {tag: column for column, tag in enumerate(self.tags + new)}
+            kept = np.array([column_of[tag] for tag in tags])
+            gone = np.setdiff1d(np.arange(len(column_of)), kept)
+            self._yeses -= int(np.count_nonzero(self._answers[:, gone] == YES))
+            self._scoring.keep_tags(kept)
+            self._answers = selected(self._answers, kept, 1)
         self.tags = list(tags)
-        self._answers = np.pad(self._answers, ((0, 0), (0, len(new))), constant_values=UNKNOWN)
         return True
 
     def _blank(self, images: int) -> Predictions:

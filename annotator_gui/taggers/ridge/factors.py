@@ -11,10 +11,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import cholesky, get_blas_funcs, get_lapack_funcs
 
-from annotator_gui.progress import Progress
+from annotator_gui.progress import SILENT, Progress
 from annotator_gui.taggers.ridge.kernel import Kernel, chunks
 
-REMEMBERED_FLOATS = 50_000_000
+KEPT_FACTORS = 4  # an exact one can take a gigabyte; one that was dropped is rebuilt when needed
+REMEMBERED_FLOATS = 35_000_000
+SMALL_FLOATS = 30_000_000  # an exact factor of this size is quicker than one on the landmarks
 JITTER = 1e-3  # keeps the landmarks' kernel invertible where some are near copies
 
 
@@ -46,11 +48,16 @@ class Factor(ABC):
     def covariance_of(self, indices: np.ndarray) -> np.ndarray:
         """Σ for some of the points themselves. Edits keep coming back to the same few."""
         wanted, size = indices.tolist(), len(self.trained)
-        if len(self._remembered) * size > REMEMBERED_FLOATS:
-            self._remembered = {i: self._remembered[i] for i in wanted if i in self._remembered}
+        for index in self._remembered.keys() & wanted:  # the longest unused are the first to go
+            self._remembered[index] = self._remembered.pop(index)
+        for index in list(self._remembered)[: -max(REMEMBERED_FLOATS // size, len(wanted))]:
+            del self._remembered[index]
         if new := [index for index in wanted if index not in self._remembered]:
-            self._remembered.update(zip(new, self.covariance(self.space.points[new]), strict=True))
+            self._remembered.update(zip(new, map(np.copy, self._covariance_at(new)), strict=True))
         return np.array([self._remembered[i] for i in wanted], np.float32).reshape(-1, size)
+
+    def _covariance_at(self, indices: list[int]) -> np.ndarray:
+        return self.covariance(self.space.points[indices])
 
 
 class ExactFactor(Factor):
@@ -59,7 +66,9 @@ class ExactFactor(Factor):
     def __init__(self, space: Space, trained: np.ndarray) -> None:
         super().__init__(space, trained)
         self._inside = space.points[trained]
-        self._outside = space.points[~trained]
+        # Where most points are outside, taking them all spares a copy.
+        self._rest = ~trained if trained.mean() > 0.2 else slice(None)
+        self._outside = space.points[self._rest]
         self._cross = space.kernel(self._inside, self._outside)
         self._root = inverse_root(space.kernel.among(self._inside), space.penalty)
         self.leverage = np.zeros(len(trained))
@@ -77,8 +86,8 @@ class ExactFactor(Factor):
 
     def _joined(self, inside: np.ndarray, outside: np.ndarray) -> np.ndarray:
         joined = np.empty((len(inside), len(self.trained)), np.float32)
+        joined[:, self._rest] = outside
         joined[:, self.trained] = inside
-        joined[:, ~self.trained] = outside
         return joined
 
 
@@ -91,35 +100,97 @@ class LandmarkFactor(Factor):
         super().__init__(space, trained)
         self._landmarks = space.points[landmarks]
         whiten = inverse_root(space.kernel.among(self._landmarks), JITTER)
-        self._basis = np.empty((len(trained), len(landmarks)), np.float32)
+        self.basis = np.empty((len(trained), len(landmarks)), np.float32)
         gram = np.zeros((len(landmarks), len(landmarks)))
         progress.stage("Learning the tags", 2 * len(chunks(len(trained))))
         for rows in chunks(len(trained)):
-            self._basis[rows] = _apply(whiten, space.kernel(space.points[rows], self._landmarks))
-            seen = self._basis[rows][trained[rows]]
+            self.basis[rows] = _apply(whiten, space.kernel(space.points[rows], self._landmarks))
+            seen = self.basis[rows][trained[rows]]
             gram += seen.T @ seen
             progress.advance()
         shrink = (inverse_root(gram, space.penalty) * space.penalty**0.5).astype(np.float32)
         for rows in chunks(len(trained)):
-            self._basis[rows] = _apply(shrink, self._basis[rows])
+            self.basis[rows] = _apply(shrink, self.basis[rows])
             progress.advance()
-        self._roots = whiten, shrink
-        self.leverage = np.einsum("ij,ij->i", self._basis, self._basis) / np.float64(space.penalty)
+        self._whiten, self.shrink = whiten, shrink
+        self.leverage = np.einsum("ij,ij->i", self.basis, self.basis) / np.float64(space.penalty)
 
     def fitted(self, targets: np.ndarray) -> np.ndarray:
-        return (targets @ self._basis / self.space.penalty) @ self._basis.T
+        return (targets @ self.basis / self.space.penalty) @ self.basis.T
 
     def covariance(self, vectors: np.ndarray) -> np.ndarray:
-        whiten, shrink = self._roots
-        return self.space.kernel(vectors, self._landmarks) @ whiten.T @ shrink.T @ self._basis.T
+        return self.place(vectors) @ self.basis.T
+
+    def place(self, vectors: np.ndarray) -> np.ndarray:
+        """The rows that any placed vectors would have in the basis."""
+        return self.space.kernel(vectors, self._landmarks) @ self._whiten.T @ self.shrink.T
+
+    def _covariance_at(self, indices: list[int]) -> np.ndarray:
+        return self.basis[indices] @ self.basis.T
 
 
-def make_factor(
-    space: Space, trained: np.ndarray, landmarks: np.ndarray | None, progress: Progress
-) -> Factor:
-    if landmarks is None or np.count_nonzero(trained) <= len(landmarks):
-        return ExactFactor(space, trained)
-    return LandmarkFactor(space, trained, landmarks, progress)
+class BorrowingFactor(Factor):
+    """For other training points on a `LandmarkFactor`'s basis, which is too large to have twice."""
+
+    def __init__(self, lender: LandmarkFactor, trained: np.ndarray, progress: Progress) -> None:
+        super().__init__(lender.space, trained)
+        self._lender, basis, penalty = lender, lender.basis, lender.space.penalty
+        # Start from the lender's points or from none, whichever is nearer.
+        start = lender.trained
+        if np.count_nonzero(trained) < np.count_nonzero(trained ^ start):
+            start, gram = np.zeros_like(start), (lender.shrink @ lender.shrink.T).astype(float)
+        else:
+            gram = np.eye(basis.shape[1])
+        gram *= penalty
+        self.leverage = np.zeros(len(trained))
+        progress.stage("Learning the tags", len(chunks(len(trained))))
+        for points, join in ((trained & ~start, np.add), (start & ~trained, np.subtract)):
+            for some in chunks(np.count_nonzero(points), 1024):
+                # In double precision, since taking points away cancels most digits.
+                part = basis[np.flatnonzero(points)[some]].astype(float)
+                join(gram, part.T @ part, out=gram)
+                progress.advance(0)
+        self._root = inverse_root(gram, 0).astype(np.float32) * np.float32(penalty**0.5)
+        for rows in chunks(len(trained)):
+            own = _apply(self._root, basis[rows][trained[rows]])
+            self.leverage[rows][trained[rows]] = np.einsum("ij,ij->i", own, own) / penalty
+            progress.advance()
+
+    def fitted(self, targets: np.ndarray) -> np.ndarray:
+        basis = self._lender.basis
+        return solve(self._root, targets @ basis / self.space.penalty) @ basis.T
+
+    def covariance(self, vectors: np.ndarray) -> np.ndarray:
+        return solve(self._root, self._lender.place(vectors)) @ self._lender.basis.T
+
+
+class Factors:
+    """The factors of one space, each made when it is first needed."""
+
+    def __init__(self, space: Space, landmarks: np.ndarray | None) -> None:
+        self._space, self._landmarks = space, landmarks
+        self._lender: LandmarkFactor | None = None
+        self._recent: dict[bytes, Factor] = {}
+
+    def on(self, trained: np.ndarray, progress: Progress = SILENT) -> Factor:
+        factor = self._recent.pop(key := np.packbits(trained).tobytes(), None)
+        if factor is None:
+            if len(self._recent) == KEPT_FACTORS:
+                del self._recent[next(iter(self._recent))]
+            factor = self._make(trained, progress)
+        self._recent[key] = factor
+        return factor
+
+    def _make(self, trained: np.ndarray, progress: Progress) -> Factor:
+        count = np.count_nonzero(trained)
+        small = count * len(trained) <= SMALL_FLOATS
+        if self._landmarks is None or (small and count <= len(self._landmarks)):
+            return ExactFactor(self._space, trained)
+        if self._lender is None:
+            self._lender = LandmarkFactor(self._space, trained, self._landmarks, progress)
+        if np.array_equal(trained, self._lender.trained):
+            return self._lender
+        return BorrowingFactor(self._lender, trained, progress)
 
 
 def inverse_root(matrix: np.ndarray, ridge: float) -> np.ndarray:

@@ -32,23 +32,25 @@ class Sphere:
     def __init__(self, sample: np.ndarray, layout: Layout) -> None:
         self._layout = layout
         # Shrunk, so that a tiny dataset does not collapse onto its own centre.
-        self._centres = [block.sum(0) / (len(block) + FEW_IMAGES) for block in self._blocks(sample)]
+        count = len(sample) + FEW_IMAGES
+        self.centres = [unit(block).sum(axis=0) / count for block in self.blocks(sample)]
 
     def __call__(self, vectors: np.ndarray) -> np.ndarray:
         """Unit vectors (images, columns) in float32."""
         points = np.empty(vectors.shape, np.float32)
         for rows in chunks(len(vectors)):
-            blocks = zip(self._blocks(vectors[rows]), self._centres, strict=True)
+            blocks = zip(map(unit, self.blocks(vectors[rows])), self.centres, strict=True)
             points[rows] = unit(np.hstack([unit(block - centre) for block, centre in blocks]))
         return points
 
-    def _blocks(self, vectors: np.ndarray) -> list[np.ndarray]:
+    def blocks(self, vectors: np.ndarray) -> list[np.ndarray]:
+        """In float32, and views where possible."""
         blocks = []
         for block, columns in zip(self._layout, columns_of(self._layout), strict=True):
-            values = vectors[:, columns].astype(np.float32)
+            values = vectors[:, columns].astype(np.float32, copy=False)
             if block.kind == "histogram":  # Hellinger: a few full bins must not decide everything
                 values = np.sqrt(np.abs(values))
-            blocks.append(unit(values))
+            blocks.append(values)
         return blocks
 
 

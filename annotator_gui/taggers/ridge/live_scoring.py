@@ -10,12 +10,12 @@ from annotator_gui.dataset.labels import UNKNOWN
 from annotator_gui.features.extractor import Vectors
 from annotator_gui.progress import SILENT, Progress
 from annotator_gui.taggers.calibration import USUAL_THRESHOLD, learn_thresholds
-from annotator_gui.taggers.predictions import Predictions
+from annotator_gui.taggers.predictions import MANY_PAIRS, Predictions
 from annotator_gui.taggers.ridge.kernel import some
-from annotator_gui.taggers.ridge.tagger import Ridge
+from annotator_gui.taggers.ridge.tagger import LARGEST_EDIT, Ridge
 
 THRESHOLD_IMAGES = 20_000
-LARGEST_EDIT = 256  # images; for more, a refit is about as quick
+FEW_TAGS = 16  # a large edit to so few is followed without a refit
 # A refit is due once the vocabulary, or any tag's answers, have changed by this share,
 STALE_SHARE = 0.2
 STALE_COUNT = 300  # or by this many answers, since each of them slows the next update
@@ -31,6 +31,7 @@ class LiveScoring:
         answers: np.ndarray,
         tags: Sequence[str],
         may_train: np.ndarray,
+        listed: np.ndarray,
         progress: Progress,
     ) -> None:
         self._tagger, self._readable = tagger, vectors.readable
@@ -39,21 +40,31 @@ class LiveScoring:
             answers,
             tags=tags,
             may_train=may_train,
+            listed=listed,
             groups=np.where(vectors.readable, vectors.groups, -1),
             layout=vectors.layout,
             progress=progress,
         )
         self.positions = np.arange(len(answers))
-        rows = some(np.flatnonzero((answers != UNKNOWN).any(axis=1)), THRESHOLD_IMAGES)
-        self._thresholds = learn_thresholds(self._confidence(rows)[0], answers[rows])
-        self._answered = np.count_nonzero(answers != UNKNOWN, axis=0)
+        rows = some(np.flatnonzero(answers.max(axis=1) != UNKNOWN), THRESHOLD_IMAGES)
+        points, places = np.unique(tagger.point_of_[rows], return_inverse=True)
+        evidence = tagger.evidence(points)[places]
+        self._thresholds = learn_thresholds(self._confidence(rows)[0], evidence)
+        self._answered = (answers != UNKNOWN).sum(axis=0, dtype=np.int32)
         self._changed = np.zeros(len(tags), int)
         self._fitted_tags = len(tags)
 
     @property
     def refit_due(self) -> bool:
+        grown = len(self._changed) > (1 + STALE_SHARE) * self._fitted_tags
+        if self._large:  # a refit is slow, and no one tag would change what it chooses
+            return grown or self._changed.sum() > STALE_SHARE * self._answered.sum()
         stale = self._changed > np.minimum(STALE_SHARE * self._answered, STALE_COUNT)
-        return bool(stale.any()) or len(stale) > (1 + STALE_SHARE) * self._fitted_tags
+        return grown or bool(stale.any())
+
+    @property
+    def _large(self) -> bool:
+        return self._tagger.Y_.size > MANY_PAIRS
 
     def add_tags(self, tags: Sequence[str]) -> None:
         self._tagger.add_tags(tags)
@@ -61,11 +72,19 @@ class LiveScoring:
         self._changed = np.pad(self._changed, (0, len(tags)))
         self._thresholds = np.pad(self._thresholds, (0, len(tags)), constant_values=USUAL_THRESHOLD)
 
-    def relabel(self, rows: np.ndarray, answers: np.ndarray) -> bool:
-        if len(rows) > LARGEST_EDIT:
+    def keep_tags(self, tags: np.ndarray) -> None:
+        self._tagger.keep_tags(tags)
+        self._answered, self._changed = self._answered[tags], self._changed[tags]
+        self._thresholds = self._thresholds[tags]
+
+    def relabel(self, rows: np.ndarray, answers: np.ndarray, progress: Progress) -> bool:
+        changed = (answers != self._tagger.Y_[rows]).sum(axis=0, dtype=np.int32)
+        few_tags = np.count_nonzero(changed) <= FEW_TAGS
+        # Without landmarks, so many new examples might be more than the exact form can hold.
+        if len(rows) > LARGEST_EDIT and not (few_tags and self._tagger.landmarks_ is not None):
             return False
-        self._changed += np.count_nonzero(answers != self._tagger.Y_[rows], axis=0)
-        self._tagger.relabel(rows, answers)
+        self._changed += changed
+        self._tagger.relabel(rows, answers, progress)
         return True
 
     def predict(

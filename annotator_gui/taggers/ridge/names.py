@@ -10,7 +10,7 @@ from scipy.special import expit, softmax
 from annotator_gui.features.encoders.catalog import encode_texts
 from annotator_gui.features.extractor import Layout, columns_of
 from annotator_gui.progress import Progress
-from annotator_gui.taggers.ridge.kernel import FEW_IMAGES, chunks, unit
+from annotator_gui.taggers.ridge.kernel import FEW_IMAGES, TINY, chunks, unit
 
 TEXT_BLOCK = "siglip"
 PROMPTS = ("a photo of a {}", "this is a photo of {}")
@@ -89,18 +89,34 @@ class NamePrior:
         self._handicaps = np.vstack([self._handicaps, self._handicaps_of(meanings, directions)])
         self.weights = np.pad(self.weights, (0, len(tags)), constant_values=self._usual_weight)
 
+    def keep(self, tags: np.ndarray) -> None:
+        """Only these, in this order. The others stay rivals, so that no prior changes."""
+        self._directions, self._handicaps = self._directions[tags], self._handicaps[tags]
+        self.weights = self.weights[tags]
+
     def scale(self, factor: float) -> None:
         self.weights *= factor
         self._usual_weight *= factor
 
-    def __call__(self, vectors: np.ndarray, tags: slice = slice(None)) -> np.ndarray:
-        """The prior (tags, images) for unit vectors."""
-        prior = np.empty((len(self._directions[tags]), len(vectors)), np.float32)
+    def bearings(self, vectors: np.ndarray) -> np.ndarray:
+        """What every tag's prior needs of each vector: (2, images), its length and its rivalry."""
+        bearings = np.empty((2, len(vectors)), np.float32)
         for rows in chunks(len(vectors)):
-            images = unit(vectors[rows, self._columns]).T
-            rivalry = RIVALRY * _soft_maximum(self._rivals @ images, axis=0)
-            matches = self._directions[tags] @ images - rivalry - self._handicaps[tags]
-            log_odds = LOG_ODDS_PER_MATCH * matches + self._offset
+            images = vectors[rows, self._columns]
+            bearings[0, rows] = lengths = np.linalg.norm(images, axis=1) + TINY
+            bearings[1, rows] = RIVALRY * _soft_maximum(self._rivals @ images.T / lengths, axis=0)
+        return bearings
+
+    def __call__(
+        self, vectors: np.ndarray, tags: np.ndarray | slice, bearings: np.ndarray | None = None
+    ) -> np.ndarray:
+        """The prior (tags, images) for unit vectors."""
+        lengths, rivalry = self.bearings(vectors) if bearings is None else bearings
+        directions, handicaps = self._directions[tags], self._handicaps[tags]
+        prior = np.empty((len(directions), len(vectors)), np.float32)
+        for rows in chunks(len(vectors)):
+            matches = directions @ vectors[rows, self._columns].T / lengths[rows]
+            log_odds = LOG_ODDS_PER_MATCH * (matches - rivalry[rows] - handicaps) + self._offset
             prior[:, rows] = self.weights[tags, None] / (1 + np.exp(-log_odds))
         return prior
 

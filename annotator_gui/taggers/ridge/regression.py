@@ -7,19 +7,21 @@ term, and an edit is a correction of the same kind: neither needs a new factor.
 Arrays here are (tags, points), so that a tag's row is contiguous.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg.blas import sgemm
 
-from annotator_gui.dataset.blocks import row_blocks
 from annotator_gui.dataset.labels import UNKNOWN, YES
 from annotator_gui.progress import SILENT, Progress
-from annotator_gui.taggers.ridge.factors import Factor, Space, make_factor
+from annotator_gui.taggers.growing import extended, selected, with_room
+from annotator_gui.taggers.ridge.factors import Factor, Factors, Space
 from annotator_gui.taggers.ridge.kernel import chunks
 
 LARGEST_CORRECTION = 600  # points; beyond this a cohort is cheaper with a factor of its own
-KEPT_FACTORS = 4  # each can take a gigabyte; one that was dropped is rebuilt when needed
-TAGS_AT_A_TIME = 320
+CORRECTION_FLOATS = 25_000_000  # or fewer, where each takes a long row
+FLOATS_AT_A_TIME = 12_000_000
 
 
 @dataclass
@@ -35,29 +37,33 @@ class Regressions:
         self,
         space: Space,
         answers: np.ndarray,
-        prior: np.ndarray,
+        prior: Callable[[], np.ndarray],
         landmarks: np.ndarray | None = None,
         progress: Progress = SILENT,
     ) -> None:
-        """The `prior` is each value before any answer. It is overwritten with the fitted one."""
-        self._space, self._landmarks = space, landmarks
-        self._factors: dict[bytes, Factor] = {}
-        self._yes, self._fitted = answers == YES, prior
+        """`prior` makes the values before any answer, so that no caller holds a second copy."""
+        self._factors = Factors(space, landmarks)
+        self._yes, self._fitted = with_room(answers == YES, 0), with_room(prior(), 0)
         self._cohorts: list[Cohort] = []
+        self._largest_correction = min(LARGEST_CORRECTION, CORRECTION_FLOATS // len(space.points))
         self._nothing = np.zeros(len(space.points), bool)
+        self._solve_all(np.arange(len(answers)), answers, progress)
 
-        families: list[tuple[np.ndarray, list[np.ndarray]]] = [(self._nothing, [])]
-        for place, tags in enumerate(cohorts_by_size(answers)):
-            answered = answers[tags[0]] != UNKNOWN
-            distances = [np.count_nonzero(base ^ answered) for base, _ in families]
-            if min(distances) > (LARGEST_CORRECTION if place else 0):
-                families.append((answered, [tags]))
-            else:
-                families[np.argmin(distances)][1].append(tags)
-        for base, members in reversed(families):  # the largest last, so that its factor is kept
-            for tags in members:
-                answered = answers[tags[0]] != UNKNOWN
-                self._solve(tags, answered, self._factor(base, progress), progress)
+    def solve_anew(
+        self, tags: np.ndarray, answers: np.ndarray, prior: np.ndarray, progress: Progress
+    ) -> None:
+        """Replace all answers (these tags, points) of some tags."""
+        self._yes[tags], self._fitted[tags] = answers == YES, prior
+        self._renumber(np.where(np.isin(every := np.arange(len(self._yes)), tags), -1, every))
+        self._solve_all(tags, answers, progress)
+
+    def overgrown(self) -> np.ndarray:
+        """A mask of the tags whose corrections have come to slow each edit."""
+        overgrown = np.zeros(len(self._yes), bool)
+        for cohort in self._cohorts:
+            differing = np.count_nonzero(cohort.answered ^ cohort.base)
+            overgrown[cohort.tags] = differing > 1.25 * self._largest_correction
+        return overgrown
 
     def held_out(self, points: np.ndarray) -> np.ndarray:
         """Values (points, tags), each from the regression that leaves that point out."""
@@ -75,7 +81,7 @@ class Regressions:
         """What to add to the prior at other placed vectors, given the `prior` at the points."""
         values = np.empty((len(prior), len(vectors)), np.float32)
         for cohort in self._cohorts:
-            factor = self._factor(cohort.base)
+            factor = self._factors.on(cohort.base)
             targets = (self._yes[cohort.tags] - prior[cohort.tags]) * cohort.answered
             for some in chunks(len(vectors), 256):
                 weights = _weights(factor, cohort.answered, factor.covariance(vectors[some]))
@@ -88,15 +94,22 @@ class Regressions:
         answered = cohort.answered.copy()
         if without is not None:
             answered[without] = False
-        factor = self._factor(cohort.base)
+        factor = self._factors.on(cohort.base)
         return _weights(factor, answered, factor.covariance(vector[None]))[0] * answered
 
     def add_tags(self, prior: np.ndarray) -> None:
         """Append tags that have no answer yet."""
         tags, nothing = len(self._yes) + np.arange(len(prior)), self._nothing
-        self._yes = np.pad(self._yes, ((0, len(prior)), (0, 0)))
-        self._fitted = np.vstack([self._fitted, prior])
+        self._yes = extended(self._yes, np.zeros(prior.shape, bool), 0)
+        self._fitted = extended(self._fitted, prior, 0)
         self._cohorts.append(Cohort(tags, nothing, nothing, np.zeros(len(nothing))))
+
+    def keep_tags(self, tags: np.ndarray) -> None:
+        """Only these, in this order."""
+        numbers = np.full(len(self._yes), -1)
+        numbers[tags] = np.arange(len(tags))
+        self._yes, self._fitted = selected(self._yes, tags, 0), selected(self._fitted, tags, 0)
+        self._renumber(numbers)
 
     def revise(self, points: np.ndarray, answers: np.ndarray) -> None:
         """Replace all answers (tags, these points) at some distinct points."""
@@ -114,12 +127,34 @@ class Regressions:
                     twin.tags = np.concatenate([twin.tags, tags])
         self._cohorts = list(revised.values())
 
+    def _renumber(self, numbers: np.ndarray) -> None:
+        """Give the cohorts' tags new numbers. One that gets -1 leaves its cohort."""
+        for cohort in self._cohorts:
+            cohort.tags = numbers[cohort.tags][numbers[cohort.tags] >= 0]
+        self._cohorts = [cohort for cohort in self._cohorts if len(cohort.tags)]
+
+    def _solve_all(self, tags: np.ndarray, answers: np.ndarray, progress: Progress) -> None:
+        """Fit tags that are in no cohort, with as few new factors as will do."""
+        bases = {_key(base): base for base in [self._nothing, *(c.base for c in self._cohorts)]}
+        families: list[tuple[np.ndarray, list[np.ndarray]]] = [(b, []) for b in bases.values()]
+        for place, rows in enumerate(cohorts_by_size(answers)):
+            answered = answers[rows[0]] != UNKNOWN
+            distances = [np.count_nonzero(base ^ answered) for base, _ in families]
+            if min(distances) > (self._largest_correction if place or self._cohorts else 0):
+                families.append((answered, [rows]))
+            else:
+                families[np.argmin(distances)][1].append(rows)
+        for base, members in families:
+            for rows in members:
+                answered = answers[rows[0]] != UNKNOWN
+                self._solve(tags[rows], answered, self._factors.on(base, progress), progress)
+
     def _solve(
         self, tags: np.ndarray, answered: np.ndarray, factor: Factor, progress: Progress
     ) -> None:
         """Fit on the factor's points, with no for a missing answer, and then correct that."""
         base = factor.trained
-        for some in chunks(len(tags), TAGS_AT_A_TIME):
+        for some in chunks(len(tags), FLOATS_AT_A_TIME // len(base) + 1):
             block = tags[some]
             self._fitted[block] += factor.fitted((self._yes[block] - self._fitted[block]) * base)
             progress.advance(0)
@@ -142,12 +177,10 @@ class Regressions:
         points, gained, shift = points[changed], gained[changed], shift[:, changed]
         cohort.answered = cohort.answered.copy()
         cohort.answered[points] = answered[changed]
-        factor = self._factor(cohort.base)
+        factor = self._factors.on(cohort.base)
         weights = _weights(factor, cohort.answered, factor.covariance_of(points))
         surprise = shift - gained * self._fitted[np.ix_(cohort.tags, points)]
-        surprised = np.flatnonzero(surprise.any(axis=1))
-        for some in row_blocks(len(surprised), weights.shape[1]):
-            self._fitted[cohort.tags[surprised[some]]] += np.dot(surprise[surprised[some]], weights)
+        self._spread(cohort.tags, surprise, weights)
 
         toggled = gained != 0
         points, weights = points[toggled], weights[toggled]
@@ -157,14 +190,15 @@ class Regressions:
         cohort.leverage[points] = among.diagonal()
         cohort.leverage *= cohort.answered
 
-    def _factor(self, base: np.ndarray, progress: Progress = SILENT) -> Factor:
-        factor = self._factors.pop(key := _key(base), None)
-        if factor is None:
-            if len(self._factors) == KEPT_FACTORS:
-                del self._factors[next(iter(self._factors))]
-            factor = make_factor(self._space, base, self._landmarks, progress)
-        self._factors[key] = factor
-        return factor
+    def _spread(self, tags: np.ndarray, surprise: np.ndarray, weights: np.ndarray) -> None:
+        """Add surprise @ weights to those tags' fitted values."""
+        surprised = surprise.any(axis=1)
+        if np.count_nonzero(surprised) < len(self._fitted) / 8:
+            self._fitted[tags[surprised]] += np.dot(surprise[surprised], weights)
+        else:  # in place, in one pass
+            of_all = np.zeros((len(self._fitted), len(weights)), np.float32)
+            of_all[tags] = surprise
+            sgemm(1, weights.T, of_all.T, beta=1, c=self._fitted.T, overwrite_c=True)
 
 
 def _weights(factor: Factor, answered: np.ndarray, covariance: np.ndarray) -> np.ndarray:

@@ -1,15 +1,18 @@
 """Kernel ridge regression from frozen image vectors to tags, starting from the tags' names."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 
+from annotator_gui.dataset.blocks import row_blocks
 from annotator_gui.dataset.labels import NO, UNKNOWN, YES
 from annotator_gui.progress import SILENT, Progress
 from annotator_gui.taggers.base import Tagger
 from annotator_gui.taggers.best import TOP, best_columns
 from annotator_gui.taggers.calibration import sampled_rows
+from annotator_gui.taggers.growing import extended, selected, with_room
 from annotator_gui.taggers.ridge import selection
 from annotator_gui.taggers.ridge.confidence import ProbabilityCurve, rank
 from annotator_gui.taggers.ridge.explanation import Push, RidgeExplanation
@@ -21,11 +24,14 @@ from annotator_gui.taggers.ridge.landmarks import (
     choose_landmarks,
 )
 from annotator_gui.taggers.ridge.names import NamePrior, text_columns
+from annotator_gui.taggers.ridge.presumption import Presumption
 from annotator_gui.taggers.ridge.regression import Regressions, cohorts_by_size
 from annotator_gui.taggers.settings import Setting
 
 AUTO = "auto"
 SAMPLE = 4096  # images from which to learn what is usual in a dataset
+LARGEST_EDIT = 256  # points; for more, it is quicker to solve the tags anew
+ALL = slice(None)
 PUSHES = 12  # images shown on each side of an explanation
 
 
@@ -78,9 +84,12 @@ class Ridge(Tagger):
         *,
         tags: Sequence[str] = (),
         may_train: np.ndarray | None = None,
+        listed: np.ndarray | None = None,
         **options: Any,
     ) -> Self:
-        """Also takes the tags' names, and a mask: images outside it are scored, and no more."""
+        """Also takes the tags' names, and two masks. Images outside `may_train` are scored, and no
+        more. For the `listed` tags, see `Presumption`."""
+        self.listed_ = np.zeros(np.shape(Y)[1], bool) if listed is None else listed
         self.tags_ = list(tags)
         self.may_train_ = np.ones(len(X), bool) if may_train is None else may_train
         return super().fit(X, Y, **options)
@@ -88,11 +97,16 @@ class Ridge(Tagger):
     def _fit(self, progress: Progress) -> None:
         progress.stage("Learning the tags")
         self._group()
-        answers = self._answers(np.arange(len(self.first_)))
-        labelled = (answers != UNKNOWN).any(axis=0)
-        self._usual = some(np.unique(self.point_of_[self.may_train_]), SAMPLE)
+        self.Y_, every = with_room(self.Y_, 1), np.arange(len(self.first_))
+        answers = self._answers(every)
+        labelled = answers.max(axis=0, initial=UNKNOWN) != UNKNOWN
+        may_train = np.isin(every, self.point_of_[self.may_train_])
+        self._presumed = Presumption(answers, may_train, self.listed_)
+        answers = self._presumed(answers, every, np.arange(len(answers)))
+        taught = answers.max(axis=0, initial=UNKNOWN) != UNKNOWN
+        self._usual = some(np.flatnonzero(may_train), SAMPLE)
         self.sphere_ = Sphere(self.X_[self.first_[self._usual]], self.layout_)
-        vectors = self.sphere_(self.X_[self.first_])
+        vectors = self.sphere_(self.X_[self.first_] if len(self._copies) else self.X_)
         sample = vectors[self._usual]
         self.names_ = None
         if self.names and self.tags_ and (columns := text_columns(self.layout_)):
@@ -107,25 +121,34 @@ class Ridge(Tagger):
         kernel = Kernel(self.choice_.sharpness, sample)
         placed, penalty = kernel.place(vectors), self.choice_.penalty
         del vectors
-        self.landmarks_ = self._landmarks(answers, labelled)
+        self.landmarks_ = self._landmarks(answers, taught)
         if self.landmarks_ is not None:
-            others = some(np.setdiff1d(np.flatnonzero(labelled), self.landmarks_), 256)
+            others = some(np.setdiff1d(np.flatnonzero(taught), self.landmarks_), 256)
             penalty += unexplained_variance(kernel, placed[self.landmarks_], placed[others])
         self.space_ = Space(placed, kernel, penalty)
-        prior = self.prior(self.space_.points)
-        self.regressions_ = Regressions(self.space_, answers, prior, self.landmarks_, progress)
+        self._bearings = self.names_.bearings(placed) if self.names_ else None
+        self.regressions_ = Regressions(
+            self.space_, answers, partial(self.prior, placed), self.landmarks_, progress
+        )
 
         points = sampled_rows(np.flatnonzero(labelled), len(answers))
         scores = self.regressions_.held_out(points)
-        self.curve_ = ProbabilityCurve.learn(scores, answers[:, points].T)
+        self.curve_ = ProbabilityCurve.learn(scores, self.evidence(points))
         # Expected rather than counted, so that it also serves a tag without examples.
         self.frequency_ = self.curve_(self.regressions_.held_out(self._usual)).mean(axis=0)
 
-    def prior(self, vectors: np.ndarray, tags: slice = slice(None)) -> np.ndarray:
+    def prior(self, vectors: np.ndarray, tags: np.ndarray | slice = ALL) -> np.ndarray:
         """Scores (tags, vectors) from the names alone, for vectors on the sphere."""
         if self.names_:
-            return self.names_(vectors, tags)
-        return np.zeros((len(range(self.Y_.shape[1])[tags]), len(vectors)), np.float32)
+            known = hasattr(self, "space_") and vectors is self.space_.points
+            return self.names_(vectors, tags, self._bearings if known else None)
+        return np.zeros((len(np.arange(self.Y_.shape[1])[tags]), len(vectors)), np.float32)
+
+    def evidence(self, points: np.ndarray) -> np.ndarray:
+        """The answers (points, tags) by which to judge scores, at points in rising order."""
+        answers = self._taught(points)
+        answers[self._presumed.drawing] = UNKNOWN
+        return answers.T
 
     def decision_function(self, X: np.ndarray) -> np.ndarray:
         placed = self.space_.kernel.place(self.sphere_(np.asarray(X)))
@@ -144,20 +167,38 @@ class Ridge(Tagger):
     def predict(self, X: np.ndarray, top: int = TOP) -> np.ndarray:
         return (self.confidence(self.decision_function(X), top)[1] >= 1).astype(np.int8)
 
-    def relabel(self, positions: np.ndarray, Y: np.ndarray) -> None:
-        super().relabel(positions, Y)
+    def relabel(self, positions: np.ndarray, Y: np.ndarray, progress: Progress = SILENT) -> None:
         points = np.unique(self.point_of_[positions])
-        self.regressions_.revise(points, self._answers(points))
+        before = self._answers(points)
+        super().relabel(positions, Y)
+        after = self._answers(points)
+        drawn, anew = self._presumed.revise(points, before, after, LARGEST_EDIT)
+        if len(points) > LARGEST_EDIT:
+            anew, points = anew | (before != after).any(axis=1), points[:0]
+        self._solve_anew(anew, progress)
+        points = np.union1d(points, drawn)
+        self.regressions_.revise(points, self._taught(points))
+        self._solve_anew(self.regressions_.overgrown(), progress)
 
     def add_tags(self, tags: Sequence[str], progress: Progress = SILENT) -> None:
         """Append tags that have no answers yet. Their names alone give them scores."""
         if self.names_:
             self.names_.add(tags, progress)
         self.tags_ += tags
-        self.Y_ = np.pad(self.Y_, ((0, 0), (0, len(tags))), constant_values=UNKNOWN)
+        self.Y_ = extended(self.Y_, np.full((len(self.Y_), len(tags)), UNKNOWN, np.int8), 1)
+        self._presumed.add_tags(len(tags))
         prior = self.prior(self.space_.points, slice(-len(tags), None))
         self.frequency_ = np.append(self.frequency_, self.curve_(prior[:, self._usual]).mean(1))
         self.regressions_.add_tags(prior)
+
+    def keep_tags(self, tags: np.ndarray) -> None:
+        """Only these columns, in this order. Their scores stay as they are."""
+        if self.names_:
+            self.names_.keep(tags)
+        self.tags_ = [self.tags_[tag] for tag in tags]
+        self.Y_, self.frequency_ = selected(self.Y_, tags, 1), self.frequency_[tags]
+        self._presumed.keep_tags(tags)
+        self.regressions_.keep_tags(tags)
 
     def explain(
         self, x: np.ndarray, position: int | None = None, tag: int | None = None
@@ -193,14 +234,29 @@ class Ridge(Tagger):
         """Number the groups in order of appearance. These are the regression's points."""
         _, first, group_of = np.unique(self.groups_, return_index=True, return_inverse=True)
         self.first_, self.point_of_ = np.unique(first[group_of], return_inverse=True)
+        self._copies = np.setdiff1d(np.arange(len(self.groups_)), self.first_)
 
-    def _answers(self, points: np.ndarray) -> np.ndarray:
+    def _answers(self, points: np.ndarray, tags: np.ndarray | slice = ALL) -> np.ndarray:
         """(tags, points) for some points in rising order. Among copies, a yes beats a no."""
-        answers = self.Y_[self.first_[points]]
-        later = self.first_[self.point_of_] != np.arange(len(self.Y_))
-        copies = np.flatnonzero(later & np.isin(self.point_of_, points))
-        np.maximum.at(answers, np.searchsorted(points, self.point_of_[copies]), self.Y_[copies])
-        return np.ascontiguousarray(answers.T)
+        given = self.Y_[:, tags]
+        answers = np.empty((given.shape[1], len(points)), np.int8)
+        for block in row_blocks(*answers.T.shape):
+            answers[:, block] = given[self.first_[points[block]]].T
+        copies = self._copies[np.isin(self.point_of_[self._copies], points)]
+        np.maximum.at(answers.T, np.searchsorted(points, self.point_of_[copies]), given[copies])
+        return answers
+
+    def _taught(self, points: np.ndarray, tags: np.ndarray | slice = ALL) -> np.ndarray:
+        """As `_answers`, with the presumed noes."""
+        numbers = np.arange(self.Y_.shape[1])[tags]
+        return self._presumed(self._answers(points, tags), points, numbers)
+
+    def _solve_anew(self, wanted: np.ndarray, progress: Progress) -> None:
+        if len(tags := np.flatnonzero(wanted)):
+            answers = self._taught(np.arange(len(self.first_)), tags)
+            self.regressions_.solve_anew(
+                tags, answers, self.prior(self.space_.points, tags), progress
+            )
 
     def _choose(
         self, vectors: np.ndarray, sample: np.ndarray, answers: np.ndarray, progress: Progress

@@ -4,9 +4,11 @@ import numpy as np
 import pytest
 from sklearn.kernel_ridge import KernelRidge
 
-from annotator_gui.dataset.labels import NO, UNKNOWN, YES
-from annotator_gui.taggers.ridge import factors, regression
+from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Labels
+from annotator_gui.taggers.ridge import factors, live_scoring, regression
+from annotator_gui.taggers.ridge import tagger as ridge
 from annotator_gui.taggers.ridge.landmarks import affordable_landmarks, choose_landmarks
+from annotator_gui.taggers.ridge.presumption import Presumption
 from tests.taggers.ridge.worlds import World
 
 TOLERANCE = 2e-4
@@ -21,10 +23,15 @@ def refitted(tagger):
         kernel = kernel[:, landmarks] @ np.linalg.solve(among, kernel[landmarks])
     priors = tagger.prior(tagger.space_.points)
     scores = priors.T.astype(np.float64)
-    for point in range(len(points)):
+    every = np.arange(len(points))
+    given = tagger._answers(every)
+    anew = Presumption(given, np.ones(len(points), bool), np.zeros(len(given), bool))
+    presumed = anew(given, every, np.arange(len(given))) == NO
+    for point in every:
         for tag, prior in enumerate(priors):
             answers = np.full(len(points), UNKNOWN)
             np.maximum.at(answers, tagger.point_of_, tagger.Y_[:, tag])
+            answers[(answers == UNKNOWN) & presumed[tag]] = NO
             answers[point] = UNKNOWN
             seen = np.flatnonzero(answers != UNKNOWN)
             system = kernel[np.ix_(seen, seen)] + tagger.space_.penalty * np.eye(len(seen))
@@ -62,7 +69,7 @@ def test_the_regression_is_scikit_learns():
 @pytest.mark.parametrize("largest_correction", [600, 2])
 def test_any_run_of_edits_gives_the_scores_of_a_refit(monkeypatch, block, largest_correction):
     monkeypatch.setattr(regression, "LARGEST_CORRECTION", largest_correction)
-    monkeypatch.setattr(regression, "KEPT_FACTORS", 2)
+    monkeypatch.setattr(factors, "KEPT_FACTORS", 2)
     world, random = untidy_world(block), np.random.default_rng(1)
     model, labels = world.fit(penalty=0.03), world.labels
     for step in range(60):
@@ -92,6 +99,25 @@ def test_landmarks_are_held_out_and_updated_as_exactly():
     np.testing.assert_allclose(model.tagger.held_out_scores(), expected, atol=TOLERANCE)
     unlabelled = model.tagger.decision_function(world.vectors.values[59:])
     np.testing.assert_allclose(unlabelled, expected[59:], atol=TOLERANCE)
+
+
+@pytest.mark.parametrize("answered", [slice(0, 25), slice(5, 60)])
+def test_a_large_edit_and_a_new_vocabulary_are_followed_on_the_same_landmarks(
+    monkeypatch, answered
+):
+    monkeypatch.setattr(regression, "LARGEST_CORRECTION", 4)
+    for module in (ridge, live_scoring):
+        monkeypatch.setattr(module, "LARGEST_EDIT", 10)
+    world = World(60, 5, 0.3, "siglip")
+    world.labels.states[52:] = UNKNOWN
+    model, old = world.fit(landmarks=20), world.labels
+    labels = Labels.unlabelled(60, ["tag3", "renamed", "tag0", "new"])
+    labels.states[:, :3] = old.states[:, [3, 1, 0]]
+    labels.states[answered, 3] = world.truth[answered, 4]
+    assert model.update(labels).tags == labels.tags
+    assert np.array_equal(model.tagger.Y_, labels.states)
+    expected = refitted(model.tagger)
+    np.testing.assert_allclose(model.tagger.held_out_scores(), expected, atol=TOLERANCE)
 
 
 def test_a_landmarks_held_out_scores_are_no_wilder_than_any_other_images():

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import average_precision_score
 
-from annotator_gui.dataset.labels import UNKNOWN, YES, Labels
+from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Labels
 from annotator_gui.features.extractor import Block
 from annotator_gui.taggers.ridge.confidence import rank
 from annotator_gui.taggers.ridge.kernel import Sphere
@@ -64,6 +64,36 @@ def test_a_tag_that_was_only_ever_added_is_not_suggested_everywhere(refit):
     suggested = predictions.chosen(None)[:, 0]
     assert suggested[world.truth[:, 0] == 1].mean() > 0.5
     assert suggested[world.truth[:, 0] == 0].mean() < 0.25
+
+
+@pytest.mark.parametrize("refit", [False, True])
+@pytest.mark.parametrize("noes", [0, 3])
+def test_a_tag_put_on_images_with_nothing_in_common_is_seldom_suggested(refit, noes):
+    world = World(600, 30, 0.1)
+    world.vectors.values[:] += 0.3  # what an encoder sees in every photo
+    model, labels = world.fit(), world.labels
+    world.labels = labels = labels.copy()
+    labels.add_tags(["new"])
+    labels.states[:60, -1], labels.states[60 : 60 + noes, -1] = YES, NO
+    given = labels.states.copy()
+    predictions = world.fit().predict() if refit else model.update(labels)
+    assert predictions.chosen(None)[:, -1].mean() < 0.2
+    assert np.array_equal(labels.states, given)
+
+
+def test_a_label_file_of_yeses_teaches_nearly_as_well_as_a_full_one():
+    world = World(400, 8, 0.2)
+    full = world.truth[world.fit().predict().chosen(None)].mean()
+    world.labels.states[world.truth == 0] = UNKNOWN
+    suggested = world.fit().predict().chosen(None)
+    assert world.truth[suggested].mean() > full - 0.1
+    assert suggested[world.truth == 1].mean() > 0.8
+
+
+def test_a_tag_that_most_images_were_found_to_have_is_still_suggested_on_most():
+    world = World(500, 3, [0.8, 0.2, 0.2])
+    world.labels.states[100:] = UNKNOWN
+    assert world.fit().predict().chosen(None)[100:, 0].mean() > 0.7
 
 
 @pytest.mark.parametrize("block", ["vector", "siglip"])
