@@ -12,7 +12,7 @@ from annotator_gui.errors import UserError
 from annotator_gui.features.encoders.catalog import encode_texts
 from annotator_gui.features.extractor import Vectors, columns_of
 from annotator_gui.progress import SILENT, Progress
-from annotator_gui.taggers.ridge.kernel import Sphere, chunks, unit
+from annotator_gui.taggers.ridge.kernel import TINY, Sphere, chunks, unit
 
 TEXT_FEATURES = "siglip"  # the features, and their block, that share a space with texts
 PHRASINGS = ("{}", "a photo of {}")
@@ -53,22 +53,44 @@ def by_text(vectors: Vectors, text: str, progress: Progress = SILENT) -> Matches
     return _ranked(vectors, cosines, cosines)
 
 
+class Likeness:
+    """The taggers' measure of likeness, ready for one question after another.
+
+    A point on their sphere is, block by block, scale × vector − shift × centre. With those two
+    numbers kept for each image, a question takes one product with the vectors as they are.
+    """
+
+    def __init__(self, vectors: Vectors) -> None:
+        self.vectors, readable = vectors, np.flatnonzero(vectors.readable)
+        sample = vectors.values[readable[:: 1 + len(readable) // CENTRE_SAMPLE]]
+        self._sphere, self._blocks = Sphere(sample, vectors.layout), []
+        for values, centre in zip(
+            self._sphere.blocks(vectors.values), self._sphere.centres, strict=True
+        ):
+            lengths = np.sqrt(np.einsum("ij,ij->i", values, values)) + TINY
+            squares = (lengths > 2 * TINY) - 2 * (values @ centre) / lengths + centre @ centre
+            shift = 1 / np.sqrt(len(vectors.layout) * squares.clip(TINY))
+            self._blocks.append((values, centre, shift / lengths, shift))
+
+    def to(self, examples: Sequence[int] | np.ndarray) -> Matches:
+        """Likeness to the mean of these rows. They lead the result."""
+        vectors, rows = self.vectors, np.asarray(examples, int)
+        rows = rows[vectors.readable[rows]]
+        if not len(rows):
+            raise UserError("That image has no features to compare. It may be unreadable.")
+        totals = [self._sphere(vectors.values[rows[part]]).sum(0) for part in chunks(len(rows))]
+        target = unit(np.sum(totals, axis=0, keepdims=True))[0]
+        cosines = np.zeros(len(vectors.values), np.float32)
+        for columns, block in zip(columns_of(vectors.layout), self._blocks, strict=True):
+            values, centre, scale, shift = block
+            cosines += scale * (values @ target[columns]) - shift * (centre @ target[columns])
+        merit = cosines.copy()
+        merit[rows] += 3
+        return _ranked(vectors, cosines, merit)
+
+
 def by_example(vectors: Vectors, examples: Sequence[int] | np.ndarray) -> Matches:
-    """By the taggers' measure of likeness, to the mean of these rows. They lead the result."""
-    rows = np.asarray(examples, int)
-    rows = rows[vectors.readable[rows]]
-    if not len(rows):
-        raise UserError("That image has no features to compare. It may be unreadable.")
-    readable = np.flatnonzero(vectors.readable)
-    sphere = Sphere(vectors.values[readable[:: 1 + len(readable) // CENTRE_SAMPLE]], vectors.layout)
-    totals = [sphere(vectors.values[rows[part]]).sum(axis=0) for part in chunks(len(rows))]
-    target = unit(np.sum(totals, axis=0, keepdims=True))[0]
-    cosines = np.concatenate(
-        [sphere(vectors.values[part]) @ target for part in chunks(len(vectors.values), 512)]
-    )
-    merit = cosines.copy()
-    merit[rows] += 3
-    return _ranked(vectors, cosines, merit)
+    return Likeness(vectors).to(examples)
 
 
 def _ranked(vectors: Vectors, cosines: np.ndarray, merit: np.ndarray) -> Matches:

@@ -9,6 +9,7 @@ from annotator_gui.analysis import search
 from annotator_gui.errors import UserError
 from annotator_gui.features.encoders import weights
 from annotator_gui.features.extractor import Block, Vectors
+from annotator_gui.taggers.ridge.kernel import Sphere
 from tests.features.encoders import tiny
 
 
@@ -72,3 +73,12 @@ def test_the_api_ranks_every_image_that_is_not_excluded(demo_folder, tmp_path):
     names, scores = zip(*api.search(dataset, "red boat"), strict=True)
     assert sorted(names) == dataset.names[1:]
     assert list(scores) == sorted(scores, reverse=True)
+
+
+def test_likeness_is_the_cosine_on_the_taggers_sphere():
+    values = np.random.default_rng(0).random((50, 12), np.float32) * np.repeat([1, 99], 6)
+    values[7, :6] = 0
+    layout = (Block("a", 6, "histogram"), Block("b", 6, "embedding"))
+    vectors = Vectors("a+b", "key", values, layout, np.ones(50, bool), np.arange(50))
+    points, matches = Sphere(values, layout)(values), search.by_example(vectors, [3])
+    np.testing.assert_allclose(matches.cosines, (points @ points[3])[matches.rows], atol=1e-4)

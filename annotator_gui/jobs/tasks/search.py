@@ -20,4 +20,7 @@ def find_images(
         return None
     if isinstance(sought, str):
         return search.by_text(vectors, sought, progress).rows
-    return search.by_example(vectors, sought).rows
+    likeness = workbench.kept.get("likeness")
+    if not isinstance(likeness, search.Likeness) or likeness.vectors is not vectors:
+        likeness = workbench.kept["likeness"] = search.Likeness(vectors)
+    return likeness.to(sought).rows

@@ -5,6 +5,7 @@ import shutil
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 
 from annotator_gui import api
@@ -33,6 +34,7 @@ def main(folder, vectors, scratch):
         api.duplicates(dataset)
     with timed("more_like"):
         api.more_like(dataset, dataset.names[:1], vectors)
+    _search(api.index(dataset, vectors))
     with timed("tag every image", "1 s"):
         api.tag(dataset, "", add=["checked"])
     with timed("undo", "1 s"):
@@ -41,6 +43,20 @@ def main(folder, vectors, scratch):
         api.export(dataset, "jsonl", Path(scratch, "labels.jsonl"))
     report("Peak memory", _peak(), "MB", "4,000 MB")
     _add_images(Path(folder), Path(scratch, "python.sqlite"))
+
+
+def _search(vectors):
+    """The supplied vectors stand in for SigLIP's, which are as wide and take as long to search."""
+    from annotator_gui.analysis import search
+    from annotator_gui.features.encoders import weights
+    from annotator_gui.features.extractor import Block
+
+    if weights.find(weights.SIGLIP):
+        block = Block(search.TEXT_FEATURES, vectors.values.shape[1], "embedding")
+        vectors = replace(vectors, layout=(block,))
+        for name in ("Text search, loading the model", "Text search, with new words"):
+            with timed(name, "150 ms"):
+                search.by_text(vectors, f"boat number {time.time_ns() % 10**6}")
 
 
 def _add_images(folder, project):
