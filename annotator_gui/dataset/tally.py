@@ -18,8 +18,8 @@ class Tally:
 
     def forget(self, rows: np.ndarray, vocabulary: bool) -> None:
         """After an edit of these rows or, with `vocabulary`, of the columns."""
-        starts = self._starts if vocabulary else np.flatnonzero(np.bincount(rows // BLOCK)) * BLOCK
-        for start in starts:
+        edited = np.flatnonzero(np.bincount(rows // BLOCK)) * BLOCK
+        for start in self._starts if vocabulary else edited.tolist():
             self._tags.pop(start, None)
             self._unconfirmed.pop(start, None)
 

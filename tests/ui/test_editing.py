@@ -5,6 +5,7 @@ from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
+from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -29,6 +30,12 @@ def type_text(text):
 def dialog():
     wait_until(QApplication.activeModalWidget, 10)
     return activated(QApplication.activeModalWidget())
+
+
+def answer_with_return():
+    """Only the press: a dialog that has closed takes no release, of which QTest would warn."""
+    QTest.keyPress(dialog().focusWidget(), Qt.Key.Key_Return)
+    pause(1)
 
 
 def activated(widget):
@@ -206,8 +213,7 @@ def test_bulk_actions_vocabulary_and_history(window, demo_folder):
     assert "zzz" in labels.tags and common not in labels.tags
     click(vocabulary.delete)
     wait_until(lambda: QApplication.activeModalWidget() is not vocabulary, 10)
-    dialog()
-    press("Return")
+    answer_with_return()
     assert "zzz" not in labels.tags
     activated(vocabulary).search.setFocus()
     press("Ctrl+A")
@@ -231,8 +237,7 @@ def test_bulk_actions_vocabulary_and_history(window, demo_folder):
     # So much undone work is not dropped by a stray key.
     activated(window)
     press("9")
-    dialog()
-    press("Return")
+    answer_with_return()
     assert document.editor.redoable() == 15
     assert np.array_equal(labels.states, imported.states)
 

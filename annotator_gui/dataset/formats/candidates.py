@@ -112,7 +112,9 @@ def _candidate(format_: str, parts: list[Matched], search: Search) -> Candidate:
     unlisted = np.delete(np.arange(len(images)), np.concatenate([part.rows for part in parts]))
     imported.unlisted = len(unlisted)
     if imported.unlisted and where:
-        imported.problems.append(Problem(where, _unlisted([images[row] for row in unlisted])))
+        imported.problems.append(
+            Problem(where, _unlisted([images[row] for row in unlisted.tolist()]))
+        )
     paths = tuple(search.root / place for place in places if place) or search.source.paths
     how = {name: value for name, value in vars(first.how).items() if value}
     return Candidate(

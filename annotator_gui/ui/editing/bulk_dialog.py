@@ -49,7 +49,7 @@ class BulkDialog(Dialog):
         state.document.opened.connect(self.reject)
         self.finished.connect(self._stop)
         self.choices.setCurrentRow(FORMS.index(first))
-        self.form.setFocus()
+        (self.form.focusProxy() or self.choices).setFocus()
 
     @property
     def form(self) -> Form:

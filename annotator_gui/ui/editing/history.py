@@ -4,6 +4,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QDialog, QHeaderView, QTreeView
 
+from annotator_gui.dataset.formats.wording import counted
 from annotator_gui.dataset.project.steps import Step
 from annotator_gui.errors import UserError
 from annotator_gui.ui.state.app_state import AppState
@@ -85,7 +86,7 @@ class HistoryPage(Page):
 
     def _describe(self) -> None:
         back = self._steps_back
-        text = f"{'Undo' if back > 0 else 'Redo'} {abs(back):,} step{'s' * (abs(back) != 1)}"
+        text = f"{'Undo' if back > 0 else 'Redo'} {counted(abs(back), 'step')}"
         self.go.setText(text if back else "Choose a step to return to")
         self.go.setEnabled(back != 0)
 

@@ -94,7 +94,9 @@ def suggestion_lines(checklist: Checklist, top: int | None) -> list[Line]:
 
 def _reason(scores: Predictions, top: int | None, column: int, rank: int) -> str:
     """Why a tag counts as predicted or not, with the window's switch where it is."""
-    if top is not None:
-        return f"It ranks #{rank}, and the switch compares the top {top}."
     probability, threshold = scores.probability[0, column], scores.thresholds[column]
+    if top is not None:
+        displaced = rank > TOP and (scores.probability[0, scores.lifted(0)] < probability).any()
+        why = ", after rarer tags (↑) that score less" * bool(displaced)
+        return f"It ranks #{rank}{why}. The switch compares the top {top}."
     return f"It scores {probability:.2f}, and is suggested from {threshold:.2f}."

@@ -12,7 +12,7 @@ from annotator_gui.dataset.formats.tag_lists import join_tags
 from annotator_gui.dataset.formats.writers.draft import PREDICTED, Draft
 from annotator_gui.dataset.labels import Split
 
-_CELLS = np.array(["0", "1", ""], object)  # indexed by a state: no, yes and, from the end, unknown
+_MARKS = bytes.maketrans(b"\0\1", b"01")  # unknown is the byte 255, which is dropped
 
 
 def write_lists(draft: Draft) -> None:
@@ -34,11 +34,16 @@ def write_lists(draft: Draft) -> None:
 
 def write_one_hot(draft: Draft) -> None:
     starts = zip(draft.names, _splits(draft), draft.extents().tolist(), strict=True)
-    rows = (
-        [*start, *_CELLS[answers]]
-        for start, answers in zip(starts, draft.labels.states, strict=True)
-    )
-    draft.put_text(csv_text([[*ONE_HOT_HEADINGS, *draft.labels.tags]]) + csv_text(rows))
+    cells = np.full((len(draft.labels.tags), 2), ord(","), np.int8)
+
+    def line(start: tuple[str, ...], answers: np.ndarray) -> str:
+        """The answers need no quoting, and are too many to go through the CSV writer."""
+        cells[:, 1] = answers
+        marks = cells.tobytes().translate(_MARKS, b"\xff").decode()
+        return csv_text([start]).removesuffix("\r\n") + marks + "\r\n"
+
+    headings = csv_text([[*ONE_HOT_HEADINGS, *draft.labels.tags]])
+    draft.put_text("".join([headings, *map(line, starts, draft.labels.states)]))
     draft.warn_of_origins()
 
 
