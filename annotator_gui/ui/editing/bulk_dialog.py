@@ -11,6 +11,7 @@ from annotator_gui.dataset import bulk
 from annotator_gui.errors import UserError
 from annotator_gui.ui.editing.bulk_forms import FINDING_DUPLICATES, FORMS, Add, Form
 from annotator_gui.ui.state.app_state import AppState
+from annotator_gui.ui.widgets.background import Background
 from annotator_gui.ui.widgets.basics import STRETCH, Switch, across, button, down, label
 from annotator_gui.ui.widgets.dialog import Dialog
 
@@ -89,6 +90,8 @@ class BulkDialog(Dialog):
     def _stop(self) -> None:
         self._state.document.labels_changed.disconnect(self._preview)
         self._state.jobs.drop(FINDING_DUPLICATES)
+        for background in self.findChildren(Background):
+            background.forget()
         self._thread.shutdown()  # an edit must not start while it reads the labels
 
 

@@ -32,7 +32,8 @@ class Presentation(QWidget):
         scale = min(max(screen.height() / USUAL_HEIGHT, SCALES[0]), SCALES[1])
         self._move_body(self)
         lettered = (QLabel, QAbstractButton, QComboBox)
-        widgets = self._body.findChildren(QWidget)
+        # A tooltip is a label too, but a window of its own, and gone by the end.
+        widgets = [each for each in self._body.findChildren(QWidget) if not each.isWindow()]
         self._fonts = {each: each.font() for each in widgets if isinstance(each, lettered)}
         for widget, usual in self._fonts.items():
             larger = QFont(usual)

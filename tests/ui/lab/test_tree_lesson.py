@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QFileDialog
+from PySide6.QtWidgets import QApplication, QFileDialog, QToolTip
 
 from annotator_gui.taggers.settings import Recipe
 from annotator_gui.ui.lab.workspace import LabWorkspace
@@ -110,7 +110,10 @@ def test_a_lecture(window, demo_folder, tmp_path, monkeypatch):
     )
 
     usual = stage.text.font().pointSizeF()
+    QToolTip.showText(stage.mapToGlobal(stage.rect().center()), "Gone by the end", stage)
     press("F11")
+    QToolTip.hideText()
+    wait_until(lambda: not QToolTip.isVisible())
     wait_until(lab.presentation.isActiveWindow)
     assert stage.window() is lab.presentation
     assert stage.text.font().pointSizeF() > usual

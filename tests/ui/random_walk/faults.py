@@ -16,6 +16,10 @@ MOVES_QUOTED = 8
 NOT_OURS = ("This plugin does not support", "Mouse event at")
 
 
+def _trace_nothing(frame, event, argument):
+    return None
+
+
 class Faults(logging.Handler):
     def __init__(self, announce=lambda report: None):
         super().__init__(logging.ERROR)
@@ -43,6 +47,10 @@ class Faults(logging.Handler):
     def listening(self):
         log, usual = logging.getLogger("annotator_gui"), qInstallMessageHandler(self._hear_qt)
         log.addHandler(self)
+        # On Python 3.11, PySide crashes on an error that C code raised inside an event handler,
+        # because the exception object has yet to be made. Any tracer has it made at once.
+        tracer = sys.gettrace()
+        sys.settrace(tracer or (_trace_nothing if sys.version_info < (3, 12) else None))
         try:
             with (
                 mock.patch.object(sys, "excepthook", lambda _, error, __: self.caught(error)),
@@ -52,6 +60,7 @@ class Faults(logging.Handler):
             ):
                 yield
         finally:
+            sys.settrace(tracer)
             log.removeHandler(self)
             qInstallMessageHandler(usual)
 

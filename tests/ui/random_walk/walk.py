@@ -31,6 +31,7 @@ def walk(home, actions, seed, faults):
             footprints = [walker.take(half) for half in (actions // 2, actions - actions // 2)]
         finally:
             close_window(window)
+            QApplication.clipboard().clear()  # offscreen, it would outlive Python and crash
     (memory, widgets), (later_memory, later_widgets) = footprints
     if later_memory > memory + MOST_GROWTH_MB:
         faults.add(f"Memory grew from {memory:.0f} to {later_memory:.0f} MB")
