@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 NO_GROUP = -1
-NEIGHBOURHOOD_SIZES = (30, 75, 180, 450)
+NEIGHBOURHOOD_SIZES = (30, 50, 80, 125, 200, 315, 500)
 
 
 @dataclass(frozen=True)

@@ -12,11 +12,12 @@ from annotator_gui.analysis.suspects import LIKELY, Suspects
 from annotator_gui.dataset.blocks import per_row
 from annotator_gui.dataset.vocabulary import likely_duplicates
 from annotator_gui.metrics.bits import Bits
+from annotator_gui.metrics.tagging import on_images, pairs_with
 from annotator_gui.taggers.predictions import TOP
 from annotator_gui.taggers.ridge.kernel import unit
 
 ALIKE = 0.7  # the correlation of two tags' scores
-CORRELATION_CELLS = 1_500_000
+CORRELATION_CELLS = 1_000_000
 MIX_UP_IMAGES = 5
 MIX_UP_STRENGTH = 10  # luck reaches it for about one pair in 100,000
 FEW_EXAMPLES = 20
@@ -57,7 +58,7 @@ def find_causes(
 ) -> list[Cause]:
     """Every error under exactly one cause: the largest cause first, and "Other" last."""
     found = evaluation.outcomes
-    positions, columns = found.errors.pairs()
+    positions, columns = pairs_with(found, "errors")
     missed = found.yes.at(positions, columns)
     probability = evaluation.probability.at(positions, columns)
     order = np.argsort(np.where(missed, probability, 1 - probability), kind="stable")
@@ -146,8 +147,8 @@ class _Errors:
         alike = near_synonyms(evaluation)
         fits = np.where(
             self.missed,
-            self._beside(evaluation.outcomes.chosen, alike),
-            self._beside(evaluation.outcomes.yes, alike),
+            self._beside("chosen", alike),
+            self._beside("yes", alike),
         )
         return _Rule(
             "Near-synonym",
@@ -159,7 +160,7 @@ class _Errors:
         )
 
     def mixed_up(self) -> _Rule:
-        confusions, found = find_confusions(self.evaluation), self.evaluation.outcomes
+        confusions = find_confusions(self.evaluation)
         usual = confusions.counts >= MIX_UP_IMAGES
         beyond_chance = np.zeros_like(usual)
         beyond_chance[confusions.missed, confusions.given] = confusions.strength >= MIX_UP_STRENGTH
@@ -169,9 +170,7 @@ class _Errors:
             f"One tag is given in place of another, here and on {MIX_UP_IMAGES} or more images in "
             "all, far more often than by chance.",
             "See which under Confusions.",
-            np.where(
-                self.missed, self._beside(found.wrong, pairs), self._beside(found.missed, pairs.T)
-            ),
+            np.where(self.missed, self._beside("wrong", pairs), self._beside("missed", pairs.T)),
         )
 
     def few_examples(self) -> _Rule:
@@ -270,12 +269,15 @@ class _Errors:
         places[predictions.ranking[self.rows, self.columns] == -np.inf] = most
         return places
 
-    def _beside(self, marked: Bits, related: np.ndarray) -> np.ndarray:
-        """For each error: whether its image has a `marked` tag that is `related` to its own."""
-        relatives = Bits.of(related)
-        return per_row(
-            (len(self.columns), marked.width // 8),
-            lambda part: (
-                marked.take(self.positions[part]) & relatives.take(self.columns[part])
-            ).any_per_row(),
-        )
+    def _beside(self, outcome: str, related: np.ndarray) -> np.ndarray:
+        """For each error: whether its image has that outcome for a tag `related` to its own."""
+        relatives, found = Bits.of(related), self.evaluation.outcomes
+        fits, asked = np.zeros(len(self.columns), bool), related.any(axis=1)[self.columns]
+        positions, columns = self.positions[asked], self.columns[asked]
+
+        def beside(part: slice) -> np.ndarray:
+            marked = getattr(on_images(found, positions[part]), outcome)
+            return (marked & relatives.take(columns[part])).any_per_row()
+
+        fits[asked] = per_row((len(columns), len(related) // 8), beside)
+        return fits

@@ -6,6 +6,7 @@ import numpy as np
 
 from annotator_gui.analysis.evaluation import Evaluation
 from annotator_gui.dataset.blocks import row_blocks
+from annotator_gui.metrics.tagging import on_images, pairs_with
 
 RULE = (
     "Pairs are ranked by how far they outrun chance, both ways round together (a likelihood-ratio "
@@ -70,11 +71,11 @@ def confused_rows(evaluation: Evaluation, missed: int, given: int) -> np.ndarray
 
 def _meetings(evaluation: Evaluation) -> np.ndarray:
     """(missed tag, given tag): how many images have both errors."""
-    width, wrong = len(evaluation.tags), evaluation.outcomes.wrong
+    width, found = len(evaluation.tags), evaluation.outcomes
     counts = np.zeros(width * width, np.int32)
-    positions, missed = evaluation.outcomes.missed.pairs()
+    positions, missed = pairs_with(found, "missed")
     for part in row_blocks(len(positions), width // 8):
-        misses, given = wrong.take(positions[part]).pairs()
+        misses, given = on_images(found, positions[part]).wrong.pairs()
         np.add.at(counts, missed[part][misses] * width + given, np.int32(1))
     return counts.reshape(width, width)
 

@@ -291,7 +291,7 @@ def _score(
     chosen, stale, known = None, np.ones(yes.width, bool), np.zeros(yes.width)
     if earlier and earlier.predictions is predictions and np.array_equal(earlier.rows, rows):
         before, known = earlier.outcomes, earlier.scores.per_tag.average_precision
-        stale = (yes ^ before.yes).any_per_column() | (no ^ before.no).any_per_column()
+        stale = yes.differing_columns(before.yes) | no.differing_columns(before.no)
         if (earlier.scope.top, earlier.scope.threshold) == (scope.top, scope.threshold):
             chosen = before.chosen
     found = Outcomes(yes, no, chosen or Bits.by_blocks((len(rows), yes.width), given))

@@ -7,6 +7,7 @@ import numpy as np
 from annotator_gui.analysis.evaluation import Evaluation
 from annotator_gui.metrics.bits import Bits
 from annotator_gui.metrics.intervals import Interval
+from annotator_gui.metrics.tagging import pairs_with
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Figure:
             having = (evaluation.outcomes.yes & never_found).any_per_row()
             return evaluation.rows[having], "With a tag that was never found"
         if self.name == "map":
-            positions, columns = evaluation.outcomes.missed.pairs()
+            positions, columns = pairs_with(evaluation.outcomes, "missed")
             merit = np.ones(len(evaluation.rows), np.float32)
             np.minimum.at(merit, positions, evaluation.probability.at(positions, columns))
             title = "With a true tag that scored low"

@@ -5,6 +5,7 @@ chance of looking this bad by luck is bounded from above (Chernoff's bound, whic
 curve and so holds for small groups), then multiplied by the number of groups tried (Bonferroni).
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,6 +17,8 @@ from annotator_gui.metrics.bits import Bits
 FALSE_ALARMS = 0.05  # the most often that any spot appears where errors do not depend on looks
 AT_MOST_OF_USUAL = 0.8
 FEWEST_IMAGES = 5
+# Of groups that are nearly as sure as the surest, the weakest is shown: it has fewest bystanders.
+AS_SURE = 0.9
 MOST_SPOTS = 20
 NAMING_TAGS = 3
 TILTS = np.geomspace(0.25, 200, 24)  # the bound holds at each of these; the tightest is taken
@@ -50,24 +53,27 @@ def find_weak_spots(evaluation: Evaluation, appearance: Appearance) -> list[Weak
     groups, positions = _scored_members(appearance, evaluation.rows)
     free = np.ones(len(f1), bool)
     witness = appearance.first_copy[evaluation.rows]  # copies are not independent evidence
-    measures, count = [np.ones(len(f1)), f1, usual, *evidence], groups.max(initial=0) + 1
+    measures, count = [np.ones(len(f1)), f1, usual], groups.max(initial=0) + 1
 
-    def totals(images: np.ndarray) -> np.ndarray:
-        """(measures, groups), over a mask of the images."""
-        counted = np.flatnonzero(images[positions])
+    def totals(values: Iterable[np.ndarray], counted: np.ndarray) -> np.ndarray:
+        """(values, groups), over a mask of the memberships."""
         within, members = groups[counted].astype(np.intp), positions[counted].astype(np.intp)
-        return np.array([np.bincount(within, each[members], count) for each in measures], float)
+        return np.array([np.bincount(within, each[members], count) for each in values], float)
 
-    left = totals(witness)
+    counting = witness[positions]
+    left = totals(measures, counting)
     tried = np.count_nonzero(left[0] >= FEWEST_IMAGES)
     spots: list[WeakSpot] = []
     while tried and len(spots) < MOST_SPOTS:
-        size, achieved, expected = left[:3]
+        size, achieved, expected = left
         weak = (size >= FEWEST_IMAGES) & (achieved < AT_MOST_OF_USUAL * expected)
-        surprise = np.where(weak, left[3:].max(axis=0), 0)
-        if (chance := float(tried * np.exp(-surprise.max()))) > FALSE_ALARMS:
+        surprise = totals(evidence, counting & weak[groups]).max(axis=0)
+        chances = tried * np.exp(-surprise)
+        leading = np.flatnonzero((chances <= FALSE_ALARMS) & (surprise >= AS_SURE * surprise.max()))
+        if not len(leading):
             break
-        members = positions[groups == surprise.argmax()]
+        group = leading[(achieved[leading] / expected[leading]).argmin()]
+        members = positions[groups == group]
         members = members[free[members]]
         members = members[np.argsort((f1 - usual)[members], kind="stable")]
         tags = _typical_tags(evaluation.outcomes.yes.take(members), evaluation.support, len(f1))
@@ -77,12 +83,13 @@ def find_weak_spots(evaluation: Evaluation, appearance: Appearance) -> list[Weak
                 evaluation.rows[members],
                 float(f1[members].mean()),
                 float(usual[members].mean()),
-                chance,
+                float(chances[group]),
             )
         )
-        taken = np.bincount(members, minlength=len(f1)) > 0
-        free &= ~taken
-        left -= totals(taken & witness)
+        free[members] = False
+        taken = counting & ~free[positions]
+        left -= totals(measures, taken)
+        counting &= ~taken
     return spots
 
 

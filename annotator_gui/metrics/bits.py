@@ -59,15 +59,10 @@ class Bits:
 
     def pairs(self) -> tuple[np.ndarray, np.ndarray]:
         """As `np.nonzero`. Only the bytes that hold something are unpacked."""
-        found = []
-        for block in row_blocks(*self.packed.shape):
-            packed = self.packed[block]
-            occupied = np.flatnonzero(packed != 0)
-            bits = np.flatnonzero(np.unpackbits(packed.take(occupied)).view(bool))
-            rows, places = np.divmod(occupied[bits >> 3].astype(np.int32), packed.shape[1] or 1)
-            found.append((rows + block.start, 8 * places + (bits & 7).astype(np.int32)))
-        rows, columns = map(np.concatenate, zip(*found, strict=True))
-        return rows, columns
+        occupied = np.flatnonzero(self.packed != 0)
+        bits = np.flatnonzero(np.unpackbits(self.packed.take(occupied)).view(bool))
+        rows, places = np.divmod(occupied[bits >> 3], self.packed.shape[1] or 1)
+        return rows.astype(np.int32), (8 * places + (bits & 7)).astype(np.int32)
 
     def count_per_row(self) -> np.ndarray:
         return per_row(
@@ -83,6 +78,10 @@ class Bits:
 
     def any_per_row(self) -> np.ndarray:
         return self.packed.max(axis=1, initial=0) > 0
+
+    def differing_columns(self, other: Self) -> np.ndarray:
+        blocks = row_blocks(*self.packed.shape)
+        return np.any([(self.take(b) ^ other.take(b)).any_per_column() for b in blocks], axis=0)
 
     def any_per_column(self) -> np.ndarray:
         return np.unpackbits(np.bitwise_or.reduce(self.packed), count=self.width).view(bool)

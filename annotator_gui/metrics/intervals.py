@@ -10,7 +10,9 @@ from annotator_gui.metrics.ranking import Scores, answered_columns
 from annotator_gui.metrics.tagging import (
     Outcomes,
     counts_per_image,
+    counts_per_tag,
     figures_from_counts,
+    on_images,
     packed_outcomes,
     rates_by_image,
     ratio,
@@ -56,19 +58,16 @@ class Resampling:
         return self.figures_of(packed_outcomes(truth, chosen), Scores.of(scores))
 
     def figures_of(self, found: Outcomes[Bits], scores: Scores) -> dict[str, np.ndarray]:
-        counts = [self._per_tag(getattr(found, name)) for name in ("correct", "wrong", "missed")]
-        figures = figures_from_counts(*counts)
+        members = (np.flatnonzero(self.lots == lot) for lot in range(self.weights.shape[1]))
+        by_lot = np.empty((3, self.weights.shape[1], found.yes.width), np.float32)
+        for lot, rows in enumerate(members):
+            by_lot[:, lot] = counts_per_tag(on_images(found, rows))
+        figures = figures_from_counts(*(self.weights @ by_lot))
         images = self._sums(found.yes.any_per_row() | found.no.any_per_row())
         for name, rate in rates_by_image(counts_per_image(found)).items():
             figures[name] = ratio(self._sums(rate), images)
         figures["map"] = self._mean_average_precision(found, scores)
         return figures
-
-    def _per_tag(self, mask: Bits) -> np.ndarray:
-        """(draws, tags)"""
-        members = (np.flatnonzero(self.lots == lot) for lot in range(self.weights.shape[1]))
-        by_lot = [mask.unpack(rows).sum(axis=0, dtype=np.int32) for rows in members]
-        return self.weights @ np.array(by_lot, np.float32)
 
     def _sums(self, values: np.ndarray) -> np.ndarray:
         return self.weights @ np.bincount(self.lots, values, self.weights.shape[1])

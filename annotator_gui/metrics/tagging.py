@@ -1,10 +1,12 @@
 """The figures by which the image annotation literature compares taggers."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 import numpy as np
 
+from annotator_gui.dataset.blocks import row_blocks
 from annotator_gui.dataset.labels import NO, YES
 from annotator_gui.metrics.bits import Bits
 from annotator_gui.metrics.ranking import Scores, average_precisions
@@ -78,14 +80,35 @@ def packed_outcomes(truth: np.ndarray, chosen: np.ndarray) -> Outcomes[Bits]:
     return Outcomes(Bits.of(truth == YES), Bits.of(truth == NO), Bits.of(np.asarray(chosen, bool)))
 
 
+def on_images(found: Outcomes[Bits], rows: np.ndarray | slice) -> Outcomes[Bits]:
+    return Outcomes(found.yes.take(rows), found.no.take(rows), found.chosen.take(rows))
+
+
 def counts_per_image(found: Outcomes[Bits]) -> Counts:
-    correct = found.correct.count_per_row()
-    return correct, found.wrong.count_per_row(), found.yes.count_per_row() - correct
+    correct, wrong, missed = np.hstack(_counted(found, Bits.count_per_row))
+    return correct, wrong, missed
 
 
 def counts_per_tag(found: Outcomes[Bits]) -> Counts:
-    correct = found.correct.count_per_column()
-    return correct, found.wrong.count_per_column(), found.yes.count_per_column() - correct
+    correct, wrong, missed = np.sum(_counted(found, Bits.count_per_column), axis=0)
+    return correct, wrong, missed
+
+
+def pairs_with(found: Outcomes[Bits], outcome: str) -> tuple[np.ndarray, np.ndarray]:
+    """The rows and columns of a property of `Outcomes`, whose whole mask is never made."""
+    parts = []
+    for block in row_blocks(*found.yes.packed.shape):
+        rows, columns = getattr(on_images(found, block), outcome).pairs()
+        parts.append((rows + block.start, columns))
+    rows, columns = map(np.concatenate, zip(*parts, strict=True))
+    return rows, columns
+
+
+def _counted(found: Outcomes[Bits], count: Callable[[Bits], np.ndarray]) -> list[np.ndarray]:
+    parts = (on_images(found, block) for block in row_blocks(*found.yes.packed.shape))
+    return [
+        np.array([count(part.correct), count(part.wrong), count(part.missed)]) for part in parts
+    ]
 
 
 def ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pytest
@@ -13,7 +14,8 @@ from annotator_gui.analysis.predictions_file import read_predictions
 from annotator_gui.analysis.suspects import Suspects
 from annotator_gui.analysis.weak_spots import FALSE_ALARMS, find_weak_spots
 from annotator_gui.dataset.labels import Labels, Origin, Split
-from tests.analysis.planted import make_world, noisy_logits, predictions_from, save_logits
+from annotator_gui.progress import Progress
+from tests.analysis.planted import TOPICS, make_world, noisy_logits, predictions_from, save_logits
 
 EVERYTHING = Scope(split="all")
 
@@ -220,3 +222,49 @@ def test_tiny_and_uniform_datasets_are_analysed(images, alike):
     assert find_weak_spots(evaluation, appearance_of(vectors)) == []
     assert len(find_confusions(evaluation)) == 0
     assert sum(map(len, find_causes(evaluation))) == evaluation.scores.per_tag.wrong.sum()
+
+
+def test_building_on_an_earlier_evaluation_changes_no_figure(labels, predictions):
+    earlier = evaluate(labels, predictions)
+    labels.states[0, :3] ^= 1
+    labels.states[3, 20] = -1
+    labels.states[:, 33] = 0
+    other = predictions_from(noisy_logits(labels, seed=1), labels)
+    scopes = Scope(), Scope(top=2), Scope(threshold=0.3), Scope(most_used=5), EVERYTHING
+    for model, scope in product((predictions, other), scopes):
+        fresh = evaluate(labels, model, scope)
+        assert evaluate(labels, model, scope, earlier).as_dict() == fresh.as_dict()
+
+
+def test_errors_that_look_alikes_explain_have_causes_of_their_own(world, labels):
+    appearance = appearance_of(world.vectors)
+    appearance.strangeness[:] = 0
+    logits = noisy_logits(labels, skill=12) - 4
+    usual, rare = (
+        world.topics[0],
+        next(
+            c for c in range(TOPICS) if not labels.states[world.topics == world.topics[3], c].any()
+        ),
+    )
+    labels.states[0, usual], labels.states[3, rare] = 0, 1
+    logits[3, rare] = -20
+    evaluation = evaluate(labels, predictions_from(logits, labels), Scope(top=None))
+    causes = {
+        cause.title: cause.rows.tolist() for cause in find_causes(evaluation, None, appearance)
+    }
+    assert causes["Usual in such scenes"] == [0]
+    assert causes["Rare in such scenes"] == [3]
+
+
+def test_a_map_can_be_cancelled_midway_and_is_drawn_only_once(capsys):
+    class Impatient(Progress):
+        def advance(self, amount=1):
+            if amount == embedding.STEPS_PER_REMARK:
+                raise InterruptedError
+
+    vectors = make_world(120, seed=5).vectors
+    with pytest.raises(InterruptedError):
+        embedding.Embedding(vectors).places(Impatient())
+    places = embedding.Embedding(vectors).places()
+    np.testing.assert_array_equal(embedding.Embedding(vectors).places(Impatient()), places)
+    assert not capsys.readouterr().out

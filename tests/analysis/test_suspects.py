@@ -4,9 +4,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score
 
 from annotator_gui import api
+from annotator_gui.analysis.suspects import learners
 from annotator_gui.analysis.suspects.finding import find_suspects
 from annotator_gui.dataset.dataset import Dataset, Imported
 from annotator_gui.dataset.journal_state import KEPT
@@ -106,3 +108,34 @@ def test_audit_writes_the_worst_first_and_leaves_out_what_was_kept(run_cli, demo
 
     mistake = run_cli("audit", demo_folder, "--out", tmp_path / "x.csv", "--where", "tag:watr")
     assert mistake.exit_code and "Did you mean 'water'" in mistake.stderr
+
+
+def test_scores_for_images_that_the_model_trained_on_do_not_make_the_rest_look_wrong():
+    dataset, predictions, flipped = made_up(600, noise=1.5, held_out=False)
+    labels = dataset.labels
+    labels.states ^= flipped
+    labels.splits[400:] = Split.TEST
+    predictions.probability[:400] = 0.01 + 0.98 * labels.states[:400]
+    assert len(find_suspects(dataset, predictions).likely()) <= 4
+
+
+def test_the_linear_learner_agrees_with_scikit_learn():
+    random = np.random.default_rng(0)
+    measures, weights = random.normal(size=(4, 2000)), random.random(2000)
+    kinds = (measures[:3] + random.gumbel(size=(3, 2000))).argmax(axis=0)
+    peer = LogisticRegression(C=1 / learners.RIDGE).fit(measures.T, kinds, weights)
+    linear, with_ones = learners.Linear(5, 3), np.vstack([measures, np.ones(2000)])
+    linear.fit(with_ones, kinds, weights)
+    np.testing.assert_allclose(
+        np.exp(linear(with_ones)).T, peer.predict_proba(measures.T), atol=0.01
+    )
+
+
+def test_the_network_learns_a_curve_and_allows_for_thinning():
+    random = np.random.default_rng(0)
+    x = random.uniform(-2, 2, 20_000)
+    chance, measures = expit(x * x - 3), np.array([x, np.ones_like(x)], np.float32)
+    kinds = (random.random(len(x)) < chance).astype(int)
+    thinning = np.array([np.where(abs(x) < 1, 0.2, 1), np.ones_like(x)], np.float32)
+    network = learners.Network(measures, kinds, np.ones(len(x)), thinning)
+    assert abs(np.exp(network(measures)[1]) - chance).mean() < 0.015

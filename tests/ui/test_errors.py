@@ -155,6 +155,7 @@ def test_from_a_predictions_file_to_its_faults_and_a_report(
     click(sheet.back)
     answer_with(tmp_path / "tags.csv")
     errors.save_table.trigger()
+    rest(window)
     saved = {line[0]: line for line in csv.reader((tmp_path / "tags.csv").read_text().splitlines())}
     assert int(saved["'=lawn"][1]) == (labels.states[:-1, labels.tags.index("=lawn")] == YES).sum()
 

@@ -1,6 +1,7 @@
 """Every error under its likely cause, with the rule that put it there."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -61,14 +62,15 @@ class CausesPage(StudyPage):
         super().release()
         self._causes = {}
 
-    def table(self) -> Sequence[Sequence[object]]:
+    def table(self) -> Iterable[Sequence[object]]:
         """Every error, which is what someone would sort through in a spreadsheet."""
         names, tags = self.state.document.dataset.names, self.evaluation.tags
-        return [["Cause", "Image", "Tag", "Error"]] + [
+        lines = (
             [cause.title, names[row], tags[column], "missed" if missed else "wrong"]
-            for cause in self._causes.values()
+            for cause in list(self._causes.values())
             for row, column, missed in zip(cause.rows, cause.columns, cause.missed, strict=True)
-        ]
+        )
+        return chain([["Cause", "Image", "Tag", "Error"]], lines)
 
     def _show_cause(self) -> None:
         cause, kept = self._causes[self.list.key], self.tag.currentData()

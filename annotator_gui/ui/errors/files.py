@@ -1,6 +1,6 @@
 """The File menu's part in error analysis: predictions in, and the report and tables out."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from copy import deepcopy
 from functools import partial
 from pathlib import Path
@@ -10,7 +10,7 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFileDialog
 
-from annotator_gui.errors import Problem
+from annotator_gui.errors import Problem, UserError
 from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.tasks import errors
 from annotator_gui.locations import replacing
@@ -18,6 +18,7 @@ from annotator_gui.ui.errors.study import Study, features_in_use
 from annotator_gui.ui.shell.sheets import show_problems
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.state.own_predictions import READING
+from annotator_gui.ui.widgets.background import Background
 
 if TYPE_CHECKING:
     from annotator_gui.ui.window import Window
@@ -42,18 +43,25 @@ def ask_for_predictions(state: AppState, then: Callable[[Path], None]) -> None:
         then(Path(path))
 
 
-def ask_to_save_table(state: AppState, name: str, lines: Sequence[Sequence[object]]) -> None:
+def ask_to_save_table(study: Study, name: str, lines: Iterable[Sequence[object]]) -> None:
+    """The lines are read on another thread, as there may be one for every error."""
     from annotator_gui.dataset.formats.spreadsheet import csv_text
 
-    if not (target := _ask_for_target(state, "Save table", name, "CSV table", ".csv")):
+    notices = study.state.notices
+    if not (target := _ask_for_target(study.state, "Save table", name, "CSV table", ".csv")):
         return
-    try:
-        with replacing(target) as draft:
-            draft.write_bytes(csv_text(lines).encode(errors="surrogateescape"))
-    except OSError as error:
-        state.notices.post(f"{target.name} could not be saved: {error.strerror}.")
-    else:
-        state.notices.say(f"Saved {target.name}")
+
+    def save() -> str:
+        try:
+            with replacing(target) as draft:
+                draft.write_bytes(csv_text(lines).encode(errors="surrogateescape"))
+        except OSError as error:
+            raise UserError(f"{target.name} could not be saved: {error.strerror}.") from error
+        return f"Saved {target.name}"
+
+    Background(study, study.side_thread, lambda error: notices.post(str(error))).run(
+        save, notices.say
+    )
 
 
 def _ask_for_report(study: Study) -> None:

@@ -1,6 +1,7 @@
 """The map of all images, and the ways to colour it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import chain
 
 import numpy as np
 from PySide6.QtGui import QColor
@@ -79,10 +80,11 @@ class MapPage(StudyPage):
         self.study.evaluated.emit(None)
         self._colour("not scored", [])
 
-    def table(self) -> Sequence[Sequence[object]]:
-        names, places = self.state.document.dataset.names, self._places.round(3).tolist()
-        lines = [[names[row], *places[row], g.name] for g in self.view.groups for row in g.rows]
-        return [["Image", "x", "y", "Group"], *lines]
+    def table(self) -> Iterable[Sequence[object]]:
+        names, places = self.state.document.dataset.names, self._places.round(3)
+        groups = self.view.groups
+        lines = ([names[row], *places[row].tolist(), g.name] for g in groups for row in g.rows)
+        return chain([["Image", "x", "y", "Group"]], lines)
 
     def figure(self) -> QWidget:
         return self.view

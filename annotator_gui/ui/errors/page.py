@@ -1,6 +1,6 @@
 """What every page of the workspace does: work out its findings when in sight, then show them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from PySide6.QtWidgets import QLayout, QStackedLayout, QWidget
@@ -43,7 +43,7 @@ class StudyPage(Page):
         for chart in self.findChildren(Chart):
             chart.release()
 
-    def table(self) -> Sequence[Sequence[object]]:
+    def table(self) -> Iterable[Sequence[object]]:
         """What is on show, with headings, for export."""
         return []
 

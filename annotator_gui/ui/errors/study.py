@@ -7,7 +7,7 @@ from functools import cache, partial
 from typing import Any, Generic, TypeVar
 
 import numpy as np
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from annotator_gui.analysis.appearance import Appearance
 from annotator_gui.analysis.causes import Cause, find_causes
@@ -22,6 +22,7 @@ from annotator_gui.ui.state.app_state import AppState
 
 T = TypeVar("T")
 
+SUSPECTS_AFTER_MS = 3000  # of quiet, by when the model has taken in the edits
 LARGE = 10_000_000  # images × tags, from which scoring is slow enough to be seen
 
 
@@ -44,6 +45,8 @@ class Study(QObject):
         self._evaluator: Callable[[], Evaluation] | None = None
         self._predictions: Predictions | None = None
         self._latest: list[Evaluation] = []  # at most one, which the next builds on
+        self._quiet = QTimer(self, singleShot=True, interval=SUSPECTS_AFTER_MS)
+        self._quiet.timeout.connect(state.suspects.want)
         document = state.document
         document.labels_changed.connect(self._outdate)
         document.rule_changed.connect(self._outdate)
@@ -85,10 +88,11 @@ class Study(QObject):
 
     def cause_finder(self) -> Callable[[Evaluation], list[Cause]]:
         """With whatever is ready. The rest is asked for, and announces itself."""
-        self.state.suspects.want()
-        return partial(
-            find_causes, suspects=self.state.suspects.current, appearance=self.appearance.ask()
-        )
+        if (suspects := self.state.suspects.current) is None:
+            self.state.suspects.want()
+        else:
+            self._quiet.start()
+        return partial(find_causes, suspects=suspects, appearance=self.appearance.ask())
 
     def _outdate(self) -> None:
         self._evaluator = None

@@ -37,7 +37,7 @@ class FrequencyChart(Plot):
         for item in (self._dots, self._mark, self._name):
             self.addItem(item)
         self.getAxis("left").setTicks(HALVES)
-        self.setRange(xRange=(-0.03, 1), yRange=(-0.02, 1.05), padding=0)
+        self.setRange(xRange=(-0.03, 1.07), yRange=(-0.02, 1.05), padding=0)
         self.picked.connect(self._open)
 
     def show_tags(self, evaluation: Evaluation) -> None:
@@ -102,7 +102,7 @@ class TagCharts(QWidget):
         self._line, self._ring = self.curve.plot(), pg.TargetItem(size=12, symbol="o")
         self._bars = pg.BarGraphItem(x=[], height=[], width=0.88 / BINS, pen=pg.mkPen(None))
         self.threshold = pg.InfiniteLine(0.5, movable=True, bounds=(0, 1))
-        self.threshold.addMarker("o", 1, 11)
+        self.threshold.addMarker("o", 0.95, 11)
         self.curve.addItem(self._ring)
         for item in (self._bars, self.threshold):
             self.scores.addItem(item)
@@ -129,10 +129,11 @@ class TagCharts(QWidget):
         corners = np.unique(np.r_[rises, rises - 1, len(curve.recall) - 1])
         corners = corners[corners >= 0]
         self._line.setData(curve.recall[corners], curve.precision[corners])
-        self._line.setPen(palette.accent, width=1.8)
+        width = 1.7 * self.devicePixelRatio()  # its pens count the screen's own pixels
+        self._line.setPen(palette.accent, width=width)
         for handle in (self._ring, self.threshold):
-            handle.setPen(pg.mkPen(palette.text, width=1.6))
-            handle.setHoverPen(pg.mkPen(palette.accent, width=2.4))
+            handle.setPen(pg.mkPen(palette.text, width=width))
+            handle.setHoverPen(pg.mkPen(palette.accent, width=1.5 * width))
         for paint in (self._ring.setBrush, self._ring.setHoverBrush):
             paint(pg.mkBrush(palette.panel))
         with QSignalBlocker(self._ring):

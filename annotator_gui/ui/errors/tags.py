@@ -1,6 +1,7 @@
 """Every tag's figures, as a table and against how often it is used."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 from PySide6.QtWidgets import QStackedWidget, QWidget
@@ -30,29 +31,34 @@ class TagsPage(StudyPage):
         self.search = search_box(self._fill)
         self.list = Table("Tags", COLUMNS, click_opens=True)
         self.chart = FrequencyChart(self.open_tag)
-        self.sheet = TagSheet(self.state, self.close_tag)
         both = across(down(self.search, self.list, spacing=4), self.chart, spacing=12)
         both.setStretch(0, 3)
         both.setStretch(1, 2)
         self._views = QStackedWidget()
         self._views.addWidget(framed(both))
-        self._views.addWidget(self.sheet)
         self.set_content(down(self._views))
         self.list.opened.connect(self.open_tag)
         self.list.moved.connect(self._mark)
         self.follow(theme().changed)
 
+    @cached_property
+    def sheet(self) -> TagSheet:
+        """Made when first needed, as its plots take as long as the rest of the page."""
+        self._views.addWidget(sheet := TagSheet(self.state, self.close_tag))
+        return sheet
+
     def present(self, evaluation: Evaluation, result: None) -> None:
         self.chart.show_tags(evaluation)
         self._fill()
-        if self._views.currentWidget() is self.sheet and self.sheet.tag in evaluation.tags:
+        if self._views.currentIndex() and self.sheet.tag in evaluation.tags:
             self.sheet.show_tag(evaluation, self.sheet.tag)
         else:
             self._views.setCurrentIndex(0)
 
     def release(self) -> None:
         super().release()
-        self.sheet.release()
+        if self._views.count() > 1:
+            self.sheet.release()
 
     def open_tag(self, tag: str) -> None:
         self.list.go_to(tag)

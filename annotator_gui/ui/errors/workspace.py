@@ -93,7 +93,7 @@ class ErrorsWorkspace(QFrame):
         return self.pages.bar.tabText(self.pages.bar.currentIndex()).lower().replace(" ", "-")
 
     def _save_table(self) -> None:
-        ask_to_save_table(self._state, self._file_name(), self.page.table())
+        ask_to_save_table(self.study, self._file_name(), self.page.table())
 
     def _save_figure(self) -> None:
         ask_to_save_figure(self.page.figure(), self._file_name(), self._state.notices)
