@@ -14,7 +14,7 @@ from annotator_gui.errors import Problem
 from annotator_gui.ui.state.document import Document
 
 SIZES = (128, 256, 512, 1024, 4096)  # the last serves the viewer
-CACHE_BYTES = 160 * 2**20
+CACHE_BYTES = 100 * 2**20
 BACKLOG = 400  # older requests than this are for pictures that have scrolled away
 THREADS = 2
 REPAINT_MS = 16

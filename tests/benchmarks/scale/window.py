@@ -39,6 +39,7 @@ def main(folder, vectors, scratch, *steps):
     def age():
         return time.clock_gettime(time.CLOCK_BOOTTIME) - since
 
+    window.activateWindow()  # a virtual screen has no window manager to do it
     state, watch = window.state, Watch(window)
     document, thumbnails = state.document, []
     state.thumbnails.arrived.connect(lambda: thumbnails.append(age()))
