@@ -28,6 +28,7 @@ class Job:
     on_cancel: Callable[[], None] | None = None
     slot: str | None = None  # a later job for the same slot supersedes this one
     status: Status | None = None
+    killable: bool = True  # false for one that stops by itself, in a process worth keeping
     wanted: bool = True  # once false, nothing more is heard from it
 
 
@@ -98,8 +99,9 @@ class Worker:
             self._queue.remove(job)
         elif job is self.running and interrupt and self._link and not self._deadline:
             self._link.cancel(self._number)
-            self._deadline = threading.Timer(GRACE, self._link.kill)
-            self._deadline.start()
+            if job.killable:
+                self._deadline = threading.Timer(GRACE, self._link.kill)
+                self._deadline.start()
         self._listener.activity()
 
     def cancel(self) -> None:

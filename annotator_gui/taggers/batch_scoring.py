@@ -13,6 +13,7 @@ from annotator_gui.progress import Progress
 from annotator_gui.taggers.base import Tagger
 from annotator_gui.taggers.calibration import Calibration, learn_thresholds
 from annotator_gui.taggers.predictions import Patch, Predictions
+from annotator_gui.taggers.presumption import Listing, Presumption
 from annotator_gui.taggers.ridge.kernel import some
 
 BATCH_SECONDS = 0.15  # well within the time that a cancelled job has to stop
@@ -53,9 +54,17 @@ class BatchScoring:
     choose much differently."""
 
     def __init__(
-        self, tagger: Tagger, vectors: Vectors, answers: np.ndarray, progress: Progress
+        self,
+        tagger: Tagger,
+        vectors: Vectors,
+        answers: np.ndarray,
+        may_train: np.ndarray,
+        listing: Listing,
+        progress: Progress,
     ) -> None:
         self._tagger, self._vectors = tagger, vectors
+        self._given, self._presumed = answers.copy(), Presumption(answers.T, may_train, listing)
+        answers = self._taught(np.arange(len(answers)))
         self._training = rows = np.flatnonzero(_answered(answers))
         self._sheet: _Sheet | None = None  # of a run that was cut short
         self._room = int(len(rows) * (1 + MOST_GROWTH * (len(rows) >= SETTLED_FROM)))
@@ -71,6 +80,13 @@ class BatchScoring:
         self.positions = self._placed()  # (images,): among the tagger's, or -1
 
     def relabel(self, rows: np.ndarray, answers: np.ndarray, progress: Progress) -> bool:
+        before, self._given[rows] = self._given[rows], answers
+        drawn, sweeping = self._presumed.revise(rows, before.T, answers.T, len(self._given))
+        if sweeping.any():
+            return False
+        rows = np.union1d(rows, drawn)
+        rows = rows[_answered(self._taught(rows)) | np.isin(rows, self._training)]
+        answers = self._taught(rows)
         tagger, vectors, new = self._tagger, self._vectors, ~np.isin(rows, self._training)
         lost = int(np.count_nonzero(~_answered(answers)))
         self._room -= lost
@@ -122,6 +138,10 @@ class BatchScoring:
         self._sheet = None
         sheet.scores[~sheet.done] = -np.inf
         return sheet.predictions(blank, np.arange(images))
+
+    def _taught(self, rows: np.ndarray) -> np.ndarray:
+        """Those images' answers, with the presumed noes."""
+        return self._presumed(self._given[rows].T, rows, np.arange(self._given.shape[1])).T
 
     def _calibrate(self, sheet: "_Sheet", final: bool) -> bool:
         """On the training images scored so far, if there are enough more to make it worth while."""

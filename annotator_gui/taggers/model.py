@@ -18,6 +18,7 @@ from annotator_gui.taggers.batch_scoring import BatchScoring
 from annotator_gui.taggers.catalog import make_tagger
 from annotator_gui.taggers.growing import extended, selected, with_room
 from annotator_gui.taggers.predictions import Predictions
+from annotator_gui.taggers.presumption import Listing
 from annotator_gui.taggers.ridge.live_scoring import LiveScoring
 from annotator_gui.taggers.ridge.names import text_columns
 from annotator_gui.taggers.ridge.tagger import Ridge
@@ -50,14 +51,13 @@ class Model:
         if self.advice:
             return
         self.tagger.recall(self._teacher or dataset, vectors, progress)
+        imported = (self._teacher or dataset).imported.labels
+        listing = Listing.of(imported, self.tags, len(self._answers))
+        lessons = vectors, self._answers, self._may_train, listing
         if isinstance(self.tagger, Ridge):
-            imported = (self._teacher or dataset).imported.labels
-            listed = np.isin(self.tags, np.array(imported.tags)[imported.counts() > 0])
-            self._scoring = LiveScoring(
-                self.tagger, vectors, self._answers, self.tags, self._may_train, listed, progress
-            )
+            self._scoring = LiveScoring(self.tagger, self.tags, *lessons, progress)
         else:
-            self._scoring = BatchScoring(self.tagger, vectors, self._answers, progress)
+            self._scoring = BatchScoring(self.tagger, *lessons, progress)
 
     @property
     def refit_due(self) -> bool:

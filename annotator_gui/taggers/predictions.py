@@ -199,10 +199,15 @@ def _sent(predictions: Predictions) -> tuple[Any, ...]:
     """What another process is told. Large matrices go by way of their file."""
     if not predictions.ready.any():
         return _received, (predictions.facts, None)
-    if predictions.large and not (predictions.file and predictions.file.can_be_sent()):
-        predictions = predictions.rewritten()
-    scores = predictions.file or (predictions.ranking, predictions.probability)
-    return _received, (predictions.facts, scores)
+    file = predictions.file
+    if file:
+        try:
+            file = file.to_send(len(predictions.tags))
+        except OSError:  # no room in the cache
+            file = None
+    elif predictions.large:
+        file = predictions.rewritten().file
+    return _received, (predictions.facts, file or (predictions.ranking, predictions.probability))
 
 
 def _received(facts: dict[str, Any], scores: ScoreFile | Matrices | None) -> Predictions:

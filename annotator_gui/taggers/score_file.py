@@ -37,6 +37,7 @@ class ScoreFile:
         self._parts = [part.reshape(images, -1) for part in (*matrices, best.view(np.int32))]
         self._replaced, self._widest = np.zeros(images, bool), tags
         self._views: dict[int, Matrices] = {}
+        self._stand_ins: dict[int, Self] = {}  # by number of tags
 
     @classmethod
     def write(cls, images: int, tags: int, scores_of: Callable[[slice], Matrices]) -> Self:
@@ -77,6 +78,7 @@ class ScoreFile:
         ):
             whole[rows] = part
         self._replaced[rows], self._widest = True, max(self._widest, ranking.shape[1])
+        self._stand_ins = {}
 
     def clear_from(self, column: int) -> bool:
         """Leave no score from this column on, if that does not take a pass over the file."""
@@ -91,6 +93,13 @@ class ScoreFile:
     def can_be_sent(self, most_replaced: int = MOST_ROWS_SENT) -> bool:
         there = self.path is None or used(self.path).exists()
         return there and np.count_nonzero(self._replaced) <= most_replaced
+
+    def to_send(self, tags: int) -> Self:
+        """Itself, or else a copy of the first columns that serves until the next `put`."""
+        stand_ins, (ranking, probability) = self._stand_ins, self.matrices(tags)
+        if not stand_ins.get(tags, self).can_be_sent():
+            stand_ins[tags] = self.write(*ranking.shape, lambda at: (ranking[at], probability[at]))
+        return stand_ins.get(tags, self)
 
     def __reduce__(self) -> tuple[Any, ...]:
         rows, (ranking, probability) = np.flatnonzero(self._replaced), self.matrices(self._widest)

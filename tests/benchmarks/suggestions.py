@@ -1,6 +1,6 @@
 """The default tagger's accuracy and speed, with the settings that it ships with.
 
-python -m tests.benchmarks.suggestions [accuracy] [others] [landmarks] [fit] [edits] [--quick]
+python -m tests.benchmarks.suggestions [accuracy] [others] [landmarks] [yeses] [fit] [edits]
 """
 
 import argparse
@@ -9,6 +9,7 @@ import tempfile
 import time
 from dataclasses import replace
 from functools import cache, partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import KFold
 
 from annotator_gui import api
+from annotator_gui.dataset.dataset import Imported
 from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Split
 from annotator_gui.dataset.project import Answer, SetTags
 from annotator_gui.metrics.tagging import score_tags
@@ -111,6 +113,33 @@ def landmarks():
     print_heading()
     corel_row("siglip", None, "the exact form")
     corel_row("siglip", None, "2,000 landmarks: loses at most 0.02 F1", landmarks=2000)
+
+
+def yeses():
+    print("A tag that is given to some images and denied to none, scored on the training images.")
+    print("dataset  names  yeses             precision  recall  suggested on  truly on")
+    for name, by_frequency in (("scenes", [0, 2, 4]), ("corel5k", [1, 6, 12, 20, 30, 40, 55, 70])):
+        dataset, vectors = opened(name, "siglip")
+        rows = training_rows(dataset)
+        tags = np.argsort(-dataset.labels.counts())[by_frequency]
+        truth = dataset.labels.states[np.ix_(rows, tags)] == YES
+        for names, count in product((True, False), (5, 25, None)):
+            labels, random = dataset.labels.copy(), np.random.default_rng(0)
+            labels.states[:, tags] = UNKNOWN
+            typed = replace(dataset, labels=labels, imported=Imported(labels.copy()))
+            for tag, has in zip(tags, truth.T, strict=True):
+                given = random.permutation(rows[has] if count else rows)[: count or 40]
+                labels.states[given, tag] = YES
+            predictions = Model(Recipe(settings={"names": names}), typed, vectors).predict()
+            chosen = predictions.chosen(None, rows, tags)
+            hits = (chosen & truth).sum(axis=0)
+            print(
+                f"{name:9}{names!s:7}{count or '40 at random':<14}"
+                f"{np.mean(hits / chosen.sum(axis=0).clip(1)):13.2f}"
+                f"{np.mean(hits / truth.sum(axis=0)):8.2f}"
+                f"{chosen.mean():14.0%}{truth.mean():10.0%}",
+                flush=True,
+            )
 
 
 def logistic_regression(X, Y, strength=30):
@@ -213,7 +242,7 @@ def edits(repeats=15):
 
 
 def main():
-    parts = {part.__name__: part for part in (accuracy, others, landmarks, fit, edits)}
+    parts = {part.__name__: part for part in (accuracy, others, landmarks, yeses, fit, edits)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="|".join(parts))
     parser.add_argument(

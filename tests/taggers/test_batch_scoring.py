@@ -79,3 +79,12 @@ def test_a_slow_method_streams_the_images_in_sight_first_and_resumes(world, monk
     assert len(scored) < 45
     np.testing.assert_allclose(model.predict().probability, expected.probability, atol=1e-3)
     assert len(scored) == 130
+
+
+def test_a_tag_with_yeses_alone_is_not_suggested_everywhere():
+    world = World(300)
+    world.labels.states[:, 0] = UNKNOWN
+    model = world.fit("two-level")
+    world.labels.states[np.flatnonzero(world.truth[:, 0])[:25], 0] = YES
+    suggested = model.update(world.labels).chosen(None)[:, 0]
+    assert suggested[world.truth[:, 0] == 0].mean() < 0.2 < suggested[world.truth[:, 0] == 1].mean()

@@ -89,7 +89,8 @@ def test_what_takes_a_new_model():
 
     assert follows(lambda labels: labels.excluded.put(3, True))
     assert not follows(lambda labels: labels.splits.put(3, Split.TEST))
-    assert not follows(lambda labels: labels.tags.reverse())
+    assert follows(lambda labels: labels.add_tags(["new"]))
+    assert not follows(lambda labels: labels.states.fill(0))
     assert not follows(lambda labels: labels.states.fill(YES))
 
 

@@ -77,6 +77,7 @@ def test_they_outlive_the_cache():
     clear_cache()
     check(pickle.loads(saved), original.ranking)
     check(sent(shown), original.ranking)
+    assert sent(shown).file.path == sent(shown).file.path
 
 
 def test_an_old_file_makes_way_for_a_new_one():

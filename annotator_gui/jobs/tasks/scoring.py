@@ -25,6 +25,12 @@ class Scored:
 
 
 @dataclass(frozen=True)
+class Settled:
+    predictions: Predictions | None  # None: those on show stand
+    refit_due: bool = False
+
+
+@dataclass(frozen=True)
 class MethodSettings:
     settings: tuple[Setting, ...]
     defaults: dict[str, Value]
@@ -62,18 +68,19 @@ def update(
 
 
 def settle(
-    workbench: Workbench,
-    progress: Progress,
-    recipe: Recipe,
-    shown: Predictions | None,
-    patched: bool,
-) -> Predictions | None:
-    """Refit if enough has changed, and remember the outcome. Returns it unless it is on show."""
-    refit = workbench.model(recipe, progress).refit_due
-    if refit or shown is None:
-        shown = workbench.model(recipe, progress, refit).predict(progress)
-    remember(workbench.dataset, recipe, shown)
-    return shown if refit or patched else None
+    workbench: Workbench, progress: Progress, recipe: Recipe, shown: Predictions | None
+) -> Settled:
+    """Remember the predictions: those `shown`, if they are up to date, or else new ones."""
+    model = workbench.model(recipe, progress)
+    if model.refit_due:
+        return Settled(None, refit_due=True)
+    predictions = shown or model.predict(progress)
+    remember(workbench.dataset, recipe, predictions)
+    return Settled(None if shown else predictions)
+
+
+def refit(workbench: Workbench, progress: Progress, recipe: Recipe) -> Predictions:
+    return workbench.model(recipe, progress, refit=True).predict(progress)
 
 
 def compute_features(workbench: Workbench, progress: Progress, features: str) -> None:

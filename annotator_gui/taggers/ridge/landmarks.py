@@ -5,12 +5,14 @@ import numpy as np
 LARGEST_EXACT = 10_000  # training images; the exact cost is cubic
 MOST_LANDMARKS = 4096
 FEWEST_LANDMARKS = 512
-AFFORDABLE_FLOATS = 300_000_000  # either form keeps a number per image and (landmark or example)
+# Either form keeps, for each image, its vector and a number for each landmark or example.
+AFFORDABLE_FLOATS = 365_000_000
+WIDEST_COUNTED = 1800  # fewer landmarks could not make up for wider vectors than this
 
 
-def affordable_landmarks(images: int, trained: int) -> int:
+def affordable_landmarks(images: int, trained: int, width: int) -> int:
     """How many landmarks to use, or `trained` if the exact form will do."""
-    affordable = max(AFFORDABLE_FLOATS // images, FEWEST_LANDMARKS)
+    affordable = max(AFFORDABLE_FLOATS // images - min(width, WIDEST_COUNTED), FEWEST_LANDMARKS)
     return trained if trained <= min(LARGEST_EXACT, affordable) else min(MOST_LANDMARKS, affordable)
 
 

@@ -11,6 +11,7 @@ from annotator_gui.features.extractor import Vectors
 from annotator_gui.progress import SILENT, Progress
 from annotator_gui.taggers.calibration import USUAL_THRESHOLD, learn_thresholds
 from annotator_gui.taggers.predictions import MANY_PAIRS, Predictions
+from annotator_gui.taggers.presumption import Listing
 from annotator_gui.taggers.ridge.kernel import some
 from annotator_gui.taggers.ridge.tagger import LARGEST_EDIT, Ridge
 
@@ -27,11 +28,11 @@ class LiveScoring:
     def __init__(
         self,
         tagger: Ridge,
+        tags: Sequence[str],
         vectors: Vectors,
         answers: np.ndarray,
-        tags: Sequence[str],
         may_train: np.ndarray,
-        listed: np.ndarray,
+        listing: Listing,
         progress: Progress,
     ) -> None:
         self._tagger, self._readable = tagger, vectors.readable
@@ -40,7 +41,7 @@ class LiveScoring:
             answers,
             tags=tags,
             may_train=may_train,
-            listed=listed,
+            listing=listing,
             groups=np.where(vectors.readable, vectors.groups, -1),
             layout=vectors.layout,
             progress=progress,

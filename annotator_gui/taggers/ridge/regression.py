@@ -23,6 +23,8 @@ LARGEST_CORRECTION = 600  # points; beyond this a cohort is cheaper with a facto
 CORRECTION_FLOATS = 25_000_000  # or fewer, where each takes a long row
 FLOATS_AT_A_TIME = 12_000_000
 
+Prior = Callable[[np.ndarray], np.ndarray]  # some tags' values before any answer
+
 
 @dataclass
 class Cohort:
@@ -37,25 +39,25 @@ class Regressions:
         self,
         space: Space,
         answers: np.ndarray,
-        prior: Callable[[], np.ndarray],
+        prior: Prior,
         landmarks: np.ndarray | None = None,
         progress: Progress = SILENT,
     ) -> None:
-        """`prior` makes the values before any answer, so that no caller holds a second copy."""
         self._factors = Factors(space, landmarks)
-        self._yes, self._fitted = with_room(answers == YES, 0), with_room(prior(), 0)
+        self._yes = with_room(answers == YES, 0)
+        self._fitted = with_room(np.zeros(answers.shape, np.float32), 0)
         self._cohorts: list[Cohort] = []
         self._largest_correction = min(LARGEST_CORRECTION, CORRECTION_FLOATS // len(space.points))
         self._nothing = np.zeros(len(space.points), bool)
-        self._solve_all(np.arange(len(answers)), answers, progress)
+        self._solve_all(np.arange(len(answers)), answers, prior, progress)
 
     def solve_anew(
-        self, tags: np.ndarray, answers: np.ndarray, prior: np.ndarray, progress: Progress
+        self, tags: np.ndarray, answers: np.ndarray, prior: Prior, progress: Progress
     ) -> None:
         """Replace all answers (these tags, points) of some tags."""
-        self._yes[tags], self._fitted[tags] = answers == YES, prior
+        self._yes[tags] = answers == YES
         self._renumber(np.where(np.isin(every := np.arange(len(self._yes)), tags), -1, every))
-        self._solve_all(tags, answers, progress)
+        self._solve_all(tags, answers, prior, progress)
 
     def overgrown(self) -> np.ndarray:
         """A mask of the tags whose corrections have come to slow each edit."""
@@ -133,7 +135,9 @@ class Regressions:
             cohort.tags = numbers[cohort.tags][numbers[cohort.tags] >= 0]
         self._cohorts = [cohort for cohort in self._cohorts if len(cohort.tags)]
 
-    def _solve_all(self, tags: np.ndarray, answers: np.ndarray, progress: Progress) -> None:
+    def _solve_all(
+        self, tags: np.ndarray, answers: np.ndarray, prior: Prior, progress: Progress
+    ) -> None:
         """Fit tags that are in no cohort, with as few new factors as will do."""
         bases = {_key(base): base for base in [self._nothing, *(c.base for c in self._cohorts)]}
         families: list[tuple[np.ndarray, list[np.ndarray]]] = [(b, []) for b in bases.values()]
@@ -144,6 +148,8 @@ class Regressions:
                 families.append((answered, [rows]))
             else:
                 families[np.argmin(distances)][1].append(rows)
+        for some in chunks(len(tags), FLOATS_AT_A_TIME // answers.shape[1] + 1):
+            self._fitted[tags[some]] = prior(tags[some])
         for base, members in families:
             for rows in members:
                 answered = answers[rows[0]] != UNKNOWN

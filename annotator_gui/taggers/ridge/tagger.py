@@ -13,24 +13,25 @@ from annotator_gui.taggers.base import Tagger
 from annotator_gui.taggers.best import TOP, best_columns
 from annotator_gui.taggers.calibration import sampled_rows
 from annotator_gui.taggers.growing import extended, selected, with_room
+from annotator_gui.taggers.presumption import Listing, Presumption
 from annotator_gui.taggers.ridge import selection
 from annotator_gui.taggers.ridge.confidence import ProbabilityCurve, rank
 from annotator_gui.taggers.ridge.explanation import Push, RidgeExplanation
 from annotator_gui.taggers.ridge.factors import Space, unexplained_variance
-from annotator_gui.taggers.ridge.kernel import Kernel, Sphere, some
+from annotator_gui.taggers.ridge.kernel import Kernel, Sphere, chunks, some
 from annotator_gui.taggers.ridge.landmarks import (
     LARGEST_EXACT,
     affordable_landmarks,
     choose_landmarks,
 )
 from annotator_gui.taggers.ridge.names import NamePrior, text_columns
-from annotator_gui.taggers.ridge.presumption import Presumption
 from annotator_gui.taggers.ridge.regression import Regressions, cohorts_by_size
 from annotator_gui.taggers.settings import Setting
 
 AUTO = "auto"
 SAMPLE = 4096  # images from which to learn what is usual in a dataset
 LARGEST_EDIT = 256  # points; for more, it is quicker to solve the tags anew
+POINTS_AT_A_TIME = 64  # of an edit; each takes several rows as long as the dataset
 ALL = slice(None)
 PUSHES = 12  # images shown on each side of an explanation
 
@@ -84,12 +85,11 @@ class Ridge(Tagger):
         *,
         tags: Sequence[str] = (),
         may_train: np.ndarray | None = None,
-        listed: np.ndarray | None = None,
+        listing: Listing | None = None,
         **options: Any,
     ) -> Self:
-        """Also takes the tags' names, and two masks. Images outside `may_train` are scored, and no
-        more. For the `listed` tags, see `Presumption`."""
-        self.listed_ = np.zeros(np.shape(Y)[1], bool) if listed is None else listed
+        """Also takes the tags' names, and a mask: images outside it are scored, and no more."""
+        self.listing_ = listing
         self.tags_ = list(tags)
         self.may_train_ = np.ones(len(X), bool) if may_train is None else may_train
         return super().fit(X, Y, **options)
@@ -101,7 +101,9 @@ class Ridge(Tagger):
         answers = self._answers(every)
         labelled = answers.max(axis=0, initial=UNKNOWN) != UNKNOWN
         may_train = np.isin(every, self.point_of_[self.may_train_])
-        self._presumed = Presumption(answers, may_train, self.listed_)
+        self._presumed = Presumption(
+            answers, may_train, self.listing_ and self.listing_.at(self.first_)
+        )
         answers = self._presumed(answers, every, np.arange(len(answers)))
         taught = answers.max(axis=0, initial=UNKNOWN) != UNKNOWN
         self._usual = some(np.flatnonzero(may_train), SAMPLE)
@@ -177,7 +179,8 @@ class Ridge(Tagger):
             anew, points = anew | (before != after).any(axis=1), points[:0]
         self._solve_anew(anew, progress)
         points = np.union1d(points, drawn)
-        self.regressions_.revise(points, self._taught(points))
+        for part in chunks(len(points), POINTS_AT_A_TIME):
+            self.regressions_.revise(points[part], self._taught(points[part]))
         self._solve_anew(self.regressions_.overgrown(), progress)
 
     def add_tags(self, tags: Sequence[str], progress: Progress = SILENT) -> None:
@@ -254,9 +257,8 @@ class Ridge(Tagger):
     def _solve_anew(self, wanted: np.ndarray, progress: Progress) -> None:
         if len(tags := np.flatnonzero(wanted)):
             answers = self._taught(np.arange(len(self.first_)), tags)
-            self.regressions_.solve_anew(
-                tags, answers, self.prior(self.space_.points, tags), progress
-            )
+            prior = partial(self.prior, self.space_.points)
+            self.regressions_.solve_anew(tags, answers, prior, progress)
 
     def _choose(
         self, vectors: np.ndarray, sample: np.ndarray, answers: np.ndarray, progress: Progress
@@ -272,6 +274,6 @@ class Ridge(Tagger):
 
     def _landmarks(self, answers: np.ndarray, trained: np.ndarray) -> np.ndarray | None:
         total = int(trained.sum())
-        automatic = self.landmarks == AUTO
-        count = affordable_landmarks(len(trained), total) if automatic else int(self.landmarks)
+        count = affordable_landmarks(len(trained), total, self.X_.shape[1])
+        count = count if self.landmarks == AUTO else int(self.landmarks)
         return None if count >= total else choose_landmarks(answers == YES, trained, count)

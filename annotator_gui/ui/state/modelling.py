@@ -2,24 +2,29 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from annotator_gui.dataset.project import Change
 from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.messages import Failure
 from annotator_gui.jobs.tasks import scoring
+from annotator_gui.jobs.worker import Job
 from annotator_gui.taggers.predictions import Patch, Predictions
 from annotator_gui.taggers.settings import Recipe
 from annotator_gui.ui.state.document import Document
 from annotator_gui.ui.state.jobs import Jobs
 from annotator_gui.ui.state.notices import Notices
-from annotator_gui.ui.state.stream import Stream
+from annotator_gui.ui.state.stream import LOOK_EVERY_MS, Stream
 from annotator_gui.ui.state.view import View
 
 SCORING, FEATURES = "scoring", "features"
 QUICK_FEATURES = "builtin"
 SETTLE_AFTER_MS = 2500
+# A few edits barely move the scores of images out of sight, and to write them all takes seconds.
+LONG_PAUSE_MS = 30_000
 AHEAD = 300  # images after the current one that count as in sight
 
 
@@ -39,12 +44,15 @@ class Modelling(QObject):
         self._recipes: dict[str, Recipe] = {}
         self._behind = False
         self._patched = False  # whether only some of the predictions on show are up to date
+        self._sweeping = False  # whether the others lack a new tag, or a large edit
         self._streaming: Recipe | None = None
         self._stream = Stream(self, view, partial(jobs.pending, SCORING))
-        self._pause = QTimer(self, singleShot=True, interval=SETTLE_AFTER_MS)
+        self._watch = QTimer(self, interval=LOOK_EVERY_MS)
+        self._watch.timeout.connect(self._refresh_sight)
+        self._pause = QTimer(self, singleShot=True)
         self._pause.timeout.connect(self._settle)
         document.opened.connect(self._start)
-        document.labels_changed.connect(self._update)
+        document.labels_changed.connect(self._edited)
 
     def recipe_for(self, method: str) -> Recipe:
         """A method as the user last set it up, whether or not it is the one in use."""
@@ -66,7 +74,7 @@ class Modelling(QObject):
         self._show(predictions)
 
     def _start(self) -> None:
-        self.active, self._behind = None, False
+        self.active, self._behind, self._patched = None, False, False
         self._predict(self.recipe)
 
     def _predict(self, recipe: Recipe, patient: bool = False) -> None:
@@ -107,6 +115,7 @@ class Modelling(QObject):
     def _patch(self, patch: Patch) -> None:
         if shown := self._document.predictions:
             self._patched = True
+            self._watch.start()
             self._document.set_predictions(shown.patched(patch.rows, patch.predictions))
 
     def _predicted(self, scored: scoring.Scored) -> None:
@@ -135,9 +144,19 @@ class Modelling(QObject):
             self._predict(Recipe(features=QUICK_FEATURES))
 
     def _show(self, predictions: Predictions) -> None:
-        self._patched = False
-        self._document.set_predictions(predictions)
+        self._take(predictions)
         self.replaced.emit()
+
+    def _take(self, predictions: Predictions) -> None:
+        self._patched, self._sweeping = False, self._sweeping and self._behind
+        self._watch.stop()
+        self._document.set_predictions(predictions)
+
+    def _edited(self, change: Change) -> None:
+        self._sweeping |= change.vocabulary or len(change.rows) > AHEAD
+        if (job := self._jobs.pending(SCORING)) and not job.killable:
+            self._jobs.drop(SCORING)  # writing every score can wait for the next pause
+        self._update()
 
     def _update(self) -> None:
         """One update at a time, so that steady editing still sees each one's result."""
@@ -152,7 +171,18 @@ class Modelling(QObject):
 
     def _ask_for_update(self) -> None:
         self._stream.note_request()
-        self._submit_quietly(scoring.update, self.active, self._in_sight())
+        self._submit_quietly(self._updated, scoring.update, self._in_sight())
+
+    def _updated(self, result: Predictions | Patch) -> None:
+        if isinstance(result, Patch):
+            self._patch(result)
+        else:
+            self._take(result)
+        self._carry_on()
+
+    def _refresh_sight(self) -> None:
+        if self.active and self._stream.moved and not self._jobs.pending(SCORING):
+            self._ask_for_update()
 
     def _in_sight(self) -> np.ndarray:
         """The most urgent first."""
@@ -163,25 +193,33 @@ class Modelling(QObject):
         return np.array(list(dict.fromkeys(rows.tolist())), int)
 
     def _settle(self) -> None:
-        if self.active and self._document.predictions and not self._jobs.pending(SCORING):
-            # The ridge's scores are quicker to work out again than to send.
-            shown = None if self.active.method == "ridge" else self._document.predictions
-            self._submit_quietly(scoring.settle, self.active, shown, self._patched)
+        shown = self._document.predictions
+        if self.active and shown and not self._jobs.pending(SCORING):
+            job = self._submit_quietly(
+                self._settled, scoring.settle, None if self._patched else shown
+            )
+            job.killable = not self._patched
 
-    def _submit_quietly(self, task: Callable[..., object], *arguments: object) -> None:
-        def finished(result: Predictions | Patch | None) -> None:
-            if isinstance(result, Predictions):
-                self._patched = False
-                self._document.set_predictions(result)
-            elif result:
-                self._patch(result)
-            if self._behind or task is scoring.update:
-                self._carry_on()
+    def _settled(self, settled: scoring.Settled) -> None:
+        shown = self._document.predictions
+        if settled.predictions:
+            self._take(settled.predictions)
+        if self._behind:
+            self._update()
+        elif settled.refit_due:
+            if shown and shown.large:
+                self._notices.say(
+                    "Learning the tags anew. Suggestions follow edits again after it."
+                )
+            self._submit_quietly(self._updated, scoring.refit)
 
-        self._jobs.submit(
+    def _submit_quietly(
+        self, finished: Callable[[Any], None], task: Callable[..., object], *arguments: object
+    ) -> Job:
+        return self._jobs.submit(
             Lane.SCORES,
             task,
-            *arguments,
+            *(self.active, *arguments),
             on_result=finished,
             on_partial=partial(self._show_streamed, self._ask_for_update),
             on_cancel=self._offer_to_resume,
@@ -192,8 +230,9 @@ class Modelling(QObject):
     def _carry_on(self) -> None:
         if self._behind:
             self._update()
-        else:
-            self._pause.start()
+        elif not self._pause.isActive():
+            slight = self._patched and not self._sweeping
+            self._pause.start(LONG_PAUSE_MS if slight else SETTLE_AFTER_MS)
 
     def _failed(self, failure: Failure) -> None:
         """Say why, and carry on with whatever works."""

@@ -27,6 +27,11 @@ class Stream(QObject):
         """Whether a job is past its fit, which an interruption would lose."""
         return self._job is not None and self._job is self._pending()
 
+    @property
+    def moved(self) -> bool:
+        """Whether other images have come into sight since the last request."""
+        return not self._sight() <= self._asked
+
     def note_request(self) -> None:
         self._asked = self._sight()
 
@@ -41,5 +46,5 @@ class Stream(QObject):
     def _look(self) -> None:
         if not self.flowing:
             self._timer.stop()
-        elif not self._sight() <= self._asked:
+        elif self.moved:
             self.ask_again()

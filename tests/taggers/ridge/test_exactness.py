@@ -5,10 +5,10 @@ import pytest
 from sklearn.kernel_ridge import KernelRidge
 
 from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Labels
+from annotator_gui.taggers.presumption import Presumption
 from annotator_gui.taggers.ridge import factors, live_scoring, regression
 from annotator_gui.taggers.ridge import tagger as ridge
 from annotator_gui.taggers.ridge.landmarks import affordable_landmarks, choose_landmarks
-from annotator_gui.taggers.ridge.presumption import Presumption
 from tests.taggers.ridge.worlds import World
 
 TOLERANCE = 2e-4
@@ -25,7 +25,7 @@ def refitted(tagger):
     scores = priors.T.astype(np.float64)
     every = np.arange(len(points))
     given = tagger._answers(every)
-    anew = Presumption(given, np.ones(len(points), bool), np.zeros(len(given), bool))
+    anew = Presumption(given, np.ones(len(points), bool))
     presumed = anew(given, every, np.arange(len(given))) == NO
     for point in every:
         for tag, prior in enumerate(priors):
@@ -138,10 +138,10 @@ def test_landmarks_cover_every_tag_and_untagged_images():
 
 
 def test_large_datasets_never_get_the_cubic_form():
-    assert affordable_landmarks(5000, 4500) == 4500
-    assert affordable_landmarks(100_000, 500) == 500
-    assert affordable_landmarks(12_000, 12_000) <= 4096
-    assert affordable_landmarks(100_000, 9000) <= 4096
+    assert affordable_landmarks(5000, 4500, 768) == 4500
+    assert affordable_landmarks(100_000, 500, 768) == 500
+    assert affordable_landmarks(12_000, 12_000, 768) <= 4096
+    assert affordable_landmarks(100_000, 9000, 768) <= 4096
 
 
 @pytest.mark.parametrize("row", [10, 59])

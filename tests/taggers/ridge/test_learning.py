@@ -81,10 +81,11 @@ def test_a_tag_put_on_images_with_nothing_in_common_is_seldom_suggested(refit, n
     assert np.array_equal(labels.states, given)
 
 
-def test_a_label_file_of_yeses_teaches_nearly_as_well_as_a_full_one():
+@pytest.mark.parametrize("complete", [0, 150])
+def test_a_label_file_of_yeses_teaches_nearly_as_well_as_a_full_one(complete):
     world = World(400, 8, 0.2)
     full = world.truth[world.fit().predict().chosen(None)].mean()
-    world.labels.states[world.truth == 0] = UNKNOWN
+    world.labels.states[complete:][world.truth[complete:] == 0] = UNKNOWN
     suggested = world.fit().predict().chosen(None)
     assert world.truth[suggested].mean() > full - 0.1
     assert suggested[world.truth == 1].mean() > 0.8
