@@ -8,7 +8,8 @@ import numpy as np
 
 RIDGE = 10
 NEWTON_STEPS, CLOSE_ENOUGH = 20, 3.0  # the least gain in log-likelihood that is worth a step
-HIDDEN, BATCH, STEPS = 48, 512, 600
+HIDDEN, BATCH = 48, 512
+PASSES, FEWEST_STEPS = 5, 100  # more passes over the examples only learn them by heart
 RATE, DECAY = 0.03, 1e-4
 
 
@@ -73,12 +74,13 @@ class Network:
         self._first, self._second, self._offsets = self._layers(flat, width, classes)
         slope, mean, spread = np.zeros((3, len(flat)), np.float32)
         to_first, to_second, to_offsets = self._layers(slope, width, classes)
+        steps = max(FEWEST_STEPS, PASSES * len(kinds) // BATCH)
         examples, wanted = measures.T.copy(), np.eye(classes, dtype=np.float32)
         drawn = np.repeat(
-            np.arange(len(kinds)), random.multinomial(STEPS * BATCH, weights / weights.sum())
+            np.arange(len(kinds)), random.multinomial(steps * BATCH, weights / weights.sum())
         )
         random.shuffle(drawn)
-        for step, batch in enumerate(drawn.reshape(STEPS, BATCH), 1):
+        for step, batch in enumerate(drawn.reshape(steps, BATCH), 1):
             inputs = examples.take(batch, axis=0)
             hidden = np.maximum(self._first @ inputs.T, 0)
             scores = self._second @ hidden + self._offsets + bias.take(batch, axis=1)
@@ -89,7 +91,7 @@ class Network:
             slope += DECAY * BATCH * flat
             mean += 0.1 * (slope - mean)
             spread += max(0.01, 1 / step) * (slope * slope - spread)
-            flat -= RATE * (1 - step / STEPS) * mean / (np.sqrt(spread) + 1e-6)
+            flat -= RATE * (1 - step / steps) * mean / (np.sqrt(spread) + 1e-6)
 
     def __call__(self, measures: np.ndarray) -> np.ndarray:
         """Log-probabilities (classes, examples)."""
