@@ -60,7 +60,8 @@ class RegionDensity:
 def _log_p(query: np.ndarray, kernels: np.ndarray) -> np.ndarray:
     regions = len(query)
     table = query @ kernels
-    np.exp(np.maximum(table, UNDERFLOW, out=table), out=table)
+    # Rounding can leave it far above 0, for a picture that is nothing like a tiny training set.
+    np.exp(table.clip(UNDERFLOW, 0, out=table), out=table)
     return np.log(table.reshape(regions, regions, -1).sum(axis=1) / regions).sum(axis=0)
 
 

@@ -168,3 +168,12 @@ def test_tiny_datasets_of_identical_images(images, tags):
     if images == 1:
         with pytest.raises(UserError, match="other labelled images"):
             model.explain(X[0], 0)
+
+
+@pytest.mark.filterwarnings("error")
+def test_flat_training_pictures_give_finite_scores_for_any_other():
+    layout = (Block("regions", 720, "regions", 24),)
+    flat = np.full((3, 720), 100, np.float32)
+    tagger = HyperplaneTree().fit(flat, np.eye(3, dtype=np.int8), layout=layout)
+    others = np.random.default_rng(0).uniform(0, 255, (4, 720)).astype(np.float32)
+    assert np.isfinite(tagger.decision_function(others)).all()

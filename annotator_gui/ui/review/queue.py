@@ -66,7 +66,7 @@ class Queue(Page):
 
     def set_content(self, layout: QLayout) -> None:
         self._stack.addWidget(framed(layout))
-        self.cards.moved.connect(self.show_item)
+        self.cards.moved.connect(self._show_any_item)
 
     def restart(self) -> None:
         self.items, self.failure, self._done = [], "", set()
@@ -144,12 +144,15 @@ class Queue(Page):
         super().showEvent(event)
         self.state.view.stepping = self.cards.step
         self._quiet.start()
-        if self.item is not None:
-            self.show_item()
+        self._show_any_item()
 
     def hideEvent(self, event: QHideEvent) -> None:
         if self.state.view.stepping == self.cards.step:
             self.state.view.stepping = None
+
+    def _show_any_item(self) -> None:
+        if self.item is not None:
+            self.show_item()
 
     def _show_page(self, content: bool) -> None:
         had_focus = self.isAncestorOf(self.window().focusWidget() or self)

@@ -62,6 +62,7 @@ class Scratch:
 
         folders = ("ANNOTATOR_CACHE", "ANNOTATOR_DATA", "HF_HOME", "HF_HUB_CACHE")
         variables = {name: str(self.home / name.lower()) for name in folders}
+        variables["PYTHONWARNINGS"] = "error::RuntimeWarning"  # so that a worker's is heard of
         with (
             contextlib.chdir(self.output),
             mock.patch.dict(os.environ, variables, HF_HUB_OFFLINE="1"),
