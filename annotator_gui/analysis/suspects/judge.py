@@ -16,6 +16,7 @@ FIRST_SAMPLE = 0.15  # of the real labels, for the first round
 # Later rounds take every real label that looks this much like a planted error, and fewer others.
 ALWAYS_TAKEN, LEAST_TAKEN = 0.2, 0.03
 FIRST_RATE, LEAST_RATE = 0.02, 0.003  # errors of each kind per image: a start, and a floor
+SUREST = 30  # log-odds, so that the odds stay finite
 NETWORK_SHARE = 0.75
 IMAGES_FOR_NETWORK = 3000  # with fewer, the linear model counts for more
 
@@ -25,7 +26,8 @@ class _Side:
 
     def __init__(self, measures: np.ndarray, kinds: np.ndarray, images: np.ndarray) -> None:
         self._centre = measures.mean(axis=1, keepdims=True)
-        self._spread = measures.std(axis=1, keepdims=True) + 1e-3
+        spread = measures.std(axis=1, keepdims=True)
+        self._spread = np.where(spread > 1e-3, spread, 1)  # a constant may vary on other images
         self._measures, self._kinds, self._images = self._standard(measures), kinds, images
         self._real = kinds == SOUND
         self._real_measures = self._measures[:, self._real]
@@ -67,7 +69,7 @@ class _Side:
         chances = self._linear(standard)
         if self._network:
             chances += self._network_share * (self._network(standard) - chances)
-        return chances[LONE:] - chances[SOUND] - np.log(self._planted)
+        return np.minimum(chances[LONE:] - chances[SOUND] - np.log(self._planted), SUREST)
 
     def _standard(self, measures: np.ndarray) -> np.ndarray:
         standard = np.ones((len(measures) + 1, measures.shape[1]), np.float32)
@@ -90,7 +92,7 @@ class Judge:
         self._errors = np.full((2, 2), FIRST_RATE * count)  # by side and kind
         for left in reversed(range(ROUNDS)):
             share = 0 if left else NETWORK_SHARE * min(1, count / IMAGES_FOR_NETWORK)
-            odds = [np.exp(side.fit(share).clip(max=30)) for side in self._sides]
+            odds = [np.exp(side.fit(share)) for side in self._sides]
             self._count_errors(odds, count)
             sound = [(1 - self._chances(*each).sum(axis=0)).clip(1e-3) for each in enumerate(odds)]
             both = list(zip(self._sides, sound, strict=True))

@@ -101,10 +101,11 @@ class Study(QObject):
     def _follow_predictions(self) -> None:
         """After an edit a few rows are patched in place. The figures wait for the whole."""
         shown, scored = self.state.document.predictions, self._predictions
-        patched = shown and scored and shown.probability is scored.probability
-        if not (patched and self.state.modelling.active):
-            self._predictions, self._latest = None, []
-            self._outdate()
+        in_place = shown and scored and shown.probability is scored.probability
+        if shown and scored and in_place and np.array_equal(shown.ready, scored.ready):
+            return
+        self._predictions, self._latest = None, []
+        self._outdate()
 
     def _reset(self) -> None:
         self._predictions, self._latest = None, []
