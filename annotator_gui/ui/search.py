@@ -12,7 +12,7 @@ from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.tasks.scoring import compute_features
 from annotator_gui.jobs.tasks.search import find_images
 from annotator_gui.ui.encoders import EncoderDialog
-from annotator_gui.ui.state.modelling import QUICK_FEATURES
+from annotator_gui.ui.state.modelling import QUICK_FEATURES, SCORING
 from annotator_gui.ui.state.view import BROWSE
 from annotator_gui.ui.theme import icon
 from annotator_gui.ui.widgets.basics import icon_button, tooltip
@@ -105,8 +105,12 @@ class Search(QObject):
 
         jobs = self._state.jobs
         jobs.drop(ENCODING, interrupt=False)
-        arguments = (features, sought, patient)
-        jobs.submit(Lane.EXPLAIN, find_images, *arguments, on_result=answered, slot=SEARCH)
+        jobs.drop(SEARCH, interrupt=False)
+        # The model's worker has these vectors loaded already, which another takes seconds to do.
+        active = self._state.modelling.active
+        at_hand = active and active.features == features and not jobs.pending(SCORING)
+        lane, arguments = Lane.SCORES if at_hand else Lane.EXPLAIN, (features, sought, patient)
+        jobs.submit(lane, find_images, *arguments, on_result=answered, slot=SEARCH)
 
     def _show(self, rows: np.ndarray, title: str, by_text: bool) -> None:
         """The filter still applies, so that one can search among the unlabelled images alone."""

@@ -208,9 +208,7 @@ class Modelling(QObject):
             self._update()
         elif settled.refit_due:
             if shown and shown.large:
-                self._notices.say(
-                    "Learning the tags anew. Suggestions follow edits again after it."
-                )
+                self._notices.say("Learning the tags anew. Suggestions will wait until it ends.")
             self._submit_quietly(self._updated, scoring.refit)
 
     def _submit_quietly(
@@ -242,5 +240,6 @@ class Modelling(QObject):
             self.choose(fallback)
 
     def _offer_to_resume(self) -> None:
+        self._watch.stop()
         resume = ("Resume", lambda: self.choose(self.recipe))
         self._notices.post("Predicting was cancelled. Its work so far is kept.", [resume], SCORING)
