@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QMenu, QPushButton
 
 from annotator_gui.analysis.ordering import ORDERS, Order
-from annotator_gui.dataset.query import parse
+from annotator_gui.dataset.query import QueryError, parse
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.widgets.basics import literal
 
@@ -53,7 +53,10 @@ class SortButton(QPushButton):
 
     def _filtered_tags(self) -> list[str]:
         """Those that the filter names are the likeliest to be wanted, so they are nearest."""
-        named = {term.text for term in parse(self._state.view.place.query).terms}
+        try:
+            named = {term.text for term in parse(self._state.view.place.query).terms}
+        except QueryError:  # the filter bar says what is wrong with it
+            named = set()
         return [tag for tag in self._state.document.labels.tags if tag in named][:3]
 
     def _use(self, order: Order) -> None:
