@@ -13,7 +13,7 @@ from annotator_gui.dataset.blocks import per_row
 from annotator_gui.dataset.vocabulary import likely_duplicates
 from annotator_gui.metrics.bits import Bits
 from annotator_gui.metrics.tagging import on_images, pairs_with
-from annotator_gui.taggers.predictions import TOP
+from annotator_gui.taggers.best import TOP
 from annotator_gui.taggers.ridge.kernel import unit
 
 ALIKE = 0.7  # the correlation of two tags' scores
@@ -272,7 +272,7 @@ class _Errors:
     def _beside(self, outcome: str, related: np.ndarray) -> np.ndarray:
         """For each error: whether its image has that outcome for a tag `related` to its own."""
         relatives, found = Bits.of(related), self.evaluation.outcomes
-        fits, asked = np.zeros(len(self.columns), bool), related.any(axis=1)[self.columns]
+        fits, asked = np.zeros(len(self.columns), bool), relatives.any_per_row()[self.columns]
         positions, columns = self.positions[asked], self.columns[asked]
 
         def beside(part: slice) -> np.ndarray:

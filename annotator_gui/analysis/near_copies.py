@@ -68,7 +68,9 @@ def _agreement(first: np.ndarray, second: np.ndarray) -> float:
     warp = np.array([[1, 0, MARGIN], [0, 1, MARGIN]], np.float32)
     until = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, 1e-4)
     try:
-        cv2.findTransformECC(middle, second, warp, cv2.MOTION_AFFINE, until, None, 1)
+        cv2.findTransformECC(
+            middle, second, warp, cv2.MOTION_AFFINE, until, np.ones_like(second, np.uint8), 1
+        )
     except cv2.error:  # its way of saying that the two cannot be aligned
         return 0
     if not np.abs(warp[:, :2] - np.eye(2)).max() <= MOST_DISTORTION:
