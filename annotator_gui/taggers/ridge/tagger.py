@@ -177,6 +177,7 @@ class Ridge(Tagger):
         drawn, anew = self._presumed.revise(points, before, after, LARGEST_EDIT)
         if len(points) > LARGEST_EDIT:
             anew, points = anew | (before != after).any(axis=1), points[:0]
+        del before, after  # each may be as large as the labels
         self._solve_anew(anew, progress)
         points = np.union1d(points, drawn)
         for part in chunks(len(points), POINTS_AT_A_TIME):
