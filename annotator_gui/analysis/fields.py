@@ -97,9 +97,9 @@ class Facts:
         """(images,): whether any of these tags is in `pairs` for the image."""
         images, tags = self.dataset.labels.states.shape
         if len(columns) <= FEW_TAGS:
-            return per_row((images, len(columns)), lambda rows: pairs(rows, columns).any(axis=1))
+            return per_row((images, len(columns)), lambda rows: np.any(pairs(rows, columns), 1))
         wanted = np.isin(np.arange(tags), columns)
-        return per_row((images, tags), lambda rows: (pairs(rows, ALL) & wanted).any(axis=1))
+        return per_row((images, tags), lambda rows: np.any(pairs(rows, ALL) & wanted, 1))
 
     def _chosen(self, rows: slice, columns: Columns) -> np.ndarray:
         return self.predictions().chosen(self.top, rows, columns)

@@ -35,9 +35,10 @@ def verdicts(
     """The true and the predicted tags. `top` is as for `Predictions.chosen`."""
     true = labels.states[row] == YES
     if predictions is None or not predictions.ready[row]:
-        return [(labels.tags[c], verdict_on(labels, row, c, None)) for c in np.flatnonzero(true)]
+        tagged = np.flatnonzero(true).tolist()
+        return [(labels.tags[c], verdict_on(labels, row, c, None)) for c in tagged]
     chosen = predictions.chosen(top, slice(row, row + 1))[0]
     columns = np.flatnonzero(true | chosen)
-    columns = columns[np.argsort(-predictions.ranking[row, columns], kind="stable")]
-    marked = [(labels.tags[c], verdict_on(labels, row, c, bool(chosen[c]))) for c in columns]
+    best_first = columns[np.argsort(-predictions.ranking[row, columns], kind="stable")].tolist()
+    marked = [(labels.tags[c], verdict_on(labels, row, c, bool(chosen[c]))) for c in best_first]
     return sorted(marked, key=lambda pair: list(Verdict).index(pair[1]))

@@ -42,7 +42,7 @@ def start_early(*lanes: Lane) -> None:
 class Link:
     def __init__(self, lane: Lane, receive: Callable[["Link", Reply | None], None]) -> None:
         """`receive` is called from another thread with each reply, and with None at the end."""
-        self._child = _started_early.pop(lane, None) or _Child(lane)
+        self._child = _started_early.pop(lane) if lane in _started_early else _Child(lane)
         self.killed = False
         self._outbox: queue.SimpleQueue[Request | None] = queue.SimpleQueue()
         self._threads = [

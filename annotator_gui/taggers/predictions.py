@@ -56,7 +56,8 @@ class Predictions:
     @classmethod
     def in_file(cls, file: ScoreFile, **others: Any) -> Self:
         ranking, probability = file.matrices(len(others["tags"]))
-        return cls(**others | {"ranking": ranking, "probability": probability, "file": file})
+        others.update(ranking=ranking, probability=probability, file=file)
+        return cls(**others)
 
     @property
     def large(self) -> bool:
@@ -127,7 +128,8 @@ class Predictions:
     def patched(self, rows: np.ndarray, part: Self) -> Self:
         """With those rows taken from `part`. Large matrices are changed in place."""
         part = part.for_tags(self.tags)
-        facts = part.facts | {"ready": self.ready.copy()}
+        facts = part.facts
+        facts["ready"] = self.ready.copy()
         facts["ready"][rows] = part.ready
         if self.large and (self.file or not self.ready.any()):
             file = self.file or ScoreFile(None, *self.ranking.shape)

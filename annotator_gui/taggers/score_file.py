@@ -92,13 +92,15 @@ class ScoreFile:
 
     def can_be_sent(self, most_replaced: int = MOST_ROWS_SENT) -> bool:
         there = self.path is None or used(self.path).exists()
-        return there and np.count_nonzero(self._replaced) <= most_replaced
+        return there and int(np.count_nonzero(self._replaced)) <= most_replaced
 
     def to_send(self, tags: int) -> Self:
         """Itself, or else a copy of the first columns that serves until the next `put`."""
         stand_ins, (ranking, probability) = self._stand_ins, self.matrices(tags)
         if not stand_ins.get(tags, self).can_be_sent():
-            stand_ins[tags] = self.write(*ranking.shape, lambda at: (ranking[at], probability[at]))
+            stand_ins[tags] = self.write(
+                len(ranking), tags, lambda at: (ranking[at], probability[at])
+            )
         return stand_ins.get(tags, self)
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -32,12 +32,15 @@ from annotator_gui.ui.widgets.dialog import close_dialogs
 class Window(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
-        self.state = state = AppState(self)
+        self.state: AppState = AppState(self)
+        state = self.state
         self._offer_appearances()
         state.actions.fill(self.menuBar())
-        self.welcome, self.desk = Welcome(state), Desk(state)
-        self.top_bar = TopBar(state, self.desk.workspaces.bar)
-        self.banner, self.status = Banner(state.notices), StatusBar(state)
+        self.welcome = Welcome(state)
+        self.desk: Desk = Desk(state)
+        self.top_bar: TopBar = TopBar(state, self.desk.workspaces.bar)
+        self.banner = Banner(state.notices)
+        self.status: StatusBar = StatusBar(state)
         self._pages = QStackedWidget()
         self.glimpse = Glimpse(state.thumbnails)
         for page in (self.welcome, self.glimpse, self.desk):

@@ -145,7 +145,7 @@ class BorrowingFactor(Factor):
         self.leverage = np.zeros(len(trained))
         progress.stage("Learning the tags", len(chunks(len(trained))))
         for points, join in ((trained & ~start, np.add), (start & ~trained, np.subtract)):
-            for some in chunks(np.count_nonzero(points), 1024):
+            for some in chunks(int(points.sum()), 1024):
                 # In double precision, since taking points away cancels most digits.
                 part = basis[np.flatnonzero(points)[some]].astype(float)
                 join(gram, part.T @ part, out=gram)

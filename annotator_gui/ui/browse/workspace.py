@@ -75,7 +75,9 @@ class BrowseWorkspace(Page):
             entry.setToolTip(tooltip(MEANINGS[verdict]))
 
     def _size_slider(self) -> QSlider:
-        slider = QSlider(Qt.Orientation.Horizontal, maximum=len(TILE_WIDTHS) - 1, pageStep=1)
+        slider = QSlider(Qt.Orientation.Horizontal)
+        slider.setMaximum(len(TILE_WIDTHS) - 1)
+        slider.setPageStep(1)
         slider.setFixedWidth(84)
         slider.setAccessibleName("Thumbnail size")
         slider.setToolTip("Thumbnail size")

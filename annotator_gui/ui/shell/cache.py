@@ -31,7 +31,8 @@ class CacheDialog(Dialog):
         super().__init__(state.window, "Cache")
         self._state = state
         self.used = label("Measuring…", "title")
-        self.limit = QSpinBox(minimum=1, maximum=100_000, suffix=" GB", keyboardTracking=False)
+        self.limit = QSpinBox(minimum=1, maximum=100_000, suffix=" GB")
+        self.limit.setKeyboardTracking(False)
         self.limit.setAccessibleName("Size limit")
         self.limit.setValue(cache_limit())
         self.limit.valueChanged.connect(set_cache_limit)

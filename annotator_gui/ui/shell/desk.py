@@ -23,7 +23,7 @@ class Desk(QWidget):
         self._state = state
         self.browse = BrowseWorkspace(state)
         browse = Tab(BROWSE, lambda _: self.browse, "Every image", ("tags", "inspector", "why"))
-        self.workspaces = Tabs(state, "Workspaces", [browse, *WORKSPACES])
+        self.workspaces: Tabs = Tabs(state, "Workspaces", [browse, *WORKSPACES])
         # Or the roomiest workspace would set the window's least size even while it is hidden.
         self.workspaces.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.workspaces.setMinimumSize(360, 160)

@@ -97,7 +97,9 @@ def show_about(parent: QWidget) -> None:
 
 
 def _table(name: str, columns: list[str]) -> QTreeWidget:
-    table = QTreeWidget(rootIsDecorated=False, uniformRowHeights=True)
+    table = QTreeWidget()
+    table.setRootIsDecorated(False)
+    table.setUniformRowHeights(True)
     table.setAccessibleName(name)
     table.setHeaderLabels(columns)
     return table

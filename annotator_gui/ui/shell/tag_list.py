@@ -46,7 +46,9 @@ class TagCounts(QAbstractListModel):
         tag, count = self.entries[index.row()]
         if role == Qt.ItemDataRole.ToolTipRole:
             return tooltip(f"{tag}: {count:,} images")
-        return {Qt.ItemDataRole.DisplayRole.value: tag, COUNT.value: count}.get(role)
+        if role == COUNT:
+            return count
+        return tag if role == Qt.ItemDataRole.DisplayRole else None
 
 
 class _CountBars(QStyledItemDelegate):
