@@ -77,3 +77,13 @@ def test_tags_that_a_model_chose_do_not_count_until_they_are_confirmed(root):
     assert labels.answers()[2, sky] == UNKNOWN
     api.tag(dataset, "is:unconfirmed", confirm=True)
     assert api.open_dataset(root).labels.answers()[2, sky] == YES
+
+
+def test_one_answer_does_not_make_an_image_labelled_even_if_it_is_the_only_tag(root, run_cli):
+    (root / "labels.csv").unlink()
+    run_cli("tag", root, "--where", "name:a.jpg", "--add", "sky")
+    run_cli("export", root, "--format", "csv", "--out", out := root.with_name("out.csv"))
+    assert out.read_text(encoding="utf-8-sig").splitlines()[1:3] == [
+        "a.jpg,sky,,partial",
+        "b.jpg,,,none",
+    ]

@@ -37,7 +37,7 @@ class Draft:
     def extents(self) -> np.ndarray:
         """(images,): `FULL`, `PARTIAL` or `NONE`."""
         known = self.labels.states != UNKNOWN
-        full = known.all(axis=1) if self.labels.tags else self.labels.complete
+        full = self.labels.complete & known.all(axis=1)
         return np.where(full, FULL, np.where(known.any(axis=1), PARTIAL, NONE))
 
     def put_text(self, text: str) -> None:
