@@ -1,5 +1,6 @@
 """Reduced pictures. Those of large files are kept on disk, by content."""
 
+import sqlite3
 from contextlib import suppress
 from pathlib import Path
 
@@ -30,7 +31,7 @@ def load_thumbnail(path: Path, longest: int) -> Image.Image:
 
 
 def _cache_file(path: Path, longest: int) -> Path | None:
-    with suppress(OSError):
+    with suppress(OSError, sqlite3.Error):
         worth_keeping = longest <= LARGEST_KEPT and path.stat().st_size > SMALL_FILE
         if worth_keeping and (digest := fingerprints([path])[0]):
             return cache_folder("thumbnails", digest[:2]) / f"{digest}-{longest}-{VERSION}.jpg"

@@ -242,4 +242,6 @@ class Modelling(QObject):
     def _offer_to_resume(self) -> None:
         self._watch.stop()
         resume = ("Resume", lambda: self.choose(self.recipe))
-        self._notices.post("Predicting was cancelled. The features computed so far are kept.", [resume], SCORING)
+        self._notices.post(
+            "Predicting was cancelled. The features computed so far are kept.", [resume], SCORING
+        )

@@ -9,13 +9,21 @@ supplied, since encoding 100,000 images takes an hour or more. Memory is read on
 
 import argparse
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
+from annotator_gui.locations import cache_folder
 from tests.benchmarks.scale import commands, folders, photos
 from tests.benchmarks.scale.window import STEPS
+
+
+def forget_all_but_features():
+    for folder in cache_folder().iterdir():
+        if folder.name not in ("tables", "encoders"):
+            shutil.rmtree(folder)
 
 
 def main():
@@ -34,6 +42,7 @@ def main():
 
     for images in given.images if set(given.only) - {"photos"} else ():
         folder, vectors = folders.tagged_folder(given.home, images)
+        forget_all_but_features()
         with tempfile.TemporaryDirectory() as scratch:
             os.environ["ANNOTATOR_DATA"] = scratch
             if steps:
@@ -44,6 +53,7 @@ def main():
                 commands.run(folder, vectors, Path(scratch))
             if "python" in given.only:
                 print(f"\n{images:,} images: Python", flush=True)
+                forget_all_but_features()
                 in_new_process("python", folder, vectors, scratch)
     if "photos" in given.only:
         print("\n24-megapixel photos", flush=True)

@@ -15,6 +15,7 @@ from tests.benchmarks.sidecars import plain_loop
 
 
 def main(folder, vectors, scratch):
+    plain_loop(folder)  # so that both sides find the files in memory
     started = time.perf_counter()
     plain_loop(folder)
     plain, started = time.perf_counter() - started, time.perf_counter()

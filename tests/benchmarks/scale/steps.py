@@ -92,8 +92,8 @@ def edits(window, watch):
         arrivals.clear()
         started = time.perf_counter()
         QTest.keyClick(QApplication.focusWidget(), "1")
-        QApplication.processEvents()
-        window.repaint()
+        for _ in range(3):  # the views refresh in one pass, are laid out, and are painted
+            QApplication.processEvents()
         shown.append(time.perf_counter() - started)
         wait_until(lambda: arrivals, HOUR)
         fresh.append(arrivals[0] - started)
