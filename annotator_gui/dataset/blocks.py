@@ -54,10 +54,25 @@ class Exceptions:
             values.append(block.take(differing))
         return cls(columns, usual, np.concatenate(places), np.concatenate(values))
 
-    def matrix(self) -> np.ndarray:
-        """Memory that stays zero is never touched, and so costs nothing."""
-        matrix = np.zeros((len(self.usual), self.columns), self.values.dtype)
+    def take(self, rows: np.ndarray) -> Self:
+        first = np.arange(len(self.usual))[rows] * self.columns
+        bounds = np.array([first, first + self.columns], self.places.dtype)
+        starts, ends = np.searchsorted(self.places, bounds)
+        row_of = np.repeat(np.arange(len(first)), counts := ends - starts)
+        cells = np.arange(len(row_of)) + (ends - np.cumsum(counts))[row_of]
+        places = self.places[cells] - first[row_of] + row_of * self.columns
+        return type(self)(self.columns, self.usual[rows], places, self.values[cells])
+
+    def matrix(self, spare: int = 0, blank: int = 0) -> np.ndarray:
+        """Memory that stays zero is never touched, and so costs nothing.
+
+        With `spare`, it is the left part of a wider matrix, whose other columns are `blank`.
+        """
+        whole = np.zeros((len(self.usual), self.columns + spare), self.values.dtype)
+        if blank:
+            whole[:, self.columns :] = blank
+        matrix = whole[:, : self.columns] if spare else whole
         for value in np.unique(self.usual[self.usual != 0]):
             matrix[self.usual == value] = value
-        matrix.put(self.places, self.values)
+        matrix[np.divmod(self.places.astype(np.intp), max(self.columns, 1))] = self.values
         return matrix

@@ -3,9 +3,10 @@
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from annotator_gui.dataset.journal_state import JournalState
-from annotator_gui.dataset.labels import Labels
+from annotator_gui.dataset.labels import Labels, PackedLabels
 from annotator_gui.errors import Problem
 
 # A folder that holds this file was drawn by the demo generator.
@@ -24,6 +25,10 @@ class Imported:
     folder: Path | None = None  # where the label files are, if there is one per image
     unmatched: int = 0  # names in the label files that led to no image, or to several
     unlisted: int = 0  # images that the label files do not mention
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Each process holds the edited labels in full, and need not hold these too."""
+        return vars(self) | {"labels": PackedLabels(self.labels.__getstate__())}
 
 
 @dataclass

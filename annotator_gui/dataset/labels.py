@@ -95,7 +95,7 @@ class Labels:
             self.states = _widened(self.states, len(self.tags), UNKNOWN)
             self.origins = _widened(self.origins, len(self.tags), 0)
 
-    def take(self, rows: np.ndarray) -> Self:
+    def take(self, rows: np.ndarray) -> "Labels":
         """A copy of some rows."""
         taken = {name: getattr(self, name)[rows] for name in PER_IMAGE}
         return replace(self, tags=list(self.tags), **taken)
@@ -105,7 +105,7 @@ class Labels:
         for name in PER_IMAGE:
             getattr(self, name)[rows] = getattr(part, name)
 
-    def copy(self) -> Self:
+    def copy(self) -> "Labels":
         copied = {name: getattr(self, name).copy() for name in PER_IMAGE if name != "origins"}
         origins = _padded(self.origins, len(self.tags), 0)
         return replace(self, tags=list(self.tags), origins=origins, **copied)
@@ -119,7 +119,39 @@ class Labels:
         }
 
     def __setstate__(self, sent: dict[str, Any]) -> None:
-        vars(self).update(sent, states=sent["states"].matrix(), origins=sent["origins"].matrix())
+        """With room for new tags, so that the window need not stop to make any."""
+        states = sent["states"].matrix(SPARE_COLUMNS, UNKNOWN)
+        vars(self).update(sent, states=states, origins=sent["origins"].matrix(SPARE_COLUMNS))
+
+
+class PackedLabels(Labels):
+    """Labels that are only read, and mostly by the row: they stay as they were sent."""
+
+    def __init__(self, sent: dict[str, Any]) -> None:
+        self._sent = sent
+        vars(self).update({name: sent[name] for name in sent.keys() - {"states", "origins"}})
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return PackedLabels, (self._sent,)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self._sent
+
+    def __getattr__(self, name: str) -> np.ndarray:
+        if name not in ("states", "origins"):
+            raise AttributeError(name)
+        return vars(self).setdefault(name, self._sent[name].matrix())
+
+    def take(self, rows: np.ndarray) -> Labels:
+        parts = {name: self._sent[name].take(rows) for name in PER_IMAGE}
+        parts |= {name: parts[name].matrix() for name in ("states", "origins")}
+        return Labels(list(self.tags), **parts)
+
+    def copy(self) -> Labels:
+        return self.take(np.arange(len(self.complete)))
+
+    def tags_of(self, row: int) -> list[str]:
+        return self.take(np.array([row])).tags_of(0)
 
 
 def _widened(matrix: np.ndarray, width: int, blank: int) -> np.ndarray:

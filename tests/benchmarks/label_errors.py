@@ -6,15 +6,11 @@ python -m tests.benchmarks.label_errors [--only corel5k:drop-add]
 import argparse
 import tempfile
 import time
-import warnings
 from pathlib import Path
 
 import numpy as np
 from cleanlab.multilabel_classification.rank import get_label_quality_scores_per_class
-from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score
-from sklearn.model_selection import KFold
-from sklearn.multiclass import OneVsRestClassifier
 
 from annotator_gui import api
 from annotator_gui.analysis.suspects.finding import find_suspects
@@ -23,6 +19,7 @@ from annotator_gui.taggers.model import Model
 from annotator_gui.taggers.ridge.kernel import Sphere
 from annotator_gui.taggers.settings import Recipe
 from tests.benchmarks.corruption import corrupt
+from tests.benchmarks.logistic_peer import logistic_regression
 from tests.conftest import SHARED_DATA
 
 # Each case's target for our average precision, as a multiple of cleanlab's.
@@ -43,11 +40,7 @@ def by_cleanlab(dataset, vectors, rows):
     """Its per-class scores, on 5-fold one-vs-rest logistic regression."""
     points = Sphere(vectors.values[rows], vectors.layout)(vectors.values[rows])
     yes = dataset.labels.states[rows] == YES
-    probability = np.zeros(yes.shape)
-    with warnings.catch_warnings(action="ignore", category=UserWarning):  # tags absent from a fold
-        for seen, held in KFold(5, shuffle=True, random_state=0).split(points):
-            model = OneVsRestClassifier(LogisticRegression(C=30, max_iter=1000))
-            probability[held] = model.fit(points[seen], yes[seen]).predict_proba(points[held])
+    probability = logistic_regression(points, yes)
     tag_lists = [np.flatnonzero(row).tolist() for row in yes]
     return 1 - get_label_quality_scores_per_class(tag_lists, probability)
 
@@ -65,22 +58,21 @@ def run(case, features, seed, scratch):
     print(f"{case} on {features}, seed {seed}: {planted.sum()} wrong pairs")
     results = []
     for title, method in (("annotator", by_annotator), ("cleanlab", by_cleanlab)):
-        started, cpu = time.perf_counter(), time.process_time()
+        started = time.perf_counter()
         scores = method(dataset, vectors, rows).ravel()
-        seconds, cpu = time.perf_counter() - started, time.process_time() - cpu
+        seconds = time.perf_counter() - started
         precision = average_precision_score(planted, scores)
         found = planted[np.argsort(-scores)[: planted.sum()]].sum()
         print(
             f"  {title:10} AP {precision:.3f}, {found} in the first {planted.sum()}, "
-            f"{seconds:.1f} s ({cpu:.1f} s of CPU)",
+            f"{seconds:.1f} s",
             flush=True,
         )
-        results.append((precision, seconds, cpu))
+        results.append((precision, seconds))
     ratios = np.divide(*results)
     print(f"  AP {ratios[0]:.2f}x cleanlab's (target {CASES[case]}x)")
     if CASES[case] > 1:
-        wall, cpu = 1 / ratios[1:]
-        print(f"  speed {wall:.0f}x cleanlab's, {cpu:.0f}x by CPU time (target {SPEED_TARGET}x)")
+        print(f"  speed {1 / ratios[1]:.0f}x cleanlab's (target {SPEED_TARGET}x)")
 
 
 def main():

@@ -13,7 +13,6 @@ from itertools import product
 from pathlib import Path
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import KFold
 
 from annotator_gui import api
@@ -24,6 +23,7 @@ from annotator_gui.metrics.tagging import score_tags
 from annotator_gui.taggers.model import Model
 from annotator_gui.taggers.ridge.kernel import unit
 from annotator_gui.taggers.settings import Recipe
+from tests.benchmarks.logistic_peer import logistic_regression
 
 SHARED_DATA = Path(__file__).parents[3] / "shared" / "data"
 FOLDS = 9  # of Corel5k's training images, so that each is as large as its test split
@@ -140,17 +140,6 @@ def yeses():
                 f"{chosen.mean():14.0%}{truth.mean():10.0%}",
                 flush=True,
             )
-
-
-def logistic_regression(X, Y, strength=30):
-    """Held-out probabilities from 5-fold one-vs-rest logistic regression."""
-    scores = np.zeros(Y.shape)
-    for train, held in KFold(5, shuffle=True, random_state=0).split(X):
-        seen = X[train]
-        for tag in np.flatnonzero(Y[train].any(axis=0)):
-            peer = LogisticRegression(C=strength, max_iter=1000).fit(seen, Y[train, tag])
-            scores[held, tag] = peer.predict_proba(X[held])[:, 1]
-    return scores
 
 
 def others():

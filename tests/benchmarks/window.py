@@ -46,7 +46,7 @@ def measure(folder, features, project, launched):
         pause(100)
         shown, started = tree.tree, time.perf_counter()
         click_tile(window, view.position_of(view.on_screen[len(view.on_screen) // 2]))
-        wait_until(lambda shown=shown: tree.tree not in (None, shown))
+        wait_until(lambda shown=shown: tree.tree is not shown and tree.tree is not None)
         tree.repaint()
         waits.append(time.perf_counter() - started)
     times["tree"] = sorted(waits)

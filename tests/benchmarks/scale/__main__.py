@@ -18,6 +18,7 @@ from pathlib import Path
 from annotator_gui.locations import cache_folder
 from tests.benchmarks.scale import commands, folders, photos
 from tests.benchmarks.scale.window import STEPS
+from tests.benchmarks.sidecars import plain_loop
 
 
 def forget_all_but_features():
@@ -47,6 +48,7 @@ def main():
             os.environ["ANNOTATOR_DATA"] = scratch
             if steps:
                 print(f"\n{images:,} images: the window", flush=True)
+                plain_loop(folder)  # so that the files are in memory, as they are for that loop
                 in_new_process("window", folder, vectors, scratch, *steps)
             if "commands" in given.only:
                 print(f"\n{images:,} images: the command line", flush=True)
