@@ -1,1 +1,8 @@
 """Evaluate, explain and correct the tags of multi-label image datasets."""
+
+import os
+
+# Idle numerical threads otherwise spin for a tenth of a second. numpy's and SciPy's then slow each
+# other, and both slow the window. These are read when numpy is first imported.
+os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
+os.environ.setdefault("OMP_WAIT_POLICY", "passive")

@@ -13,14 +13,10 @@ from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.messages import Reply, Request
 
 SPAWN = multiprocessing.get_context("spawn")
-# Idle numerical threads otherwise spin for a tenth of a second, on cores that the window needs.
-NO_SPINNING = {"OPENBLAS_THREAD_TIMEOUT": "16", "OMP_WAIT_POLICY": "passive"}
 
 
 class _Child:
     def __init__(self, lane: Lane) -> None:
-        for name, value in NO_SPINNING.items():
-            os.environ.setdefault(name, value)
         their_requests, self.requests = SPAWN.Pipe(duplex=False)
         self.replies, their_replies = SPAWN.Pipe(duplex=False)
         self.cancelled = SPAWN.RawValue(c_long, 0)
