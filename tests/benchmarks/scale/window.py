@@ -55,7 +55,6 @@ def main(folder, vectors, scratch, *steps):
     if "scrolling" in steps:
         driven.scrolling(window, watch)
     wait_until(lambda: state.modelling.active and state.modelling.active.features == vectors, HOUR)
-    report("Fitted, beside the window's other first jobs", age())
     settle(window, HOUR)
     for step in steps:
         if step not in ("scrolling", "reopening"):
