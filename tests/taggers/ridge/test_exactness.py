@@ -11,7 +11,7 @@ from annotator_gui.taggers.ridge import tagger as ridge
 from annotator_gui.taggers.ridge.landmarks import affordable_landmarks, choose_landmarks
 from tests.taggers.ridge.worlds import World
 
-TOLERANCE = 2e-4
+TOLERANCE = 5e-4  # half of what is promised; float32 rounding reaches 2e-4 on some processors
 
 
 def refitted(tagger):

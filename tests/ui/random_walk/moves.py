@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
     QTabBar,
     QWidget,
 )
+from shiboken6 import isValid
 
 from annotator_gui.locations import cache_folder
 from annotator_gui.taggers.catalog import METHODS
@@ -138,8 +139,10 @@ class Moves:
         way = QPoint(self._random.randint(-120, 120), self._random.randint(-80, 80))
         QTest.mousePress(handle, LEFT, MODIFIERS.NoModifier, start)
         for share in (0.3, 0.7, 1):
-            QTest.mouseMove(handle, start + way * share)
-        QTest.mouseRelease(handle, LEFT, MODIFIERS.NoModifier, start + way)
+            if isValid(handle):  # the press may have closed its window
+                QTest.mouseMove(handle, start + way * share)
+        if isValid(handle):
+            QTest.mouseRelease(handle, LEFT, MODIFIERS.NoModifier, start + way)
         return said
 
     def scroll(self):
