@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QSlider, QStackedWidget
 
 from annotator_gui.analysis.verdicts import Verdict
+from annotator_gui.dataset.formats.wording import counted
 from annotator_gui.ui.browse.grid import Grid
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.state.view import Place
@@ -64,7 +65,7 @@ class BrowseWorkspace(Page):
     def refresh(self) -> None:
         view = self.state.view
         count, picked = len(view.rows), view.place.picked is not None
-        images = f"{count:,} image{'s' * (count != 1)}"
+        images = counted(count, "image")
         self.title.setText(f"{view.place.title} · {images}" if picked else images)
         self.show_all.setVisible(picked)
         self._stack.setCurrentIndex(0 if count else 1)

@@ -21,6 +21,7 @@ from annotator_gui.ui.widgets.basics import (
     button,
     down,
     label,
+    text_table,
 )
 from annotator_gui.ui.widgets.dialog import Dialog, ask
 
@@ -178,11 +179,7 @@ class VocabularyDialog(Dialog):
 
 
 def _table(name: str, columns: list[str]) -> QTreeWidget:
-    table = QTreeWidget()
-    table.setRootIsDecorated(False)
-    table.setUniformRowHeights(True)
-    table.setAccessibleName(name)
-    table.setHeaderLabels(columns)
+    table = text_table(name, columns)
     header = table.header()
     header.setStretchLastSection(False)
     header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)

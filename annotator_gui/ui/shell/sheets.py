@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QLineEdit, QTreeWidgetItem, QWidget
 
 from annotator_gui.errors import Problem
 from annotator_gui.ui.action_table import GROUPS
@@ -17,6 +17,7 @@ from annotator_gui.ui.widgets.basics import (
     button,
     down,
     label,
+    text_table,
     tooltip,
 )
 from annotator_gui.ui.widgets.dialog import Dialog
@@ -35,7 +36,7 @@ def show_problems(parent: QWidget, problems: Sequence[Problem]) -> None:
     if not problems:
         Sheet(parent, "Problems", EmptyState("No problems", "Nothing has been skipped.")).open()
         return
-    table = _table("Problems", ["Where", "Cause"])
+    table = text_table("Problems", ["Where", "Cause"])
     for problem in problems[:PROBLEMS_LISTED]:
         item = QTreeWidgetItem(table, [problem.where, problem.cause])
         for column in range(2):
@@ -51,7 +52,7 @@ def show_problems(parent: QWidget, problems: Sequence[Problem]) -> None:
 
 
 def show_shortcuts(parent: QWidget) -> None:
-    table = _table("Keyboard shortcuts", ["Action", "Keys"])
+    table = text_table("Keyboard shortcuts", ["Action", "Keys"])
     table.setHeaderHidden(True)
     table.setIndentation(12)
     table.setItemsExpandable(False)
@@ -94,12 +95,3 @@ def show_about(parent: QWidget) -> None:
         label("Evaluate, explain and correct the tags of image datasets."),
         label("No image, tag or usage figure leaves this computer.", "muted"),
     ).open()
-
-
-def _table(name: str, columns: list[str]) -> QTreeWidget:
-    table = QTreeWidget()
-    table.setRootIsDecorated(False)
-    table.setUniformRowHeights(True)
-    table.setAccessibleName(name)
-    table.setHeaderLabels(columns)
-    return table

@@ -3,6 +3,7 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
+from annotator_gui.dataset.formats.wording import counted
 from annotator_gui.jobs.messages import Status
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.widgets.basics import STRETCH, ElidedLabel, across, button, framed, label
@@ -62,14 +63,14 @@ class StatusBar(QStatusBar):
         document, view = self._state.document, self._state.view
         total, shown, selected = len(document.dataset), len(view.rows), int(view.selected.sum())
         parts = [
-            f"{total:,} image{'s' * (total != 1)}",
+            counted(total, "image"),
             f"{shown:,} shown" * (shown != total),
             f"{selected:,} selected" * (selected > 1),
             "synthetic demo data" if self._synthetic else document.dataset.imported.description,
         ]
         self.summary.setText(" · ".join(filter(None, parts)))
         count = len(document.problems)
-        self.problems.setText(f"⚠ {count:,} problem{'s' * (count != 1)}")
+        self.problems.setText(f"⚠ {counted(count, 'problem')}")
         self.problems.setVisible(count > 0)
 
     @property

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QStyleOptionViewItem,
 )
 
+from annotator_gui.dataset.formats.wording import counted
 from annotator_gui.dataset.query import quote
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.state.view import Place
@@ -116,7 +117,7 @@ class TagList(Page):
         entries = [(labels.tags[c], int(counts[c])) for c in np.argsort(-counts, kind="stable")]
         self._bars.most = int(counts.max(initial=1))
         self.counts.show_entries([entry for entry in entries if wanted in entry[0].casefold()])
-        self._heading.setText(f"{len(entries):,} tag{'s' * (len(entries) != 1)}")
+        self._heading.setText(counted(len(entries), "tag"))
         if entries:
             self._empty.say("No such tag", "Try fewer letters.")
         else:

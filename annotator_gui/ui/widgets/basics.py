@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QLayout,
     QPushButton,
     QToolButton,
+    QTreeWidget,
     QWidget,
 )
 
@@ -87,6 +88,15 @@ def icon_button(name: str, tip: str, pressed: Callable[[], object] | None = None
     if pressed:
         made.clicked.connect(lambda: pressed())
     return made
+
+
+def text_table(name: str, columns: list[str]) -> QTreeWidget:
+    table = QTreeWidget()
+    table.setRootIsDecorated(False)
+    table.setUniformRowHeights(True)
+    table.setAccessibleName(name)
+    table.setHeaderLabels(columns)
+    return table
 
 
 def across(*items: Item, spacing: int = 8, margins: Margins = 0) -> QBoxLayout:
