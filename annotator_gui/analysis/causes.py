@@ -9,12 +9,12 @@ from annotator_gui.analysis.appearance import Appearance
 from annotator_gui.analysis.confusions import find_confusions
 from annotator_gui.analysis.evaluation import Evaluation
 from annotator_gui.analysis.suspects import LIKELY, Suspects
+from annotator_gui.arrays import unit
 from annotator_gui.dataset.blocks import per_row
 from annotator_gui.dataset.vocabulary import likely_duplicates
 from annotator_gui.metrics.bits import Bits
 from annotator_gui.metrics.tagging import on_images, pairs_with
 from annotator_gui.taggers.best import TOP
-from annotator_gui.taggers.ridge.kernel import unit
 
 ALIKE = 0.7  # the correlation of two tags' scores
 CORRELATION_CELLS = 1_000_000

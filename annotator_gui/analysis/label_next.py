@@ -7,8 +7,9 @@ many of one kind at once.
 
 import numpy as np
 
+from annotator_gui.arrays import chunks
 from annotator_gui.dataset.labels import Labels
-from annotator_gui.taggers.ridge.kernel import chunks, similarity
+from annotator_gui.taggers.ridge.kernel import similarity
 
 POOL = 2500  # unlabelled images weighed at a time
 SHARPNESS = 3

@@ -12,11 +12,11 @@ from scipy.sparse.csgraph import connected_components
 
 from annotator_gui.analysis.duplicates import Copies
 from annotator_gui.analysis.neighbours import nearest_neighbours
+from annotator_gui.arrays import chunks, unit
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.features.miniatures import SIDE
 from annotator_gui.features.store import compute_vectors
 from annotator_gui.progress import SILENT, Progress
-from annotator_gui.taggers.ridge.kernel import chunks, unit
 
 FREQUENCIES = 8
 NOMINEES = 4

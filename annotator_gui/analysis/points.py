@@ -3,9 +3,10 @@
 import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
+from annotator_gui.arrays import chunks, unit
 from annotator_gui.features.extractor import Vectors
+from annotator_gui.features.sphere import Sphere
 from annotator_gui.progress import SILENT, Progress
-from annotator_gui.taggers.ridge.kernel import Sphere, chunks, unit
 
 AXES_SAMPLE = 2000
 

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from annotator_gui.arrays import TINY, chunks, unit
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.formats.names import ImageIndex
 from annotator_gui.errors import UserError
 from annotator_gui.features.encoders.catalog import encode_texts
 from annotator_gui.features.extractor import Vectors, columns_of
+from annotator_gui.features.sphere import Sphere
 from annotator_gui.progress import SILENT, Progress
-from annotator_gui.taggers.ridge.kernel import TINY, Sphere, chunks, unit
 
 TEXT_FEATURES = "siglip"  # the features, and their block, that share a space with texts
 PHRASINGS = ("{}", "a photo of {}")

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from annotator_gui.arrays import subsample
 from annotator_gui.dataset.blocks import row_blocks
 from annotator_gui.dataset.labels import UNKNOWN
 from annotator_gui.features.extractor import Vectors
@@ -14,7 +15,6 @@ from annotator_gui.taggers.base import Tagger
 from annotator_gui.taggers.calibration import Calibration, learn_thresholds
 from annotator_gui.taggers.predictions import Patch, Predictions
 from annotator_gui.taggers.presumption import Listing, Presumption
-from annotator_gui.taggers.ridge.kernel import some
 
 BATCH_SECONDS = 0.15  # well within the time that a cancelled job has to stop
 PARTIAL_SECONDS = 2.0
@@ -112,7 +112,7 @@ class BatchScoring:
         """
         images = len(blank.ready)
         sheet = self._sheet = self._sheet or _Sheet(len(self.positions), len(blank.tags))
-        examples = some(self._training, FIRST_CALIBRATION)
+        examples = subsample(self._training, FIRST_CALIBRATION)
         urgent = examples if first is None else np.r_[examples, first]
         order = np.r_[urgent, :images, self._training]
         order = order[np.sort(np.unique(order, return_index=True)[1])]

@@ -7,8 +7,8 @@ import numpy as np
 from scipy.optimize import isotonic_regression
 from scipy.special import expit, logit
 
+from annotator_gui.arrays import subsample
 from annotator_gui.dataset.labels import NO, UNKNOWN, YES
-from annotator_gui.taggers.ridge.kernel import some
 
 SAMPLED_PAIRS = 2_000_000
 SMALLEST_BIN = 16
@@ -21,7 +21,7 @@ EXAMPLES_TO_TRUST = 50  # how many examples weigh as much as what is known witho
 
 def sampled_rows(rows: np.ndarray, tags: int) -> np.ndarray:
     """As many of the rows as are worth calibrating on."""
-    return some(rows, SAMPLED_PAIRS // max(tags, 1) + 1)
+    return subsample(rows, SAMPLED_PAIRS // max(tags, 1) + 1)
 
 
 @dataclass(frozen=True)

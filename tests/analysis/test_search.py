@@ -9,7 +9,7 @@ from annotator_gui.analysis import search
 from annotator_gui.errors import UserError
 from annotator_gui.features.encoders import weights
 from annotator_gui.features.extractor import Block, Vectors
-from annotator_gui.taggers.ridge.kernel import Sphere
+from annotator_gui.features.sphere import Sphere
 from tests.features.encoders import tiny
 
 

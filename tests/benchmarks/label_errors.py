@@ -15,8 +15,8 @@ from sklearn.metrics import average_precision_score
 from annotator_gui import api
 from annotator_gui.analysis.suspects.finding import find_suspects
 from annotator_gui.dataset.labels import YES
+from annotator_gui.features.sphere import Sphere
 from annotator_gui.taggers.model import Model
-from annotator_gui.taggers.ridge.kernel import Sphere
 from annotator_gui.taggers.settings import Recipe
 from tests.benchmarks.corruption import corrupt
 from tests.benchmarks.logistic_peer import logistic_regression

@@ -16,12 +16,12 @@ import numpy as np
 from sklearn.model_selection import KFold
 
 from annotator_gui import api
+from annotator_gui.arrays import unit
 from annotator_gui.dataset.dataset import Imported
 from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Split
 from annotator_gui.dataset.project import Answer, SetTags
 from annotator_gui.metrics.tagging import score_tags
 from annotator_gui.taggers.model import Model
-from annotator_gui.taggers.ridge.kernel import unit
 from annotator_gui.taggers.settings import Recipe
 from tests.benchmarks.logistic_peer import logistic_regression
 

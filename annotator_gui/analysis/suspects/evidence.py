@@ -10,9 +10,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from annotator_gui.analysis.neighbours import nearest_neighbours
+from annotator_gui.arrays import chunks
 from annotator_gui.dataset.blocks import count_per_row
 from annotator_gui.progress import Progress
-from annotator_gui.taggers.ridge.kernel import chunks
 
 NEIGHBOURS = 48
 # Neighbours vote several times over. Each pair says how steeply a vote falls with looking less

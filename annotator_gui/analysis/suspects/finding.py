@@ -7,6 +7,7 @@ from annotator_gui.analysis.suspects import Suspects
 from annotator_gui.analysis.suspects.evidence import Evidence, nonzero
 from annotator_gui.analysis.suspects.judge import KINDS, SOUND, Judge
 from annotator_gui.analysis.suspects.planting import Planter
+from annotator_gui.arrays import chunks, subsample, unit
 from annotator_gui.dataset.blocks import per_row, row_blocks
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.labels import NO, UNKNOWN, YES
@@ -15,7 +16,6 @@ from annotator_gui.progress import SILENT, Progress
 from annotator_gui.taggers.best import best_columns
 from annotator_gui.taggers.calibration import Calibration, sampled_rows
 from annotator_gui.taggers.predictions import Predictions
-from annotator_gui.taggers.ridge.kernel import chunks, some, unit
 
 LEAST_SCORE = 0.02
 ABSENT_TAGS_WEIGHED = 8  # for each image: those that the model likes best
@@ -145,7 +145,7 @@ def _learn(
 
     None where some kind of error cannot occur, as with a single tag.
     """
-    rows = some(teaching, MOST_TO_LEARN)
+    rows = subsample(teaching, MOST_TO_LEARN)
     measures, given, images = real
     taken = np.isin(images, rows)
     sound = np.full(np.count_nonzero(taken), SOUND)

@@ -4,8 +4,8 @@ import numpy as np
 
 from annotator_gui.analysis.suspects.evidence import Evidence, Pairs, nonzero
 from annotator_gui.analysis.suspects.judge import LONE, SWAPPED
+from annotator_gui.arrays import unit
 from annotator_gui.dataset.labels import NO, YES
-from annotator_gui.taggers.ridge.kernel import unit
 
 LOOK_ALIKE_PULL = 8
 

@@ -11,8 +11,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import cholesky, get_blas_funcs, get_lapack_funcs
 
+from annotator_gui.arrays import chunks
 from annotator_gui.progress import SILENT, Progress
-from annotator_gui.taggers.ridge.kernel import Kernel, chunks
+from annotator_gui.taggers.ridge.kernel import Kernel
 
 KEPT_FACTORS = 4  # an exact one can take a gigabyte; one that was dropped is rebuilt when needed
 REMEMBERED_FLOATS = 35_000_000

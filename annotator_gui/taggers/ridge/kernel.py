@@ -1,57 +1,11 @@
-"""How alike two images are: their vectors on a unit sphere, and a Gaussian kernel there."""
+"""How alike two images are: a Gaussian kernel on their unit vectors."""
 
 import numpy as np
 
-from annotator_gui.features.extractor import Layout, columns_of
+from annotator_gui.arrays import chunks, subsample
 
-CHUNK = 4096  # rows at a time, so that no temporary grows with the dataset
-TINY = 1e-12
-FEW_IMAGES = 5  # a mean over about this many is only half believed
 REFERENCE_IMAGES = 256
 SHARED_VARIANCE = 0.04  # how freely a tag's score may rise on all images at once
-
-
-def chunks(count: int, size: int = CHUNK) -> list[slice]:
-    return [slice(start, start + size) for start in range(0, count, size)]
-
-
-def some(rows: np.ndarray, count: int) -> np.ndarray:
-    """At most `count` of the rows, drawn at random but always the same, in their order."""
-    if len(rows) <= count:
-        return rows
-    return rows[np.sort(np.random.default_rng(0).choice(len(rows), count, replace=False))]
-
-
-def unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + TINY)
-
-
-class Sphere:
-    """Centres each block of a layout and gives all blocks an equal say. It sees no tags."""
-
-    def __init__(self, sample: np.ndarray, layout: Layout) -> None:
-        self._layout = layout
-        # Shrunk, so that a tiny dataset does not collapse onto its own centre.
-        count = len(sample) + FEW_IMAGES
-        self.centres = [unit(block).sum(axis=0) / count for block in self.blocks(sample)]
-
-    def __call__(self, vectors: np.ndarray) -> np.ndarray:
-        """Unit vectors (images, columns) in float32."""
-        points = np.empty(vectors.shape, np.float32)
-        for rows in chunks(len(vectors)):
-            blocks = zip(map(unit, self.blocks(vectors[rows])), self.centres, strict=True)
-            points[rows] = unit(np.hstack([unit(block - centre) for block, centre in blocks]))
-        return points
-
-    def blocks(self, vectors: np.ndarray) -> list[np.ndarray]:
-        """In float32, and views where possible."""
-        blocks = []
-        for block, columns in zip(self._layout, columns_of(self._layout), strict=True):
-            values = vectors[:, columns].astype(np.float32, copy=False)
-            if block.kind == "histogram":  # Hellinger: a few full bins must not decide everything
-                values = np.sqrt(np.abs(values))
-            blocks.append(values)
-        return blocks
 
 
 def similarity(left: np.ndarray, right: np.ndarray, sharpness: float) -> np.ndarray:
@@ -71,7 +25,7 @@ class Kernel:
 
     def __init__(self, sharpness: float, sample: np.ndarray) -> None:
         self._sharpness = sharpness
-        self._reference = some(sample, REFERENCE_IMAGES)
+        self._reference = subsample(sample, REFERENCE_IMAGES)
         self._level = float(self._typicality(self._reference).mean()) + SHARED_VARIANCE
 
     def place(self, vectors: np.ndarray) -> np.ndarray:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from annotator_gui.arrays import subsample
 from annotator_gui.dataset.blocks import row_blocks
 from annotator_gui.dataset.labels import UNKNOWN
 from annotator_gui.features.extractor import Vectors
@@ -12,7 +13,6 @@ from annotator_gui.progress import SILENT, Progress
 from annotator_gui.taggers.calibration import USUAL_THRESHOLD, learn_thresholds
 from annotator_gui.taggers.predictions import MANY_PAIRS, Predictions
 from annotator_gui.taggers.presumption import Listing
-from annotator_gui.taggers.ridge.kernel import some
 from annotator_gui.taggers.ridge.tagger import LARGEST_EDIT, Ridge
 
 THRESHOLD_IMAGES = 20_000
@@ -47,7 +47,7 @@ class LiveScoring:
             progress=progress,
         )
         self.positions = np.arange(len(answers))
-        rows = some(np.flatnonzero(answers.max(axis=1) != UNKNOWN), THRESHOLD_IMAGES)
+        rows = subsample(np.flatnonzero(answers.max(axis=1) != UNKNOWN), THRESHOLD_IMAGES)
         points, places = np.unique(tagger.point_of_[rows], return_inverse=True)
         evidence = tagger.evidence(points)[places]
         self._thresholds = learn_thresholds(self._confidence(rows)[0], evidence)

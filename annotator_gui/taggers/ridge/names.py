@@ -7,10 +7,11 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import expit, softmax
 
+from annotator_gui.arrays import TINY, chunks, unit
 from annotator_gui.features.encoders.catalog import encode_texts
 from annotator_gui.features.extractor import Layout, columns_of
+from annotator_gui.features.sphere import PRIOR_IMAGES
 from annotator_gui.progress import Progress
-from annotator_gui.taggers.ridge.kernel import FEW_IMAGES, TINY, chunks, unit
 
 TEXT_BLOCK = "siglip"
 PROMPTS = ("a photo of a {}", "this is a photo of {}")
@@ -151,7 +152,7 @@ class NamePrior:
             best = softmax(2 / USUAL_SPREAD * (directions @ self._sample.T), axis=1) @ self._sample
             directions = unit((unit(meanings) + self._expansion * unit(best)) @ self._whitening)
         squares = np.square(directions @ self._sample.T).sum(axis=1, keepdims=True)
-        variance = (squares + FEW_IMAGES * USUAL_SPREAD**2) / (len(self._sample) + FEW_IMAGES)
+        variance = (squares + PRIOR_IMAGES * USUAL_SPREAD**2) / (len(self._sample) + PRIOR_IMAGES)
         # Midway between the name's own spread and the usual one.
         return directions / np.sqrt(USUAL_SPREAD * np.sqrt(variance))
 

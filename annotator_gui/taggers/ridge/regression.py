@@ -13,11 +13,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg.blas import sgemm
 
+from annotator_gui.arrays import chunks
 from annotator_gui.dataset.labels import UNKNOWN, YES
 from annotator_gui.progress import SILENT, Progress
 from annotator_gui.taggers.growing import extended, selected, with_room
 from annotator_gui.taggers.ridge.factors import Factor, Factors, Space
-from annotator_gui.taggers.ridge.kernel import chunks
 
 LARGEST_CORRECTION = 600  # points; beyond this a cohort is cheaper with a factor of its own
 CORRECTION_FLOATS = 25_000_000  # or fewer, where each takes a long row

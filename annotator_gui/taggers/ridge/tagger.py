@@ -6,8 +6,10 @@ from typing import Any, Self
 
 import numpy as np
 
+from annotator_gui.arrays import chunks, subsample
 from annotator_gui.dataset.blocks import row_blocks
 from annotator_gui.dataset.labels import NO, UNKNOWN, YES
+from annotator_gui.features.sphere import Sphere
 from annotator_gui.progress import SILENT, Progress
 from annotator_gui.taggers.base import Tagger
 from annotator_gui.taggers.best import TOP, best_columns
@@ -18,7 +20,7 @@ from annotator_gui.taggers.ridge import selection
 from annotator_gui.taggers.ridge.confidence import ProbabilityCurve, rank
 from annotator_gui.taggers.ridge.explanation import Push, RidgeExplanation
 from annotator_gui.taggers.ridge.factors import Space, unexplained_variance
-from annotator_gui.taggers.ridge.kernel import Kernel, Sphere, chunks, some
+from annotator_gui.taggers.ridge.kernel import Kernel
 from annotator_gui.taggers.ridge.landmarks import (
     LARGEST_EXACT,
     affordable_landmarks,
@@ -106,7 +108,7 @@ class Ridge(Tagger):
         )
         answers = self._presumed(answers, every, np.arange(len(answers)))
         taught = answers.max(axis=0, initial=UNKNOWN) != UNKNOWN
-        self._usual = some(np.flatnonzero(may_train), SAMPLE)
+        self._usual = subsample(np.flatnonzero(may_train), SAMPLE)
         self.sphere_ = Sphere(self.X_[self.first_[self._usual]], self.layout_)
         vectors = self.sphere_(self.X_[self.first_] if len(self._copies) else self.X_)
         sample = vectors[self._usual]
@@ -125,7 +127,7 @@ class Ridge(Tagger):
         del vectors
         self.landmarks_ = self._landmarks(answers, taught)
         if self.landmarks_ is not None:
-            others = some(np.setdiff1d(np.flatnonzero(taught), self.landmarks_), 256)
+            others = subsample(np.setdiff1d(np.flatnonzero(taught), self.landmarks_), 256)
             penalty += unexplained_variance(kernel, placed[self.landmarks_], placed[others])
         self.space_ = Space(placed, kernel, penalty)
         self._bearings = self.names_.bearings(placed) if self.names_ else None
@@ -264,8 +266,8 @@ class Ridge(Tagger):
     def _choose(
         self, vectors: np.ndarray, sample: np.ndarray, answers: np.ndarray, progress: Progress
     ) -> selection.Choice:
-        tags = some(cohorts_by_size(answers)[0], selection.TRIAL_TAGS)
-        points = some(np.flatnonzero(answers[tags[0]] != UNKNOWN), selection.TRIAL_IMAGES)
+        tags = subsample(cohorts_by_size(answers)[0], selection.TRIAL_TAGS)
+        points = subsample(np.flatnonzero(answers[tags[0]] != UNKNOWN), selection.TRIAL_IMAGES)
         yes, prior = answers[np.ix_(tags, points)] == YES, self.prior(vectors[points])[tags]
         return selection.choose_settings(
             selection.SHARPNESSES if self.sharpness == AUTO else [float(self.sharpness)],

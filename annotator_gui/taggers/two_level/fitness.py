@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from annotator_gui.taggers.ridge.kernel import chunks
+from annotator_gui.arrays import chunks
 from annotator_gui.taggers.two_level.search import smallest
 from annotator_gui.taggers.two_level.settings import PAPER
 from annotator_gui.taggers.two_level.space import ROWS_AT_ONCE, Descriptor

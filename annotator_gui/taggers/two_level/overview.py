@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from annotator_gui.arrays import chunks
 from annotator_gui.dataset.labels import UNKNOWN, YES, Labels
 from annotator_gui.errors import UserError
 from annotator_gui.progress import SILENT, Progress
 from annotator_gui.taggers.model import Model
-from annotator_gui.taggers.ridge.kernel import chunks
 from annotator_gui.taggers.two_level.explanation import Overview
 from annotator_gui.taggers.two_level.summaries import summarise
 from annotator_gui.taggers.two_level.tagger import TwoLevel

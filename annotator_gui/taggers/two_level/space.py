@@ -6,9 +6,9 @@ from typing import Self
 import numpy as np
 from scipy.optimize import nnls
 
+from annotator_gui.arrays import chunks, unit
 from annotator_gui.features.extractor import Layout, columns_of
 from annotator_gui.features.kmeans import squared_distances
-from annotator_gui.taggers.ridge.kernel import chunks, unit
 
 ROWS_AT_ONCE = 512
 WEIGHTS_SAMPLE = 1200

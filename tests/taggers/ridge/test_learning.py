@@ -6,8 +6,8 @@ from sklearn.metrics import average_precision_score
 
 from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Labels
 from annotator_gui.features.extractor import Block
+from annotator_gui.features.sphere import Sphere
 from annotator_gui.taggers.ridge.confidence import rank
-from annotator_gui.taggers.ridge.kernel import Sphere
 from annotator_gui.taggers.ridge.tagger import Ridge
 from tests.taggers.ridge.worlds import World
 

@@ -1,0 +1,23 @@
+"""Small helpers on plain arrays, which every layer uses."""
+
+import numpy as np
+
+CHUNK = 4096  # rows at a time, so that no temporary grows with the dataset
+TINY = 1e-12
+
+
+def chunks(count: int, size: int = CHUNK) -> list[slice]:
+    """Slices of `size` that together cover `count` items."""
+    return [slice(start, start + size) for start in range(0, count, size)]
+
+
+def subsample(rows: np.ndarray, count: int) -> np.ndarray:
+    """At most `count` of the rows, drawn at random but always the same, in their order."""
+    if len(rows) <= count:
+        return rows
+    return rows[np.sort(np.random.default_rng(0).choice(len(rows), count, replace=False))]
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    """The vectors along the last axis, scaled to length 1. A vector of zeros stays so."""
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), TINY)
