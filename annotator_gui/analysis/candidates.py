@@ -16,6 +16,6 @@ def candidates(
     imported_no = (states == NO) & (origins == Origin.IMPORTED)
     undecided = (states == UNKNOWN) | (origins == Origin.BULK) | imported_no
     undecided[[row for row, kept in dataset.journal.kept_pairs() if kept == tag]] = False
-    undecided &= predictions.ready & ~labels.excluded & (predictions.ranking[:, column] > -np.inf)
+    undecided &= predictions.ready & ~labels.excluded & (predictions.probability[:, column] > 0)
     rows = among[undecided[among]]
     return rows[np.argsort(-predictions.probability[rows, column], kind="stable")]

@@ -265,8 +265,8 @@ class _Errors:
         ranked = per_row(shape, lambda part: predictions.top(most, rows[part]).astype(np.int32))
         places = np.full(len(self.columns), most, np.int32)
         for place, columns in enumerate(ranked.T):
-            places[columns[self.positions] == self.columns] = place
-        places[predictions.ranking[self.rows, self.columns] == -np.inf] = most
+            places[(columns[self.positions] == self.columns) & (places == most)] = place
+        places[predictions.probability[self.rows, self.columns] == 0] = most
         return places
 
     def _beside(self, outcome: str, related: np.ndarray) -> np.ndarray:

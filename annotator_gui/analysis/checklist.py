@@ -1,7 +1,5 @@
 """One image as the curator sees it: numbered suggestions, the ticked set, and what keys do."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Labels, Origin
@@ -25,12 +23,7 @@ class Checklist:
         self.labels, self.row = labels, row
         self._scores: Predictions | None = None
         if predictions is not None and predictions.ready[row]:
-            self._scores = replace(
-                predictions,
-                ranking=predictions.ranking[[row]],
-                probability=predictions.probability[[row]],
-                ready=np.ones(1, bool),
-            )
+            self._scores = predictions.of_image(row)
 
     @property
     def scores(self) -> Predictions | None:
@@ -39,10 +32,7 @@ class Checklist:
 
     def ranked(self) -> np.ndarray:
         """The columns that have a score, best first."""
-        if (scores := self.scores) is None:
-            return np.zeros(0, int)
-        order = np.argsort(-scores.ranking[0], kind="stable")
-        return order[scores.ranking[0, order] > -np.inf]
+        return scores.ranked(0) if (scores := self.scores) else np.zeros(0, int)
 
     def numbered(self) -> list[int]:
         return self.ranked()[:NUMBERED].tolist()
@@ -56,7 +46,7 @@ class Checklist:
             ticked |= likely & (states == UNKNOWN)
         columns = np.flatnonzero(ticked)
         if scores:
-            columns = columns[np.argsort(-scores.ranking[0, columns], kind="stable")]
+            columns = columns[np.argsort(-scores.probability[0, columns], kind="stable")]
         return columns.tolist()
 
     def matches(self, typed: str, counts: np.ndarray, most: int) -> list[int]:

@@ -285,8 +285,8 @@ def _score(
     def given(part: slice) -> np.ndarray:
         if scope.threshold is None:
             return predictions.chosen(scope.top, rows[part])
-        passing = predictions.probability[rows[part]] >= scope.threshold
-        return passing & (predictions.ranking[rows[part]] > -np.inf)
+        probability = predictions.probability[rows[part]]
+        return (probability >= scope.threshold) & (probability > 0)
 
     chosen, stale, known = None, np.ones(yes.width, bool), np.zeros(yes.width)
     if earlier and earlier.predictions is predictions and np.array_equal(earlier.rows, rows):

@@ -65,15 +65,11 @@ def predict(
 
 
 def top_tags(predictions: Predictions, row: int, count: int = TOP) -> list[tuple[str, float]]:
-    """An image's best tags with their probabilities, best first. Empty if it has no prediction."""
+    """An image's tags and probabilities, likeliest first. Empty if it has no prediction."""
     if not predictions.ready[row]:
         return []
-    columns = predictions.top(count, slice(row, row + 1))[0]
-    return [
-        (predictions.tags[column], float(predictions.probability[row, column]))
-        for column in columns
-        if predictions.ranking[row, column] > float("-inf")
-    ]
+    columns = predictions.ranked(row, count).tolist()
+    return [(predictions.tags[each], float(predictions.probability[row, each])) for each in columns]
 
 
 def cluster(

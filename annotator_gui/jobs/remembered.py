@@ -18,6 +18,8 @@ from annotator_gui.taggers.predictions import MANY_PAIRS, Predictions
 from annotator_gui.taggers.score_file import ScoreFile, delete_unwanted, folder
 from annotator_gui.taggers.settings import Recipe
 
+VERSION = 2  # raise it whenever the same inputs would give other predictions
+
 
 def remember(dataset: Dataset, recipe: Recipe, predictions: Predictions) -> None:
     file = predictions.file
@@ -28,7 +30,7 @@ def remember(dataset: Dataset, recipe: Recipe, predictions: Predictions) -> None
         name, values["filled"] = file.path.stem, file.tags
     else:
         name = "whole"
-        values |= {"ranking": predictions.ranking, "probability": predictions.probability}
+        values["probability"] = predictions.probability
     record = folder() / f"{name}.{_ending(dataset, recipe)}"
     with suppress(OSError):  # to forget costs only a wait
         with replacing(record) as draft:
@@ -62,7 +64,7 @@ def _ending(dataset: Dataset, recipe: Recipe) -> str:
 
 def _inputs(dataset: Dataset, recipe: Recipe) -> str:
     labels, files = dataset.labels, [*dataset.files(), recipe.features or ""]
-    digest = hashlib.sha256(ascii(recipe).encode())
+    digest = hashlib.sha256(ascii((VERSION, recipe)).encode())
     digest.update(joined([*dataset.names, *map(stamp, files)]))
     if labels.states.size > MANY_PAIRS:
         # Its predictions trail the latest edits in any case, and are better than a minute of none.

@@ -41,12 +41,9 @@ class _Sheet:
         return probability
 
     def predictions(self, blank: Predictions, rows: np.ndarray) -> Predictions:
-        def scores_of(block: slice) -> tuple[np.ndarray, np.ndarray]:
-            scores = self.scores[rows[block]]
-            return scores, self.calibration(scores)
-
         shaped = blank.none(blank.source, blank.tags, len(rows))
-        return replace(shaped, thresholds=self.thresholds, ready=self.done[rows]).filled(scores_of)
+        shaped = replace(shaped, thresholds=self.thresholds, ready=self.done[rows])
+        return shaped.filled(lambda block: self.calibration(self.scores[rows[block]]))
 
 
 class BatchScoring:
@@ -124,7 +121,7 @@ class BatchScoring:
         unsent, sent = np.zeros(len(sheet.done), bool), -np.inf
         unsent[urgent] = True
         for rows in _batches(order):
-            sheet.scores[rows], sheet.done[rows], unsent[rows] = self._scores(rows), True, True
+            sheet.scores[rows], sheet.done[rows], unsent[rows] = self.scores(rows), True, True
             progress.advance(len(rows))
             pause = PARTIAL_SECONDS / (4 if unsent[urgent].any() else 1)
             due = sheet.done[examples].all() and time.monotonic() > sent + pause
@@ -162,7 +159,7 @@ class BatchScoring:
         positions[self._training] = places
         return positions
 
-    def _scores(self, rows: np.ndarray) -> np.ndarray:
+    def scores(self, rows: np.ndarray) -> np.ndarray:
         scores = np.empty((len(rows), self._tagger.Y_.shape[1]), np.float32)
         seen = self.positions[rows] >= 0
         if seen.any():

@@ -29,7 +29,7 @@ def top_mask(scores: np.ndarray, count: int = TOP) -> np.ndarray:
     return chosen
 
 
-def marked_best(scores: np.ndarray, count: int) -> np.ndarray:
-    """As `best_columns`, but ~column where the score is minus infinity, which means none."""
-    best = best_columns(scores, count)
-    return np.where(np.take_along_axis(scores, best, axis=1) > -np.inf, best, ~best)
+def marked_best(probability: np.ndarray, count: int) -> np.ndarray:
+    """As `best_columns`, but ~column where the probability is 0, which means no score."""
+    best = best_columns(probability, count)
+    return np.where(np.take_along_axis(probability, best, axis=1) > 0, best, ~best)

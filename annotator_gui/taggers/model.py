@@ -77,6 +77,12 @@ class Model:
             return self._scoring.predict_rows(self._blank(len(rows)), rows)
         return None
 
+    def scores(self, rows: np.ndarray) -> np.ndarray:
+        """The tagger's own scores (rows, tags), held out like predictions but not calibrated."""
+        if self._scoring is None:
+            raise UserError(self.advice)
+        return self._scoring.scores(rows)
+
     def follow(
         self, labels: Labels, rows: np.ndarray | None = None, progress: Progress = SILENT
     ) -> bool:

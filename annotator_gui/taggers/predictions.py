@@ -11,10 +11,9 @@ import numpy as np
 
 from annotator_gui.dataset.blocks import row_blocks
 from annotator_gui.taggers.best import TOP, marked_best
-from annotator_gui.taggers.score_file import Matrices, ScoreFile
+from annotator_gui.taggers.score_file import ScoreFile
 
 ALL = slice(None)
-VISIBLE_GAP = 0.01  # between probabilities, which are shown to two places
 MANY_PAIRS = 4_000_000  # of images and tags: too many to copy or to send at each edit
 
 
@@ -30,17 +29,18 @@ class Predictions:
 
     source: str  # for people: "ridge on builtin", or a file's name
     tags: list[str]
-    ranking: np.ndarray  # (images, tags) float32: orders an image's tags; may favour rare ones
-    probability: np.ndarray  # (images, tags) float32: the calibrated score that users see
+    probability: np.ndarray  # (images, tags) float32; exactly 0 where a tag has no score
     thresholds: np.ndarray  # (tags,): the probability from which each tag is suggested
     ready: np.ndarray  # (images,) bool: false while pending or unreadable; its row means nothing
     held_out: bool = True  # false for a user's file, whose model may have seen these labels
     advice: str = ""  # what the user should do, where there is nothing to predict from
-    frequency: np.ndarray | None = None  # (tags,): given if `ranking` favours the rare ones
-    file: ScoreFile | None = field(default=None, repr=False)  # where large matrices lie
+    # (images, places): each image's tags from the first down, and then -1. Only for a user's file
+    # that lists them in an order which its scores do not give.
+    listed: np.ndarray | None = None
+    file: ScoreFile | None = field(default=None, repr=False)  # where a large matrix lies
 
     def __post_init__(self) -> None:
-        if self.file and self.file.matrices(len(self.tags))[0] is not self.ranking:
+        if self.file and self.file.matrix(len(self.tags)) is not self.probability:
             self.file = None  # `replace` has put other scores in their place
 
     def __getstate__(self) -> dict[str, Any]:
@@ -51,37 +51,35 @@ class Predictions:
     def none(cls, source: str, tags: list[str], images: int, advice: str = "") -> Self:
         """No score for any image. It takes no memory."""
         thresholds, ready = np.ones(len(tags)), np.zeros(images, bool)
-        return cls(source, tags, *_blank(images, len(tags)), thresholds, ready, advice=advice)
+        return cls(source, tags, _blank(images, len(tags)), thresholds, ready, advice=advice)
 
     @classmethod
     def in_file(cls, file: ScoreFile, **others: Any) -> Self:
-        ranking, probability = file.matrices(len(others["tags"]))
-        others.update(ranking=ranking, probability=probability, file=file)
-        return cls(**others)
+        return cls(probability=file.matrix(len(others["tags"])), file=file, **others)
 
     @property
     def large(self) -> bool:
-        return self.ranking.size > MANY_PAIRS
+        return self.probability.size > MANY_PAIRS
 
     @property
     def facts(self) -> dict[str, Any]:
-        """Every field but the matrices."""
-        bulky = ("ranking", "probability", "file")
+        """Every field but the matrix."""
+        bulky = ("probability", "file")
         return {name: value for name, value in vars(self).items() if name not in bulky}
 
-    def filled(self, scores_of: Callable[[slice], Matrices]) -> Self:
-        """With the ranking and probability that `scores_of` gives for each block of rows."""
+    def filled(self, scores_of: Callable[[slice], np.ndarray]) -> Self:
+        """With the probabilities that `scores_of` gives for each block of rows."""
         shape = len(self.ready), len(self.tags)
         if self.large:
             with suppress(OSError):  # with no room in the cache, memory must do
                 return self.in_file(ScoreFile.write(*shape, scores_of), **self.facts)
-        ranking, probability = np.empty(shape, np.float32), np.empty(shape, np.float32)
-        for rows in row_blocks(*shape) if ranking.size else ():
-            ranking[rows], probability[rows] = scores_of(rows)
-        return replace(self, ranking=ranking, probability=probability)
+        probability = np.empty(shape, np.float32)
+        for rows in row_blocks(*shape) if probability.size else ():
+            probability[rows] = scores_of(rows)
+        return replace(self, probability=probability)
 
     def rewritten(self) -> Self:
-        return self.filled(lambda rows: (self.ranking[rows], self.probability[rows]))
+        return self.filled(lambda rows: self.probability[rows])
 
     def snapshot(self) -> Self:
         """A copy that later patches leave alone."""
@@ -90,19 +88,21 @@ class Predictions:
         return self.rewritten() if self.large else self
 
     def top(self, count: int = TOP, rows: np.ndarray | slice = ALL) -> np.ndarray:
-        """The columns (rows, count) of the best tags, best first. Ties go to the earlier tag."""
+        """The columns (rows, count) of the likeliest tags. Ties go to the earlier tag."""
         best = self._best(count, rows)
         return np.maximum(best, ~best, dtype=np.intp)
 
-    def lifted(self, row: int) -> np.ndarray:
-        """A mask (tags,) of those in an image's top 5 in place of a likelier, commoner tag."""
-        lifted = np.zeros(len(self.tags), bool)
-        if self.frequency is not None:
-            top, probability = self.top(TOP, np.array([row]))[0], self.probability[row]
-            likelier = probability > probability[top, None] + VISIBLE_GAP
-            likelier[:, top] = False
-            lifted[top] = (likelier & (self.frequency > self.frequency[top, None])).any(axis=1)
-        return lifted
+    def ranked(self, row: int, count: int | None = None) -> np.ndarray:
+        """The columns of one image's tags that have a score, likeliest first, up to `count`."""
+        best = self._best(len(self.tags) if count is None else count, slice(row, row + 1))[0]
+        return best[best >= 0]
+
+    def of_image(self, row: int) -> Self:
+        """A copy of one image's predictions, as row 0."""
+        listed = None if self.listed is None else self.listed[[row]]
+        return replace(
+            self, probability=self.probability[[row]], ready=self.ready[[row]], listed=listed
+        )
 
     def chosen(
         self, top: int | None, rows: np.ndarray | slice = ALL, columns: np.ndarray | slice = ALL
@@ -132,12 +132,12 @@ class Predictions:
         facts["ready"] = self.ready.copy()
         facts["ready"][rows] = part.ready
         if self.large and (self.file or not self.ready.any()):
-            file = self.file or ScoreFile(None, *self.ranking.shape)
-            file.put(rows, part.ranking, part.probability)
+            file = self.file or ScoreFile(None, *self.probability.shape)
+            file.put(rows, part.probability)
             return self.in_file(file, **facts)
-        ranking, probability = self.ranking.copy(), self.probability.copy()
-        ranking[rows], probability[rows] = part.ranking, part.probability
-        return replace(part, ranking=ranking, probability=probability, **facts)
+        probability = self.probability.copy()
+        probability[rows] = part.probability
+        return replace(part, probability=probability, **facts)
 
     def for_tags(self, tags: list[str]) -> Self:
         """The same scores in the columns of another vocabulary. A new tag has no score."""
@@ -155,15 +155,13 @@ class Predictions:
             ready=self.ready,
             held_out=self.held_out,
             thresholds=moved(self.thresholds, 1),
-            frequency=None if self.frequency is None else moved(self.frequency, 0),
+            listed=None if self.listed is None else _renumbered(self.listed, self.tags, tags),
         )
         if file := self._file_for(tags):
             return self.in_file(file, **blank.facts)
         if not self.ready.any():
             return blank
-        return blank.filled(
-            lambda rows: (moved(self.ranking[rows], -np.inf), moved(self.probability[rows], 0))
-        )
+        return blank.filled(lambda rows: moved(self.probability[rows], 0))
 
     def following(self, tags: list[str]) -> Self:
         """`for_tags` for the window, which cannot wait for large matrices to be copied.
@@ -187,14 +185,23 @@ class Predictions:
 
     def _best(self, count: int, rows: np.ndarray | slice) -> np.ndarray:
         """As `top`, but ~column for a tag without a score."""
+        if self.listed is not None:
+            listed, places = self.listed[rows, :count], min(count, len(self.tags))
+            return np.pad(listed, ((0, 0), (0, places)), constant_values=-1)[:, :places]
         if self.file and (best := self.file.best(count, rows, len(self.tags))) is not None:
             return best
-        return marked_best(self.ranking[rows], count)
+        return marked_best(self.probability[rows], count)
 
 
-def _blank(images: int, tags: int) -> Matrices:
-    shape = images, tags
-    return np.broadcast_to(np.float32(-np.inf), shape), np.broadcast_to(np.float32(0), shape)
+def _blank(images: int, tags: int) -> np.ndarray:
+    return np.broadcast_to(np.float32(0), (images, tags))
+
+
+def _renumbered(listed: np.ndarray, old: list[str], new: list[str]) -> np.ndarray:
+    """Lists of columns in another vocabulary, closed up where a tag has gone."""
+    column_of = {tag: column for column, tag in enumerate(new)}
+    listed = np.array([*(column_of.get(tag, -1) for tag in old), -1], np.int32)[listed]
+    return np.take_along_axis(listed, np.argsort(listed < 0, axis=1, kind="stable"), axis=1)
 
 
 def _sent(predictions: Predictions) -> tuple[Any, ...]:
@@ -209,14 +216,14 @@ def _sent(predictions: Predictions) -> tuple[Any, ...]:
             file = None
     elif predictions.large:
         file = predictions.rewritten().file
-    return _received, (predictions.facts, file or (predictions.ranking, predictions.probability))
+    return _received, (predictions.facts, file or predictions.probability)
 
 
-def _received(facts: dict[str, Any], scores: ScoreFile | Matrices | None) -> Predictions:
+def _received(facts: dict[str, Any], scores: ScoreFile | np.ndarray | None) -> Predictions:
     if isinstance(scores, ScoreFile):
         return Predictions.in_file(scores, **facts)
-    ranking, probability = scores or _blank(len(facts["ready"]), len(facts["tags"]))
-    return Predictions(ranking=ranking, probability=probability, **facts)
+    probability = _blank(len(facts["ready"]), len(facts["tags"])) if scores is None else scores
+    return Predictions(probability=probability, **facts)
 
 
 ForkingPickler.register(Predictions, _sent)

@@ -1,4 +1,4 @@
-"""The matrices of large predictions, in a cache file that each process maps instead of copying.
+"""The matrix of large predictions, in a cache file that each process maps instead of copying.
 
 A file never changes once it is written. A process that replaces rows gets private copies of
 them, and sends those along with the file's name. Any file may be deleted at any time: whoever
@@ -18,8 +18,6 @@ from annotator_gui.dataset.blocks import row_blocks
 from annotator_gui.locations import cache_folder, used
 from annotator_gui.taggers.best import marked_best
 
-Matrices = tuple[np.ndarray, np.ndarray]  # ranking and probability
-
 SPARE_COLUMNS = 24  # without scores, for new tags
 PLACES = 8  # in the table of best tags: a top 5 is left even if the last tags are taken away
 MOST_ROWS_SENT = 4000  # with more replaced rows than this, a new file is written
@@ -31,22 +29,22 @@ class ScoreFile:
         """Without a path there are only the rows that get `put`. The others take no memory."""
         self.path, self.tags = path, tags  # of the columns, so many are filled in the file
         self.room = tags + SPARE_COLUMNS
-        cells, size = images * self.room, images * (2 * self.room + PLACES)
+        cells, size = images * self.room, images * (self.room + PLACES)
         memory = np.memmap(path, np.float32, "c", shape=size) if path else np.zeros(size, "f4")
-        *matrices, best = np.split(np.asarray(memory), [cells, 2 * cells])
-        self._parts = [part.reshape(images, -1) for part in (*matrices, best.view(np.int32))]
+        matrix, best = np.split(np.asarray(memory), [cells])
+        self._parts = [part.reshape(images, -1) for part in (matrix, best.view(np.int32))]
         self._replaced, self._widest = np.zeros(images, bool), tags
-        self._views: dict[int, Matrices] = {}
+        self._views: dict[int, np.ndarray] = {}
         self._stand_ins: dict[int, Self] = {}  # by number of tags
 
     @classmethod
-    def write(cls, images: int, tags: int, scores_of: Callable[[slice], Matrices]) -> Self:
+    def write(cls, images: int, tags: int, scores_of: Callable[[slice], np.ndarray]) -> Self:
         delete_unwanted()
         path, room = folder() / f"{uuid.uuid4().hex}.scores", tags + SPARE_COLUMNS
         try:
             with path.open("wb") as file:  # not through a mapping, where a full disk is a crash
                 for rows in row_blocks(images, tags):
-                    for number, part in enumerate(_laid_out(*scores_of(rows), room)):
+                    for number, part in enumerate(_laid_out(scores_of(rows), room)):
                         file.seek(4 * (number * images * room + rows.start * part.shape[1]))
                         file.write(part.data)
             return cls(path, images, tags)
@@ -54,30 +52,27 @@ class ScoreFile:
             path.unlink(missing_ok=True)
             raise
 
-    def matrices(self, tags: int) -> Matrices:
-        """The first columns, read-only. They are the same objects each time."""
+    def matrix(self, tags: int) -> np.ndarray:
+        """The first columns, read-only. It is the same object each time."""
         if tags not in self._views:
-            self._views[tags] = self._parts[0][:, :tags], self._parts[1][:, :tags]
-            for view in self._views[tags]:
-                view.flags.writeable = False
+            self._views[tags] = self._parts[0][:, :tags]
+            self._views[tags].flags.writeable = False
         return self._views[tags]
 
     def best(self, count: int, rows: np.ndarray | slice, tags: int) -> np.ndarray | None:
         """`marked_best` among the first tags, if the table has enough places for it."""
         if count + max(self._widest - tags, 0) > min(PLACES, tags):
             return None
-        best = self._parts[2][rows]
+        best = self._parts[1][rows]
         if self._widest > tags:
             gone = np.maximum(best, ~best) >= tags
             best = np.take_along_axis(best, np.argsort(gone, axis=1, kind="stable"), axis=1)
         return best[:, :count]
 
-    def put(self, rows: np.ndarray, ranking: np.ndarray, probability: np.ndarray) -> None:
-        for whole, part in zip(
-            self._parts, _laid_out(ranking, probability, self.room), strict=True
-        ):
+    def put(self, rows: np.ndarray, probability: np.ndarray) -> None:
+        for whole, part in zip(self._parts, _laid_out(probability, self.room), strict=True):
             whole[rows] = part
-        self._replaced[rows], self._widest = True, max(self._widest, ranking.shape[1])
+        self._replaced[rows], self._widest = True, max(self._widest, probability.shape[1])
         self._stand_ins = {}
 
     def clear_from(self, column: int) -> bool:
@@ -85,8 +80,8 @@ class ScoreFile:
         if column < self.tags:
             return False
         if column < self._widest:
-            rows, (ranking, probability) = np.flatnonzero(self._replaced), self.matrices(column)
-            self.put(rows, ranking[rows], probability[rows])
+            rows = np.flatnonzero(self._replaced)
+            self.put(rows, self.matrix(column)[rows])
             self._widest = column
         return True
 
@@ -96,19 +91,17 @@ class ScoreFile:
 
     def to_send(self, tags: int) -> Self:
         """Itself, or else a copy of the first columns that serves until the next `put`."""
-        stand_ins, (ranking, probability) = self._stand_ins, self.matrices(tags)
+        stand_ins, probability = self._stand_ins, self.matrix(tags)
         if not stand_ins.get(tags, self).can_be_sent():
-            stand_ins[tags] = self.write(
-                len(ranking), tags, lambda at: (ranking[at], probability[at])
-            )
+            stand_ins[tags] = self.write(len(probability), tags, lambda at: probability[at])
         return stand_ins.get(tags, self)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        rows, (ranking, probability) = np.flatnonzero(self._replaced), self.matrices(self._widest)
+        rows = np.flatnonzero(self._replaced)
         arguments = self.path, len(self._replaced), self.tags
-        return type(self), arguments, (rows, ranking[rows], probability[rows])
+        return type(self), arguments, (rows, self.matrix(self._widest)[rows])
 
-    def __setstate__(self, replaced: tuple[np.ndarray, np.ndarray, np.ndarray]) -> None:
+    def __setstate__(self, replaced: tuple[np.ndarray, np.ndarray]) -> None:
         self.put(*replaced)
 
 
@@ -125,9 +118,7 @@ def delete_unwanted() -> None:
                 path.unlink()
 
 
-def _laid_out(ranking: np.ndarray, probability: np.ndarray, room: int) -> list[np.ndarray]:
-    rows, tags = ranking.shape
-    wide = np.empty((2, rows, room), np.float32)
-    wide[0, :, :tags], wide[0, :, tags:] = ranking, -np.inf
-    wide[1, :, :tags], wide[1, :, tags:] = probability, 0
-    return [*wide, marked_best(wide[0], PLACES).astype(np.int32)]
+def _laid_out(probability: np.ndarray, room: int) -> list[np.ndarray]:
+    wide = np.zeros((len(probability), room), np.float32)
+    wide[:, : probability.shape[1]] = probability
+    return [wide, marked_best(wide, PLACES).astype(np.int32)]

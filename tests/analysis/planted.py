@@ -47,7 +47,7 @@ def noisy_logits(labels, seed=0, skill=2.5):
 def predictions_from(logits, labels):
     thresholds, ready = np.full(len(labels.tags), 0.5), np.ones(len(logits), bool)
     probability = 1 / (1 + np.exp(-logits))
-    return Predictions("noise", list(labels.tags), logits, probability, thresholds, ready)
+    return Predictions("noise", list(labels.tags), probability, thresholds, ready)
 
 
 def save_logits(file, dataset, logits):

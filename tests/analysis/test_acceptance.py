@@ -12,7 +12,7 @@ def test_the_expected_precision_is_what_an_overconfident_model_really_achieves()
     truth = random.random((2000, 3)) < scores * 0.7
     labels = Labels.unlabelled(2000, ["a", "b", "c"])
     labels.states[:1000], labels.complete[:1000] = truth[:1000], True
-    predictions = Predictions("", labels.tags, scores, scores, np.zeros(3), np.ones(2000, bool))
+    predictions = Predictions("", labels.tags, scores, np.zeros(3), np.ones(2000, bool))
     acceptance = Acceptance(labels, predictions, np.arange(1800))
 
     taken = np.zeros((2000, 3), bool)

@@ -47,8 +47,10 @@ def appearance(world):
 def test_the_default_is_the_top_5_on_the_test_split(labels, predictions):
     evaluation = evaluate(labels, predictions)
     test = labels.splits == Split.TEST
-    fifth = np.sort(predictions.ranking[test])[:, -5:-4]
-    expected = f1_score(labels.states[test], predictions.ranking[test] >= fifth, average="micro")
+    fifth = np.sort(predictions.probability[test])[:, -5:-4]
+    expected = f1_score(
+        labels.states[test], predictions.probability[test] >= fifth, average="micro"
+    )
     assert evaluation.scores.micro_f1 == pytest.approx(expected)
     assert "the top 5 on the test split (300 images" in evaluation.description
 

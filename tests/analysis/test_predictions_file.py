@@ -203,7 +203,7 @@ def test_any_file_gives_probabilities_or_a_plain_refusal(tmp_path_factory, rows,
             assert "\n" not in str(error)
         else:
             assert ((predictions.probability >= 0) & (predictions.probability <= 1)).all()
-            assert not np.isnan(predictions.ranking).any()
+            assert not np.isnan(predictions.probability).any()
 
 
 def test_one_stray_score_does_not_turn_probabilities_into_logits(tmp_path):

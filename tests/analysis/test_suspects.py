@@ -31,7 +31,7 @@ def made_up(images, tags=24, noise=1.5, held_out=True):
     names = [f"{row}.jpg" for row in range(images)]
     dataset = Dataset(Path(), names, Imported(labels.copy()), labels, Path("none"))
     ready, thresholds = np.ones(images, bool), np.full(tags, 0.5)
-    predictions = Predictions("made up", labels.tags, scores, scores, thresholds, ready, held_out)
+    predictions = Predictions("made up", labels.tags, scores, thresholds, ready, held_out)
     return dataset, predictions, flipped
 
 

@@ -85,18 +85,18 @@ def faults(dataset, features):
         swaps, groups, false_spots = 0, np.zeros(2, int), 0
         for trial in range(TRIALS):
             pair = random.choice(np.flatnonzero(scored.support >= len(scored.rows) / 100), 2, False)
-            swapped = real.ranking.copy()
+            swapped = real.probability.copy()
             swapped[:, pair] = swapped[:, pair[::-1]]
-            confusions = find_confusions(evaluate(replace(real, ranking=swapped)))
+            confusions = find_confusions(evaluate(replace(real, probability=swapped)))
             swaps += {confusions.missed[0], confusions.given[0]} == set(pair)
 
             nearest = np.argsort(-points @ points[random.integers(len(points))])[
                 : len(points) // 20
             ]
             for kind, group in enumerate((np.flatnonzero(clusters == trial), nearest)):
-                degraded = real.ranking.copy()
+                degraded = real.probability.copy()
                 degraded[group] = random.random(degraded[group].shape)
-                spots = find_weak_spots(evaluate(replace(real, ranking=degraded)), appearance)
+                spots = find_weak_spots(evaluate(replace(real, probability=degraded)), appearance)
                 groups[kind] += bool(spots) and np.isin(spots[0].rows, group).mean() >= 0.5
 
             noise = predictions_from(noisy_logits(labels, trial), labels)

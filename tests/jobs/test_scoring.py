@@ -23,7 +23,9 @@ def test_in_a_large_dataset_the_images_in_sight_are_refreshed_first(pristine_dem
     shown = shown.patched(patch.rows, patch.predictions)
     assert np.flatnonzero((shown.probability != before).any(axis=1)).tolist() == in_sight.tolist()
     settled = scoring.settle(workbench, SILENT, recipe, None).predictions
-    np.testing.assert_allclose(shown.ranking[in_sight], settled.ranking[in_sight], atol=1e-6)
+    np.testing.assert_allclose(
+        shown.probability[in_sight], settled.probability[in_sight], atol=1e-6
+    )
     assert (settled.probability != before).any(axis=1).all()
     assert not workbench.model(recipe, SILENT).refit_due
     assert np.array_equal(workbench.model(recipe, SILENT).tagger.Y_[row], part.states)

@@ -27,10 +27,11 @@ def label(world, row, tag):
 @pytest.mark.parametrize("method", ["mbrm", "hyperplane-tree", "two-level"])
 def test_a_new_example_teaches_its_look_alike_but_not_itself(world, method):
     model = world.fit(method)
-    before = model.predict().ranking.copy()
+    before = model.scores(everyone := np.arange(len(world.truth)))
     tag = before[120].argmin()
     label(world, 120, tag)
-    after = model.update(world.labels).ranking
+    assert model.follow(world.labels)
+    after = model.scores(everyone)
     assert after[121, tag] > before[121, tag] + 0.02
     np.testing.assert_allclose(after[120], before[120], atol=1e-3)
 
@@ -60,7 +61,7 @@ class Impatient(Progress):
         self.waiting, self.shown = set(rows), {}
 
     def partial(self, patch):
-        self.shown |= dict(zip(patch.rows.tolist(), patch.predictions.ranking, strict=True))
+        self.shown |= dict(zip(patch.rows.tolist(), patch.predictions.probability, strict=True))
         if self.waiting <= set(self.shown):
             raise Cancelled
 
@@ -75,7 +76,8 @@ def test_a_slow_method_streams_the_images_in_sight_first_and_resumes(world, monk
         with pytest.raises(Cancelled):
             model.predict(watcher := Impatient(in_sight), np.array(in_sight))
         for row in in_sight:
-            np.testing.assert_allclose(watcher.shown[row], expected.ranking[row], atol=1e-5)
+            # The calibration improves as more is scored, but the order is the image's own.
+            assert np.argsort(-watcher.shown[row]).tolist() == expected.ranked(row).tolist()
     assert len(scored) < 45
     np.testing.assert_allclose(model.predict().probability, expected.probability, atol=1e-3)
     assert len(scored) == 130

@@ -7,7 +7,6 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from annotator_gui.dataset.labels import UNKNOWN
 from annotator_gui.taggers.best import best_columns
 from annotator_gui.taggers.calibration import Calibration, learn_thresholds
-from annotator_gui.taggers.predictions import Predictions
 from annotator_gui.taggers.ridge.confidence import ProbabilityCurve
 
 
@@ -61,16 +60,3 @@ def test_a_common_tag_has_its_own_threshold_and_a_rare_one_does_not():
 def test_the_quick_top_is_that_of_a_stable_sort(scores, count):
     expected = np.argsort(-scores, axis=1, kind="stable")[:, :count]
     np.testing.assert_array_equal(best_columns(scores, count), expected)
-
-
-def test_only_a_tag_that_displaced_a_likelier_and_commoner_one_is_lifted():
-    probability = np.array([[0.9, 0.8, 0.7, 0.2, 0.2, 0.3]], np.float32)
-    ranking = probability + np.array([1, 1, 1, 1, 1, 0])
-    frequency = np.array([0.01, 0.5, 0.5, 0.01, 0.5, 0.1])
-    arrays = (ranking, probability, np.full(6, 0.5), np.ones(1, bool))
-    predictions = Predictions("test", list("abcdef"), *arrays, frequency=frequency)
-    assert np.flatnonzero(predictions.lifted(0)).tolist() == [3]
-    moved = predictions.for_tags(["new", *"fedcba"])
-    assert np.flatnonzero(moved.lifted(0)).tolist() == [3]
-    assert not moved.chosen(None)[0, 0]
-    assert not moved.chosen(7)[0, 0]

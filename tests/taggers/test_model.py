@@ -35,11 +35,19 @@ def test_a_test_image_is_held_out_with_its_copy_in_training(method):
     world.copy_image(0, 59)
     world.labels.splits[59] = Split.TEST
     model = world.fit(method)
-    before = model.predict()
+    before = model.scores(np.arange(60))
     world.labels.states[0] ^= 1
-    after = model.update(world.labels)
-    np.testing.assert_allclose(after.ranking[[0, 59]], before.ranking[[0, 59]], atol=1e-4)
-    assert not np.allclose(after.ranking, before.ranking, atol=1e-3)
+    assert model.follow(world.labels)
+    after = model.scores(np.arange(60))
+    np.testing.assert_allclose(after[[0, 59]], before[[0, 59]], atol=1e-4)
+    assert not np.allclose(after, before, atol=1e-3)
+
+
+@every_method
+def test_the_top_five_are_the_five_likeliest(method):
+    predictions = World(200, 30, np.geomspace(0.5, 0.01, 30)).fit(method).predict()
+    fifth = np.sort(predictions.probability, axis=1)[:, -5]
+    assert np.array_equal(predictions.probability[np.arange(200), predictions.top()[:, 4]], fifth)
 
 
 @every_method

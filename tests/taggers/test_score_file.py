@@ -23,9 +23,9 @@ def own_cache(tmp_path, monkeypatch):
 def made_up(images=IMAGES, tags=TAGS, seed=0):
     random = np.random.default_rng(seed)
     probability = random.random((images, len(tags)), np.float32)
-    ranking = np.where(random.random(probability.shape) < 0.03, probability, -np.inf)
+    probability[random.random(probability.shape) > 0.03] = 0
     thresholds, ready = np.full(len(tags), 0.9), np.arange(images) != 1
-    return Predictions("made up", tags, ranking, probability, thresholds, ready)
+    return Predictions("made up", tags, probability, thresholds, ready)
 
 
 def sent(predictions, most_bytes=50_000):
@@ -34,15 +34,15 @@ def sent(predictions, most_bytes=50_000):
     return pickle.loads(message)
 
 
-def check(predictions, ranking):
+def check(predictions, probability):
     """Against a plain sort, in the rows that are ready."""
     ready = predictions.ready
-    assert np.array_equal(predictions.ranking[ready], ranking[ready])
-    order = np.argsort(-ranking, axis=1, kind="stable")[:, :5]
+    assert np.array_equal(predictions.probability[ready], probability[ready])
+    order = np.argsort(-probability, axis=1, kind="stable")[:, :5]
     assert np.array_equal(predictions.top()[ready], order[ready])
-    mask = np.zeros(ranking.shape, bool)
+    mask = np.zeros(probability.shape, bool)
     np.put_along_axis(mask, order, True, axis=1)
-    mask &= (ranking > -np.inf) & ready[:, None]
+    mask &= (probability > 0) & ready[:, None]
     assert np.array_equal(predictions.chosen(5), mask)
     columns = np.array([7, 3, 7])
     assert np.array_equal(predictions.chosen(5, slice(5, 90), columns), mask[5:90, columns])
@@ -51,10 +51,9 @@ def check(predictions, ranking):
 def test_large_predictions_are_sent_as_the_name_of_a_file():
     original = made_up()
     arrived = sent(sent(original))
-    check(arrived, original.ranking)
-    assert np.array_equal(arrived.probability, original.probability)
+    check(arrived, original.probability)
     assert len(list(score_file.folder().iterdir())) == 1
-    check(replace(arrived, ranking=original.probability), original.probability)
+    check(replace(arrived, probability=1 - original.probability), 1 - original.probability)
 
 
 def test_a_patch_travels_along_but_reaches_no_other_holder_of_the_file():
@@ -63,11 +62,11 @@ def test_a_patch_travels_along_but_reaches_no_other_holder_of_the_file():
     other_window, kept = sent(shown), shown.snapshot()
     patched = shown.patched(rows, part)
     assert patched.probability is shown.probability
-    expected = original.ranking.copy()
-    expected[rows] = part.ranking
+    expected = original.probability.copy()
+    expected[rows] = part.probability
     check(sent(patched), expected)
-    check(other_window, original.ranking)
-    check(kept, original.ranking)
+    check(other_window, original.probability)
+    check(kept, original.probability)
 
 
 def test_they_outlive_the_cache():
@@ -75,8 +74,8 @@ def test_they_outlive_the_cache():
     shown = sent(original)
     saved = pickle.dumps(shown)
     clear_cache()
-    check(pickle.loads(saved), original.ranking)
-    check(sent(shown), original.ranking)
+    check(pickle.loads(saved), original.probability)
+    check(sent(shown), original.probability)
     assert sent(shown).file.path == sent(shown).file.path
 
 
@@ -98,10 +97,13 @@ def test_no_scores_cost_nothing_to_send_or_to_patch():
 def test_the_vocabulary_changes_without_a_copy():
     original = made_up()
     shown = sent(original)
-    part = replace(made_up(1, [*TAGS, "new"]), ranking=np.arange(201.0)[None])
+    part = replace(made_up(1, [*TAGS, "new"]), probability=np.arange(201.0)[None])
     wider = shown.following([*TAGS, "new"]).patched(np.array([0]), part)
     assert wider.top()[0, 0] == 200
-    expected = np.pad(original.ranking, ((0, 0), (0, 1)), constant_values=-np.inf)
+    expected = np.pad(
+        original.probability,
+        ((0, 0), (0, 1)),
+    )
     expected[0, :200] = np.arange(200)
     undone = wider.following(TAGS)
     check(undone, expected[:, :200])
@@ -109,6 +111,6 @@ def test_the_vocabulary_changes_without_a_copy():
     another = undone.following([*TAGS, "another"])
     check(another, expected)  # nothing is left of the tag that had this column
     renamed = another.following(["first", *another.tags[1:]])
-    assert np.shares_memory(renamed.ranking, shown.ranking)
+    assert np.shares_memory(renamed.probability, shown.probability)
     assert not another.following(TAGS[1:]).ready.any()
     check(another.for_tags(TAGS[1:]), expected[:, 1:200])

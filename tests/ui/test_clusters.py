@@ -89,8 +89,8 @@ def test_both_lessons(demo_window, tmp_path):
     assert list(lesson.figure.lineages) == ["Gist"]
     assert "Generation 3" in lab.stage.worked.text()
     assert not state.document.dataset.project_file.exists()
-    ranking = state.document.predictions.ranking.copy()
+    ranking = state.document.predictions.probability.copy()
     click(lesson.every)
     settle(demo_window)
     assert len(lesson.figure.lineages) == len(lesson.figure.blocks)
-    assert not np.allclose(state.document.predictions.ranking, ranking)
+    assert not np.allclose(state.document.predictions.probability, ranking)

@@ -81,7 +81,9 @@ def test_labelling_by_keyboard(window, demo_folder):
 
     # The numbers hold still, whatever the model now thinks.
     settle(window)
-    document.set_predictions(replace(document.predictions, ranking=-document.predictions.ranking))
+    document.set_predictions(
+        replace(document.predictions, probability=1 - document.predictions.probability)
+    )
     press("9")
     assert [line.tag for line in inspector.top.lines] == offered
     assert labels.states[0, labels.tags.index(offered[8])] == NO

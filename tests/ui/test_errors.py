@@ -140,8 +140,8 @@ def test_from_a_predictions_file_to_its_faults_and_a_report(
     # The file's scores follow a renamed tag.
     state.document.edit(RenameTag("grass", "=lawn"), "Rename")
     rest(window)
-    lawn = state.document.predictions.ranking[:-1, labels.tags.index("=lawn")]
-    np.testing.assert_array_equal(lawn, logits[:-1, grass])
+    lawn = state.document.predictions.probability[:-1, labels.tags.index("=lawn")]
+    np.testing.assert_allclose(lawn, 1 / (1 + np.exp(-logits[:-1, grass])), rtol=1e-6)
 
     click(sheet.back)
     page.search.clear()

@@ -112,7 +112,7 @@ def test_switching_method_cancelling_and_losing_the_worker(demo_window):
     click(window.banner.buttons[0])
     wait_until(lambda: state.modelling.active and state.modelling.active.method == "mbrm")
     assert window.top_bar.model.text() == "mbrm on regions"
-    before = state.document.predictions.ranking
+    before = state.document.predictions.probability
 
     settle(window)
     psutil.Process(state.jobs.workers[Lane.SCORES].pid).kill()
@@ -124,7 +124,7 @@ def test_switching_method_cancelling_and_losing_the_worker(demo_window):
     click(dialog.presets["paper"])
     click(dialog.apply)
     wait_until(lambda: state.modelling.active and state.modelling.active.settings)
-    assert not np.allclose(state.document.predictions.ranking, before)
+    assert not np.allclose(state.document.predictions.probability, before)
 
 
 def test_reopening_shows_the_last_predictions_before_the_fit_ends(demo_window, demo_folder):

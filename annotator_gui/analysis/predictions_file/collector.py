@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from annotator_gui.analysis.predictions_file.fields import number, plain
+from annotator_gui.dataset.blocks import per_row
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.formats.files import UnreadableFile
 from annotator_gui.dataset.formats.names import ImageIndex, fold
@@ -20,8 +21,8 @@ ROUNDING = 1e-5
 STRAYS_PER_IMAGE = 0.2
 # The best logits of a list may all be positive, but never this large.
 LEAST_TOP_PERCENTAGE = 40
-# Past this logit, single precision would round different probabilities to the same one.
-SATURATION = 12
+# Past these logits, single precision would round different probabilities to the same one.
+SATURATION, UNDERFLOW = 12, -80
 NAMES_SHOWN = 5
 UNMATCHED = -1
 
@@ -109,16 +110,33 @@ class Collector:
         probability, scale = self._as_probability(scores)
         if scale == "tag lists":  # a 0 is no candidate for a spare place in the top 5
             given &= scores > 0
-        ranking = scores if self._ranks is None else -self._ranks
+        # A probability of 0 would mean that the tag has no score.
+        probability = np.where(given, probability.clip(np.finfo(probability.dtype).tiny), 0)
         return Predictions(
             source=f"{self._file_name} ({scale})",
             tags=list(self._dataset.labels.tags),
-            ranking=np.where(given, ranking, -np.inf),
-            probability=np.where(given, probability, 0),
+            probability=probability,
             thresholds=np.full(len(self._dataset.labels.tags), THRESHOLD, np.float32),
             ready=self._ready,
             held_out=False,
+            listed=self._listed(probability),
         )
+
+    def _listed(self, probability: np.ndarray) -> np.ndarray | None:
+        """Each image's tags by the file's ranks, unless its scores give the same order."""
+        if (ranks := self._ranks) is None:
+            return None
+        places = np.count_nonzero(probability, axis=1).max()
+
+        def by_rank(rows: slice) -> np.ndarray:
+            order = np.lexsort((-probability[rows], ranks[rows]))[:, :places]
+            scored = np.take_along_axis(probability[rows], order, axis=1) > 0
+            return np.where(scored, order, -1).astype(np.int32)
+
+        listed = per_row(probability.shape, by_rank)
+        scores = np.take_along_axis(probability, listed, axis=1)
+        falling = (scores[:, 1:] < scores[:, :-1]) | (listed[:, 1:] < 0)
+        return None if falling.all() else listed
 
     def _as_probability(self, scores: np.ndarray) -> tuple[np.ndarray, str]:
         """With the word for how the file's numbers were understood."""
@@ -134,7 +152,11 @@ class Collector:
                 return scores.clip(0, 1), "probabilities"
             if np.nanmin(scores) >= 0 and LEAST_TOP_PERCENTAGE <= high <= 100:
                 return scores / 100, "percentages"
-        logits = scores.astype(np.float64) if high > SATURATION else scores
+        logits = (
+            scores.astype(np.float64)
+            if high > SATURATION or np.nanmin(scores) < UNDERFLOW
+            else scores
+        )
         with np.errstate(over="ignore"):
             return 1 / (1 + np.exp(-logits)), "logits"
 

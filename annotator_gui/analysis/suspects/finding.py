@@ -42,8 +42,8 @@ def find_suspects(
     predictions = predictions.for_tags(labels.tags)
     answers = labels.answers()
     answers[~predictions.ready] = UNKNOWN
-    best = predictions.ranking.max(axis=0, initial=-np.inf, where=predictions.ready[:, None])
-    answers[:, best == -np.inf] = UNKNOWN  # the model lacks these tags
+    best = predictions.probability.max(axis=0, initial=0, where=predictions.ready[:, None])
+    answers[:, best == 0] = UNKNOWN  # the model lacks these tags
     rows = np.flatnonzero(answers.max(axis=1, initial=UNKNOWN) != UNKNOWN)
     answers, probability = answers[rows], np.asarray(predictions.probability)[rows]
     teaching = (labels.may_train() & labels.complete)[rows]

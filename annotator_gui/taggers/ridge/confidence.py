@@ -1,4 +1,4 @@
-"""From the regression's scores to probabilities, and from those to each image's top tags."""
+"""From the regression's scores to probabilities."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -8,7 +8,6 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from annotator_gui.dataset.labels import NO, UNKNOWN, YES
-from annotator_gui.taggers.best import TOP, best_columns
 
 # The log-odds are a sum of rising steps asinh((score − centre) / width). The first and the last
 # together are close to the logit, which leaves a score as it is until answers say otherwise.
@@ -17,11 +16,6 @@ USUAL_WEIGHTS = np.array([1.0, 0.0, 1.0, -2.7])  # the last is the intercept
 WEIGHT_SPREADS = np.array([0.4, 0.4, 0.4, 1.5])
 LEAST_WEIGHTS = (0.01, 0.0, 0.0, None)
 LEVELS = 64  # a step of the finest kind is cut into so many, to pool like scores
-
-BAR = 0.35  # the probability from which naming a common tag does its precision more good than harm
-RARE = 0.5  # a tag this frequent, relative to the mean, has half that bar
-BOOST, BOOST_LIMIT = 0.55, 0.08
-PLAUSIBLE = 0.2  # no tag takes the place of one five times as likely, whatever F1 would gain
 
 
 @dataclass(frozen=True)
@@ -57,19 +51,3 @@ class ProbabilityCurve:
         for weight, (centre, width) in zip(weights, STEPS, strict=True):
             against -= weight * np.arcsinh((scores - centre) / width)
         return 1 / (1 + np.exp(against))
-
-
-def rank(probability: np.ndarray, frequency: np.ndarray, top: int = TOP) -> np.ndarray:
-    """Each image's probabilities, plus 1 for the `top` tags that are most worth naming.
-
-    Precision and recall are averaged over tags. Naming a tag adds its probability to that tag's
-    hits and one to its guesses, and both matter the more, the rarer it is. So the worth of a
-    guess is its probability less a bar, and is greater for a rare tag.
-    """
-    relative = (frequency / frequency.mean()).astype(np.float32)
-    worth = (probability - BAR * relative / (relative + RARE)) * (relative + BOOST_LIMIT) ** -BOOST
-    last = -min(top, probability.shape[1])
-    np.putmask(worth, probability < PLAUSIBLE * np.partition(probability, last)[:, [last]], -np.inf)
-    ranking = probability.copy()
-    ranking[np.arange(len(ranking))[:, None], best_columns(worth, top)] += 1
-    return ranking

@@ -50,7 +50,7 @@ class LiveScoring:
         rows = subsample(np.flatnonzero(answers.max(axis=1) != UNKNOWN), THRESHOLD_IMAGES)
         points, places = np.unique(tagger.point_of_[rows], return_inverse=True)
         evidence = tagger.evidence(points)[places]
-        self._thresholds = learn_thresholds(self._confidence(rows)[0], evidence)
+        self._thresholds = learn_thresholds(self._probability(rows), evidence)
         self._answered = (answers != UNKNOWN).sum(axis=0, dtype=np.int32)
         self._changed = np.zeros(len(tags), int)
         self._fitted_tags = len(tags)
@@ -97,24 +97,21 @@ class LiveScoring:
     def predict_rows(
         self, blank: Predictions, rows: np.ndarray, progress: Progress = SILENT
     ) -> Predictions:
-        def scores_of(block: slice) -> tuple[np.ndarray, np.ndarray]:
+        def scores_of(block: slice) -> np.ndarray:
             progress.advance(len(rows[block]))
-            return self._confidence(rows[block])[::-1]
+            return self._probability(rows[block])
 
         progress.stage("Predicting tags", len(rows))
-        return replace(
-            blank,
-            thresholds=self._thresholds,
-            ready=self._readable[rows],
-            frequency=self._tagger.frequency_,
-        ).filled(scores_of)
+        return replace(blank, thresholds=self._thresholds, ready=self._readable[rows]).filled(
+            scores_of
+        )
 
-    def _confidence(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        shape = (len(rows), len(self._tagger.frequency_))
-        probability, ranking = np.empty(shape, np.float32), np.empty(shape, np.float32)
-        for block in row_blocks(*shape) if len(rows) else ():
-            scores = self._tagger.held_out_scores(rows[block])
-            probability[block], ranking[block] = self._tagger.confidence(scores)
-        unreadable = ~self._readable[rows]
-        probability[unreadable], ranking[unreadable] = 0, -np.inf
-        return probability, ranking
+    def scores(self, rows: np.ndarray) -> np.ndarray:
+        return self._tagger.held_out_scores(rows)
+
+    def _probability(self, rows: np.ndarray) -> np.ndarray:
+        probability = np.empty((len(rows), len(self._tagger.tags_)), np.float32)
+        for block in row_blocks(*probability.shape) if len(rows) else ():
+            probability[block] = self._tagger.curve_(self.scores(rows[block]))
+        probability[~self._readable[rows]] = 0
+        return probability

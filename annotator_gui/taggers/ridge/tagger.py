@@ -17,7 +17,7 @@ from annotator_gui.taggers.calibration import sampled_rows
 from annotator_gui.taggers.growing import extended, selected, with_room
 from annotator_gui.taggers.presumption import Listing, Presumption
 from annotator_gui.taggers.ridge import selection
-from annotator_gui.taggers.ridge.confidence import ProbabilityCurve, rank
+from annotator_gui.taggers.ridge.confidence import ProbabilityCurve
 from annotator_gui.taggers.ridge.explanation import Push, RidgeExplanation
 from annotator_gui.taggers.ridge.factors import Space, unexplained_variance
 from annotator_gui.taggers.ridge.kernel import Kernel
@@ -108,13 +108,13 @@ class Ridge(Tagger):
         )
         answers = self._presumed(answers, every, np.arange(len(answers)))
         taught = answers.max(axis=0, initial=UNKNOWN) != UNKNOWN
-        self._usual = subsample(np.flatnonzero(may_train), SAMPLE)
-        self.sphere_ = Sphere(self.X_[self.first_[self._usual]], self.layout_)
+        usual = subsample(np.flatnonzero(may_train), SAMPLE)
+        self.sphere_ = Sphere(self.X_[self.first_[usual]], self.layout_)
         vectors = self.sphere_(self.X_[self.first_] if len(self._copies) else self.X_)
-        sample = vectors[self._usual]
+        sample = vectors[usual]
         self.names_ = None
         if self.names and self.tags_ and (columns := text_columns(self.layout_)):
-            unlabelled = round(1 - float(labelled[self._usual].mean()), 2)
+            unlabelled = round(1 - float(labelled[usual].mean()), 2)
             self.names_ = NamePrior(self.tags_, columns, sample, unlabelled, progress)
             self.names_.weigh(vectors, answers == YES)
 
@@ -138,8 +138,6 @@ class Ridge(Tagger):
         points = sampled_rows(np.flatnonzero(labelled), len(answers))
         scores = self.regressions_.held_out(points)
         self.curve_ = ProbabilityCurve.learn(scores, self.evidence(points))
-        # Expected rather than counted, so that it also serves a tag without examples.
-        self.frequency_ = self.curve_(self.regressions_.held_out(self._usual)).mean(axis=0)
 
     def prior(self, vectors: np.ndarray, tags: np.ndarray | slice = ALL) -> np.ndarray:
         """Scores (tags, vectors) from the names alone, for vectors on the sphere."""
@@ -162,14 +160,6 @@ class Ridge(Tagger):
     def held_out_scores(self, positions: np.ndarray | None = None) -> np.ndarray:
         points = self.point_of_ if positions is None else self.point_of_[positions]
         return self.regressions_.held_out(points)
-
-    def confidence(self, scores: np.ndarray, top: int = TOP) -> tuple[np.ndarray, np.ndarray]:
-        """The probabilities of scores (images, tags), and a ranking that puts the top first."""
-        probability = self.curve_(scores)
-        return probability, rank(probability, self.frequency_, top)
-
-    def predict(self, X: np.ndarray, top: int = TOP) -> np.ndarray:
-        return (self.confidence(self.decision_function(X), top)[1] >= 1).astype(np.int8)
 
     def relabel(self, positions: np.ndarray, Y: np.ndarray, progress: Progress = SILENT) -> None:
         points = np.unique(self.point_of_[positions])
@@ -194,7 +184,6 @@ class Ridge(Tagger):
         self.Y_ = extended(self.Y_, np.full((len(self.Y_), len(tags)), UNKNOWN, np.int8), 1)
         self._presumed.add_tags(len(tags))
         prior = self.prior(self.space_.points, slice(-len(tags), None))
-        self.frequency_ = np.append(self.frequency_, self.curve_(prior[:, self._usual]).mean(1))
         self.regressions_.add_tags(prior)
 
     def keep_tags(self, tags: np.ndarray) -> None:
@@ -202,7 +191,7 @@ class Ridge(Tagger):
         if self.names_:
             self.names_.keep(tags)
         self.tags_ = [self.tags_[tag] for tag in tags]
-        self.Y_, self.frequency_ = selected(self.Y_, tags, 1), self.frequency_[tags]
+        self.Y_ = selected(self.Y_, tags, 1)
         self._presumed.keep_tags(tags)
         self.regressions_.keep_tags(tags)
 
@@ -214,8 +203,8 @@ class Ridge(Tagger):
             point, scores = None, self.decision_function(x[None])
         else:
             point, scores = self.point_of_[position], self.held_out_scores(np.array([position]))
-        probability, ranking = self.confidence(scores)
-        top = best_columns(ranking, TOP)[0]
+        probability = self.curve_(scores)
+        top = best_columns(probability, TOP)[0]
         tag = int(top[0]) if tag is None else tag
         vector = self.sphere_(x[None])
         weights = self.regressions_.weights(tag, self.space_.kernel.place(vector)[0], point)

@@ -105,9 +105,8 @@ def _best_tags(evaluation: Evaluation, row: int) -> list[tuple[str, Verdict]]:
     """The top 5 in order, and any more that were given. Those not given are marked as such."""
     found = evaluation.outcomes_on(row)
     chosen = found.chosen
-    ranking = evaluation.predictions.ranking[row]
-    order = np.argsort(-ranking, kind="stable")
-    listed = order[chosen[order] | ((np.arange(len(order)) < TOP) & (ranking[order] > -np.inf))]
+    order = evaluation.predictions.ranked(row)
+    listed = order[chosen[order] | (np.arange(len(order)) < TOP)]
 
     def verdict(column: int) -> Verdict:
         if found.yes[column]:

@@ -66,22 +66,21 @@ def suggestion_lines(checklist: Checklist, top: int | None) -> list[Line]:
     if (scores := checklist.scores) is None:
         return []
     labels, row, ticked = checklist.labels, checklist.row, checklist.ticked()
-    chosen, lifted = scores.chosen(top)[0], scores.lifted(0)
+    chosen = scores.chosen(top)[0]
     lines = []
     for rank, column in enumerate(checklist.numbered(), 1):
         is_marked = chosen[column] or labels.states[row, column] == YES
         verdict = verdict_on(labels, row, column, bool(chosen[column])) if is_marked else None
-        probability, is_lifted = float(scores.probability[0, column]), bool(lifted[column])
+        probability = float(scores.probability[0, column])
         tips = [
             MEANINGS[verdict] if verdict else "not predicted",
             _reason(scores, top, column, rank),
-            *["↑ In the top 5 in place of a likelier tag, for being rare."] * is_lifted,
             f"{rank} {'unticks' if column in ticked else 'ticks'} it.",
         ]
         lines.append(
             Line(
                 *(labels.tags[column], column, verdict),
-                remark=f"{'↑' * is_lifted}{probability:.2f}",
+                remark=f"{probability:.2f}",
                 bar=probability,
                 key=str(rank),
                 ticked=column in ticked,
@@ -96,7 +95,5 @@ def _reason(scores: Predictions, top: int | None, column: int, rank: int) -> str
     """Why a tag counts as predicted or not, with the window's switch where it is."""
     probability, threshold = scores.probability[0, column], scores.thresholds[column]
     if top is not None:
-        displaced = rank > TOP and (scores.probability[0, scores.lifted(0)] < probability).any()
-        why = ", after rarer tags (↑) that score less" * bool(displaced)
-        return f"It ranks #{rank}{why}. The switch compares the top {top}."
+        return f"It ranks #{rank}. The switch compares the top {top}."
     return f"It scores {probability:.2f}, and is suggested from {threshold:.2f}."

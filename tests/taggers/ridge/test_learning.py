@@ -7,7 +7,6 @@ from sklearn.metrics import average_precision_score
 from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Labels
 from annotator_gui.features.extractor import Block
 from annotator_gui.features.sphere import Sphere
-from annotator_gui.taggers.ridge.confidence import rank
 from annotator_gui.taggers.ridge.tagger import Ridge
 from tests.taggers.ridge.worlds import World
 
@@ -131,10 +130,3 @@ def test_blocks_have_an_equal_say_whatever_their_scale():
     layout = (Block("a", 4, "histogram"), Block("b", 4), Block("c", 4, "embedding"))
     points = Sphere(X, layout)(X)
     np.testing.assert_allclose(np.square(points).reshape(20, 3, 4).sum(axis=2), 1 / 3, rtol=1e-4)
-
-
-def test_a_rare_tag_may_displace_a_likelier_one_but_not_a_far_likelier_one():
-    frequency = np.array([0.2, 0.2, 0.001])
-    probability = np.array([[0.9, 0.4, 0.3], [0.9, 0.3, 0.05]], np.float32)
-    order = np.argsort(-rank(probability, frequency, top=2), axis=1)
-    assert order.tolist() == [[0, 2, 1], [0, 1, 2]]
