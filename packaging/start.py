@@ -38,8 +38,9 @@ LIBRARIES = {
     "libxcb-sync.so.1": ("libxcb-sync1", "libxcb", "libxcb"),
     "libxcb-xfixes.so.0": ("libxcb-xfixes0", "libxcb", "libxcb"),
 }
-# The tests and the build launch the app once on a virtual screen.
+# The tests and the build launch the app once on a virtual screen, and watch its system calls.
 TEST_PROGRAMS = {
+    "strace": ("strace", "strace", "strace"),
     "xvfb-run": ("xvfb", "xorg-x11-server-Xvfb", "xorg-server-xvfb"),
     "xauth": ("xauth", "xorg-x11-xauth", "xorg-xauth"),
 }
@@ -70,7 +71,7 @@ def install_system_packages(programs: dict[str, tuple[str, ...]]) -> None:
     names = " ".join(dict.fromkeys(packages[choice] for packages in missing.values()))
     commands = ["apt-get update"] * (choice == 0) + [f"{INSTALLERS[choice]} {names}"]
     by_hand = " && ".join(f"sudo {command}" for command in commands)
-    print(f"Qt needs some system packages: {by_hand}", flush=True)
+    print(f"Some system packages are needed: {by_hand}", flush=True)
     # sudo may ask for a password only where somebody is there to type it.
     sudo = [] if os.geteuid() == 0 else ["sudo"] if sys.stdin.isatty() else ["sudo", "-n"]
     if sudo and not shutil.which("sudo"):

@@ -20,9 +20,12 @@ from annotator_gui.features.encoders.transformer import Tensors
 from annotator_gui.features.encoders.weights import WEIGHTS
 from annotator_gui.locations import cache_folder, replacing
 from annotator_gui.progress import SILENT, Progress
+from annotator_gui.telemetry import turn_off_telemetry
 
 if TYPE_CHECKING:
     from annotator_gui.features.encoders.graph import Graph
+
+turn_off_telemetry()
 
 Feed = dict[str, np.ndarray]
 

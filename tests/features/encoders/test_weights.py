@@ -1,9 +1,13 @@
 """Downloads, against a hub that the test serves itself, and weights from a folder."""
 
 import hashlib
+import os
+import select
+import socket
 import threading
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from socketserver import BaseRequestHandler, ThreadingTCPServer
 
 import numpy as np
 import pytest
@@ -23,7 +27,7 @@ CHECKPOINT = replace(
 
 class Hub(BaseHTTPRequestHandler):
     def do_HEAD(self):
-        self.server.requests += 1
+        self.server.requests.append((self.path, str(self.headers)))
         if self.server.status:
             self.send_response(self.server.status)
             self.send_header("X-Repo-Commit", CHECKPOINT.revision)
@@ -40,6 +44,22 @@ class Hub(BaseHTTPRequestHandler):
         pass
 
 
+class Socks5(BaseRequestHandler):
+    """Relays to the test's hub, whatever it is asked for."""
+
+    def handle(self):
+        client = self.request
+        client.recv(100)
+        client.sendall(self.server.greeting)
+        if not client.recv(100):
+            return
+        client.sendall(b"\5\0\0\1" + bytes(6))
+        with socket.create_connection(self.server.hub) as hub:
+            while data := (source := select.select([client, hub], [], [])[0][0]).recv(1 << 16):
+                self.server.relayed += len(data)
+                (hub if source is client else client).sendall(data)
+
+
 class Counted(Progress):
     done = 0
 
@@ -53,36 +73,73 @@ class Counted(Progress):
 @pytest.fixture
 def hub(tmp_path, monkeypatch):
     # Imported late, because it reads the variables that keep tests from the user's own cache.
-    from huggingface_hub import constants
+    from huggingface_hub import close_session, constants
 
     server = HTTPServer(("127.0.0.1", 0), Hub)
-    server.status, server.body, server.requests = 200, CONTENT, 0
+    server.status, server.body, server.requests = 200, CONTENT, []
     address = f"http://127.0.0.1:{server.server_port}"
     template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, address)
     monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
     monkeypatch.setattr(constants, "ENDPOINT", address)
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
-    monkeypatch.setattr(constants, "HF_HUB_DISABLE_TELEMETRY", True)
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr(constants, "HF_HUB_DISABLE_TELEMETRY", False)
+    monkeypatch.setattr(constants, "HF_HUB_DISABLE_XET", False)
+    monkeypatch.setattr(constants, "AGENT_HARNESSES_PATH", str(tmp_path / "list"), raising=False)
+    for variable in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(variable)
+    close_session()  # which has read the proxies
     monkeypatch.setattr("time.sleep", lambda _: None)
     thread = threading.Thread(target=server.serve_forever, args=[0.01])
     thread.start()
     yield server
+    close_session()
     server.shutdown()
     server.server_close()
     thread.join()
 
 
 def test_it_downloads_once_with_progress(hub):
-    assert weights.find(CHECKPOINT) is None and hub.requests == 0
+    assert weights.find(CHECKPOINT) is None and not hub.requests
     progress = Counted()
     folder = catalog.fetch(CHECKPOINT, progress)
     assert (folder / weights.WEIGHTS).read_bytes() == CONTENT
     assert progress.done == progress.total == 3
-    hub.requests = 0
+    hub.requests.clear()
     assert catalog.fetch(CHECKPOINT) == weights.find(CHECKPOINT) == folder
-    assert hub.requests == 0
+    assert not hub.requests
+
+
+def test_a_download_asks_for_the_file_alone_and_not_through_xet(hub):
+    catalog.fetch(CHECKPOINT)
+    assert all(path.endswith(weights.WEIGHTS) for path, _ in hub.requests)
+    assert not any("xet" in headers for _, headers in hub.requests)
+
+
+@pytest.fixture
+def proxy(hub):
+    with ThreadingTCPServer(("127.0.0.1", 0), Socks5) as server:
+        server.hub, server.daemon_threads, server.relayed = hub.server_address, True, 0
+        server.greeting = b"\5\0"
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        yield server
+        server.shutdown()
+
+
+def test_a_download_goes_through_a_socks_proxy(proxy, monkeypatch):
+    pytest.importorskip("socksio")
+    monkeypatch.setenv("ALL_PROXY", f"socks5://127.0.0.1:{proxy.server_address[1]}")
+    assert (catalog.fetch(CHECKPOINT) / weights.WEIGHTS).read_bytes() == CONTENT
+    assert proxy.relayed > len(CONTENT)
+
+
+@pytest.mark.parametrize("scheme", ["socks5", "socks4", "socks"])
+def test_a_proxy_that_cannot_be_used_is_named_in_one_line(proxy, monkeypatch, scheme):
+    proxy.greeting = b"nonsense"
+    monkeypatch.setenv("ALL_PROXY", f"{scheme}://me:secret@127.0.0.1:{proxy.server_address[1]}")
+    with pytest.raises(UserError, match="ALL_PROXY") as caught:
+        catalog.fetch(CHECKPOINT)
+    assert "\n" not in str(caught.value) and "secret" not in str(caught.value)
 
 
 @pytest.mark.parametrize(
