@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from numbers import Real
 from typing import Any, Literal, get_args
 
 import numpy as np
 
 from annotator_gui.analysis.verdicts import Verdict
+from annotator_gui.dataset.arguments import check_count, row_numbers, rows_array
 from annotator_gui.dataset.dataset import Dataset
+from annotator_gui.dataset.formats.splits import split_typed
 from annotator_gui.dataset.formats.wording import counted
 from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Labels, Split
 from annotator_gui.dataset.project import imported_labels
@@ -55,9 +58,20 @@ class Scope:
     top: int | None = TOP  # None: the suggested set
     threshold: float | None = None  # one probability for every tag, in place of `top`
     split: str | None = None  # a key of SPLITS; None: the test split where there is one
-    rows: np.ndarray | None = None  # only these images, such as a filter's
+    rows: np.ndarray | None = None  # only these images, such as a filter's: numbers or a mask
     most_used: int | None = None  # only this many tags
     imported: bool = False  # against the labels as they were before any edit: see `labels_in`
+
+    def __post_init__(self) -> None:
+        check_count("top", self.top)
+        check_count("most_used", self.most_used)
+        threshold = self.threshold
+        if threshold is not None and not (isinstance(threshold, Real) and 0 <= threshold <= 1):
+            raise UserError(f"`threshold` must be a number from 0 to 1, not {threshold!r}.")
+        if self.split is not None:
+            object.__setattr__(self, "split", split_typed(self.split, "all").word or "all")
+        if self.rows is not None:
+            object.__setattr__(self, "rows", rows_array(self.rows))
 
     @property
     def fixed_count(self) -> int | None:
@@ -228,8 +242,6 @@ def evaluate(
     holds of an `earlier` evaluation is not worked out again, which after an edit is nearly all.
     """
     scope = scope or Scope()
-    if scope.split is not None and scope.split not in SPLITS:
-        raise UserError(f"Unknown split '{scope.split}'. Choose from {', '.join(SPLITS)}.")
     predictions = predictions.for_tags(labels.tags)
     yes, no = answer_bits(labels)
     split = scope.split or _default_split(labels, predictions, yes.any_per_row() | no.any_per_row())
@@ -243,7 +255,7 @@ def evaluate(
     if SPLITS[split] is not None:
         answered &= labels.splits == SPLITS[split]
     if scope.rows is not None:
-        answered &= np.isin(np.arange(len(answered)), scope.rows)
+        answered &= np.isin(np.arange(len(answered)), row_numbers(scope.rows, len(answered)))
     rows = np.flatnonzero(answered & predictions.ready)
     if not len(rows):
         where = "" if split == "all" else f" in {SPLIT_TITLES[split]}"

@@ -10,6 +10,7 @@ import numpy as np
 from annotator_gui.analysis.suspects import Suspects
 from annotator_gui.dataset.blocks import count_per_row, per_row
 from annotator_gui.dataset.dataset import Dataset
+from annotator_gui.dataset.formats.splits import WORDS
 from annotator_gui.dataset.labels import UNKNOWN, YES, Origin, Split
 from annotator_gui.dataset.project import edited
 from annotator_gui.dataset.query import Field, Fields, Term, evaluate, parse
@@ -136,8 +137,8 @@ class Facts:
         return passing & predictions.ready
 
     def _split(self, term: Term) -> np.ndarray:
-        short = {"val": Split.VALIDATION, "valid": Split.VALIDATION}.get(term.text.lower())
-        return np.isin(self.dataset.labels.splits, short or term.choose(SPLITS, "split"))
+        named = WORDS.get(term.text.lower())
+        return np.isin(self.dataset.labels.splits, named or term.choose(SPLITS, "split"))
 
     def _cluster(self, term: Term) -> np.ndarray:
         if not re.fullmatch(r"[1-9][0-9]{0,5}(\.[1-9][0-9]{0,5})?", term.text):

@@ -11,7 +11,8 @@ from annotator_gui.dataset import bulk
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.formats.changes import ImportPlan, plan_import
 from annotator_gui.dataset.formats.export import ExportPlan, plan_export, write_export
-from annotator_gui.dataset.labels import Origin, Split
+from annotator_gui.dataset.formats.splits import split_typed
+from annotator_gui.dataset.labels import Origin
 from annotator_gui.dataset.project import Editor, record_images
 from annotator_gui.dataset.project.steps import Step
 from annotator_gui.errors import UserError
@@ -41,6 +42,7 @@ def tag(
     """
     if finish and (add or remove):
         raise UserError("Add or remove tags first, and then finish in a step of its own.")
+    to_split = None if split is None else split_typed(split)
     editor, labels = Editor(dataset), dataset.labels
     editor.refresh()
     facts = facts_about(dataset, predictions, features, progress=progress)
@@ -55,8 +57,8 @@ def tag(
             progress.note("A model chose them, so the change is unconfirmed: see is:unconfirmed.")
     if finish:
         plans.append(bulk.finish(labels, rows))
-    if split is not None:
-        plans.append(bulk.assign_splits(labels, rows, Split[split.upper()]))
+    if to_split is not None:
+        plans.append(bulk.assign_splits(labels, rows, to_split))
     if exclude is not None:
         plans.append(bulk.exclude(labels, rows, exclude))
     plan = bulk.together(plans)

@@ -10,6 +10,7 @@ from annotator_gui.analysis.duplicates import Duplicates
 from annotator_gui.analysis.fields import Facts
 from annotator_gui.analysis.suspects import Suspects
 from annotator_gui.api.models import cluster, fit, predict
+from annotator_gui.dataset.arguments import check_count
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.errors import UserError
 from annotator_gui.features.catalog import feature_names
@@ -48,6 +49,7 @@ def where(
     dataset: Dataset, query: str, predictions: Predictions | None = None, top: int | None = None
 ) -> np.ndarray:
     """The rows that match a filter. If it needs predictions and gets none, it uses `predict`'s."""
+    check_count("top", top)
     return np.flatnonzero(replace(facts_about(dataset, predictions), top=top).matching(query))
 
 

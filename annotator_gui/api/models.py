@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from annotator_gui.dataset.arguments import check_count, row_number
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.features.batches import on_cluster, on_this_machine
 from annotator_gui.features.extractor import Vectors
@@ -66,6 +67,8 @@ def predict(
 
 def top_tags(predictions: Predictions, row: int, count: int = TOP) -> list[tuple[str, float]]:
     """An image's tags and probabilities, likeliest first. Empty if it has no prediction."""
+    row = row_number(row, len(predictions.ready))
+    check_count("count", count)
     if not predictions.ready[row]:
         return []
     columns = predictions.ranked(row, count).tolist()

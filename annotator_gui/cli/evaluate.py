@@ -34,7 +34,7 @@ def scope_options(command: Command) -> Command:
         click.option("--threshold", type=click.FloatRange(0, 1), help="Or tags from this score."),
         click.option(
             "--split",
-            type=click.Choice(["test", "validation", "train", "all"]),
+            metavar="test|validation|train|all",
             help="[default: test where there is one, else all]",
         ),
         click.option("--most-used", type=POSITIVE, metavar="N", help="Only the N most used tags."),

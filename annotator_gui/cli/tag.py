@@ -16,7 +16,7 @@ steps_option = click.option("--steps", type=click.IntRange(min=1), default=1, sh
 @click.option("--where", required=True, metavar="QUERY", help='A filter; "" is every image.')
 @click.option("--add", multiple=True, metavar="TAG", help="A tag to add. May be repeated.")
 @click.option("--remove", multiple=True, metavar="TAG", help="A tag to remove. May be repeated.")
-@click.option("--split", type=click.Choice(["train", "validation", "test", "none"], False))
+@click.option("--split", metavar="train|validation|test|none", help="The split to put them in.")
 @click.option("--exclude/--include", default=None, help="Leave the images out, or bring them back.")
 @click.option("--confirm", is_flag=True, help="You have checked their tags that came in bulk.")
 @click.option("--finish", is_flag=True, help="They have no other tags: unknown becomes no.")

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from annotator_gui.dataset.arguments import row_number
 from annotator_gui.dataset.blocks import per_row
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.labels import UNKNOWN, YES, Labels, Split
@@ -111,6 +112,7 @@ class Model:
 
     def explain(self, row: int, **options: Any) -> Any:
         """The tagger's account of one image, held out like its prediction."""
+        row = row_number(row, len(self.vectors.readable))
         if self._scoring is None:
             raise UserError(self.advice)
         if not self.vectors.readable[row]:

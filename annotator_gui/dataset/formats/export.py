@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from annotator_gui.dataset.arguments import row_numbers
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.formats.own_exports import RECORD, record_export, recorded_exports
 from annotator_gui.dataset.formats.wording import counted, some_of
@@ -95,7 +96,9 @@ def plan_export(
     if predicted is not None and not writer.holds_predictions:
         able = " or ".join(name for name, other in WRITERS.items() if other.holds_predictions)
         raise UserError(f"The format {format} cannot mark predictions as such: use {able}.")
-    asked = np.arange(len(dataset)) if rows is None else np.unique(np.arange(len(dataset))[rows])
+    if predicted is not None and predicted.shape != dataset.labels.states.shape:
+        raise UserError("`predicted` must have a row for each image and a column for each tag.")
+    asked = np.unique(row_numbers(slice(None) if rows is None else rows, len(dataset)))
     rows = asked if writer.holds_exclusions else asked[~dataset.labels.excluded[asked]]
     if not len(rows):
         raise UserError("There are no images to export.")

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from annotator_gui.dataset.labels import Split
+from annotator_gui.errors import UserError
 
 WORDS = {
     **dict.fromkeys(("train", "training", "trainval"), Split.TRAIN),
@@ -13,6 +14,21 @@ WORDS = {
 # "train2017", "test-jpg" and "seg_test" are splits. "test tube" and "train station" are classes.
 _FILLER = r"(?:[-_. ]?(?:\d+|jpe?g|png|tif|images?|imgs?|set|data|obj|seg|split|additional|v\d))*"
 _NAME = re.compile(rf"{_FILLER}[-_. ]?({'|'.join(WORDS)}){_FILLER}", re.IGNORECASE | re.ASCII)
+
+
+def split_typed(word: str | int, instead_of_none: str = "none") -> Split:
+    """The split that a user means by a word or a number. Raises `UserError` for any other.
+
+    `instead_of_none` is the word for `Split.NONE`, where that has another meaning.
+    """
+    words = WORDS | {instead_of_none: Split.NONE}
+    if isinstance(word, str) and word.strip().lower() in words:
+        return words[word.strip().lower()]
+    if word in list(Split):
+        return Split(int(word))
+    raise UserError(
+        f"Unknown split {word!r}. Choose from train, validation, test, {instead_of_none}."
+    )
 
 
 @lru_cache(maxsize=4096)

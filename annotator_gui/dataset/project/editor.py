@@ -49,10 +49,10 @@ class Editor:
     def apply(self, edits: Edit | Sequence[Edit], name: str = "Edit") -> Change:
         """Make one step of any mix of edits. Edits of no images make none."""
         wanted = [
-            edit
+            edit.checked(len(self.dataset)) if isinstance(edit, ImageEdit) else edit
             for edit in ([edits] if isinstance(edits, Edit) else edits)
-            if not isinstance(edit, ImageEdit) or len(edit.rows)
         ]
+        wanted = [edit for edit in wanted if not isinstance(edit, ImageEdit) or len(edit.rows)]
         if not wanted:
             return self.report()
         dataset, journal, rows = self.dataset, self.dataset.journal, rows_of(wanted)

@@ -7,17 +7,18 @@ on a label file that has changed. These fields are the stored format: add a clas
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 
+from annotator_gui.dataset.arguments import Rows, row_numbers, rows_array
 from annotator_gui.dataset.dataset import Dataset
+from annotator_gui.dataset.formats.splits import split_typed
 from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Labels, Origin, Split
 from annotator_gui.dataset.project import reversible
 from annotator_gui.dataset.project.differences import imported_labels
 from annotator_gui.dataset.project.reversible import Undo, in_reverse, nothing
-
-Rows = np.ndarray | Sequence[int]
+from annotator_gui.errors import UserError
 
 
 @dataclass
@@ -33,7 +34,11 @@ class ImageEdit(Edit):
     rows: Rows
 
     def __post_init__(self) -> None:
-        self.rows = np.asarray(self.rows, np.int64).reshape(-1)
+        self.rows = rows_array(self.rows)
+
+    def checked(self, images: int) -> Self:
+        """The edit as it is stored, with numbers for a mask. Raises `UserError` for nonsense."""
+        return replace(self, rows=row_numbers(self.rows, images))
 
     @property
     def index(self) -> np.ndarray:
@@ -48,6 +53,11 @@ class Answer(ImageEdit):
     tag: str
     state: int = YES
     origin: int = Origin.TYPED
+
+    def checked(self, images: int) -> Self:
+        if self.state not in (YES, NO, UNKNOWN):
+            raise UserError(f"An answer is 1 (yes), 0 (no) or -1 (unknown), not {self.state!r}.")
+        return super().checked(images)
 
     def apply(self, dataset: Dataset) -> Undo:
         labels = dataset.labels
@@ -94,6 +104,10 @@ class SetTags(Complete):
     op = "set_tags"
     tags: Sequence[str] = ()
 
+    def checked(self, images: int) -> Self:
+        tags = [self.tags] if isinstance(self.tags, str) else list(self.tags)
+        return replace(super().checked(images), tags=tags)
+
     def _answer(self, part: Labels, asked: np.ndarray) -> None:
         wanted = np.where(_columns(part, self.tags), YES, NO).astype(np.int8)
         fresh = asked & ((part.states != wanted) | (part.origins == Origin.BULK))
@@ -113,7 +127,10 @@ class Exclude(ImageEdit):
 @dataclass
 class AssignSplit(ImageEdit):
     op = "split"
-    split: int = Split.NONE
+    split: int | str = Split.NONE
+
+    def checked(self, images: int) -> Self:
+        return replace(super().checked(images), split=split_typed(self.split))
 
     def apply(self, dataset: Dataset) -> Undo:
         return reversible.overwrite(dataset.labels, "splits", self.index, self.split)
