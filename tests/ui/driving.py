@@ -75,6 +75,13 @@ def click_tile(window, position, modifier=Qt.KeyboardModifier.NoModifier):
     click(grid.viewport(), grid.tile_area(position).center(), modifier)
 
 
+def type_text(text):
+    """Letter by letter, as the focus may move after the first."""
+    for letter in text:
+        QTest.keyClicks(QApplication.focusWidget(), letter)
+    pause(1)
+
+
 def press(*keys):
     """Each is a key with any modifiers, as in "Ctrl+Z", sent to whatever has the focus."""
     for each in keys:

@@ -18,13 +18,7 @@ from annotator_gui.ui.editing import bulk_forms
 from annotator_gui.ui.editing.commands import EditCommands
 from annotator_gui.ui.editing.history import HistoryPanel
 from tests.benchmarks.curator import Curator
-from tests.ui.driving import click, open_folder, pause, press, settle, wait_until
-
-
-def type_text(text):
-    for letter in text:
-        QTest.keyClicks(QApplication.focusWidget(), letter)
-    pause(1)
+from tests.ui.driving import click, open_folder, pause, press, settle, type_text, wait_until
 
 
 def dialog():

@@ -109,6 +109,7 @@ class EditCommands(QObject):
     def _paste(self, row: int) -> None:
         state, tagging = self._state, self._inspector.tagging
         data, labels = QApplication.clipboard().mimeData(), state.document.labels
+        rows = tagging.targets  # taken now, as the selection may move while a question is up
         if data and data.hasFormat(TAGS_TYPE):
             tags = json.loads(bytes(data.data(TAGS_TYPE).data()))
         else:
@@ -116,16 +117,16 @@ class EditCommands(QObject):
         try:
             if not 0 < len(tags) <= MOST_PASTED:
                 raise UserError(f"The clipboard must hold from 1 to {MOST_PASTED} tags.")
-            plan = bulk.retag(labels, tagging.targets, tags, [])
+            plan = bulk.retag(labels, rows, tags, [])
         except UserError as error:
             state.notices.say(str(error))
             return
         new = [tag for tag in tags if tag not in labels.tags]
         if new or len(plan.rows) > 1:
             detail = f"New to this dataset: {bulk.quoted(new)}." * bool(new)
-            ask(state.window, f"{plan.name}?", detail, "Paste", lambda: tagging.add(tags))
+            ask(state.window, f"{plan.name}?", detail, "Paste", lambda: tagging.add(tags, rows))
         else:
-            tagging.add(tags)
+            tagging.add(tags, rows)
 
     def _exclude(self, row: int) -> None:
         state, rows = self._state, self._inspector.tagging.targets

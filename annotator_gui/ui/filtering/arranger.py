@@ -22,7 +22,7 @@ class Arranger(QObject):
         self.trouble: UserError | None = None  # a mistake in the filter, or what it waits for
         self._follows_model = False
         state.view.arrange = self._arrange
-        state.modelling.replaced.connect(self._follow_model)
+        state.modelling.replaced.connect(lambda: self._follow_model(unasked=True))
         state.document.rule_changed.connect(self._follow_model)
         state.suspects.changed.connect(self._try_again)
 
@@ -53,9 +53,9 @@ class Arranger(QObject):
         self.arranged.emit()
         return rows
 
-    def _follow_model(self) -> None:
+    def _follow_model(self, unasked: bool = False) -> None:
         if self._follows_model:
-            self._state.view.refresh()
+            self._state.view.refresh(unasked)
 
     def _try_again(self) -> None:
         if self.trouble and self._state.suspects.current is not None:

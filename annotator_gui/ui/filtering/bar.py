@@ -131,10 +131,7 @@ class FilterBar(QLineEdit):
                 return
         self.dropdown.offer({})
         if self._apply():
-            view = self._state.view
-            view.refresh()  # the same filter may match other images by now
-            if view.position_of(view.current) is None:
-                view.select(view.rows[0] if len(view.rows) else None)
+            self._state.view.refresh()  # the same filter may match other images by now
             self.finished.emit()
 
     def _apply(self) -> bool:

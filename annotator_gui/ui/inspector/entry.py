@@ -41,7 +41,7 @@ class TagEntry(QLineEdit):
 
     def take(self, tag: str) -> None:
         self.leave()
-        self._tagging.add([tag])
+        self._tagging.add([tag], self._tagging.targets)
 
     def leave(self) -> None:
         self.clear()

@@ -145,6 +145,7 @@ class Inspector(Page):
         split = Split(labels.splits[row]).word
         progress = "partly labelled" if (labels.states[row] != UNKNOWN).any() else "unlabelled"
         facts = [
+            "outside the filter" * (self.state.view.position_of(row) is None),
             "excluded" * bool(labels.excluded[row]),
             progress * (not labels.complete[row]),
             f"{split} split" * bool(split),

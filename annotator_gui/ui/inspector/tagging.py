@@ -84,8 +84,7 @@ class Tagging(QObject):
         if (column := self.pointed_at) is not None:
             self.toggle(column)
 
-    def add(self, tags: list[str]) -> None:
-        rows = self.targets
+    def add(self, tags: list[str], rows: np.ndarray) -> None:
         try:
             plan = bulk.retag(self._document.labels, rows, tags, [], origin_for(self._view, rows))
         except UserError as error:
@@ -95,7 +94,7 @@ class Tagging(QObject):
         if not len(plan.rows):
             self._state.notices.say(f"Already tagged {bulk.quoted(tags)}.")
         else:
-            alone = len(rows) == 1
+            alone = rows.tolist() == [self._view.current]
             self._edit(plan.edits, f"{plan.action} {self._name}" if alone else plan.name)
 
     def confirm(self) -> None:

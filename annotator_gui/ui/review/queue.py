@@ -33,6 +33,7 @@ class Queue(Page):
         self.failure = ""
         self._done: set[int] = set()  # the positions of the items dealt with
         self._scope: tuple[str, object] | None = None
+        self._rows = state.view.rows  # those that it last saw on show
         self._stack = QStackedLayout(self)
         self._stack.addWidget(self.empty)
         self.setFocusProxy(self.empty)
@@ -80,6 +81,9 @@ class Queue(Page):
             self._scope = place.query, place.picked
             self.restart()
         self.update_items()
+        if self._rows is not self.state.view.rows:
+            self._rows = self.state.view.rows
+            self._show_any_item()  # new rows may have taken the selection away from the cursor
 
     def within_filter(self, rows: np.ndarray) -> np.ndarray:
         return np.isin(rows, self.state.view.rows)

@@ -36,5 +36,5 @@ class Bookmarks(QObject):
             *place, image = mark
             view.go(Place(*place), remember=False)
             if image in dataset.names:
-                view.select(dataset.names.index(image))
+                view.return_to(dataset.names.index(image))
         self._dataset = dataset

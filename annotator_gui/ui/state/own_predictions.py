@@ -63,12 +63,14 @@ class OwnPredictions(QObject):
         self, file: Path, predictions: Predictions, mismatches: list[Problem], announce: bool
     ) -> None:
         self.file = file
+        if not announce:  # it is the same model, so no filter or queue should start again
+            self._document.set_predictions(predictions)
+            return
         self._modelling.show_own(predictions)
-        if announce:
-            self._notices.withdraw(READING)
-            self._notices.say(f"Showing {predictions.source}")
-            if mismatches:
-                self.mismatched.emit(mismatches)
+        self._notices.withdraw(READING)
+        self._notices.say(f"Showing {predictions.source}")
+        if mismatches:
+            self.mismatched.emit(mismatches)
 
     def _refuse(self, failure: Failure) -> None:
         self._jobs.report(failure)

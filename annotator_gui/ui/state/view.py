@@ -24,7 +24,11 @@ class Place:
 
 
 class View(QObject):
-    """`rows` stay put while labels are edited, so nothing moves under the user's hand."""
+    """`rows` stay put while labels are edited, so nothing moves under the user's hand.
+
+    Edits go to the selection, so it follows `rows`. It leaves them only when the user asks for a
+    particular image, such as a look-alike in an explanation.
+    """
 
     place_changed = Signal()
     rows_changed = Signal()
@@ -36,7 +40,7 @@ class View(QObject):
         self._document = document
         self.place = Place()
         self.rows = np.zeros(0, int)  # the images on show, in order
-        self.current: int | None = None  # the image in the inspector, which need not be on show
+        self.current: int | None = None  # the image in the inspector
         self.selected = np.zeros(0, bool)  # over the whole dataset
         self.on_screen = np.zeros(0, int)  # so that slow work can start with them
         # Applies a place's query and sort to some rows. The filter bar provides it.
@@ -45,6 +49,7 @@ class View(QObject):
         self.stepping: Callable[[int], None] | None = None
         self._positions = np.zeros(0, int)
         self._history: list[tuple[Place, int | None]] = []
+        self._awaited: int | None = None  # the image to return to, while nothing is on show
         document.opened.connect(self._reset)
 
     @property
@@ -78,25 +83,35 @@ class View(QObject):
             self._history = [*self._history[-HISTORY:], (old, self.current)]
         if not same_rows:
             self.refresh()
+        elif place.workspace == BROWSE:  # other workspaces draw images that the filter hides
+            self._confine_selection()
         self.place_changed.emit()
 
     def back(self) -> None:
         if self._history:
             place, current = self._history.pop()
             self.go(place, remember=False)
-            self.select(current)
+            self.return_to(current)
+            if self.stepping:
+                self.stepping(0)
             self.place_changed.emit()
 
-    def refresh(self) -> None:
-        """Apply the filter and the sort to the labels and predictions as they are now."""
-        count, picked = len(self.selected), self.place.picked
-        self.rows = self.arrange(np.arange(count) if picked is None else picked, self.place)
-        self._positions = np.full(count, -1)
-        self._positions[self.rows] = np.arange(len(self.rows))
-        # A bulk action must never reach an image that the filter has hidden.
-        self.selected = self.selected & (self._positions >= 0)
-        self.rows_changed.emit()
-        self.selection_changed.emit()
+    def refresh(self, unasked: bool = False) -> None:
+        """Apply the filter and the sort to the labels and predictions as they are now.
+
+        If that is `unasked`, no other image takes the place of a current one that leaves, because
+        the user may be about to press a key that was meant for it.
+        """
+        had_rows = len(self.rows) > 0
+        self._arrange_rows()
+        self._confine_selection(replace_current=not (unasked and had_rows))
+
+    def return_to(self, row: int | None) -> None:
+        """Select an image if it is on show or, if nothing is, when it comes back."""
+        if self.position_of(row) is not None:
+            self.select(row)
+        elif not len(self.rows):
+            self._awaited = row
 
     def select(self, row: int | None, selected: np.ndarray | None = None) -> None:
         """Make an image the current one, and select it alone or else the rows `selected`."""
@@ -120,10 +135,34 @@ class View(QObject):
             target = 0 if position is None else np.clip(position + offset, 0, len(self.rows) - 1)
             self.select(self.rows[target])
 
+    def _arrange_rows(self) -> None:
+        count, picked = len(self.selected), self.place.picked
+        self.rows = self.arrange(np.arange(count) if picked is None else picked, self.place)
+        self._positions = np.full(count, -1)
+        self._positions[self.rows] = np.arange(len(self.rows))
+        self.rows_changed.emit()
+
+    def _confine_selection(self, replace_current: bool = True) -> None:
+        """Unselect the hidden images, and move the current one among those on show."""
+        wanted = self._awaited if self.current is None else self.current
+        self._awaited = None if len(self.rows) else wanted
+        selected = self.rows[self.selected[self.rows]]
+        if self.position_of(self.current) is not None:
+            self.select(self.current, selected)
+        elif not replace_current:
+            self.select(None, selected)
+        elif len(selected):
+            self.select(selected[0], selected)
+        elif self.position_of(wanted) is not None:
+            self.select(wanted)
+        else:
+            self.select(self.rows[0] if len(self.rows) else None)
+
     def _reset(self) -> None:
-        self.place, self._history, self.current = Place(), [], None
+        self.place, self._history, self.current, self._awaited = Place(), [], None, None
         self.selected = np.zeros(len(self._document.dataset), bool)
         self.on_screen = np.zeros(0, int)
-        self.refresh()
+        self._arrange_rows()
+        self.selection_changed.emit()
         self.place_changed.emit()
         self.current_changed.emit()

@@ -1,0 +1,96 @@
+"""An edit goes to images that the user can see, however the images on show have changed."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, Qt
+
+from annotator_gui.dataset.labels import YES
+from tests.ui.driving import click, click_tile, pause, press, type_text, wait_until
+
+
+def having(window, tag):
+    labels = window.state.document.labels
+    return np.flatnonzero(labels.states[:, labels.tags.index(tag)] == YES).tolist()
+
+
+def click_sidebar_tag_lacked_by(window, row):
+    sidebar = window.desk.tag_list
+    wait_until(lambda: sidebar.counts.entries)
+    tags = [tag for tag, _ in sidebar.counts.entries]
+    place = next(at for at, tag in enumerate(tags) if row not in having(window, tag))
+    line = sidebar.list.visualRect(sidebar.counts.index(place))
+    click(sidebar.list.viewport(), QPointF(line.center()))
+    return having(window, tags[place])
+
+
+def enter_filter(text):
+    press("Ctrl+F")
+    type_text(text)
+    press("Return")
+
+
+def add_tag(window, tag):
+    click(window.desk.inspector.entry)
+    type_text(tag)
+    press("Return")
+
+
+def test_a_tag_goes_to_a_result_and_not_to_the_image_that_the_filter_hid(demo_window):
+    window, view = demo_window, demo_window.state.view
+    click_tile(window, 2)
+    shown = click_sidebar_tag_lacked_by(window, 2)
+    add_tag(window, "zebra")
+    assert having(window, "zebra") == shown[:1]
+    press("Alt+Left")
+    assert view.current == 2
+
+    # What is left of a selection stays selected.
+    click_tile(window, 0)
+    click_tile(window, 3, Qt.KeyboardModifier.ShiftModifier)
+    shown = click_sidebar_tag_lacked_by(window, 3)
+    left = [row for row in range(3) if row in shown]
+    assert left and np.flatnonzero(view.selected).tolist() == left and view.current == left[0]
+
+
+def test_the_selection_follows_back_a_refresh_and_the_return_to_the_grid(demo_window):
+    window, view = demo_window, demo_window.state.view
+    labels = window.state.document.labels
+    enter_filter("tag:water")
+    first, second, third = view.rows[:3]
+    press("Ctrl+Del", "Left", "F5")
+    assert labels.excluded[first] and view.current == second
+
+    press("Ctrl+Del", "Left")
+    enter_filter("NOT tag:water")
+    press("Alt+Left")
+    assert second not in view.rows and view.current == third
+
+    press("Ctrl+2")
+    hidden = np.setdiff1d(np.arange(len(labels.states)), view.rows)
+    view.select(hidden[-1])  # as a click on one of its pictures does
+    pause(1)
+    assert "outside the filter" in window.desk.inspector.facts.text()
+    press("Ctrl+1")
+    add_tag(window, "zebra")
+    assert having(window, "zebra") == [third]
+
+
+def test_with_no_results_nothing_is_edited_and_the_image_returns_with_them(demo_window):
+    window, view = demo_window, demo_window.state.view
+    click_tile(window, 2)
+    view.show_query("tags:>99")
+    press("Ctrl+Del", "Ctrl+Backspace")
+    assert view.current is None and not window.state.document.dataset.journal.steps
+    view.show_query("is:suspect OR NOT is:suspect")
+    wait_until(lambda: len(view.rows))
+    assert view.current == 2
+
+
+def test_no_image_takes_the_place_of_one_that_a_new_model_hides(demo_window):
+    state, view = demo_window.state, demo_window.state.view
+    enter_filter("predicted:water")
+    hidden, predictions = view.current, state.document.predictions.rewritten()
+    predictions.probability[hidden] = 0
+    state.modelling.show_own(predictions)
+    press("1", "Del")
+    assert len(view.rows) and hidden not in view.rows
+    assert not state.document.dataset.journal.steps
