@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from annotator_gui.dataset.formats.tag_lists import clean_tag
 from annotator_gui.errors import UserError
 
 LONGEST_TAG = 200
+SEPARATORS = ",|\n"  # between the tags of a typed or pasted list
 # Shorter words are too often one letter from another word: cat, car, cow.
 SHORTEST_SLIP = 5
 # Two words that are both in regular use are both meant: horse, house.
@@ -34,9 +35,29 @@ def checked_tag(text: str) -> str:
     return tag
 
 
-def listed_tags(text: str) -> list[str]:
-    """The tags in a list that someone has typed or pasted."""
-    return list(dict.fromkeys(filter(None, map(clean_tag, re.split(r"[,|\n]", text)))))
+def listed_tags(text: str, known: Iterable[str] = ()) -> list[str]:
+    """The tags in a list that someone has typed or pasted. A `known` tag is never split."""
+    whole = sorted(_with_separators(known), key=len, reverse=True)
+    patterns = [rf" *{re.escape(tag)} *(?![^{SEPARATORS}])" for tag in whole]
+    parts = re.findall("|".join([*patterns, f"[^{SEPARATORS}]+"]), clean_tag(text))
+    return list(dict.fromkeys(filter(None, map(clean_tag, parts))))
+
+
+def unfinished_tag(text: str, known: Iterable[str]) -> tuple[str, str]:
+    """The finished part of a typed list, and the start of its last tag, which is to be completed.
+
+    That start holds a separator only where a `known` tag begins with it.
+    """
+    whole = [tag.casefold() for tag in _with_separators(known)]
+    for start in [0, *(found.end() for found in re.finditer(f"[{SEPARATORS}]", text))]:
+        last = clean_tag(text[start:])
+        if any(tag.startswith(last.casefold()) for tag in whole):
+            break
+    return text[:start], last
+
+
+def _with_separators(tags: Iterable[str]) -> Iterator[str]:
+    return filter(re.compile(f"[{SEPARATORS}]").search, tags)
 
 
 def completions(typed: str, tags: Sequence[str], weights: np.ndarray, most: int) -> list[int]:

@@ -64,6 +64,17 @@ def close_window(window):
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
 
+def activated(widget):
+    widget.activateWindow()
+    wait_until(widget.isActiveWindow, 10)
+    return widget
+
+
+def dialog():
+    wait_until(QApplication.activeModalWidget, 10)
+    return activated(QApplication.activeModalWidget())
+
+
 def click(widget, point=None, modifier=Qt.KeyboardModifier.NoModifier):
     point = widget.rect().center() if point is None else point.toPoint()
     QTest.mouseClick(widget, Qt.MouseButton.LeftButton, modifier, point)

@@ -18,24 +18,23 @@ from annotator_gui.ui.editing import bulk_forms
 from annotator_gui.ui.editing.commands import EditCommands
 from annotator_gui.ui.editing.history import HistoryPanel
 from tests.benchmarks.curator import Curator
-from tests.ui.driving import click, open_folder, pause, press, settle, type_text, wait_until
-
-
-def dialog():
-    wait_until(QApplication.activeModalWidget, 10)
-    return activated(QApplication.activeModalWidget())
+from tests.ui.driving import (
+    activated,
+    click,
+    dialog,
+    open_folder,
+    pause,
+    press,
+    settle,
+    type_text,
+    wait_until,
+)
 
 
 def answer_with_return():
     """Only the press: a dialog that has closed takes no release, of which QTest would warn."""
     QTest.keyPress(dialog().focusWidget(), Qt.Key.Key_Return)
     pause(1)
-
-
-def activated(widget):
-    widget.activateWindow()
-    wait_until(widget.isActiveWindow, 10)
-    return widget
 
 
 def saved_tags(folder, row):

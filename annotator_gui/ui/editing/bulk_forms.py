@@ -18,7 +18,7 @@ from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.messages import Failure
 from annotator_gui.jobs.tasks import editing
 from annotator_gui.ui.editing.provenance import origin_for
-from annotator_gui.ui.editing.tag_field import TagField
+from annotator_gui.ui.editing.tag_field import TagListField
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.widgets.background import Background
 from annotator_gui.ui.widgets.basics import STRETCH, Item, Switch, across, down, framed, label
@@ -72,7 +72,7 @@ class TagForm(Form):
     names: tuple[str, ...] = ("Tag",)
 
     def fields(self) -> list[Item]:
-        self.tags = [TagField(name, self.document.labels.tags) for name in self.names]
+        self.tags = [TagListField(name, self.document.labels.tags) for name in self.names]
         for field in self.tags:
             field.textChanged.connect(self.changed)
         self.setFocusProxy(self.tags[0])
@@ -88,8 +88,9 @@ class TagForm(Form):
         self._caution.setVisible(origin == Origin.BULK)
         return Origin.TYPED if self.seen.isChecked() else origin
 
-    def typed(self) -> list[str]:
-        if not all(tags := [field.tag for field in self.tags]):
+    def typed(self) -> list[list[str]]:
+        """The tags in each field."""
+        if not all(tags := [field.listed for field in self.tags]):
             raise UserError("Type a tag." if len(tags) == 1 else "Type both tags.")
         return tags
 
@@ -99,8 +100,10 @@ class Add(TagForm):
     advice = "An unlabelled image gains this one tag. Its other tags stay unknown."
 
     def plan(self, rows: np.ndarray) -> bulk.Plan:
-        tags, labels = self.typed(), self.document.labels
-        self.tell(f"{bulk.quoted(tags)} will be a new tag." * (tags[0] not in labels.tags))
+        (tags,), labels = self.typed(), self.document.labels
+        new = [tag for tag in tags if tag not in labels.tags]
+        kind = "a new tag" if len(new) == 1 else "new tags"
+        self.tell(f"{bulk.quoted(new)} will be {kind}." * bool(new))
         return bulk.retag(labels, rows, tags, [], self.origin(rows))
 
 
@@ -109,7 +112,7 @@ class Remove(TagForm):
     advice = "The images that have this tag are marked as not having it."
 
     def plan(self, rows: np.ndarray) -> bulk.Plan:
-        return bulk.retag(self.document.labels, rows, [], self.typed(), self.origin(rows))
+        return bulk.retag(self.document.labels, rows, [], self.typed()[0], self.origin(rows))
 
 
 class Replace(TagForm):
@@ -118,7 +121,9 @@ class Replace(TagForm):
     names = ("Tag to replace", "Tag to give in its place")
 
     def plan(self, rows: np.ndarray) -> bulk.Plan:
-        old, new = self.typed()
+        (old, *others), (new, *more) = self.typed()
+        if others or more:
+            raise UserError("Type one tag in each field. A comma separates two.")
         return bulk.replace_tag(self.document.labels, rows, old, new, self.origin(rows))
 
 

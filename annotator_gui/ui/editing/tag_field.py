@@ -1,19 +1,20 @@
-"""A field for one tag's name, which completes from the vocabulary."""
+"""Fields for one tag's name, or for a list of them, which complete from the vocabulary."""
 
-from PySide6.QtCore import QStringListModel, Qt
-from PySide6.QtWidgets import QCompleter, QLineEdit
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QStringListModel, Qt
+from PySide6.QtWidgets import QCompleter
 
 from annotator_gui.dataset.formats.tag_lists import clean_tag
-from annotator_gui.dataset.vocabulary import LONGEST_TAG
+from annotator_gui.dataset.vocabulary import listed_tags, unfinished_tag
+from annotator_gui.ui.widgets.edit_field import EditField
 
 
-class TagField(QLineEdit):
+class TagField(EditField):
     def __init__(self, name: str, tags: list[str]) -> None:
-        super().__init__(placeholderText=name, maxLength=LONGEST_TAG)
+        super().__init__(placeholderText=name)
         self.setAccessibleName(name)
         self._tags = QStringListModel(self)
         self.offer(tags)
-        completer = QCompleter(self._tags, self)
+        completer = self._new_completer()
         completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
         completer.setFilterMode(Qt.MatchFlag.MatchContains)
         self.setCompleter(completer)
@@ -24,3 +25,30 @@ class TagField(QLineEdit):
 
     def offer(self, tags: list[str]) -> None:
         self._tags.setStringList(sorted(tags, key=str.casefold))
+
+    def _new_completer(self) -> QCompleter:
+        return QCompleter(self._tags, self)
+
+
+class TagListField(TagField):
+    """Commas separate its tags, and the last is completed."""
+
+    @property
+    def listed(self) -> list[str]:
+        return listed_tags(self.text(), self._tags.stringList())
+
+    def _new_completer(self) -> QCompleter:
+        return _LastTagCompleter(self._tags, self)
+
+
+class _LastTagCompleter(QCompleter):
+    def __init__(self, tags: QStringListModel, field: TagField) -> None:
+        super().__init__(tags, field)
+        self._tags = tags
+
+    def splitPath(self, path: str) -> list[str]:
+        return [unfinished_tag(path, self._tags.stringList())[1]]
+
+    def pathFromIndex(self, index: QModelIndex | QPersistentModelIndex) -> str:
+        before, _ = unfinished_tag(self.completionPrefix(), self._tags.stringList())
+        return f"{before} {index.data()}".lstrip()

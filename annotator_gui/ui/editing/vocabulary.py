@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHeaderView, QLineEdit, QStackedWidget, QTreeWidget, QTreeWidgetItem
+from PySide6.QtWidgets import QHeaderView, QStackedWidget, QTreeWidget, QTreeWidgetItem
 
 from annotator_gui.dataset import project
 from annotator_gui.dataset.bulk import images, quoted
@@ -24,6 +24,7 @@ from annotator_gui.ui.widgets.basics import (
     text_table,
 )
 from annotator_gui.ui.widgets.dialog import Dialog, ask
+from annotator_gui.ui.widgets.edit_field import EditField
 
 TAGS = Qt.ItemDataRole.UserRole
 
@@ -33,7 +34,7 @@ class VocabularyDialog(Dialog):
         super().__init__(state.window, "Tags")
         self._state, self._document = state, state.document
         self._counts: dict[str, int] = {}
-        self.search = QLineEdit(placeholderText="Find a tag, or add some: sky, sea")
+        self.search = EditField(placeholderText="Find a tag, or add some: sky, sea")
         self.search.setAccessibleName("Find or add a tag")
         self.add = button("Add", self._add)
         self.tags = _table("Tags", ["Tag", "Images"])
@@ -89,8 +90,7 @@ class VocabularyDialog(Dialog):
 
     @property
     def _new_tags(self) -> list[str]:
-        typed = self.search.text()
-        listed = [] if clean_tag(typed) in self._counts else listed_tags(typed)
+        listed = listed_tags(self.search.text(), self._counts)
         return [tag for tag in listed if tag not in self._counts]
 
     def _refresh(self) -> None:

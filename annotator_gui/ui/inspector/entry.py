@@ -1,47 +1,70 @@
-"""The field where a tag is typed. Any letter leads into it, and Enter leads back out."""
+"""The field where tags are typed. Any letter leads into it, and Enter leads back out."""
+
+from dataclasses import dataclass
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
-from annotator_gui.analysis.checklist import NUMBERED
-from annotator_gui.dataset.formats.tag_lists import clean_tag
-from annotator_gui.dataset.vocabulary import LONGEST_TAG
+from annotator_gui.analysis.checklist import NUMBERED, Checklist
+from annotator_gui.dataset.bulk import quoted
+from annotator_gui.dataset.vocabulary import listed_tags, unfinished_tag
 from annotator_gui.ui.inspector.comparison import Line
 from annotator_gui.ui.inspector.tagging import Tagging
 from annotator_gui.ui.state.document import Document
+from annotator_gui.ui.widgets.edit_field import EditField
 
 
-class TagEntry(QLineEdit):
+@dataclass(frozen=True)
+class Offer:
+    """One way to finish the typed list."""
+
+    earlier: list[str]
+    last: str
+    remark: str  # the last tag's count, or "new tag"
+
+    @property
+    def tags(self) -> list[str]:
+        return list(dict.fromkeys([*self.earlier, self.last]))
+
+
+class TagEntry(EditField):
     offers_changed = Signal()
 
     def __init__(self, tagging: Tagging, document: Document) -> None:
-        super().__init__(maxLength=LONGEST_TAG)
+        super().__init__()
         self.setAccessibleName("Add a tag")
         self._tagging, self._document = tagging, document
         self._came_from: QWidget | None = None
-        self._offers: list[tuple[str, str]] = []  # a tag, and its count or "new tag"
+        self._offers: list[Offer] = []
         self._highlighted = 0
         self.textChanged.connect(self._offer)
 
     @property
-    def highlighted(self) -> str | None:
-        return self._offers[self._highlighted][0] if self._offers else None
+    def highlighted(self) -> Offer | None:
+        return self._offers[self._highlighted] if self._offers else None
 
     def lines(self) -> list[Line]:
         return [
-            Line(tag, remark=remark, pointed_at=place == self._highlighted, tip="Enter adds it.")
-            for place, (tag, remark) in enumerate(self._offers)
+            Line(
+                offer.last,
+                remark=offer.remark,
+                pointed_at=offer is self.highlighted,
+                tip=f"Enter adds {quoted(offer.tags)}.",
+            )
+            for offer in self._offers
         ]
 
     def begin(self, came_from: QWidget | None, text: str = "") -> None:
         self._came_from = came_from
         self.setFocus()
-        self.setText(text)
+        self.insert(text)
 
-    def take(self, tag: str) -> None:
+    def take(self, last: str) -> None:
+        """Add the typed tags, with this one of the offers at their end."""
+        tags = next(offer.tags for offer in self._offers if offer.last == last)
         self.leave()
-        self._tagging.add([tag], self._tagging.targets)
+        self._tagging.add(tags, self._tagging.targets)
 
     def leave(self) -> None:
         self.clear()
@@ -51,7 +74,7 @@ class TagEntry(QLineEdit):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key = event.key()
         if key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.highlighted:
-            self.take(self.highlighted)
+            self.take(self.highlighted.last)
         elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape):
             self.leave()
         elif key in (Qt.Key.Key_Up, Qt.Key.Key_Down) and self._offers:
@@ -67,14 +90,25 @@ class TagEntry(QLineEdit):
             Qt.FocusReason.ActiveWindowFocusReason,
             Qt.FocusReason.PopupFocusReason,
         ):
+            self._came_from = None
             self.clear()
 
     def _offer(self) -> None:
-        typed, checklist = clean_tag(self.text()), self._tagging.checklist
-        self._offers, self._highlighted = [], 0
-        if typed and checklist:
-            tags, counts = checklist.labels.tags, self._document.tally.tags()
-            matches = checklist.matches(typed, counts, NUMBERED - 1)
-            self._offers = [(tags[column], f"{counts[column]:,}") for column in matches]
-            self._offers += [(typed, "new tag")] * (typed not in tags)
+        checklist = self._tagging.checklist
+        self._offers, self._highlighted = self._offers_for(checklist) if checklist else [], 0
         self.offers_changed.emit()
+
+    def _offers_for(self, checklist: Checklist) -> list[Offer]:
+        """The completions of the last tag typed, and then the text just as it stands."""
+        tags, counts = checklist.labels.tags, self._document.tally.tags()
+        if not (typed := listed_tags(self.text(), tags)):
+            return []
+        before, unfinished = unfinished_tag(self.text().rstrip(", "), tags)
+        earlier = listed_tags(before, tags)
+        matches = checklist.matches(unfinished, counts, NUMBERED - 1) if unfinished else []
+        offers = [Offer(earlier, tags[column], f"{counts[column]:,}") for column in matches]
+        if all(offer.last != typed[-1] for offer in offers):
+            known = typed[-1] in tags
+            remark = f"{counts[tags.index(typed[-1])]:,}" if known else "new tag"
+            offers.append(Offer(typed[:-1], typed[-1], remark))
+        return offers

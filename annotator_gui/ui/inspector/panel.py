@@ -1,5 +1,8 @@
 """The selected image, large, above its tags and the means to change them."""
 
+from functools import reduce
+
+import numpy as np
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QScrollArea, QSizePolicy, QStackedLayout, QWidget
@@ -101,9 +104,11 @@ class Inspector(Page):
         self.top.least_lines = min(NUMBERED, max(TOP, len(labels.tags) + 1))
         whom = f" to {len(targets):,} selected images" * (len(targets) > 1)
         self.entry.setPlaceholderText(f"Type to add a tag{whom}")
-        if tag := self.entry.highlighted:
-            lacking = bulk.lacking(labels, targets, tag)
-            self._top_title.setText(f"Enter adds{f' to {bulk.images(len(lacking))}' * bool(whom)}")
+        if offer := self.entry.highlighted:
+            lacking = reduce(np.union1d, (bulk.lacking(labels, targets, tag) for tag in offer.tags))
+            what = f" {len(offer.tags):,} tags" * (len(offer.tags) > 1)
+            where = f" to {bulk.images(len(lacking))}" * bool(whom)
+            self._top_title.setText(f"Enter adds{what}{where}")
             self.top.show_lines(self.entry.lines())
         else:
             self._top_title.setText("Top 5 · numbers tick" if checklist.scores else "Top 5")
