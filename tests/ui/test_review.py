@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
@@ -6,7 +7,9 @@ from PySide6.QtWidgets import QApplication
 from annotator_gui import api
 from annotator_gui.dataset.labels import NO, YES, Origin
 from annotator_gui.dataset.project import RenameTag
-from tests.ui.driving import click, open_folder, press, settle, wait_until
+from annotator_gui.taggers.settings import Recipe
+from tests.analysis.planted import noisy_logits, save_logits
+from tests.ui.driving import click, open_folder, press, settle, type_text, wait_until
 
 
 def open_queue(window, number):
@@ -120,3 +123,62 @@ def test_label_next_starts_a_dataset_from_nothing(window, demo_folder):
     wait_until(lambda: window.state.jobs.pending("label_next"))
     settle(window)
     assert queue.items[:12] == page and window.state.view.current == page[3]
+
+
+@pytest.fixture
+def window_on_a_file(demo_window, tmp_path):
+    """Showing a poor model's predictions, which are quite unlike the ridge's."""
+    state, dataset = demo_window.state, demo_window.state.document.dataset
+    logits = noisy_logits(dataset.labels, skill=1)
+    state.own_predictions.load(save_logits(tmp_path / "mine.npz", dataset, logits))
+    wait_until(lambda: not state.document.predictions.held_out)
+    return demo_window
+
+
+def switch_to_the_ridge(window):
+    window.state.modelling.choose(Recipe(features="builtin"))
+    wait_until(lambda: window.state.modelling.active)
+    settle(window)
+
+
+def test_the_suspects_in_sight_are_the_new_models(window_on_a_file):
+    queue, state = open_queue(window_on_a_file, 1), window_on_a_file.state
+    switch_to_the_ridge(window_on_a_file)
+    found = state.suspects.current
+    in_sight = queue.items[: queue.cards.capacity]
+    assert [pair.found.score[0] for pair in in_sight] == found.score[: len(in_sight)].tolist()
+    assert queue.reasons.text() == "\n\n".join(found.reasons(0, state.document.labels))
+    assert state.view.current == found.rows[0]
+
+
+@pytest.mark.parametrize("touched", [False, True])
+def test_a_page_of_one_tag_shows_the_new_models_scores(window_on_a_file, touched):
+    queue = open_queue(window_on_a_file, 2)
+    press(*["Space"] * touched)
+    page = list(queue.items), list(queue.ticked)
+    switch_to_the_ridge(window_on_a_file)
+    assert ((queue.items, queue.ticked) == page) == touched
+    scores = window_on_a_file.state.document.predictions
+    for row in queue.items:
+        score = scores.probability[row, scores.tags.index(queue.tag)]
+        assert f"{score:.2f}" in queue.cards.accessibleDescription()
+        press("Right")
+
+
+def test_a_new_tag_leaves_the_queue_where_it_is_although_the_file_is_read_again(window_on_a_file):
+    queue, state = open_queue(window_on_a_file, 1), window_on_a_file.state
+    press("Right", "Right")
+    pair = queue.item
+    click(window_on_a_file.desk.inspector.entry)
+    type_text("zebra")
+    press("Return")
+    settle(window_on_a_file)
+    assert queue.item == pair and "zebra" in state.document.labels.tags_of(pair.row)
+
+
+def test_the_inspector_stays_on_the_cursor_when_the_filter_is_applied_again(demo_window):
+    view = demo_window.state.view
+    view.show_query("NOT is:excluded")
+    queue = open_queue(demo_window, 1)
+    press("Ctrl+Del", "Left", "F5")
+    assert view.current == queue.item.row and view.position_of(view.current) is None

@@ -30,11 +30,12 @@ class LabelNextQueue(Queue):
         whole = down(self.cards, bar)
         whole.setStretch(0, 1)
         self.set_content(whole)
+        state.modelling.replaced.connect(self._drop_request)
 
     def restart(self) -> None:
         super().restart()
         self._order = None
-        self.state.jobs.drop(review.label_next.__name__, interrupt=False)
+        self._drop_request()
 
     def update_items(self) -> None:
         waiting = self._waiting()
@@ -66,6 +67,10 @@ class LabelNextQueue(Queue):
         """A test or validation image teaches nothing, so it is not asked for."""
         labels, rows = self.document.labels, self.state.view.rows
         return rows[(labels.may_train() & ~labels.complete)[rows]]
+
+    def _drop_request(self) -> None:
+        """Its answer would be out of date, and no other is asked for while it is pending."""
+        self.state.jobs.drop(review.label_next.__name__, interrupt=False)
 
     def _arrive(self, order: np.ndarray) -> None:
         self._order = order.tolist()

@@ -26,9 +26,10 @@ class OneTagQueue(Queue):
         self.cards.clicked.connect(self._toggle)
         self.tag = ""
         self.ticked: list[bool] = []
-        self._scores: list[float] = []
+        self._touched = False  # the user has changed a tick on this page
+        self._scores: list[str] = []
         self._vocabulary: list[str] = []
-        self._before: tuple[str, list[int], list[bool], list[float]] | None = None  # the last page
+        self._before: tuple[str, list[int], list[bool]] | None = None  # the last page
         self.chooser = QComboBox(maxVisibleItems=20, minimumContentsLength=14)  # in the top bar
         self.chooser.setSizeAdjustPolicy(
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
@@ -50,6 +51,7 @@ class OneTagQueue(Queue):
         state.actions.attach(self, "review-tag")
         state.actions.bind("review-tag", self.chooser.showPopup)
         self.document.opened.connect(self._forget)
+        state.modelling.replaced.connect(self._follow_model)
 
     def choose(self, tag: str) -> None:
         self.tag = tag
@@ -85,22 +87,44 @@ class OneTagQueue(Queue):
         predictions, column = self.document.predictions, self.document.labels.tags.index(self.tag)
         if self._before and self._before[0] == self.tag and np.isin(self._before[1], rows).all():
             self.restart()  # the last page has been undone, so it comes back as it was
-            (_, page, self.ticked, self._scores), self._before = self._before, None
+            (_, page, self.ticked), self._before = self._before, None
+            self._touched, self._scores = True, self._scores_of(page)
             self.offer(page)
         elif predictions and not self.items:
             rows = rows[: self.cards.capacity]
             scores = predictions.probability[rows, column]
             taken = self.document.labels.states[rows, column] == YES  # in bulk, unseen
             self.ticked = (taken | (scores >= predictions.thresholds[column])).tolist()
-            self._scores = scores.tolist()
+            self._touched, self._scores = False, self._scores_of(rows.tolist())
             self.offer(rows.tolist())
+
+    def _scores_of(self, rows: list[int]) -> list[str]:
+        """Each image's score for the tag, as it is shown. Empty where there is none yet."""
+        predictions = self.document.predictions
+        if predictions is None or self.tag not in predictions.tags:
+            return [""] * len(rows)
+        scores = predictions.probability[rows, predictions.tags.index(self.tag)]
+        return [
+            f"{score:.2f}" if ready else ""
+            for score, ready in zip(scores, predictions.ready[rows], strict=True)
+        ]
+
+    def _follow_model(self) -> None:
+        """The page is the new model's to fill, unless that would lose the user's ticks."""
+        if self._touched:
+            self._scores = self._scores_of(self.items)
+            self.cards.show_cards(len(self.items))
+        else:
+            self.restart()
 
     def _toggle(self) -> None:
         self.ticked[self.cards.position] ^= True
+        self._touched = True
         self.show_item()
 
     def _toggle_all(self) -> None:
         self.ticked = [not all(self.ticked)] * len(self.items)
+        self._touched = True
         self.show_item()
 
     def _confirm(self) -> None:
@@ -112,13 +136,13 @@ class OneTagQueue(Queue):
         ]
         name = f"Add “{self.tag}” to {counted(ticked.sum(), 'image')}, reject {(~ticked).sum()}"
         if self.document.edit(edits, name, announce=True):
-            self._before = self.tag, self.items, self.ticked, self._scores
+            self._before = self.tag, self.items, self.ticked
             self.choose(self.tag)
 
     def _card(self, index: int) -> Card:
         row, ticked = self.items[index], self.ticked[index]
         tags = ", ".join(self.document.labels.tags_of(row)) or "no tags yet"
-        return Card(row, tags, f"{self._scores[index]:.2f}", ticked=ticked)
+        return Card(row, tags, self._scores[index], ticked=ticked)
 
     def _list_tags(self) -> None:
         self._vocabulary = list(self.document.labels.tags)

@@ -64,6 +64,7 @@ class SuspectQueue(Queue):
         self.set_content(whole)
         self.follow(state.suspects.changed)
         self.document.labels_changed.connect(self._follow_vocabulary)
+        state.modelling.replaced.connect(self._follow_model)
 
     def update_items(self) -> None:
         suspects, self.failure = self.state.suspects.current, self.state.suspects.refusal
@@ -148,6 +149,11 @@ class SuspectQueue(Queue):
     def _follow_vocabulary(self, change: Change) -> None:
         if change.vocabulary and not all(p.found.fits(self.document.labels) for p in self.items):
             self.restart()
+
+    def _follow_model(self) -> None:
+        """Even the pairs in sight go, since they hold the last model's scores and reasons."""
+        self.restart()
+        self.counted.emit(None)
 
     @staticmethod
     def _pair(suspects: Suspects, index: int) -> Pair:
