@@ -53,11 +53,17 @@ class Workbench:
         vectors = vectors or compute_vectors(self.dataset, features, progress, at_most)
         return _keep(self._vectors, features, vectors)
 
-    def model(self, recipe: Recipe, progress: Progress, refit: bool = False) -> "Model":
-        """The recipe's model, up to date with the labels. It is fitted only when it must be."""
+    def model(
+        self, recipe: Recipe, progress: Progress, refit: bool = False, own_images: bool = False
+    ) -> "Model":
+        """The recipe's model, up to date with the labels. It is fitted only when it must be.
+
+        With `own_images` it ignores any teacher, for a view that can draw only this dataset.
+        """
         from annotator_gui.taggers.model import Model
 
-        key = repr(recipe)
+        teacher = None if own_images else self.dataset.teacher
+        key = repr((recipe, teacher is None))
         model, edited = self._models.pop(key, None), self._unseen.pop(key, None)
         if refit or (
             model and edited is not None and not model.follow(self.dataset.labels, edited, progress)
@@ -65,8 +71,6 @@ class Workbench:
             model = None  # which frees its memory for the next
         if model is None:
             vectors = self.vectors(features_for(recipe), progress)
-            # The other methods' views can only draw this dataset's own images.
-            teacher = self.dataset.teacher if recipe.method == "ridge" else None
             model = Model(recipe, replace(self.dataset, teacher=teacher), vectors, progress)
         return _keep(self._models, key, model)
 

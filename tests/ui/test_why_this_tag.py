@@ -1,12 +1,15 @@
 import shutil
 
+import numpy as np
 import pytest
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtWidgets import QFileDialog, QLabel
 
+from annotator_gui import api
 from annotator_gui.dataset.labels import NO, YES
 from annotator_gui.dataset.project import Answer
+from annotator_gui.taggers.settings import Recipe
 from annotator_gui.ui.ridge.panel import WhyThisTag
-from tests.ui.driving import click, click_tile, open_folder, pause, settle, wait_until
+from tests.ui.driving import click, click_tile, open_folder, pause, press, settle, wait_until
 
 
 def explained_in(window):
@@ -60,3 +63,40 @@ def test_another_dataset_teaches_until_it_is_dismissed(
     settle(window)
     assert state.document.labels.tags == []
     assert not (folder / ".annotator").exists()
+
+
+def says_that_it_is_another_model(widget):
+    notes = [each for each in widget.findChildren(QLabel) if "does not explain" in each.text()]
+    return any(note.isVisible() for note in notes)
+
+
+@pytest.mark.parametrize("method", ["mbrm", "hyperplane-tree", "two-level"])
+def test_every_method_learns_from_the_other_dataset(window, demo_folder, tmp_path, method):
+    (folder := tmp_path / "new").mkdir()
+    lines = ["image,tags"]
+    for number, picture in enumerate(sorted(demo_folder.glob("*.jpg"))[:20]):
+        shutil.copy(picture, folder)
+        lines.append(f"{picture.name},{'odd' if number % 2 else 'even'}")
+    (folder / "labels.csv").write_text("\n".join(lines))
+    state = open_folder(window, folder, learn_from=demo_folder).state
+    state.modelling.choose(Recipe(method, "builtin"))
+    wait_until(lambda: state.modelling.active and state.modelling.active.method == method)
+    expected = api.predict(api.open_dataset(folder, learn_from=demo_folder), method, "builtin")
+    assert state.document.predictions.source == expected.source
+    np.testing.assert_allclose(
+        state.document.predictions.probability, expected.probability, atol=1e-4
+    )
+
+    # The views that can draw only this dataset work, and say whose model they show.
+    why = window.desk.why
+    why.show_page("Cluster route" if method == "two-level" else "Hyperplane tree")
+    settle(window)
+    page = why.pages.currentWidget()
+    assert page.asking.answered and says_that_it_is_another_model(page)
+    if method == "two-level":
+        assert "not the model in use" in page.basis.text()
+    else:
+        press("Ctrl+5")
+        settle(window)
+        lab = window.desk.workspaces.page("Lab")
+        assert lab.asking.answered and says_that_it_is_another_model(lab)

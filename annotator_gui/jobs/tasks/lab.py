@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -19,6 +19,9 @@ from annotator_gui.jobs.workbench import Workbench
 from annotator_gui.progress import Progress
 from annotator_gui.taggers.catalog import features_for
 from annotator_gui.taggers.settings import Recipe, Value
+
+if TYPE_CHECKING:
+    from annotator_gui.taggers.model import Model
 
 QUICK_FEATURES = "regions"  # the tree must not wait for these behind an encoder or a download
 CANDIDATES = 150  # images tried for an example
@@ -67,11 +70,15 @@ def answer(
     return task(workbench, progress, question, *arguments)
 
 
+def own_model(workbench: Workbench, progress: Progress, question: Question) -> "Model":
+    """The model that the tree, the route and the Lab draw: of this dataset, never of a teacher."""
+    return workbench.model(question.recipe, progress, own_images=True)
+
+
 def explain_image(
-    workbench: Workbench, progress: Progress, recipe: Recipe, image: int | Path, **options: Any
+    workbench: Workbench, progress: Progress, model: "Model", image: int | Path, **options: Any
 ) -> Explained:
     """The tagger's account of an image of the dataset, held out, or of any other photo."""
-    model = workbench.model(recipe, progress)
     if model.advice:
         raise UserError(model.advice)
     found = (
@@ -96,7 +103,7 @@ def find_example(
     seed: int,
 ) -> int:
     """A labelled image on which the method wins true tags or, if not `helps`, loses them."""
-    readable = workbench.model(question.recipe, progress).vectors.readable
+    readable = own_model(workbench, progress, question).vectors.readable
     labelled = (workbench.dataset.labels.answers() == YES).any(axis=1) & readable
     rows = np.random.default_rng(seed).permutation(np.flatnonzero(labelled))[:CANDIDATES].tolist()
     progress.stage("Looking for an example", len(rows))

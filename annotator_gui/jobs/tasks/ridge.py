@@ -16,4 +16,5 @@ def why(workbench: Workbench, progress: Progress, question: Question, tag: str |
     recipe = replace(question.recipe, features=features_for(question.recipe))  # as it was fitted
     tags = workbench.dataset.labels.tags
     column = tags.index(tag) if tag in tags else None
-    return explain_image(workbench, progress, recipe, question.image, tag=column)
+    model = workbench.model(recipe, progress)
+    return explain_image(workbench, progress, model, question.image, tag=column)

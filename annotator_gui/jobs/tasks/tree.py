@@ -1,6 +1,6 @@
 """The hyperplane tree of one image, for the Why panel and the Lab."""
 
-from annotator_gui.jobs.tasks.lab import Explained, Question, explain_image
+from annotator_gui.jobs.tasks.lab import Explained, Question, explain_image, own_model
 from annotator_gui.jobs.workbench import Workbench
 from annotator_gui.progress import Progress
 
@@ -15,7 +15,8 @@ def grow(
 ) -> Explained:
     assert question.image is not None
     options = {"settings": question.settings, "forced": forced}
-    return explain_image(workbench, progress, question.recipe, question.image, **options)
+    model = own_model(workbench, progress, question)
+    return explain_image(workbench, progress, model, question.image, **options)
 
 
 def gain(workbench: Workbench, progress: Progress, question: Question) -> int:

@@ -9,7 +9,7 @@ import numpy as np
 
 from annotator_gui.dataset.images import load_image
 from annotator_gui.features.extractor import columns_of
-from annotator_gui.jobs.tasks.lab import Explained, Question, explain_image
+from annotator_gui.jobs.tasks.lab import Explained, Question, explain_image, own_model
 from annotator_gui.jobs.workbench import Workbench
 from annotator_gui.progress import Progress
 from annotator_gui.taggers.settings import Recipe, Value
@@ -49,13 +49,14 @@ class Walkthrough:
 def overview(workbench: Workbench, progress: Progress, recipe: Recipe, refit: bool) -> Overview:
     from annotator_gui.taggers.two_level.overview import overview_of
 
-    return overview_of(workbench.model(recipe, progress, refit), workbench.dataset.labels, progress)
+    model = workbench.model(recipe, progress, refit, own_images=True)
+    return overview_of(model, workbench.dataset.labels, progress)
 
 
 def route(workbench: Workbench, progress: Progress, question: Question) -> Explained:
     assert question.image is not None
-    image, settings = question.image, question.settings
-    return explain_image(workbench, progress, question.recipe, image, settings=settings)
+    model = own_model(workbench, progress, question)
+    return explain_image(workbench, progress, model, question.image, settings=question.settings)
 
 
 def gain(workbench: Workbench, progress: Progress, question: Question) -> int:
@@ -75,7 +76,7 @@ def walk_through(
     from annotator_gui.taggers.two_level.tagger import TwoLevel
 
     explained = route(workbench, progress, question)
-    fitted = workbench.model(question.recipe, progress).tagger
+    fitted = own_model(workbench, progress, question).tagger
     assert isinstance(fitted, TwoLevel)
     tagger = fitted.varied(question.settings)
     search = (

@@ -23,6 +23,7 @@ from annotator_gui.ui.widgets.asking import Asking
 from annotator_gui.ui.widgets.basics import ElidedLabel, across, down, framed
 from annotator_gui.ui.widgets.canvas import CENTRE, RIGHT, write
 from annotator_gui.ui.widgets.page import Page
+from annotator_gui.ui.widgets.teacher_note import TeacherNote
 
 SHARES = (0.2, 0.2, 0.4, 0.2)  # of the width: visual, semantic, neighbours, tags
 ARROW = 22
@@ -92,7 +93,7 @@ class RoutePage(Page):
         heading.setStretch(0, 1)
         content = framed(down(heading, self.figure, spacing=2))
         self.asking = Asking(state, "route", content, self.invalidate)
-        self.setLayout(down(self.asking))
+        self.setLayout(down(TeacherNote(self, state.document), self.asking, spacing=0))
         self.follow(state.view.current_changed, state.modelling.replaced)
         self.follow(state.document.labels_changed)
 
@@ -107,7 +108,7 @@ class RoutePage(Page):
         parts.append(f"{route.training_images:,} training images")
         if route.held_out:
             parts.append("this image's own tags are held out")
-        if recipe != self.state.modelling.active:
+        if not self.state.clustering.in_use:
             parts.append("not the model in use")
         if self._renumbered(explained):
             parts.append("clustered again since your edits, so its numbers differ from Clusters")

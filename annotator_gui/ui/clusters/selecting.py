@@ -50,5 +50,10 @@ def _adopt(state: AppState, result: Selection) -> None:
     state.clustering.forget()
     if state.modelling.recipe.method == two_level.METHOD:
         state.modelling.choose(state.modelling.recipe)
-    text = f"Genetic selection: {result.summary}. Two-level clustering now uses these."
+    user = (
+        "This dataset's own clustering"
+        if state.document.dataset.teacher
+        else "Two-level clustering"
+    )
+    text = f"Genetic selection: {result.summary}. {user} now uses these."
     state.notices.post(text, topic=SLOT)

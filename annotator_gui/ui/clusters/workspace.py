@@ -73,7 +73,7 @@ class ClustersWorkspace(Page):
         title = f"{counted(visual, 'cluster')} by looks"
         self.title.setText(title + f", split into {leaves} by tags" * (leaves > visual))
         basis = features_title(overview.features)
-        if self.state.clustering.recipe == self.state.modelling.active:
+        if self.state.clustering.in_use:
             basis += f" ({overview.descriptor}), as the model in use has them"
         self.basis.setText(f"Computed on: {basis}. Click a cluster to show its images.")
 

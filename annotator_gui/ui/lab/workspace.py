@@ -36,6 +36,7 @@ from annotator_gui.ui.widgets.asking import Asking
 from annotator_gui.ui.widgets.basics import STRETCH, Switch, across, button, down, framed, tooltip
 from annotator_gui.ui.widgets.figures import ask_to_save_figure
 from annotator_gui.ui.widgets.page import Page
+from annotator_gui.ui.widgets.teacher_note import TeacherNote
 
 EXAMPLE = "lab example"
 MOST_DESCRIBED = 20_000  # images; past this, the 15 descriptors take gigabytes and most of an hour
@@ -197,7 +198,8 @@ class LabWorkspace(Page):
         save = button("Save figure…", self.save_figure, tip="As PNG or SVG")
         bar = across(self.lessons, STRETCH, self.example, save, self._present, spacing=6)
         columns = across(self.asking, self._side, spacing=20)
-        body = framed(down(bar, columns, spacing=10, margins=(16, 10, 16, 12)), "panel")
+        note = TeacherNote(self, self.state.document, margins=0)
+        body = framed(down(bar, note, columns, spacing=10, margins=(16, 10, 16, 12)), "panel")
         self.setLayout(down(body))
         # The focus stays on the figure, or a clicker would move whichever slider was used last.
         for control in body.findChildren(QWidget):

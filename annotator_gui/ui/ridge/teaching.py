@@ -18,7 +18,6 @@ class Teaching(QObject):
         state.actions.bind("learn-here", self._dismiss_teacher)
         state.actions["learn-here"].setVisible(False)
         state.document.opened.connect(self._announce)
-        state.modelling.recipe_changed.connect(self._announce)
 
     def _ask_for_teacher(self) -> None:
         title = "A tagged dataset to learn from"
@@ -30,12 +29,9 @@ class Teaching(QObject):
 
     def _announce(self) -> None:
         state = self._state
-        teacher = state.document.dataset.teacher if state.document.is_open else None
+        teacher = state.document.dataset.teacher
         state.actions["learn-here"].setVisible(teacher is not None)
         if teacher is None:
             return
-        if state.modelling.recipe.method == "ridge":
-            text = f"Suggestions are learnt from {teacher.root.name}, not from your edits here."
-        else:
-            text = f"Only Ridge learns from {teacher.root.name}. Choose it in the Model menu."
+        text = f"Suggestions are learnt from {teacher.root.name}, not from your edits here."
         state.notices.post(text, [("Learn from this dataset", self._dismiss_teacher)], TOPIC)

@@ -25,6 +25,7 @@ class Clustering(QObject):
         self, parent: QObject, document: Document, view: View, modelling: Modelling, jobs: Jobs
     ) -> None:
         super().__init__(parent)
+        self._document = document
         self._view, self._modelling, self._jobs = view, modelling, jobs
         self.overview: Overview | None = None
         self.refusal = ""  # why there is none, if one was asked for
@@ -41,6 +42,11 @@ class Clustering(QObject):
         active = self._modelling.active
         in_use = active and active.method == two_level.METHOD
         return active if active and in_use else Recipe(two_level.METHOD, self.features)
+
+    @property
+    def in_use(self) -> bool:
+        """Whether these are the clusters that make the predictions. A teacher's are never shown."""
+        return self.recipe == self._modelling.active and self._document.dataset.teacher is None
 
     @property
     def _filtering(self) -> bool:

@@ -12,6 +12,7 @@ from annotator_gui.ui.widgets.asking import Asking
 from annotator_gui.ui.widgets.basics import across, button, down, framed, label, tooltip
 from annotator_gui.ui.widgets.figures import ask_to_save_figure
 from annotator_gui.ui.widgets.page import Page
+from annotator_gui.ui.widgets.teacher_note import TeacherNote
 
 LEGEND = (
     "These are the hyperplane tree's own tags, whichever model is in use.\n"
@@ -41,7 +42,7 @@ class TreePanel(Page):
         self.bar = across(title, 8, self.top_tags, *tools, spacing=0, margins=(12, 0, 6, 0))
         content = framed(down(self.bar, self.view, spacing=0))
         self.asking = Asking(state, "tree", content, self.invalidate)
-        self.setLayout(down(self.asking))
+        self.setLayout(down(TeacherNote(self, state.document), self.asking, spacing=0))
         for first, second in pairwise([self.view, *tools]):
             self.setTabOrder(first, second)
         self.follow(state.view.current_changed, state.modelling.recipe_changed)
