@@ -32,7 +32,7 @@ class TagColumn(QWidget):
 
     def show_lines(self, lines: list[Line], when_empty: str = "") -> None:
         self.lines, self._when_empty, self._hovered = lines, when_empty, None
-        spoken = (f"{line.key} {line.tag} {line.remark}{' ticked' * line.ticked}" for line in lines)
+        spoken = (_spoken(line) for line in lines)
         self.setAccessibleDescription(", ".join(spoken) or when_empty)
         self.updateGeometry()
         self.update()
@@ -100,7 +100,7 @@ class TagColumn(QWidget):
 
     def _draw_line(self, painter: QPainter, index: int, line: Line) -> None:
         area, palette = self.line_area(index), colours()
-        colour = verdict_colour(line.verdict) if line.verdict else palette.muted
+        colour = verdict_colour(line.verdict) if line.verdict and not line.faint else palette.muted
         if line.key:
             self._draw_key(painter, self.button_area(index), line)
             area.adjust(KEY_WIDTH + 2, 0, 0, 0)
@@ -144,3 +144,8 @@ class TagColumn(QWidget):
         painter.setFont(font(0.88, bold=line.ticked))
         painter.setPen(QColor(palette.on_accent if line.ticked else palette.muted))
         painter.drawText(cap, Qt.AlignmentFlag.AlignCenter, line.key)
+
+
+def _spoken(line: Line) -> str:
+    mark = SYMBOLS[line.verdict] if line.verdict else ""
+    return " ".join(filter(None, [line.key, mark, line.tag, line.remark, "ticked" * line.ticked]))

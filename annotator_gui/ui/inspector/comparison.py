@@ -17,6 +17,11 @@ ORIGINS = {
     Origin.ACCEPTED: "A suggestion that was accepted here.",
     Origin.BULK: "Enter confirms it.",
 }
+TOP_MEANINGS = MEANINGS | {
+    Verdict.CORRECT: "a true tag, in the top 5",
+    Verdict.WRONG: "in the top 5, but not a true tag",
+    Verdict.SUGGESTED: "in the top 5, and nobody has said yes or no",
+}
 
 
 @dataclass(frozen=True)
@@ -34,9 +39,9 @@ class Line:
 
 
 def tag_lines(checklist: Checklist, top: int | None, pointed_at: int | None) -> list[Line]:
-    """The ticked set, marked as in the grid: `top` is as for `Predictions.chosen`.
+    """The ticked set. `top` is as for `Predictions.chosen`.
 
-    A tag outside the top 5 shows the rank that it got.
+    A tag in the top 5 is never marked as missed. One outside it shows the rank that it got.
     """
     labels, row, scores = checklist.labels, checklist.row, checklist.scores
     ranked, chosen = checklist.ranked(), scores.chosen(top)[0] if scores else None
@@ -45,7 +50,7 @@ def tag_lines(checklist: Checklist, top: int | None, pointed_at: int | None) -> 
     lines = []
     for column in checklist.ticked():
         rank = ranks[column]
-        predicted = bool(chosen[column]) if chosen is not None and rank else None
+        predicted = _is_given(chosen, column, rank) if chosen is not None and rank else None
         verdict = verdict_on(labels, row, column, predicted)
         is_label = labels.states[row, column] == YES
         story = ORIGINS[Origin(labels.origins[row, column])] if is_label else "Enter accepts it."
@@ -55,25 +60,29 @@ def tag_lines(checklist: Checklist, top: int | None, pointed_at: int | None) -> 
                 *(labels.tags[column], column, verdict, f"#{rank}" if rank > TOP else ""),
                 ticked=True,
                 pointed_at=column == pointed_at,
-                tip="\n".join([MEANINGS[verdict], *reason, story]),
+                tip="\n".join([_meaning(verdict, rank), *reason, story]),
             )
         )
     return lines
 
 
 def suggestion_lines(checklist: Checklist, top: int | None) -> list[Line]:
-    """The top 5 and the next few. Those that are true or predicted are marked as in the grid."""
+    """The top 5, each marked as a true tag or not, and the next few, marked if they matter.
+
+    A mark is faint on a tag that is neither true nor chosen by `top`: it is nobody's error.
+    """
     if (scores := checklist.scores) is None:
         return []
     labels, row, ticked = checklist.labels, checklist.row, checklist.ticked()
     chosen = scores.chosen(top)[0]
     lines = []
     for rank, column in enumerate(checklist.numbered(), 1):
-        is_marked = chosen[column] or labels.states[row, column] == YES
-        verdict = verdict_on(labels, row, column, bool(chosen[column])) if is_marked else None
+        matters = chosen[column] or labels.states[row, column] == YES
+        given = _is_given(chosen, column, rank)
+        verdict = verdict_on(labels, row, column, given) if matters or given else None
         probability = float(scores.probability[0, column])
         tips = [
-            MEANINGS[verdict] if verdict else "not predicted",
+            _meaning(verdict, rank) if verdict else "not predicted",
             _reason(scores, top, column, rank),
             f"{rank} {'unticks' if column in ticked else 'ticks'} it.",
         ]
@@ -84,15 +93,24 @@ def suggestion_lines(checklist: Checklist, top: int | None) -> list[Line]:
                 bar=probability,
                 key=str(rank),
                 ticked=column in ticked,
-                faint=rank > TOP and not verdict,
+                faint=not matters,
                 tip="\n".join(tips),
             )
         )
     return lines
 
 
+def _is_given(chosen: np.ndarray, column: int, rank: int) -> bool:
+    """Whether the inspector counts a tag as the model's: for both columns, so that they agree."""
+    return bool(rank <= TOP or chosen[column])
+
+
+def _meaning(verdict: Verdict, rank: int) -> str:
+    return (TOP_MEANINGS if 0 < rank <= TOP else MEANINGS)[verdict]
+
+
 def _reason(scores: Predictions, top: int | None, column: int, rank: int) -> str:
-    """Why a tag counts as predicted or not, with the window's switch where it is."""
+    """Why the grid counts a tag as predicted or not, with the window's switch where it is."""
     probability, threshold = scores.probability[0, column], scores.thresholds[column]
     if top is not None:
         return f"It ranks #{rank}. The switch compares the top {top}."

@@ -180,5 +180,5 @@ class Inspector(Page):
 
     def _show_images(self, line: Line) -> None:
         fields = {Verdict.WRONG: "wrong", Verdict.MISSED: "missed", Verdict.SUGGESTED: "predicted"}
-        field = fields.get(line.verdict or Verdict.LABELLED, "tag")
+        field = fields.get(line.verdict, "tag") if line.verdict and not line.faint else "tag"
         self.state.view.show_query(f"{field}:{quote(line.tag)}")
