@@ -3,6 +3,7 @@ import multiprocessing
 import threading
 
 import pytest
+from PySide6.QtWidgets import QFileDialog
 
 from tests.ui.driving import close_window, new_window, open_folder
 
@@ -24,3 +25,15 @@ def window(qtbot, caplog):
 def demo_window(window, demo_folder):
     """The window on a copy of the demo, with ridge's predictions in."""
     return open_folder(window, demo_folder)
+
+
+@pytest.fixture
+def answer_with(monkeypatch):
+    """Call it with the path that the next file dialogs are to give."""
+
+    def answer(path):
+        for dialog in ("getOpenFileName", "getSaveFileName"):
+            monkeypatch.setattr(QFileDialog, dialog, lambda *_: (str(path), ""))
+        return path
+
+    return answer

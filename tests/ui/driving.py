@@ -2,11 +2,12 @@
 
 import time
 
-from PySide6.QtCore import QEvent, QEventLoop, Qt, QTimer
+from PySide6.QtCore import QEvent, QEventLoop, QPointF, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from annotator_gui.taggers.settings import Recipe
+from annotator_gui.ui.widgets.background import Background
 from annotator_gui.ui.window import Window
 
 PATIENCE = 120  # seconds; only a fault takes this long
@@ -79,6 +80,23 @@ def click(widget, point=None, modifier=Qt.KeyboardModifier.NoModifier):
     point = widget.rect().center() if point is None else point.toPoint()
     QTest.mouseClick(widget, Qt.MouseButton.LeftButton, modifier, point)
     pause(1)
+
+
+def rest(window):
+    """Until the jobs and the pages' own sums are done, and what came of them is painted."""
+    while True:
+        settle(window)
+        if not any(each.busy for each in window.findChildren(Background)):
+            window.repaint()
+            return
+
+
+def turn_to(window, title):
+    errors = window.desk.workspaces.page("Errors")
+    bar = errors.pages.bar
+    click(bar, QPointF(bar.tabRect(list(errors.pages.tabs).index(title)).center()))
+    rest(window)
+    return errors.page
 
 
 def click_tile(window, position, modifier=Qt.KeyboardModifier.NoModifier):

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QFileDialog, QLabel
+from PySide6.QtWidgets import QLabel
 
 from annotator_gui.analysis.report.charts import f1_by_frequency
 from annotator_gui.dataset.labels import NO, YES
@@ -16,28 +16,10 @@ from annotator_gui.dataset.opening import open_dataset
 from annotator_gui.dataset.project import RenameTag
 from annotator_gui.taggers.settings import Recipe
 from annotator_gui.ui.errors.map_view import inside
-from annotator_gui.ui.widgets.background import Background
 from tests.analysis.planted import HOSTILE, noisy_logits, save_logits
-from tests.ui.driving import click, pause, press, settle, wait_until
+from tests.ui.driving import click, pause, press, rest, turn_to, wait_until
 
 LEFT = Qt.MouseButton.LeftButton
-
-
-def rest(window):
-    """Until the jobs and the pages' own sums are done, and what came of them is painted."""
-    while True:
-        settle(window)
-        if not any(each.busy for each in window.findChildren(Background)):
-            window.repaint()
-            return
-
-
-def turn_to(window, title):
-    errors = window.desk.workspaces.page("Errors")
-    bar = errors.pages.bar
-    click(bar, QPointF(bar.tabRect(list(errors.pages.tabs).index(title)).center()))
-    rest(window)
-    return errors.page
 
 
 def click_spot(canvas, words):
@@ -52,16 +34,6 @@ def drag(widget, *points):
         pause(15)  # pyqtgraph ignores moves that come quicker
         QTest.mouseMove(widget, point)
     QTest.mouseRelease(widget, LEFT, pos=points[-1])
-
-
-@pytest.fixture
-def answer_with(monkeypatch):
-    def answer(path):
-        for dialog in ("getOpenFileName", "getSaveFileName"):
-            monkeypatch.setattr(QFileDialog, dialog, lambda *_: (str(path), ""))
-        return path
-
-    return answer
 
 
 def test_from_a_predictions_file_to_its_faults_and_a_report(

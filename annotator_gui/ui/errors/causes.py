@@ -47,6 +47,9 @@ class CausesPage(StudyPage):
         self._wanted = title
         self.invalidate()
 
+    def unsettled(self) -> str:
+        return super().unsettled() or self.study.causes_unsettled
+
     def work(self) -> Work:
         return self.study.cause_finder()
 

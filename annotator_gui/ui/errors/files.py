@@ -69,16 +69,25 @@ def _ask_for_report(study: Study) -> None:
     if state.document.predictions is None:
         state.notices.post("There are no predictions to report on yet.", topic="report")
     elif target := _ask_for_target(state, "Write report", "errors", "Web page", ".html"):
-        show = partial(QDesktopServices.openUrl, QUrl.fromLocalFile(target))
-        done = partial(state.notices.post, f"Wrote {target.name}.", [("Open", show)], "report")
-        state.jobs.submit(
-            Lane.ANALYSIS,
-            errors.report,
-            deepcopy(state.document.dataset.journal),
-            *(target, features_in_use(state), state.document.predictions),
-            *(study.scope, study.baselines.chosen),
-            on_result=lambda _: done(),
-        )
+        if state.modelling.updating:
+            text = f"{target.name} will be written once the model has finished."
+            state.notices.post(text, topic="report")
+        study.once_updated(partial(_write_report, study, target))
+
+
+def _write_report(study: Study, target: Path) -> None:
+    state = study.state
+    show = partial(QDesktopServices.openUrl, QUrl.fromLocalFile(target))
+    done = partial(state.notices.post, f"Wrote {target.name}.", [("Open", show)], "report")
+    state.notices.withdraw("report")
+    state.jobs.submit(
+        Lane.ANALYSIS,
+        errors.report,
+        deepcopy(state.document.dataset.journal),
+        *(target, features_in_use(state), state.document.predictions),
+        *(study.scope, study.baselines.chosen),
+        on_result=lambda _: done(),
+    )
 
 
 def _ask_for_target(state: AppState, title: str, name: str, kind: str, suffix: str) -> Path | None:

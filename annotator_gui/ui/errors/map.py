@@ -63,9 +63,11 @@ class MapPage(StudyPage):
         self._places, colouring = places, self.colouring.currentIndex()
         self.tag.setVisible(colouring == TAG)
         predictions = self.state.document.predictions
-        if colouring == ERROR and predictions and predictions.ready.any():
+        whole = predictions and predictions.ready.any() and not self.state.modelling.scored_in_part
+        if colouring == ERROR and whole:
             super().refresh()
             return
+        self.study.evaluated.emit(None)
         by = {CLUSTER: self._by_cluster, TAG: self._by_tag, SPLIT: self._by_split}.get(colouring)
         self._colour(*by() if by else ("not scored", []))
 

@@ -34,6 +34,7 @@ from annotator_gui.ui.widgets.painting import SYMBOLS, chip_height, draw_chips, 
 GAP = 8
 CAUSES_SHOWN = 3
 CAUSE_TEXT_WIDTH = 196
+OUTCOME_TEXT_WIDTH = 140
 
 
 def draw_card(
@@ -125,17 +126,22 @@ class Board(PictureChart):
     def _draw_outcomes(self, painter: QPainter, area: QRectF, evaluation: Evaluation) -> None:
         outcomes: tuple[Outcome, ...] = ("correct", "missed", "wrong")
         totals = [int(getattr(evaluation.scores.per_tag, name).sum()) for name in outcomes]
-        least, left = min(124, area.width() / 3 - 3), area.left()  # room for the words
-        spare = area.width() - 3 * least - 6
-        for outcome, total in zip(outcomes, totals, strict=True):
-            width = least + spare * (total / sum(totals) if sum(totals) else 1 / 3)
-            part, verdict = QRectF(left, area.top(), width, area.height()), Verdict(outcome)
-            box(painter, part, tint(verdict_colour(verdict), 0.15), radius=5)
-            text = f"{SYMBOLS[verdict]} {total:,} {outcome}"
-            write(painter, part.adjusted(10, 0, 0, 0), text, USUAL, verdict_colour(verdict))
-            action = partial(self._browse_outcome, evaluation, outcome)
-            self.spot(part, f"{total:,} {outcome} tags. Click for their images.", action)
-            left += width + 3
+        # The words stand beside the bar, so that no part of it has to be widened to hold them.
+        words = QRectF(area)
+        words.setWidth(min(3 * OUTCOME_TEXT_WIDTH, 0.7 * area.width()))
+        bar = area.adjusted(words.width() + GAP, 5, 0, -5)
+        left = bar.left()
+        for outcome, total, cell in zip(outcomes, totals, cells(words, 3), strict=True):
+            verdict, share = Verdict(outcome), total / max(sum(totals), 1)
+            colour, text = verdict_colour(verdict), f"{SYMBOLS[verdict]} {total:,} {outcome}"
+            box(painter, cell, tint(colour, 0.15), radius=5)
+            write(painter, cell.adjusted(10, 0, 0, 0), text, USUAL, colour)
+            part = QRectF(left, bar.top(), share * bar.width(), bar.height())
+            box(painter, part, tint(colour, 0.75), radius=0)
+            left = part.right()
+            tip = f"{total:,} {outcome} tags, {share:.0%} of the three. Click for their images."
+            for place in (cell, part):
+                self.spot(place, tip, partial(self._browse_outcome, evaluation, outcome))
 
     def _browse_outcome(self, evaluation: Evaluation, outcome: Outcome) -> None:
         browse(self.state, evaluation.rows_with(outcome), f"With a {outcome} tag")
@@ -152,7 +158,7 @@ class Board(PictureChart):
         write(painter, line.translated(0, 20), size, USUAL - 1, palette.muted)
         bar = QRectF(line.left(), line.top() + 45, line.width(), 5)
         box(painter, bar, palette.line, radius=2.5)
-        bar.setWidth(max(5, share * bar.width()))
+        bar.setWidth(share * bar.width())
         box(painter, bar, palette.accent, radius=2.5)
         self.spot(text, f"{cause.title}: {cause.rule}", partial(self._open_cause, cause.title))
 
@@ -173,6 +179,9 @@ class OverviewPage(StudyPage):
         self.resampling = Background(self, study.side_thread, self.refuse, AFTER_PAINTING_MS)
         self.set_content(down(self.board))
         self.follow(study.appearance.changed, self.state.suspects.changed)
+
+    def unsettled(self) -> str:
+        return super().unsettled() or self.study.causes_unsettled
 
     def work(self) -> Work:
         return self.study.cause_finder()

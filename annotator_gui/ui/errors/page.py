@@ -1,8 +1,10 @@
 """What every page of the workspace does: work out its findings when in sight, then show them."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import Any
 
+import numpy as np
 from PySide6.QtWidgets import QLayout, QStackedLayout, QWidget
 
 from annotator_gui.analysis.evaluation import Evaluation
@@ -22,6 +24,7 @@ class StudyPage(Page):
     def __init__(self, study: Study) -> None:
         super().__init__(study.state)
         self.study = study
+        self.provisional = ""  # why the findings on show will change, if they will
         self.message = EmptyState()
         self.background = Background(self, study.threads, self.refuse)
         self._stack = QStackedLayout(self)
@@ -32,6 +35,10 @@ class StudyPage(Page):
     def work(self) -> Work | None:
         """What to compute, on another thread. None if the page has said why it cannot."""
         return lambda evaluation: None
+
+    def unsettled(self) -> str:
+        """Why findings that are worked out now would be provisional. Empty if they would not."""
+        return self.study.unsettled
 
     def present(self, evaluation: Evaluation, result: Any) -> None:
         """Show what `work` came to."""
@@ -85,6 +92,14 @@ class StudyPage(Page):
                 advice or "They are on their way. You can also look at your own model's.",
                 ("Load predictions…", self.state.actions["load-predictions"].trigger),
             )
+        elif self.state.modelling.scored_in_part:
+            self.background.forget()
+            self.study.evaluated.emit(None)
+            self.say(
+                f"{np.count_nonzero(predictions.ready):,} of {len(predictions.ready):,} images "
+                "have predictions so far",
+                "The figures wait for the rest, because those of a few images would mislead.",
+            )
         elif work := self.work():
             evaluator = self.study.evaluator(predictions)
 
@@ -95,11 +110,13 @@ class StudyPage(Page):
 
             if self.study.large and not self.showing:
                 self.say("Scoring…", "With this many images it takes a few seconds.")
-            self.background.run(compute, self._arrive)
+            self.background.run(compute, partial(self._arrive, self.unsettled()))
         else:
             self.background.forget()
 
-    def _arrive(self, outcome: tuple[Evaluation, Any]) -> None:
+    def _arrive(self, provisional: str, outcome: tuple[Evaluation, Any]) -> None:
+        self.provisional = provisional
+        self.study.qualified.emit(provisional)
         self.evaluation = outcome[0]
         self.study.evaluated.emit(outcome[0])
         self.show_content()

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QSpinBox, QW
 from annotator_gui.analysis.evaluation import Evaluation
 from annotator_gui.taggers.best import TOP
 from annotator_gui.ui.errors.study import Study
-from annotator_gui.ui.widgets.basics import STRETCH, ElidedLabel, across, down, tooltip
+from annotator_gui.ui.widgets.basics import STRETCH, ElidedLabel, across, down, label, tooltip
 
 RULES = ("Suggested set", "Top", "Threshold")
 SUGGESTED, TOP_K, THRESHOLD = range(3)
@@ -34,7 +34,10 @@ class ScopeBar(QWidget):
         self.labels = choice("Which labels count as true", ("Corrected labels", "Imported labels"))
         self.filtered = QCheckBox("Within the filter")
         self.description, self.caution = ElidedLabel(role="caption"), ElidedLabel(role="warning")
-        self.caution.setFont(self.description.font())
+        # On the description's line, so that no button moves when it comes and goes with an edit.
+        self.provisional = label(role="warning")
+        for warning in (self.caution, self.provisional):
+            warning.setFont(self.description.font())
         for box, name in (
             (self.top, "Tags given to each image"),
             (self.threshold, "The score from which a tag is given"),
@@ -50,7 +53,7 @@ class ScopeBar(QWidget):
             spacing=6,
         )
         self.filtered.setFont(self.description.font())
-        said = across(self.description, STRETCH, self.filtered)
+        said = across(self.description, STRETCH, self.provisional, self.filtered)
         self.setLayout(down(controls, said, self.caution, spacing=4))
 
         for signal in (self.rule.activated, self.top.valueChanged, self.threshold.valueChanged):
@@ -64,6 +67,7 @@ class ScopeBar(QWidget):
         self._state.view.place_changed.connect(self._follow_filter)
         study.changed.connect(self._show_scope)
         study.evaluated.connect(self._describe)
+        study.qualified.connect(self._qualify)
         self._show_scope()
         self._describe(None)
 
@@ -110,6 +114,11 @@ class ScopeBar(QWidget):
         self.description.setText(f"Scoring {evaluation.description}" if evaluation else "")
         if evaluation:
             self.split.setCurrentIndex(list(SPLITS).index(evaluation.split))
+        else:
+            self._qualify("")
+
+    def _qualify(self, reason: str) -> None:
+        self.provisional.setText(f"Provisional: {reason}" if reason else "")
 
 
 def choice(name: str, options: Iterable[str]) -> QComboBox:

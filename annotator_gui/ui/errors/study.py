@@ -29,6 +29,7 @@ LARGE = 10_000_000  # images × tags, from which scoring is slow enough to be se
 class Study(QObject):
     changed = Signal()  # any evaluation is out of date
     evaluated = Signal(object)  # the Evaluation on show, or None
+    qualified = Signal(str)  # why what is on show is provisional, or nothing
 
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
@@ -47,7 +48,11 @@ class Study(QObject):
         self._latest: list[Evaluation] = []  # at most one, which the next builds on
         self._quiet = QTimer(self, singleShot=True, interval=SUSPECTS_AFTER_MS)
         self._quiet.timeout.connect(state.suspects.want)
+        self._unsettled = ""  # as the pages were last told
+        self._when_updated: list[Callable[[], object]] = []
+        state.jobs.activity.connect(self._follow_model)
         document = state.document
+        document.predictions_changed.connect(self._follow_model)
         document.labels_changed.connect(self._outdate)
         document.rule_changed.connect(self._outdate)
         document.predictions_changed.connect(self._follow_predictions)
@@ -62,6 +67,25 @@ class Study(QObject):
     @property
     def large(self) -> bool:
         return self.state.document.is_open and self.state.document.labels.states.size >= LARGE
+
+    @property
+    def unsettled(self) -> str:
+        """Why every figure is about to change. Empty if none is."""
+        modelling = self.state.modelling
+        if modelling.updating:
+            return "the model is still learning"
+        return "the chosen model is not ready" * modelling.standing_in
+
+    @property
+    def causes_unsettled(self) -> str:
+        """Why errors may yet move from one cause to another. Empty if they will not."""
+        settled = self.state.suspects.settled and self.appearance.settled
+        return "" if settled else "still looking for causes"
+
+    def once_updated(self, then: Callable[[], object]) -> None:
+        """Call back as soon as the predictions are whole and in step with the labels."""
+        self._when_updated.append(then)
+        self._call_back()
 
     def choose(self, **changes: Any) -> None:
         """Change fields of the scope."""
@@ -98,6 +122,18 @@ class Study(QObject):
         self._evaluator = None
         self.changed.emit()
 
+    def _follow_model(self) -> None:
+        if self.unsettled != self._unsettled:
+            self._unsettled = self.unsettled
+            self.changed.emit()
+        if self._when_updated:
+            # Not at once: the job that has just ended may be about to set off another.
+            QTimer.singleShot(0, self, self._call_back)
+
+    def _call_back(self) -> None:
+        while self._when_updated and not self.state.modelling.updating:
+            self._when_updated.pop(0)()
+
     def _follow_predictions(self) -> None:
         """After an edit a few rows are patched in place. The figures wait for the whole."""
         shown, scored = self.state.document.predictions, self._predictions
@@ -109,7 +145,7 @@ class Study(QObject):
 
     def _reset(self) -> None:
         self._predictions, self._latest = None, []
-        self.choices, self.filtered = Scope(), False
+        self.choices, self.filtered, self._when_updated = Scope(), False, []
         self._outdate()
 
     def _follow_filter(self) -> None:
@@ -139,6 +175,10 @@ class FromVectors(QObject, Generic[T]):
         self.refusal = ""
         state.document.opened.connect(self.forget)
         state.modelling.replaced.connect(self._follow_features)
+
+    @property
+    def settled(self) -> bool:
+        return self._value is not None or bool(self.refusal)
 
     def ask(self) -> T | None:
         """None until it is ready."""

@@ -90,7 +90,8 @@ class ErrorsWorkspace(QFrame):
         self.save_figure.setEnabled(self.page.showing)
 
     def _file_name(self) -> str:
-        return self.pages.bar.tabText(self.pages.bar.currentIndex()).lower().replace(" ", "-")
+        title = self.pages.bar.tabText(self.pages.bar.currentIndex())
+        return title.lower().replace(" ", "-") + "-provisional" * bool(self.page.provisional)
 
     def _save_table(self) -> None:
         ask_to_save_table(self.study, self._file_name(), self.page.table())

@@ -44,6 +44,7 @@ class Modelling(QObject):
         self._recipes: dict[str, Recipe] = {}
         self._behind = False
         self._patched = False  # whether only some of the predictions on show are up to date
+        self.scored_in_part = False  # whether the others have no scores at all yet
         self._sweeping = False  # whether the others lack a new tag, or a large edit
         self._streaming: Recipe | None = None
         self._stream = Stream(self, view, partial(jobs.pending, SCORING))
@@ -53,6 +54,17 @@ class Modelling(QObject):
         self._pause.timeout.connect(self._settle)
         document.opened.connect(self._start)
         document.labels_changed.connect(self._edited)
+
+    @property
+    def updating(self) -> bool:
+        """Whether the predictions on show are about to be completed, updated or replaced."""
+        job = self._jobs.pending(SCORING)
+        return self._patched or bool(job and (self._behind or job.task is not scoring.settle))
+
+    @property
+    def standing_in(self) -> bool:
+        """Whether the predictions on show only serve until the chosen model has its features."""
+        return self._jobs.pending(FEATURES) is not None
 
     def recipe_for(self, method: str) -> Recipe:
         """A method as the user last set it up, whether or not it is the one in use."""
@@ -75,6 +87,7 @@ class Modelling(QObject):
 
     def _start(self) -> None:
         self.active, self._behind, self._patched = None, False, False
+        self.scored_in_part = False
         self._predict(self.recipe)
 
     def _predict(self, recipe: Recipe, patient: bool = False) -> None:
@@ -115,6 +128,7 @@ class Modelling(QObject):
     def _patch(self, patch: Patch) -> None:
         if shown := self._document.predictions:
             self._patched = True
+            self.scored_in_part |= not shown.ready.any()
             self._watch.start()
             self._document.set_predictions(shown.patched(patch.rows, patch.predictions))
 
@@ -149,6 +163,7 @@ class Modelling(QObject):
 
     def _take(self, predictions: Predictions) -> None:
         self._patched, self._sweeping = False, self._sweeping and self._behind
+        self.scored_in_part = False
         self._watch.stop()
         self._document.set_predictions(predictions)
 

@@ -35,6 +35,11 @@ class Suspicion(QObject):
         """The latest list, without the pairs that have been dealt with since."""
         return None if self._found is None else self._found.still_open(self._document.dataset)
 
+    @property
+    def settled(self) -> bool:
+        """Whether the list, or the refusal, is the one for the labels and model as they are."""
+        return bool(self.refusal) or not (self._behind or self._jobs.pending(SLOT))
+
     def want(self) -> None:
         """Bring the list up to date, if it is not. `changed` follows."""
         predictions, active = self._document.predictions, self._modelling.active
