@@ -1,4 +1,4 @@
-"""Groups of copies, and what is amiss with each. `near_copies` finds them."""
+"""Groups of copies, and what is amiss with each. `features/copies.py` finds them."""
 
 from dataclasses import dataclass
 
@@ -8,6 +8,7 @@ from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Labels, Origin, Split
 from annotator_gui.dataset.project import Complete, Edit, answer_pairs
 from annotator_gui.metrics.bits import Bits
+from annotator_gui.progress import SILENT, Progress
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,13 @@ class Copies:
             disputed=[labels.tags[column] for column in disputed],
             crosses_splits=bool(np.ptp(np.maximum(labels.splits[rows], Split.TRAIN))),
         )
+
+
+def copies_in(dataset: Dataset, progress: Progress = SILENT) -> Copies:
+    from annotator_gui.features.copies import find_copies  # OpenCV, which the window does without
+
+    links = find_copies(dataset, progress)
+    return Copies(links.groups(surely=True), links.files)
 
 
 def merging(labels: Labels, rows: np.ndarray) -> list[Edit]:

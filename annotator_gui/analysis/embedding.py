@@ -14,9 +14,9 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.manifold import TSNE
 
 from annotator_gui.analysis.appearance import NEIGHBOURHOOD_SIZES, NO_GROUP, Appearance
-from annotator_gui.analysis.neighbours import nearest_neighbours
 from annotator_gui.analysis.points import principal_points
 from annotator_gui.features.extractor import Vectors
+from annotator_gui.features.neighbours import nearest_neighbours
 from annotator_gui.locations import cache_folder, replacing, used
 from annotator_gui.progress import SILENT, Progress
 

@@ -1,5 +1,6 @@
 """Predictions set against labels: what is scored, and the figures that come of it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Real
@@ -42,6 +43,7 @@ SPLIT_TITLES = {
     "all": "all labelled images",
 }
 
+UNSEEN_SPLITS = ("test", "validation")
 GRADES = ("mostly wrong", "partly right", "mostly right")  # thirds of an image's F1
 
 Outcome = Literal["correct", "wrong", "missed"]
@@ -86,6 +88,14 @@ class Scope:
 
 
 @dataclass(frozen=True, eq=False)
+class Leak:
+    """The scored test or validation images that have a copy among the training images."""
+
+    rows: np.ndarray
+    scores: TagScores | None  # of the other scored images, if there are any
+
+
+@dataclass(frozen=True, eq=False)
 class Evaluation:
     """A snapshot: later edits leave it as it is. Columns are those of the labels.
 
@@ -103,6 +113,9 @@ class Evaluation:
     frequency: np.ndarray  # (tags,): images in the whole dataset that have each tag
     examples: np.ndarray  # (tags,): the same among the training images
     unscored: int  # labelled images in the scope that have no prediction
+    training: np.ndarray  # (dataset's images,) bool: those with answers to learn from
+    # Gives each of the dataset's images a number that its copies share. It may take long.
+    copies: Callable[[], np.ndarray] | None = None
 
     @property
     def tags(self) -> list[str]:
@@ -194,10 +207,37 @@ class Evaluation:
         """(tags,): how many of the scored images have each tag."""
         return self.scores.per_tag.support
 
+    @cached_property
+    def leak(self) -> Leak | None:
+        """None where no copy crosses from the training images into the split that is scored."""
+        if self.copies is None or self.split not in UNSEEN_SPLITS or not self.training.any():
+            return None
+        groups = self.copies()
+        leaked = np.isin(groups[self.rows], groups[self.training])
+        if leaked.all():
+            return Leak(self.rows, None)
+        if not leaked.any():
+            return None
+        yes, no = self.outcomes.yes.take(~leaked), self.outcomes.no.take(~leaked)
+        scores = _score(self.predictions, self.scope, self.rows[~leaked], yes, no)[1]
+        return Leak(self.rows[leaked], scores)
+
     @property
     def cautions(self) -> list[str]:
         """Reasons not to take the figures at face value."""
         cautions = []
+        if leak := self.leak:
+            caution = (
+                f"{len(leak.rows):,} of the {counted(len(self.rows), f'{self.split} image')} "
+                f"{'has' if len(leak.rows) == 1 else 'have'} a copy among the training images"
+            )
+            if self.predictions.held_out:
+                caution += ", which this model did not learn from to score them"
+            if leak.scores:
+                caution += (
+                    f". Without them, F1 is {leak.scores.f1:.3f} and mAP {leak.scores.map:.3f}"
+                )
+            cautions.append(f"{caution}.")
         if self.split in ("all", "train") and not self.predictions.held_out:
             cautions.append("If the model was trained on these images, the figures flatter it.")
         if self.unscored:
@@ -208,8 +248,8 @@ class Evaluation:
 
     def as_dict(self) -> dict[str, Any]:
         """The figures and their intervals, with what was scored, fit for JSON."""
-        figures = {name: value for name, value in vars(self.scores).items() if name != "per_tag"}
-        return figures | {
+        leak = self.leak
+        return _figures(self.scores) | {
             "model": self.predictions.source,
             "scored": self.description,
             "split": self.split,
@@ -217,8 +257,14 @@ class Evaluation:
             "top": self.scope.fixed_count,
             "threshold": self.scope.threshold,
             "intervals": {name: list(interval) for name, interval in self.intervals.items()},
+            "leaked_images": len(leak.rows) if leak else 0,
+            "without_leaks": _figures(leak.scores) if leak and leak.scores else None,
             "cautions": self.cautions,
         }
+
+
+def _figures(scores: TagScores) -> dict[str, Any]:
+    return {name: value for name, value in vars(scores).items() if name != "per_tag"}
 
 
 def labels_in(dataset: Dataset, scope: Scope) -> Labels:
@@ -235,6 +281,7 @@ def evaluate(
     predictions: Predictions,
     scope: Scope | None = None,
     earlier: Evaluation | None = None,
+    copies: Callable[[], np.ndarray] | None = None,
 ) -> Evaluation:
     """Score the top 5 on the test split where there is one, else on all labelled images.
 
@@ -244,7 +291,8 @@ def evaluate(
     scope = scope or Scope()
     predictions = predictions.for_tags(labels.tags)
     yes, no = answer_bits(labels)
-    split = scope.split or _default_split(labels, predictions, yes.any_per_row() | no.any_per_row())
+    labelled = yes.any_per_row() | no.any_per_row()
+    split = scope.split or _default_split(labels, predictions, labelled)
     frequency = yes.count_per_column()
     examples = frequency - yes.take(~labels.may_train()).count_per_column()
     if scope.most_used:
@@ -265,8 +313,20 @@ def evaluate(
     no = no.take(rows)
     found, scores = _score(predictions, scope, rows, yes.take(rows), no, earlier)
     unscored = int(np.count_nonzero(answered)) - len(rows)
+    training = labelled & labels.may_train()
     return Evaluation(
-        predictions, scope, split, rows, found, scores, yes, frequency, examples, unscored
+        predictions,
+        scope,
+        split,
+        rows,
+        found,
+        scores,
+        yes,
+        frequency,
+        examples,
+        unscored,
+        training,
+        copies,
     )
 
 

@@ -15,6 +15,7 @@ from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.errors import UserError
 from annotator_gui.features.catalog import feature_names
 from annotator_gui.features.encoders.catalog import require_text_model
+from annotator_gui.features.grouping import grouped_vectors
 from annotator_gui.features.store import compute_vectors
 from annotator_gui.progress import SILENT, Progress
 from annotator_gui.taggers.catalog import features_for
@@ -101,12 +102,12 @@ def audit(
     if predictions is None:
         model = fit(dataset, features=features, progress=progress)
         return find_suspects(dataset, model.predict(progress), model.vectors, progress)
-    vectors = compute_vectors(dataset, features, progress) if features else None
+    vectors = grouped_vectors(dataset, features, progress) if features else None
     return find_suspects(dataset, predictions, vectors, progress)
 
 
 def duplicates(dataset: Dataset, *, progress: Progress = SILENT) -> list[Duplicates]:
     """Groups of exact and near copies: first those that cross splits or differ in their tags."""
-    from annotator_gui.analysis.near_copies import find_copies
+    from annotator_gui.analysis.duplicates import copies_in
 
-    return find_copies(dataset, progress).to_review(dataset)
+    return copies_in(dataset, progress).to_review(dataset)

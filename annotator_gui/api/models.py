@@ -8,7 +8,7 @@ from annotator_gui.dataset.arguments import check_count, row_number
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.features.batches import on_cluster, on_this_machine
 from annotator_gui.features.extractor import Vectors
-from annotator_gui.features.store import compute_vectors
+from annotator_gui.features.grouping import grouped_vectors
 from annotator_gui.progress import SILENT, Progress
 from annotator_gui.taggers.best import TOP
 from annotator_gui.taggers.catalog import features_for, make_tagger
@@ -29,7 +29,7 @@ def index(
     Images that cannot be read are added to `dataset.problems`.
     """
     run = partial(on_cluster, scheduler) if scheduler else on_this_machine
-    vectors = compute_vectors(dataset, features, progress, run=run)
+    vectors = grouped_vectors(dataset, features, progress, run=run)
     dataset.problems = list(dict.fromkeys([*dataset.problems, *vectors.problems]))
     return vectors
 
@@ -101,5 +101,5 @@ def select_dimensions(
     from annotator_gui.taggers.two_level import evolution, selection
 
     plan = replace(selection.PAPER_PLAN if paper else selection.Plan(), **settings)
-    vectors = compute_vectors(dataset, features, progress)
+    vectors = grouped_vectors(dataset, features, progress)
     return evolution.select_dimensions(dataset, vectors, plan, progress)

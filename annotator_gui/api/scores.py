@@ -1,11 +1,12 @@
 """How good predictions are."""
 
+from functools import partial
 from pathlib import Path
 
 from annotator_gui.analysis import comparison, evaluation
 from annotator_gui.analysis.evaluation import Scope, labels_in
 from annotator_gui.dataset.dataset import Dataset
-from annotator_gui.features.store import compute_vectors
+from annotator_gui.features.grouping import copy_groups, grouped_vectors
 from annotator_gui.progress import SILENT, Progress
 from annotator_gui.taggers.catalog import features_for
 from annotator_gui.taggers.predictions import Predictions
@@ -13,10 +14,18 @@ from annotator_gui.taggers.settings import Recipe
 
 
 def evaluate(
-    dataset: Dataset, predictions: Predictions, scope: Scope | None = None
+    dataset: Dataset,
+    predictions: Predictions,
+    scope: Scope | None = None,
+    *,
+    progress: Progress = SILENT,
 ) -> evaluation.Evaluation:
-    """By default the top 5 on the test split where there is one, else on all labelled images."""
-    return evaluation.evaluate(labels_in(dataset, scope or Scope()), predictions, scope)
+    """By default the top 5 on the test split where there is one, else on all labelled images.
+
+    The pictures are searched for copies when its `leak` or `cautions` are first read.
+    """
+    labels, copies = labels_in(dataset, scope or Scope()), partial(copy_groups, dataset, progress)
+    return evaluation.evaluate(labels, predictions, scope, copies=copies)
 
 
 def compare(
@@ -42,6 +51,6 @@ def write_report(
 
     scope = scope or Scope()
     evaluate(dataset, predictions, scope)  # nothing to score is reported before the long part
-    vectors = compute_vectors(dataset, features_for(Recipe(features=features)), progress)
+    vectors = grouped_vectors(dataset, features_for(Recipe(features=features)), progress)
     embedding = Embedding(vectors, progress)
     page.write_report(Path(target), dataset, predictions, embedding, scope, baseline, progress)

@@ -60,7 +60,7 @@ def evaluate(as_json: bool, where: str, **options: Any) -> None:
     inputs = Inputs(**options)
     with opened(inputs) as (dataset, progress):
         predictions, scope, unmatched = _prepare(inputs, dataset, scope, where, progress)
-        evaluation = api.evaluate(dataset, predictions, scope)
+        evaluation = api.evaluate(dataset, predictions, scope, progress=progress)
         for caution in evaluation.cautions:
             progress.note(f"Warning: {caution}")
     figures = evaluation.as_dict() | {"unmatched": list(map(str, unmatched))}

@@ -63,5 +63,5 @@ class Vectors:
     values: np.ndarray  # (images, columns); zeros where not `readable`
     layout: Layout
     readable: np.ndarray  # (images,) bool
-    groups: np.ndarray  # (images,) int: exact copies share a number
+    groups: np.ndarray  # (images,) int: copies share a number, and are held out together
     problems: list[Problem] = field(default_factory=list)

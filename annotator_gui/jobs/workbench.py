@@ -8,7 +8,7 @@ import numpy as np
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.labels import Labels
 from annotator_gui.features.extractor import Vectors
-from annotator_gui.features.store import compute_vectors
+from annotator_gui.features.grouping import grouped_vectors
 from annotator_gui.progress import Progress
 from annotator_gui.taggers.catalog import features_for
 from annotator_gui.taggers.settings import Recipe
@@ -50,7 +50,7 @@ class Workbench:
 
     def vectors(self, features: str, progress: Progress, at_most: int | None = None) -> Vectors:
         vectors = self._vectors.pop(features, None)
-        vectors = vectors or compute_vectors(self.dataset, features, progress, at_most)
+        vectors = vectors or grouped_vectors(self.dataset, features, progress, at_most)
         return _keep(self._vectors, features, vectors)
 
     def model(

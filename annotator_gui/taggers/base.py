@@ -55,14 +55,19 @@ class Tagger(BaseEstimator, ABC):
         """Scores (images, tags) for images that were not trained on. Higher is likelier."""
 
     @abstractmethod
+    def scores_without(self, X: np.ndarray, positions: np.ndarray) -> np.ndarray:
+        """Scores (images, tags), each blind to the group of the training image at its position."""
+
     def held_out_scores(self, positions: np.ndarray | None = None) -> np.ndarray:
         """Scores (positions, tags) for training images, blind to their own group's tags."""
+        positions = np.arange(len(self.X_)) if positions is None else np.asarray(positions, int)
+        return self.scores_without(self.X_[positions], positions)
 
     @abstractmethod
     def explain(self, x: np.ndarray, position: int | None = None) -> Any:
         """Plain data that shows how the vector x got its scores.
 
-        A training image gives its `position` too, and is then held out.
+        With the `position` of a training image, it is blind to that image's group.
         """
 
     def relabel(self, positions: np.ndarray, Y: np.ndarray) -> None:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -56,10 +57,11 @@ class BatchScoring:
         vectors: Vectors,
         answers: np.ndarray,
         may_train: np.ndarray,
+        labelled: np.ndarray,
         listing: Listing,
         progress: Progress,
     ) -> None:
-        self._tagger, self._vectors = tagger, vectors
+        self._tagger, self._vectors, self._labelled = tagger, vectors, labelled
         self._given, self._presumed = answers.copy(), Presumption(answers.T, may_train, listing)
         answers = self._taught(np.arange(len(answers)))
         self._training = rows = np.flatnonzero(_answered(answers))
@@ -160,13 +162,28 @@ class BatchScoring:
         return positions
 
     def scores(self, rows: np.ndarray) -> np.ndarray:
-        scores = np.empty((len(rows), self._tagger.Y_.shape[1]), np.float32)
-        seen = self.positions[rows] >= 0
-        if seen.any():
-            scores[seen] = self._tagger.held_out_scores(self.positions[rows[seen]])
-        if not seen.all():
-            scores[~seen] = self._tagger.decision_function(self._vectors.values[rows[~seen]])
+        tagger, values, positions = self._tagger, self._vectors.values, self._held_out_with(rows)
+        scores = np.empty((len(rows), tagger.Y_.shape[1]), np.float32)
+        apart = positions < 0
+        trained = ~apart & (self._training[positions] == rows)
+        copies = ~apart & ~trained
+        if trained.any():
+            scores[trained] = tagger.held_out_scores(positions[trained])
+        if copies.any():
+            scores[copies] = tagger.scores_without(values[rows[copies]], positions[copies])
+        if apart.any():
+            scores[apart] = tagger.decision_function(values[rows[apart]])
         return scores
+
+    def explain(self, row: int, **options: Any) -> Any:
+        position = int(self._held_out_with(np.array([row]))[0])
+        x = self._vectors.values[row]
+        return self._tagger.explain(x, None if position < 0 else position, **options)
+
+    def _held_out_with(self, rows: np.ndarray) -> np.ndarray:
+        """For each image, the position of a training image whose group it must not see, or -1."""
+        positions = self.positions[rows]
+        return np.where(self._labelled[rows] | (self._training[positions] == rows), positions, -1)
 
 
 def _answered(answers: np.ndarray) -> np.ndarray:

@@ -108,9 +108,8 @@ class MBRM(Tagger):
     def decision_function(self, X: np.ndarray) -> np.ndarray:
         return self._score_all(self._queries(np.asarray(X), None), len(X))
 
-    def held_out_scores(self, positions: np.ndarray | None = None) -> np.ndarray:
-        positions = np.arange(len(self.X_)) if positions is None else np.asarray(positions, int)
-        return self._score_all(self._queries(self.X_[positions], positions), len(positions))
+    def scores_without(self, X: np.ndarray, positions: np.ndarray) -> np.ndarray:
+        return self._score_all(self._queries(X, positions), len(X))
 
     def explain(self, x: np.ndarray, position: int | None = None) -> Any:
         """The `Vote` of the likeliest training images."""

@@ -1,7 +1,7 @@
 """A tagger bound to a dataset: the one place that decides what may be learnt from.
 
 - Only training images teach, and only with answers that a person stands behind.
-- A labelled image is scored without its own tags, and without those of its exact copies.
+- A labelled image is scored without its own tags, and without those of its exact and near copies.
 """
 
 from typing import Any
@@ -45,6 +45,9 @@ class Model:
             labels = joined_labels(labels, self._teacher.labels)
         self._may_train = labels.may_train() & vectors.readable
         self._answers = with_room(self._teaching(labels, slice(None)), 1)
+        # The scoring reads this mask as it changes. An unlabelled image may learn from its copies.
+        self._labelled = np.ones(len(self._answers), bool)
+        self._note_labelled(dataset.labels, None)
         self._yeses = int(np.count_nonzero(self._answers == YES))
         self._scoring: LiveScoring | BatchScoring | None = None
         # What the user should do, if there is nothing to learn from. The tagger is then unfitted.
@@ -54,7 +57,7 @@ class Model:
         self.tagger.recall(self._teacher or dataset, vectors, progress)
         imported = (self._teacher or dataset).imported.labels
         listing = Listing.of(imported, self.tags, len(self._answers))
-        lessons = vectors, self._answers, self._may_train, listing
+        lessons = vectors, self._answers, self._may_train, self._labelled, listing
         if isinstance(self.tagger, Ridge):
             self._scoring = LiveScoring(self.tagger, self.tags, *lessons, progress)
         else:
@@ -93,6 +96,7 @@ class Model:
         """
         if self._scoring is None or not self._follow_tags(labels.tags):
             return False
+        self._note_labelled(labels, rows)
         if self._teacher:
             return True
         # An image that has joined a test split must not stay in what was learnt from its looks.
@@ -117,9 +121,13 @@ class Model:
             raise UserError(self.advice)
         if not self.vectors.readable[row]:
             raise UserError("This image cannot be read, so it has no prediction to explain.")
-        position = int(self._scoring.positions[row])
-        return self.tagger.explain(
-            self._all.values[row], None if position < 0 else position, **options
+        return self._scoring.explain(row, **options)
+
+    def _note_labelled(self, labels: Labels, rows: np.ndarray | None) -> None:
+        rows = np.arange(self._images) if rows is None else rows
+        self._labelled[rows] = per_row(
+            (len(rows), len(labels.tags)),
+            lambda some: labels.states[rows[some]].max(axis=1, initial=UNKNOWN) != UNKNOWN,
         )
 
     def _teaching(self, labels: Labels, rows: np.ndarray | slice) -> np.ndarray:

@@ -7,7 +7,7 @@ from annotator_gui.dataset.labels import Labels, Split
 from annotator_gui.errors import UserError
 from annotator_gui.features.catalog import is_vector_file
 from annotator_gui.features.extractor import Vectors
-from annotator_gui.features.store import compute_vectors
+from annotator_gui.features.grouping import grouped_vectors
 from annotator_gui.progress import Progress
 
 
@@ -30,7 +30,7 @@ def joined_vectors(
     labels = joined_labels(dataset.labels, teacher.labels)
     files = dataset.files() + teacher.files()
     both = _Scattered(dataset.root, files, dataset.imported, labels, dataset.project_file)
-    return compute_vectors(both, features, progress)
+    return grouped_vectors(both, features, progress)
 
 
 def joined_labels(own: Labels, teacher: Labels) -> Labels:

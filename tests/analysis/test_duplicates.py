@@ -2,7 +2,7 @@ import re
 import shutil
 
 import numpy as np
-from PIL import Image, ImageEnhance
+from PIL import Image, ImageEnhance, ImageOps
 
 from annotator_gui import api
 from annotator_gui.analysis.duplicates import merging
@@ -29,6 +29,8 @@ def test_altered_copies_and_awkward_files(pristine_demo, tmp_path):
     picture.reduce(3).save(tmp_path / "a small.jpg", quality=50)
     picture.crop((15, 10, 500, 375)).save(tmp_path / "a trimmed.webp")
     ImageEnhance.Brightness(picture).enhance(0.85).save(tmp_path / "a dark.jpg")
+    ImageOps.mirror(picture).save(tmp_path / "a mirrored.jpg")
+    picture.rotate(90, expand=True).convert("L").save(tmp_path / "a turned grey.jpg")
     for name in ("b.jpg", "b again.jpg"):
         shutil.copy(pristine_demo / "scene_0002.jpg", tmp_path / name)
     for name, shade in (("black.png", 0), ("white.png", 255)):
@@ -41,7 +43,7 @@ def test_altered_copies_and_awkward_files(pristine_demo, tmp_path):
     (first, worst), (second, other) = groups(api.open_dataset(tmp_path)).items()
     assert first == {"b.jpg", "b again.jpg"}
     assert (worst.exact, worst.crosses_splits, worst.disputed) == (True, True, ["sun"])
-    assert second == {"a.png", "a small.jpg", "a trimmed.webp", "a dark.jpg"}
+    assert second == {file.name for file in tmp_path.glob("a*")}
     assert (other.exact, other.crosses_splits, other.disputed) == (False, False, [])
 
 

@@ -19,8 +19,8 @@ from annotator_gui.dataset.images import load_image
 from annotator_gui.dataset.labels import Split
 from annotator_gui.dataset.opening import open_dataset
 from annotator_gui.features.batches import CORES
+from annotator_gui.features.grouping import grouped_vectors
 from annotator_gui.features.regions import Regions
-from annotator_gui.features.store import compute_vectors
 from annotator_gui.metrics.intervals import Resampling, interval_around
 from annotator_gui.metrics.tagging import score_tags
 from annotator_gui.taggers.best import top_mask
@@ -134,7 +134,7 @@ def main(argv=None):
     options = parser.parse_args(argv)
     with tempfile.TemporaryDirectory() as scratch, threadpool_limits(1):
         dataset = open_dataset(options.folder, project=Path(scratch, "project.sqlite"))
-        vectors = compute_vectors(dataset, "regions")
+        vectors = grouped_vectors(dataset, "regions")
         if options.timed:
             print_speed(dataset, vectors)
             return

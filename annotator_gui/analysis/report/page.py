@@ -19,6 +19,7 @@ from annotator_gui.analysis.suspects.finding import find_suspects
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.images import UnreadableImage, load_image
 from annotator_gui.errors import UserError
+from annotator_gui.features.grouping import copy_groups
 from annotator_gui.locations import replacing, resource
 from annotator_gui.progress import SILENT, Progress
 from annotator_gui.taggers.predictions import Predictions
@@ -38,7 +39,9 @@ def write_report(
 ) -> None:
     """`baseline` adds a comparison with another model."""
     labels = labels_in(dataset, scope)
-    evaluation = evaluate(labels, predictions, scope)
+    evaluation = evaluate(
+        labels, predictions, scope, copies=partial(copy_groups, dataset, progress)
+    )
     comparison = baseline and compare(labels, baseline, predictions, scope)
     appearance = embedding.appearance(labels.may_train() & labels.complete, progress)
     places = embedding.places(progress)

@@ -9,9 +9,9 @@ from math import exp
 import numpy as np
 from scipy.sparse import csr_array
 
-from annotator_gui.analysis.neighbours import nearest_neighbours
 from annotator_gui.arrays import chunks
 from annotator_gui.dataset.blocks import count_per_row
+from annotator_gui.features.neighbours import nearest_neighbours
 from annotator_gui.progress import Progress
 
 NEIGHBOURS = 48

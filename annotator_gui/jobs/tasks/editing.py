@@ -7,6 +7,7 @@ import numpy as np
 
 from annotator_gui.dataset import project
 from annotator_gui.dataset.journal_state import JournalState
+from annotator_gui.features.grouping import copy_groups
 from annotator_gui.jobs.workbench import Workbench
 from annotator_gui.progress import Progress
 
@@ -18,6 +19,4 @@ def record_images(
 
 
 def duplicate_groups(workbench: Workbench, progress: Progress) -> np.ndarray:
-    from annotator_gui.analysis.near_copies import find_copies
-
-    return find_copies(workbench.dataset, progress).groups
+    return copy_groups(workbench.dataset, progress)

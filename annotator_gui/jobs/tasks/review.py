@@ -43,9 +43,9 @@ def label_next(
 
 
 def copies(workbench: Workbench, progress: Progress) -> Copies:
-    from annotator_gui.analysis.near_copies import find_copies
+    from annotator_gui.analysis.duplicates import copies_in
 
-    return find_copies(workbench.dataset, progress)
+    return copies_in(workbench.dataset, progress)
 
 
 def _looks(workbench: Workbench, progress: Progress, features: str) -> tuple[Vectors, np.ndarray]:

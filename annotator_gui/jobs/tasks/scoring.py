@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from annotator_gui.errors import Problem
-from annotator_gui.features.store import NotCached, compute_vectors
+from annotator_gui.features.grouping import grouped_vectors
+from annotator_gui.features.store import NotCached
 from annotator_gui.jobs.remembered import recall, remember
 from annotator_gui.jobs.workbench import Workbench
 from annotator_gui.progress import Progress
@@ -85,7 +86,7 @@ def refit(workbench: Workbench, progress: Progress, recipe: Recipe) -> Predictio
 
 def compute_features(workbench: Workbench, progress: Progress, features: str) -> None:
     """Fill the cache for another lane to read."""
-    compute_vectors(workbench.dataset, features, progress)
+    grouped_vectors(workbench.dataset, features, progress)
 
 
 def describe_method(workbench: Workbench, progress: Progress, recipe: Recipe) -> MethodSettings:

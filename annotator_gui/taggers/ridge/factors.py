@@ -13,6 +13,7 @@ from scipy.linalg import cholesky, get_blas_funcs, get_lapack_funcs
 
 from annotator_gui.arrays import chunks
 from annotator_gui.progress import SILENT, Progress
+from annotator_gui.taggers.ridge.groups import Groups
 from annotator_gui.taggers.ridge.kernel import Kernel
 
 KEPT_FACTORS = 4  # an exact one can take a gigabyte; one that was dropped is rebuilt when needed
@@ -28,10 +29,12 @@ class Space:
     points: np.ndarray  # as placed by the kernel
     kernel: Kernel
     penalty: float
+    groups: Groups
 
 
 class Factor(ABC):
     leverage: np.ndarray  # (points,): a training point's weight in its own fitted value
+    within: np.ndarray  # Σ / penalty at each pair of `space.groups` whose column is trained
 
     def __init__(self, space: Space, trained: np.ndarray) -> None:
         self.space = space
@@ -74,6 +77,20 @@ class ExactFactor(Factor):
         self._root = inverse_root(space.kernel.among(self._inside), space.penalty)
         self.leverage = np.zeros(len(trained))
         self.leverage[trained] = 1 - space.penalty * inverse_diagonal(self._root)
+        self.within = self._within_groups()
+
+    def _within_groups(self) -> np.ndarray:
+        """With R the root, Σ_ij / penalty is (R k_i) · (R e_j), and R k_i = R⁻ᵀ e_i − penalty R e_i
+        for a training point, whose first term gives 1 where i = j and otherwise 0."""
+        groups, trained = self.space.groups, self.trained
+        places = np.cumsum(groups.shared) - 1
+        left, right = np.zeros((2, np.count_nonzero(groups.shared), len(self._root)), np.float32)
+        inside, outside = groups.shared & trained, groups.shared & ~trained
+        right[places[inside]] = self._root.T[groups.shared[trained]]
+        left[places[inside]] = -self.space.penalty * right[places[inside]]
+        left[places[outside]] = _apply(self._root, self._cross.T[outside[self._rest]])
+        own = (groups.rows == groups.columns) & trained[groups.rows]
+        return own + groups.products(left, right)
 
     def fitted(self, targets: np.ndarray) -> np.ndarray:
         inside = targets[:, self.trained]
@@ -115,6 +132,8 @@ class LandmarkFactor(Factor):
             progress.advance()
         self._whiten, self.shrink = whiten, shrink
         self.leverage = np.einsum("ij,ij->i", self.basis, self.basis) / np.float64(space.penalty)
+        shared = self.basis[space.groups.shared]
+        self.within = space.groups.products(shared, shared) / space.penalty
 
     def fitted(self, targets: np.ndarray) -> np.ndarray:
         return (targets @ self.basis / self.space.penalty) @ self.basis.T
@@ -156,6 +175,8 @@ class BorrowingFactor(Factor):
             own = _apply(self._root, basis[rows][trained[rows]])
             self.leverage[rows][trained[rows]] = np.einsum("ij,ij->i", own, own) / penalty
             progress.advance()
+        shared = _apply(self._root, basis[self.space.groups.shared])
+        self.within = self.space.groups.products(shared, shared) / penalty
 
     def fitted(self, targets: np.ndarray) -> np.ndarray:
         basis = self._lender.basis

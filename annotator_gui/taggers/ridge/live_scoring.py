@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from annotator_gui.progress import SILENT, Progress
 from annotator_gui.taggers.calibration import USUAL_THRESHOLD, learn_thresholds
 from annotator_gui.taggers.predictions import MANY_PAIRS, Predictions
 from annotator_gui.taggers.presumption import Listing
+from annotator_gui.taggers.ridge.explanation import RidgeExplanation
 from annotator_gui.taggers.ridge.tagger import LARGEST_EDIT, Ridge
 
 THRESHOLD_IMAGES = 20_000
@@ -32,10 +34,12 @@ class LiveScoring:
         vectors: Vectors,
         answers: np.ndarray,
         may_train: np.ndarray,
+        labelled: np.ndarray,
         listing: Listing,
         progress: Progress,
     ) -> None:
         self._tagger, self._readable = tagger, vectors.readable
+        self._labelled = labelled
         tagger.fit(
             vectors.values,
             answers,
@@ -46,7 +50,6 @@ class LiveScoring:
             layout=vectors.layout,
             progress=progress,
         )
-        self.positions = np.arange(len(answers))
         rows = subsample(np.flatnonzero(answers.max(axis=1) != UNKNOWN), THRESHOLD_IMAGES)
         points, places = np.unique(tagger.point_of_[rows], return_inverse=True)
         evidence = tagger.evidence(points)[places]
@@ -107,7 +110,11 @@ class LiveScoring:
         )
 
     def scores(self, rows: np.ndarray) -> np.ndarray:
-        return self._tagger.held_out_scores(rows)
+        return self._tagger.held_out_scores(rows, self._labelled[rows])
+
+    def explain(self, row: int, **options: Any) -> RidgeExplanation:
+        labelled = bool(self._labelled[row])
+        return self._tagger.explain(self._tagger.X_[row], row, labelled=labelled, **options)
 
     def _probability(self, rows: np.ndarray) -> np.ndarray:
         probability = np.empty((len(rows), len(self._tagger.tags_)), np.float32)

@@ -8,10 +8,11 @@ Arrays here are (tags, points), so that a tag's row is contiguous.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.linalg.blas import sgemm
+from scipy.sparse import csr_array
 
 from annotator_gui.arrays import chunks
 from annotator_gui.dataset.labels import UNKNOWN, YES
@@ -32,6 +33,8 @@ class Cohort:
     answered: np.ndarray  # (points,) bool
     base: np.ndarray  # (points,) bool: the training points of the factor that it borrows
     leverage: np.ndarray  # (points,): as a factor's, and 0 where not answered
+    within: np.ndarray  # as a factor's, where the pair's column is answered
+    holding_out: csr_array | None = None  # see `Groups.holding_out`; made when first needed
 
 
 class Regressions:
@@ -43,7 +46,7 @@ class Regressions:
         landmarks: np.ndarray | None = None,
         progress: Progress = SILENT,
     ) -> None:
-        self._factors = Factors(space, landmarks)
+        self._factors, self._groups = Factors(space, landmarks), space.groups
         self._yes = with_room(answers == YES, 0)
         self._fitted = with_room(np.zeros(answers.shape, np.float32), 0)
         self._cohorts: list[Cohort] = []
@@ -67,8 +70,11 @@ class Regressions:
             overgrown[cohort.tags] = differing > 1.25 * self._largest_correction
         return overgrown
 
-    def held_out(self, points: np.ndarray) -> np.ndarray:
-        """Values (points, tags), each from the regression that leaves that point out."""
+    def held_out(self, points: np.ndarray, labelled: np.ndarray | bool = True) -> np.ndarray:
+        """Values (points, tags), each from the regression that leaves that point's group out.
+
+        A point that is not `labelled` learns from its group too, unless it is answered itself.
+        """
         cohort_of = np.empty(len(self._yes), int)
         for number, cohort in enumerate(self._cohorts):
             cohort_of[cohort.tags] = number
@@ -76,35 +82,64 @@ class Regressions:
         values = self._fitted.take(points, axis=1)
         own_part = values - self._yes.take(points, axis=1)
         own_part *= (leverages / (1 - leverages)).astype(np.float32)[cohort_of]
+        own_part[:, shared := self._groups.shared[points]] = 0
         values += own_part
+        for cohort in self._cohorts if shared.any() else ():
+            places = np.flatnonzero(shared & (labelled | cohort.answered[points]))
+            values[np.ix_(cohort.tags, places)] += self._groups_part(cohort, points[places])
         return np.ascontiguousarray(values.T)
 
-    def predict(self, vectors: np.ndarray, prior: np.ndarray) -> np.ndarray:
-        """What to add to the prior at other placed vectors, given the `prior` at the points."""
+    def _groups_part(self, cohort: Cohort, points: np.ndarray) -> np.ndarray:
+        """What to add to fitted values (the cohort's tags, points) to take their groups out."""
+        if cohort.holding_out is None:
+            cohort.holding_out = self._groups.holding_out(cohort.within, cohort.answered)
+        shares = cohort.holding_out[points]
+        members, columns = np.unique(shares.indices, return_inverse=True)
+        shares = csr_array((shares.data, columns, shares.indptr), (len(points), len(members)))
+        cells = np.ix_(cohort.tags, members)
+        return (shares @ (self._fitted[cells] - self._yes[cells]).T).T
+
+    def predict(
+        self, vectors: np.ndarray, prior: np.ndarray, without: int | None = None
+    ) -> np.ndarray:
+        """What to add to the prior at other placed vectors, given the `prior` at the points.
+
+        `without` is a point whose group is left out.
+        """
         values = np.empty((len(prior), len(vectors)), np.float32)
         for cohort in self._cohorts:
             factor = self._factors.on(cohort.base)
-            targets = (self._yes[cohort.tags] - prior[cohort.tags]) * cohort.answered
+            answered = self._answered(cohort, without)
+            targets = (self._yes[cohort.tags] - prior[cohort.tags]) * answered
             for some in chunks(len(vectors), 256):
-                weights = _weights(factor, cohort.answered, factor.covariance(vectors[some]))
+                weights = _weights(factor, answered, factor.covariance(vectors[some]))
                 values[cohort.tags, some] = targets @ weights.T
         return values
 
-    def weights(self, tag: int, vector: np.ndarray, without: int | None) -> np.ndarray:
-        """The weight of each point's answer in a tag's value at a vector, one point left out."""
+    def weights(
+        self, tag: int, vector: np.ndarray, without: int | None, labelled: bool = True
+    ) -> np.ndarray:
+        """The weight of each point's answer in a tag's value at a vector.
+
+        `without` is a point that is left out as in `held_out`.
+        """
         cohort = next(cohort for cohort in self._cohorts if tag in cohort.tags)
-        answered = cohort.answered.copy()
-        if without is not None:
-            answered[without] = False
+        apart = without is not None and (labelled or cohort.answered[without])
+        answered = self._answered(cohort, without if apart else None)
         factor = self._factors.on(cohort.base)
         return _weights(factor, answered, factor.covariance(vector[None]))[0] * answered
+
+    def _answered(self, cohort: Cohort, without: int | None) -> np.ndarray:
+        return cohort.answered if without is None else cohort.answered & ~self._groups.of(without)
 
     def add_tags(self, prior: np.ndarray) -> None:
         """Append tags that have no answer yet."""
         tags, nothing = len(self._yes) + np.arange(len(prior)), self._nothing
         self._yes = extended(self._yes, np.zeros(prior.shape, bool), 0)
         self._fitted = extended(self._fitted, prior, 0)
-        self._cohorts.append(Cohort(tags, nothing, nothing, np.zeros(len(nothing))))
+        self._cohorts.append(
+            Cohort(tags, nothing, nothing, np.zeros(len(nothing)), np.zeros(len(self._groups.rows)))
+        )
 
     def keep_tags(self, tags: np.ndarray) -> None:
         """Only these, in this order."""
@@ -122,7 +157,7 @@ class Regressions:
         for old in self._cohorts:
             for part in _alike(answered[old.tags]):
                 tags = old.tags[part]
-                new = Cohort(tags, old.answered, old.base, old.leverage)
+                new = replace(old, tags=tags)
                 self._move(new, points, answered[tags[0]], shift[tags])
                 twin = revised.setdefault(_key(new.answered) + _key(new.base), new)
                 if twin is not new:
@@ -164,7 +199,7 @@ class Regressions:
             block = tags[some]
             self._fitted[block] += factor.fitted((self._yes[block] - self._fitted[block]) * base)
             progress.advance(0)
-        cohort = Cohort(tags, base, base, factor.leverage * base)
+        cohort = Cohort(tags, base, base, factor.leverage * base, factor.within)
         points = np.flatnonzero(base ^ answered)
         self._move(cohort, points, answered[points], self._yes[np.ix_(tags, points)])
         self._cohorts.append(cohort)
@@ -195,6 +230,15 @@ class Regressions:
         cohort.leverage = cohort.leverage - np.einsum("ij,ij->j", weights, solved)
         cohort.leverage[points] = among.diagonal()
         cohort.leverage *= cohort.answered
+        if len(points) and (groups := self._groups).members:
+            within = cohort.within - groups.products(
+                weights.T[groups.shared], solved.T[groups.shared]
+            )
+            place_of = np.full(len(cohort.answered), -1)
+            place_of[points] = np.arange(len(points))
+            pairs = np.flatnonzero(place_of[groups.columns] >= 0)
+            within[pairs] = weights[place_of[groups.columns[pairs]], groups.rows[pairs]]
+            cohort.within, cohort.holding_out = within, None
 
     def _spread(self, tags: np.ndarray, surprise: np.ndarray, weights: np.ndarray) -> None:
         """Add surprise @ weights to those tags' fitted values."""

@@ -9,6 +9,7 @@ import numpy as np
 from annotator_gui.arrays import chunks, subsample
 from annotator_gui.dataset.blocks import row_blocks
 from annotator_gui.dataset.labels import NO, UNKNOWN, YES
+from annotator_gui.features.grouping import distinct_vectors
 from annotator_gui.features.sphere import Sphere
 from annotator_gui.progress import SILENT, Progress
 from annotator_gui.taggers.base import Tagger
@@ -20,6 +21,7 @@ from annotator_gui.taggers.ridge import selection
 from annotator_gui.taggers.ridge.confidence import ProbabilityCurve
 from annotator_gui.taggers.ridge.explanation import Push, RidgeExplanation
 from annotator_gui.taggers.ridge.factors import Space, unexplained_variance
+from annotator_gui.taggers.ridge.groups import Groups
 from annotator_gui.taggers.ridge.kernel import Kernel
 from annotator_gui.taggers.ridge.landmarks import (
     LARGEST_EXACT,
@@ -42,8 +44,8 @@ class Ridge(Tagger):
     """A tag's score is its name's prior, plus a regression on what that prior gets wrong.
 
     An image without answers may be fitted too. It teaches no tag, but it is kept scored, and
-    `relabel` can give it answers later. A group is one example: it has its first image's vector,
-    and a tag if any of its images has.
+    `relabel` can give it answers later. A group's images are all learnt from, and are held out
+    together. Those that have the very same vector are one example, with a tag if any of them has.
     """
 
     SETTINGS = (
@@ -129,7 +131,7 @@ class Ridge(Tagger):
         if self.landmarks_ is not None:
             others = subsample(np.setdiff1d(np.flatnonzero(taught), self.landmarks_), 256)
             penalty += unexplained_variance(kernel, placed[self.landmarks_], placed[others])
-        self.space_ = Space(placed, kernel, penalty)
+        self.space_ = Space(placed, kernel, penalty, Groups(self.groups_[self.first_]))
         self._bearings = self.names_.bearings(placed) if self.names_ else None
         self.regressions_ = Regressions(
             self.space_, answers, partial(self.prior, placed), self.landmarks_, progress
@@ -153,13 +155,23 @@ class Ridge(Tagger):
         return answers.T
 
     def decision_function(self, X: np.ndarray) -> np.ndarray:
-        placed = self.space_.kernel.place(self.sphere_(np.asarray(X)))
-        learnt = self.regressions_.predict(placed, self.prior(self.space_.points))
-        return (self.prior(placed) + learnt).T
+        return self._score(np.asarray(X), None)
 
-    def held_out_scores(self, positions: np.ndarray | None = None) -> np.ndarray:
+    def scores_without(self, X: np.ndarray, positions: np.ndarray) -> np.ndarray:
+        pairs = zip(X, self.point_of_[positions].tolist(), strict=True)
+        return np.vstack([self._score(x[None], point) for x, point in pairs])
+
+    def held_out_scores(
+        self, positions: np.ndarray | None = None, labelled: np.ndarray | bool = True
+    ) -> np.ndarray:
+        """An image that is not `labelled` has no tags to hide, so it learns from its group too."""
         points = self.point_of_ if positions is None else self.point_of_[positions]
-        return self.regressions_.held_out(points)
+        return self.regressions_.held_out(points, labelled)
+
+    def _score(self, X: np.ndarray, without: int | None) -> np.ndarray:
+        placed = self.space_.kernel.place(self.sphere_(X))
+        learnt = self.regressions_.predict(placed, self.prior(self.space_.points), without)
+        return (self.prior(placed) + learnt).T
 
     def relabel(self, positions: np.ndarray, Y: np.ndarray, progress: Progress = SILENT) -> None:
         points = np.unique(self.point_of_[positions])
@@ -196,18 +208,27 @@ class Ridge(Tagger):
         self.regressions_.keep_tags(tags)
 
     def explain(
-        self, x: np.ndarray, position: int | None = None, tag: int | None = None
+        self,
+        x: np.ndarray,
+        position: int | None = None,
+        tag: int | None = None,
+        labelled: bool = True,
     ) -> RidgeExplanation:
         """The training images behind one tag's score; by default, the best tag's."""
         if position is None:
             point, scores = None, self.decision_function(x[None])
         else:
-            point, scores = self.point_of_[position], self.held_out_scores(np.array([position]))
+            point, scores = (
+                self.point_of_[position],
+                self.held_out_scores(np.array([position]), labelled),
+            )
         probability = self.curve_(scores)
         top = best_columns(probability, TOP)[0]
         tag = int(top[0]) if tag is None else tag
         vector = self.sphere_(x[None])
-        weights = self.regressions_.weights(tag, self.space_.kernel.place(vector)[0], point)
+        weights = self.regressions_.weights(
+            tag, self.space_.kernel.place(vector)[0], point, labelled
+        )
 
         # Each point is shown as the copy that gave it its answer.
         shown = np.empty(len(weights), int)
@@ -219,16 +240,15 @@ class Ridge(Tagger):
             [Push(int(self.ids_[shown[p]]), float(weights[p])) for p in side[:PUSHES]]
             for side in (strongest[answers[strongest] == state] for state in (YES, NO))
         )
-        others = (answers != UNKNOWN) & (np.arange(len(shown)) != point)
+        others = (answers != UNKNOWN) & (weights != 0)
         score, from_name = float(scores[0, tag]), float(self.prior(vector)[tag, 0])
         return RidgeExplanation(
             top, probability[0], tag, score, from_name, int(others.sum()), up, down
         )
 
     def _group(self) -> None:
-        """Number the groups in order of appearance. These are the regression's points."""
-        _, first, group_of = np.unique(self.groups_, return_index=True, return_inverse=True)
-        self.first_, self.point_of_ = np.unique(first[group_of], return_inverse=True)
+        """Find the regression's points: each group's distinct vectors, in order of appearance."""
+        self.first_, self.point_of_ = distinct_vectors(self.X_, self.groups_)
         self._copies = np.setdiff1d(np.arange(len(self.groups_)), self.first_)
 
     def _answers(self, points: np.ndarray, tags: np.ndarray | slice = ALL) -> np.ndarray:
@@ -256,7 +276,10 @@ class Ridge(Tagger):
         self, vectors: np.ndarray, sample: np.ndarray, answers: np.ndarray, progress: Progress
     ) -> selection.Choice:
         tags = subsample(cohorts_by_size(answers)[0], selection.TRIAL_TAGS)
-        points = subsample(np.flatnonzero(answers[tags[0]] != UNKNOWN), selection.TRIAL_IMAGES)
+        points = np.flatnonzero(answers[tags[0]] != UNKNOWN)
+        # One of each group, or the settings that best remember a copy would win.
+        points = points[np.sort(np.unique(self.groups_[self.first_[points]], return_index=True)[1])]
+        points = subsample(points, selection.TRIAL_IMAGES)
         yes, prior = answers[np.ix_(tags, points)] == YES, self.prior(vectors[points])[tags]
         return selection.choose_settings(
             selection.SHARPNESSES if self.sharpness == AUTO else [float(self.sharpness)],

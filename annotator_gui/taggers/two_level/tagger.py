@@ -155,6 +155,10 @@ class TwoLevel(Tagger):
         X = np.asarray(X)
         return self._scores(len(X), lambda channel, rows: channel.space(X[rows]), None)
 
+    def scores_without(self, X: np.ndarray, positions: np.ndarray) -> np.ndarray:
+        groups = self.groups_[positions]
+        return self._scores(len(X), lambda channel, rows: channel.space(X[rows]), groups)
+
     def held_out_scores(self, positions: np.ndarray | None = None) -> np.ndarray:
         asked = np.arange(len(self.X_)) if positions is None else np.asarray(positions)
         return self._scores(
@@ -202,6 +206,8 @@ class TwoLevel(Tagger):
             return self.varied(settings).explain(x, position)
         own = None if position is None else np.array([position])
         group = None if own is None else self.groups_[own]
+        if own is not None and not np.array_equal(x, self.X_[position]):
+            own = None  # another image of its group
         searches = []
         for channel in self.channels_:
             point = channel.space(x[None]) if own is None else channel.index.points(own)

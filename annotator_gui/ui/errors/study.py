@@ -157,7 +157,7 @@ class Study(QObject):
 def _evaluate_after(
     labels: Callable[[], Labels], predictions: Predictions, scope: Scope, latest: list[Evaluation]
 ) -> Evaluation:
-    latest[:] = [evaluate(labels(), predictions, scope, *latest)]
+    latest[:] = [evaluate(labels(), predictions, scope, next(iter(latest), None))]
     return latest[0]
 
 

@@ -5,6 +5,7 @@ import pytest
 from sklearn.kernel_ridge import KernelRidge
 
 from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Labels
+from annotator_gui.features.grouping import LARGEST_GROUP
 from annotator_gui.taggers.presumption import Presumption
 from annotator_gui.taggers.ridge import factors, live_scoring, regression
 from annotator_gui.taggers.ridge import tagger as ridge
@@ -12,6 +13,7 @@ from annotator_gui.taggers.ridge.landmarks import affordable_landmarks, choose_l
 from tests.taggers.ridge.worlds import World
 
 TOLERANCE = 5e-4  # half of what is promised; float32 rounding reaches 2e-4 on some processors
+GROUP_TOLERANCE = 3e-3  # near copies predict each other so well that taking them out magnifies it
 
 
 def refitted(tagger):
@@ -24,7 +26,7 @@ def refitted(tagger):
     priors = tagger.prior(tagger.space_.points)
     scores = priors.T.astype(np.float64)
     every = np.arange(len(points))
-    given = tagger._answers(every)
+    given, groups = tagger._answers(every), tagger.groups_[tagger.first_]
     anew = Presumption(given, np.ones(len(points), bool))
     presumed = anew(given, every, np.arange(len(given))) == NO
     for point in every:
@@ -32,13 +34,22 @@ def refitted(tagger):
             answers = np.full(len(points), UNKNOWN)
             np.maximum.at(answers, tagger.point_of_, tagger.Y_[:, tag])
             answers[(answers == UNKNOWN) & presumed[tag]] = NO
-            answers[point] = UNKNOWN
+            answers[groups == groups[point]] = UNKNOWN
             seen = np.flatnonzero(answers != UNKNOWN)
             system = kernel[np.ix_(seen, seen)] + tagger.space_.penalty * np.eye(len(seen))
             scores[point, tag] += kernel[point, seen] @ np.linalg.solve(
                 system, (answers - prior)[seen]
             )
     return scores[tagger.point_of_]
+
+
+def assert_as_refitted(tagger):
+    expected = refitted(tagger)
+    errors = np.abs(tagger.held_out_scores() - expected).max(axis=1)
+    grouped = tagger.space_.groups.shared[tagger.point_of_]
+    assert errors[~grouped].max() < TOLERANCE
+    assert errors[grouped].max(initial=0) < GROUP_TOLERANCE
+    return expected
 
 
 def untidy_world(block):
@@ -50,6 +61,8 @@ def untidy_world(block):
     states[:20, 3] = UNKNOWN
     world.copy_image(10, 11)
     world.copy_image(12, 55)
+    for near_copies in ([0, 1, 58], [4, 25, 30, 48, 49], [12, 13], [56, 57]):
+        world.group(near_copies)
     return world
 
 
@@ -74,8 +87,7 @@ def test_any_run_of_edits_gives_the_scores_of_a_refit(monkeypatch, block, larges
     model, labels = world.fit(penalty=0.03), world.labels
     for step in range(60):
         if step % 20 == 0:
-            expected = refitted(model.tagger)
-            np.testing.assert_allclose(model.tagger.held_out_scores(), expected, atol=TOLERANCE)
+            assert_as_refitted(model.tagger)
             labels.add_tags([f"new{step}"])
         rows = random.choice(60, random.integers(1, 4))
         if step % 3:
@@ -83,8 +95,7 @@ def test_any_run_of_edits_gives_the_scores_of_a_refit(monkeypatch, block, larges
         else:
             labels.states[rows] = random.integers(0, 2, len(labels.tags)) if step % 2 else UNKNOWN
         assert model.update(labels).tags == labels.tags
-    expected = refitted(model.tagger)
-    np.testing.assert_allclose(model.tagger.held_out_scores(), expected, atol=TOLERANCE)
+    assert_as_refitted(model.tagger)
 
 
 def test_landmarks_are_held_out_and_updated_as_exactly():
@@ -95,8 +106,7 @@ def test_landmarks_are_held_out_and_updated_as_exactly():
     world.labels.states[1, 0] ^= 1
     world.labels.states[58] = world.truth[58]
     model.update(world.labels)
-    expected = refitted(model.tagger)
-    np.testing.assert_allclose(model.tagger.held_out_scores(), expected, atol=TOLERANCE)
+    expected = assert_as_refitted(model.tagger)
     unlabelled = model.tagger.decision_function(world.vectors.values[59:])
     np.testing.assert_allclose(unlabelled, expected[59:], atol=TOLERANCE)
 
@@ -116,8 +126,16 @@ def test_a_large_edit_and_a_new_vocabulary_are_followed_on_the_same_landmarks(
     labels.states[answered, 3] = world.truth[answered, 4]
     assert model.update(labels).tags == labels.tags
     assert np.array_equal(model.tagger.Y_, labels.states)
-    expected = refitted(model.tagger)
-    np.testing.assert_allclose(model.tagger.held_out_scores(), expected, atol=TOLERANCE)
+    assert_as_refitted(model.tagger)
+
+
+@pytest.mark.parametrize("landmarks", ["auto", 60])
+def test_the_largest_group_of_all_but_equal_images_is_held_out_as_exactly(landmarks):
+    world = World(LARGEST_GROUP + 40, 2, 0.3)
+    for _ in range(2):
+        world.group(list(range(LARGEST_GROUP)))
+    world.labels.states[:LARGEST_GROUP] = YES, NO
+    assert_as_refitted(world.fit(penalty=0.03, landmarks=landmarks).tagger)
 
 
 def test_a_landmarks_held_out_scores_are_no_wilder_than_any_other_images():

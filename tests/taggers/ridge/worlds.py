@@ -44,6 +44,12 @@ class World:
         self.vectors.groups[target] = self.vectors.groups[source]
         self.labels.states[target] = self.labels.states[source]
 
+    def group(self, rows):
+        """Make these near copies of the first: their vectors differ, but only a little."""
+        values = self.vectors.values
+        values[rows] += 0.8 * (values[rows[0]] - values[rows])
+        self.vectors.groups[rows] = self.vectors.groups[rows[0]]
+
     def fit(self, method="ridge", **settings):
         names = [f"{row}.jpg" for row in range(len(self.truth))]
         dataset = Dataset(Path(), names, Imported(self.labels), self.labels, Path("unused"))
