@@ -12,9 +12,10 @@ from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.formats.changes import ImportPlan, plan_import
 from annotator_gui.dataset.formats.export import ExportPlan, plan_export, write_export
 from annotator_gui.dataset.formats.splits import split_typed
-from annotator_gui.dataset.labels import Origin
+from annotator_gui.dataset.labels import Labels, Origin
 from annotator_gui.dataset.project import Editor, record_images
 from annotator_gui.dataset.project.steps import Step
+from annotator_gui.dataset.query import parse
 from annotator_gui.errors import UserError
 from annotator_gui.progress import SILENT, Progress
 from annotator_gui.taggers.predictions import Predictions
@@ -37,7 +38,8 @@ def tag(
 ) -> bulk.Plan:
     """Edit the images that a filter matches, as one step. The plan's `rows` are those changed.
 
-    Where a model has a say in the filter, the tags are unconfirmed unless `confirm` is set.
+    Where a model has a say in the filter, the tags are unconfirmed unless `confirm` is set,
+    and no person's answer is changed: the plan's `spared` counts those that would have been.
     `finish` says that the images have no other tags than those they have now.
     """
     if finish and (add or remove):
@@ -55,6 +57,11 @@ def tag(
         plans.append(bulk.retag(labels, rows, add, remove, origin))
         if origin == Origin.BULK:
             progress.note("A model chose them, so the change is unconfirmed: see is:unconfirmed.")
+        elif not confirm and (unseen := _chosen_by_unconfirmed(labels, plans[-1].rows, where)):
+            progress.note(
+                f"Warning: on {bulk.images(unseen)}, a tag in the filter is unconfirmed, but the "
+                "change counts as your own. AND NOT is:unconfirmed leaves such images out."
+            )
     if finish:
         plans.append(bulk.finish(labels, rows))
     if to_split is not None:
@@ -62,9 +69,18 @@ def tag(
     if exclude is not None:
         plans.append(bulk.exclude(labels, rows, exclude))
     plan = bulk.together(plans)
+    for remark in plan.remarks("look at the images and give --confirm"):
+        progress.note(remark)
     if not dry_run and editor.apply(plan.edits, plan.name):
         record_images(dataset, progress)
     return plan
+
+
+def _chosen_by_unconfirmed(labels: Labels, rows: np.ndarray, where: str) -> int:
+    """How many of `rows` have an unconfirmed answer for a tag that the filter names."""
+    terms = [term for term in parse(where).terms if term.field in ("tag", "")]
+    columns = np.array([column for term in terms for column in term.named_in(labels.tags)], int)
+    return int((labels.origins[np.ix_(rows, columns)] == Origin.BULK).any(axis=1).sum())
 
 
 def undo(dataset: Dataset, steps: int = 1) -> str:

@@ -18,7 +18,12 @@ steps_option = click.option("--steps", type=click.IntRange(min=1), default=1, sh
 @click.option("--remove", multiple=True, metavar="TAG", help="A tag to remove. May be repeated.")
 @click.option("--split", metavar="train|validation|test|none", help="The split to put them in.")
 @click.option("--exclude/--include", default=None, help="Leave the images out, or bring them back.")
-@click.option("--confirm", is_flag=True, help="You have checked their tags that came in bulk.")
+@click.option(
+    "--confirm",
+    is_flag=True,
+    help="You have looked at the images: confirm their tags that came in bulk, and let --add and "
+    "--remove overrule people's answers even if the filter asks a model.",
+)
 @click.option("--finish", is_flag=True, help="They have no other tags: unknown becomes no.")
 @click.option("--dry-run", is_flag=True, help="Say what would change, and change nothing.")
 @dataset_options

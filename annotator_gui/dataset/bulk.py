@@ -1,7 +1,7 @@
 """Actions on many images. Each is planned first, so that the user is told what it will change."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -21,6 +21,8 @@ class Plan:
 
     action: str  # "Add “tiger” to", which the count of images completes
     edits: list[project.Edit]
+    spared: int = 0  # people's answers that it leaves alone, since a model chose the images
+    confirmed: int = 0  # unconfirmed answers that it makes a person's
 
     @cached_property
     def rows(self) -> np.ndarray:
@@ -30,13 +32,29 @@ class Plan:
     def name(self) -> str:
         return f"{self.action} {images(len(self.rows))}"
 
+    def remarks(self, to_overrule: str) -> list[str]:
+        """Sentences on what the name does not say. `to_overrule` is how to vouch for the change."""
+        remarks = []
+        if self.spared:
+            remarks.append(
+                f"This leaves {counted(self.spared, 'answer')} that a person gave unchanged. "
+                f"To overrule people's answers, {to_overrule}."
+            )
+        if self.confirmed:
+            remarks.append(f"This makes {counted(self.confirmed, 'unconfirmed answer')} your own.")
+        return remarks
+
 
 def together(plans: list[Plan]) -> Plan:
-    plans = [plan for plan in plans if len(plan.rows)]
-    if len(plans) == 1:
-        return plans[0]
-    action = "; ".join(plan.name for plan in plans) + ": in all"
-    return Plan(action, [edit for plan in plans for edit in plan.edits])
+    doing = [plan for plan in plans if len(plan.rows)]
+    names = "; ".join(plan.name for plan in doing)
+    return Plan(
+        doing[0].action if len(doing) == 1 else f"{names}: in all",
+        [edit for plan in doing for edit in plan.edits],
+        sum(plan.spared for plan in plans),
+        # A plan to confirm covers whatever the others confirm on the same images.
+        max((plan.confirmed for plan in plans), default=0),
+    )
 
 
 def images(count: int) -> str:
@@ -54,17 +72,28 @@ def retag(
     remove: Sequence[str],
     origin: Origin = Origin.TYPED,
 ) -> Plan:
-    """Add and remove tags. An unlabelled image becomes partly labelled, never complete."""
+    """Add and remove tags. An unlabelled image becomes partly labelled, never complete.
+
+    With the origin `BULK`, only the answers that no person has given are changed.
+    """
     add = [tag if tag in labels.tags else checked_tag(tag) for tag in add]
     if both := [tag for tag in add if tag in remove]:
         raise UserError(f"{quoted(both)} cannot be both added and removed.")
-    edits: list[project.Edit] = [
-        project.Answer(lacking(labels, rows, tag, origin), tag, YES, origin) for tag in add
-    ]
-    edits += [project.Answer(rows[_has(labels, rows, tag)], tag, NO, origin) for tag in remove]
+    wanted = [(lacking(labels, rows, tag, origin), tag, YES) for tag in add]
+    wanted += [(rows[_has(labels, rows, tag)], tag, NO) for tag in remove]
+    edits: list[project.Edit] = []
+    spared = confirmed = 0
+    for changing, tag, state in wanted:
+        if origin == Origin.BULK:
+            answered = labels.answered(changing, tag)
+            changing, spared = changing[~answered], spared + int(answered.sum())
+        elif state == YES and tag in labels.tags:
+            confirmed += int(_has(labels, changing, tag).sum())
+        edits.append(project.Answer(changing, tag, state, origin))
+    action = f"Add {quoted(add)} to" if add else f"Remove {quoted(remove)} from"
     if add and remove:
-        return Plan(f"Add {quoted(add)} and remove {quoted(remove)} on", edits)
-    return Plan(f"Add {quoted(add)} to" if add else f"Remove {quoted(remove)} from", edits)
+        action = f"Add {quoted(add)} and remove {quoted(remove)} on"
+    return Plan(action, edits, spared, confirmed)
 
 
 def lacking(
@@ -82,10 +111,13 @@ def replace_tag(
 ) -> Plan:
     """On the images that have `old`. A tag that was unconfirmed stays so under its new name."""
     rows = rows[_has(labels, rows, old)]
-    unseen = labels.origins[rows, labels.tags.index(old)] == Origin.BULK
-    edits = retag(labels, rows[~unseen], [new], [old], origin).edits
-    edits += retag(labels, rows[unseen], [new], [old], Origin.BULK).edits
-    return Plan(f"Replace {quoted([old])} with {quoted([new.strip()])} on", edits)
+    answered = labels.answered(rows, old)
+    if origin == Origin.BULK:  # where the old tag has to stay, nothing takes its place
+        of_people = Plan("", [], spared=int(answered.sum()))
+    else:
+        of_people = retag(labels, rows[answered], [new], [old], origin)
+    plan = together([of_people, retag(labels, rows[~answered], [new], [old], Origin.BULK)])
+    return replace(plan, action=f"Replace {quoted([old])} with {quoted([new.strip()])} on")
 
 
 def exclude(labels: Labels, rows: np.ndarray, excluded: bool = True) -> Plan:
@@ -114,7 +146,7 @@ def confirm(labels: Labels, rows: np.ndarray) -> Plan:
     places, columns = cells_where(shape, lambda some: labels.origins[rows[some]] == Origin.BULK)
     states = labels.states[rows[places], columns]
     edits = project.answer_pairs(labels.tags, rows[places], columns, states, Origin.ACCEPTED)
-    return Plan("Confirm the tags accepted in bulk on", edits)
+    return Plan("Confirm the tags accepted in bulk on", edits, confirmed=len(places))
 
 
 def finish(labels: Labels, rows: np.ndarray) -> Plan:
@@ -128,7 +160,9 @@ def finish(labels: Labels, rows: np.ndarray) -> Plan:
         return ~unknown.all(axis=1) & (unknown.any(axis=1) | ~labels.complete[rows[some]])
 
     begun = rows[per_row((len(rows), len(labels.tags)), is_open)]
-    return Plan("Finish labelling", [*confirm(labels, rows).edits, project.Complete(begun)])
+    confirming = confirm(labels, rows)
+    edits = [*confirming.edits, project.Complete(begun)]
+    return Plan("Finish labelling", edits, confirmed=confirming.confirmed)
 
 
 def _has(labels: Labels, rows: np.ndarray, tag: str) -> np.ndarray:

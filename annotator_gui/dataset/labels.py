@@ -67,6 +67,13 @@ class Labels:
         answers[self.excluded[rows]] = UNKNOWN
         return answers
 
+    def answered(self, rows: np.ndarray, tag: str) -> np.ndarray:
+        """(rows,) bool: whether a person has said yes or no to the tag, here or in a label file."""
+        if tag not in self.tags:
+            return np.zeros(len(rows), bool)
+        cells = rows, self.tags.index(tag)
+        return (self.states[cells] != UNKNOWN) & (self.origins[cells] != Origin.BULK)
+
     def may_train(self) -> np.ndarray:
         """Which images may shape a model or a codebook, labelled or not."""
         return (self.splits <= Split.TRAIN) & ~self.excluded

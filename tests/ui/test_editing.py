@@ -141,6 +141,24 @@ def test_labelling_by_keyboard(window, demo_folder):
     QApplication.clipboard().clear()
 
 
+def test_a_models_choice_overrules_nobody_until_the_user_has_looked(demo_window):
+    state = demo_window.state
+    labels = state.document.labels
+    tag = labels.tags[column := labels.counts().argmax()]
+    state.view.show_query(f'score:"{tag}">=0')
+    settle(demo_window)
+    state.view.select(0, state.view.rows[:-1])
+    noes = np.count_nonzero(labels.states[state.view.selected, column] == NO)
+    press("Ctrl+B")
+    adding = dialog()
+    adding.form.tags[0].setText(tag)
+    assert f"leaves {noes} answers that a person gave" in adding.remarks.text()
+    adding.form.seen.setChecked(True)
+    assert not adding.remarks.isVisible()
+    click(adding.apply)
+    assert (labels.answers()[state.view.rows[:-1], column] == YES).all()
+
+
 def test_bulk_actions_vocabulary_and_history(window, demo_folder):
     without_labels(demo_folder, 20)
     open_folder(window, demo_folder)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
 
@@ -26,6 +26,7 @@ from annotator_gui.dataset.project import (
     reversible,
 )
 from annotator_gui.dataset.project.edits import ImageEdit
+from annotator_gui.dataset.project.spelling_out import withdrawn_by_merge
 from annotator_gui.errors import Problem, UserError
 
 ANSWER_WORDS = {YES: "yes", NO: "no", UNKNOWN: "unknown"}
@@ -64,6 +65,7 @@ class ImportPlan:
     renames: list[str] = field(default_factory=list)  # for people; they concern every image
     conflicts: list[Disagreement] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
+    spared: int = 0  # people's answers here that an unconfirmed answer in the file contradicts
 
     @property
     def step_name(self) -> str:
@@ -80,7 +82,13 @@ class ImportPlan:
             parts = ["nothing new" if not conflicts else "nothing else to change"]
         if conflicts:
             parts.insert(0, f"{counted(conflicts, 'conflict')} with your labels")
-        return f"{self.file.name}: {'; '.join(parts)}."
+        summary = f"{self.file.name}: {'; '.join(parts)}."
+        if self.spared:
+            summary += (
+                f" It leaves out {counted(self.spared, 'unconfirmed answer')} against a person's"
+                " here: have your colleague confirm, and export again."
+            )
+        return summary
 
 
 def plan_import(dataset: Dataset, file: Path) -> ImportPlan:
@@ -133,6 +141,8 @@ class _Merge:
 
     def rename(self, old: str, new: str | None) -> None:
         if old in self.columns and (old, new) not in self.dataset.journal.renames:
+            for edit in withdrawn_by_merge(self.labels, old, new) if new else ():
+                edit.apply(replace(self.dataset, labels=self.labels))
             reversible.rename(self.labels, old, new)
             self.columns = {tag: column for column, tag in enumerate(self.labels.tags)}
             self.plan.agreed.append(RenameTag(old, new) if new else DeleteTag(old))
@@ -172,8 +182,10 @@ class _Merge:
         unseen = how == Origin.BULK
         if mine == after and not (unseen and origin != Origin.BULK):
             return
+        if origin == Origin.BULK and mine != UNKNOWN and not unseen:
+            self.plan.spared += 1
         # An answer that is as they found it, or that nobody here has looked at, gives way.
-        if mine == UNKNOWN or unseen or (mine == before and how == Origin.IMPORTED):
+        elif mine == UNKNOWN or unseen or (mine == before and how == Origin.IMPORTED):
             self.batches[Answer, (tag, after, origin)].append(row)
         else:
             edit = Answer([row], tag, after, origin)

@@ -10,10 +10,11 @@ from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.journal_state import Played
 from annotator_gui.dataset.project import identity, steps
 from annotator_gui.dataset.project.database import WAIT_SECONDS, reading, version_of, writing
-from annotator_gui.dataset.project.edits import Edit, ImageEdit, as_of_now, rows_of, union
+from annotator_gui.dataset.project.edits import Edit, ImageEdit, rows_of, union
 from annotator_gui.dataset.project.home import make_writable, replaced
 from annotator_gui.dataset.project.playback import play, replay
 from annotator_gui.dataset.project.reversible import Undo, in_reverse
+from annotator_gui.dataset.project.spelling_out import spelt_out
 from annotator_gui.errors import UserError
 
 # A step on more images than this leaves reading their files to `record_images`.
@@ -59,16 +60,18 @@ class Editor:
         described = identity.describe(dataset, rows.tolist()) if len(rows) <= FEW_IMAGES else []
         make_writable(dataset)
         undos: list[Undo] = []
+        stored: list[Edit] = []
         try:
             with writing(dataset.project_file, self._wait) as database:
                 self._catch_up(database)
                 tags = dataset.labels.tags
                 ids = journal.image_ids if self._enrolled else identity.enrol(database, dataset)
                 identity.store(database, ids, described)
-                for place, edit in enumerate(wanted):
-                    wanted[place] = as_of_now(edit, dataset.labels)
-                    undos.append(wanted[place].apply(dataset))
-                step = steps.append(database, name, wanted, ids)
+                for edit in wanted:
+                    for part in spelt_out(edit, dataset.labels):
+                        undos.append(part.apply(dataset))
+                        stored.append(part)
+                step = steps.append(database, name, stored, ids)
                 version = _next_revision(database)
         except BaseException:
             in_reverse(undos)()
@@ -77,6 +80,7 @@ class Editor:
             journal.image_ids, self._enrolled = ids, True
             journal.last_image_id = int(ids.max(initial=journal.last_image_id))
         journal.project, journal.revision = version
+        rows = rows_of(stored)
         journal.touched[rows] = True
         self._push(step, Played(in_reverse(undos), rows, dataset.labels.tags is not tags))
         return self.report(name)

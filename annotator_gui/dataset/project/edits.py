@@ -47,7 +47,10 @@ class ImageEdit(Edit):
 
 @dataclass
 class Answer(ImageEdit):
-    """One tag's answer on some images, which says nothing of their other tags."""
+    """One tag's answer on some images, which says nothing of their other tags.
+
+    If its origin is `BULK`, the editor leaves out the images on which a person has answered.
+    """
 
     op = "answer"
     tag: str
@@ -105,6 +108,8 @@ class SetTags(Complete):
     tags: Sequence[str] = ()
 
     def checked(self, images: int) -> Self:
+        if self.origin == Origin.BULK:
+            raise UserError("Only a person sets all of an image's tags: use Answer for a model's.")
         tags = [self.tags] if isinstance(self.tags, str) else list(self.tags)
         return replace(super().checked(images), tags=tags)
 
@@ -228,15 +233,6 @@ def rows_of(edits: Sequence[Edit]) -> np.ndarray:
 def union(rows: list[np.ndarray]) -> np.ndarray:
     ordered = np.sort(np.concatenate([np.zeros(0, np.int64), *rows]))
     return ordered[np.diff(ordered, prepend=-1) > 0]  # many times quicker than `np.unique`
-
-
-def as_of_now(edit: Edit, labels: Labels) -> Edit:
-    """The edit with everything that it leaves to the present moment spelled out."""
-    if isinstance(edit, Complete):
-        asked = labels.tags if edit.vocabulary is None else edit.vocabulary
-        named = edit.tags if isinstance(edit, SetTags) else ()
-        return replace(edit, vocabulary=list(dict.fromkeys([*asked, *named])))
-    return edit
 
 
 def _columns(labels: Labels, tags: Sequence[str]) -> np.ndarray:

@@ -37,10 +37,11 @@ class BulkDialog(Dialog):
         self.choices.setFixedWidth(self.choices.sizeHintForColumn(0) + 36)
         self._stack = QStackedWidget()
         self.summary = label(wrap=True, role="heading")
+        self.remarks = label(wrap=True)
         self.apply = button("Apply", self._apply)
         self.apply.setDefault(True)
         buttons = across(STRETCH, button("Cancel", self.reject), self.apply)
-        right = down(self.scope, self._stack, self.summary, buttons, spacing=14)
+        right = down(self.scope, self._stack, self.summary, self.remarks, buttons, spacing=14)
         self.setLayout(across(self.choices, right, spacing=16, margins=16))
         self.resize(640, 380)
 
@@ -75,10 +76,13 @@ class BulkDialog(Dialog):
         except UserError as error:
             self.form.tell("")
             self.summary.setText(str(error))
+            self.remarks.clear()
         else:
             count = len(self._plan.rows)
             rest = f" The other {len(rows) - count:,} will not change." * (count < len(rows))
             self.summary.setText(f"{self._plan.name}.{rest}" if count else "No image would change.")
+            self.remarks.setText(" ".join(self._plan.remarks(self.form.to_overrule)))
+        self.remarks.setVisible(bool(self.remarks.text()))
         self.apply.setText(f"Change {bulk.images(count)}" if count else "Change")
         self.apply.setEnabled(count > 0)
 

@@ -30,6 +30,7 @@ class Form(QWidget):
     changed = Signal()
     title = ""
     advice = ""
+    to_overrule = "tick “I have looked”"
 
     def __init__(self, state: AppState, thread: Executor) -> None:
         super().__init__()
@@ -119,6 +120,7 @@ class Replace(TagForm):
     title = "Replace a tag"
     advice = "The images that have the first tag get the second in its place."
     names = ("Tag to replace", "Tag to give in its place")
+    to_overrule = "confirm the tag to replace, or where a model chose, tick “I have looked”"
 
     def plan(self, rows: np.ndarray) -> bulk.Plan:
         (old, *others), (new, *more) = self.typed()

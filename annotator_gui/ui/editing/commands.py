@@ -18,6 +18,7 @@ from annotator_gui.ui.editing import bulk_forms
 from annotator_gui.ui.editing.bulk_dialog import BulkDialog
 from annotator_gui.ui.editing.counts import UnconfirmedCount, UnlabelledCount
 from annotator_gui.ui.editing.history import HistoryPanel
+from annotator_gui.ui.editing.provenance import origin_for
 from annotator_gui.ui.editing.vocabulary import VocabularyDialog
 from annotator_gui.ui.editing.watching import Watcher
 from annotator_gui.ui.widgets.basics import button
@@ -117,7 +118,7 @@ class EditCommands(QObject):
         try:
             if not 0 < len(tags) <= MOST_PASTED:
                 raise UserError(f"The clipboard must hold from 1 to {MOST_PASTED} tags.")
-            plan = bulk.retag(labels, rows, tags, [])
+            plan = bulk.retag(labels, rows, tags, [], origin_for(state.view, rows))
         except UserError as error:
             state.notices.say(str(error))
             return

@@ -8,8 +8,8 @@ from annotator_gui.ui.state.view import View
 
 
 def origin_for(view: View, rows: np.ndarray) -> Origin:
-    """In bulk, if `rows` are all that a model picked out, and more than the screen shows."""
-    wholesale = len(rows) == len(view.rows) > max(len(view.on_screen), 1)
+    """In bulk, if a model picked `rows` out, and they are more than the screen shows."""
+    wholesale = len(rows) > max(len(view.on_screen), 1)
     if wholesale and (view.place.picked is not None or chosen_by_model(view.place.query)):
         return Origin.BULK
     return Origin.TYPED

@@ -9,6 +9,7 @@ from annotator_gui.dataset.bulk import images, quoted
 from annotator_gui.dataset.formats.tag_lists import clean_tag
 from annotator_gui.dataset.formats.wording import counted
 from annotator_gui.dataset.labels import YES
+from annotator_gui.dataset.project.spelling_out import withdrawn_by_merge
 from annotator_gui.dataset.vocabulary import checked_tag, likely_duplicates, listed_tags
 from annotator_gui.errors import UserError
 from annotator_gui.ui.editing.tag_field import TagField
@@ -160,6 +161,8 @@ class VocabularyDialog(Dialog):
     def _move(self, old: str, new: str) -> None:
         words = "Merge {} into {}" if new in self._counts else "Rename {} to {}"
         name = f"{words.format(quoted([old]), quoted([new]))} on {images(self._counts[old])}"
+        if withdrawn := len(project.rows_of(withdrawn_by_merge(self._document.labels, old, new))):
+            name += f", keeping a person's no over an unconfirmed answer on {withdrawn:,}"
         self._document.edit(project.RenameTag(old, new), name, announce=True)
 
     def _ask_to_delete(self) -> None:

@@ -91,11 +91,14 @@ class Tagging(QObject):
             self._state.notices.say(str(error))
             return
         self._pointed_at = tags[-1]
-        if not len(plan.rows):
-            self._state.notices.say(f"Already tagged {bulk.quoted(tags)}.")
-        else:
+        if len(plan.rows):
             alone = rows.tolist() == [self._view.current]
             self._edit(plan.edits, f"{plan.action} {self._name}" if alone else plan.name)
+        elif not plan.spared:
+            self._state.notices.say(f"Already tagged {bulk.quoted(tags)}.")
+        if plan.spared:
+            remarks = plan.remarks("tick “I have looked” in Edit many")
+            self._state.notices.post(" ".join(["A model chose these images.", *remarks]))
 
     def confirm(self) -> None:
         if (checklist := self.checklist) is None:

@@ -52,6 +52,9 @@ class Model:
     def Answer(self, images, tag, state, origin):
         self.tags.add(tag)
         for image in images:
+            before = self.now[image]["answers"].get(tag)
+            if origin == Origin.BULK and before and before[1] != Origin.BULK:
+                continue
             self.now[image]["answers"][tag] = (state, origin)
             if state == UNKNOWN:
                 del self.now[image]["answers"][tag]
@@ -100,7 +103,12 @@ class Model:
             theirs, ours = entry["answers"].pop(old, None), entry["answers"].get(new)
             if theirs is None:
                 continue
-            if theirs[0] == YES:
+            by_people = [each and each[1] != Origin.BULK for each in (theirs, ours)]
+            if by_people == [False, True]:
+                continue
+            if by_people == [True, False] and entry["complete"]:
+                entry["answers"][new] = theirs
+            elif theirs[0] == YES:
                 if ours is None or ours[0] == NO or ours[1] == Origin.BULK:
                     entry["answers"][new] = theirs
             elif ours is None and (entry["complete"] or not merging):

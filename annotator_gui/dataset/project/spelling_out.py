@@ -1,0 +1,42 @@
+"""From the edits that a caller asks for to those that are stored.
+
+A stored edit must replay as it first did, in every release. So whatever depends on the labels of
+the moment is decided here, once, and stored as plain edits.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Labels, Origin
+from annotator_gui.dataset.project.edits import Answer, Complete, Edit, RenameTag, SetTags
+
+
+def spelt_out(edit: Edit, labels: Labels) -> list[Edit]:
+    """The edits to store for `edit`. In none does a model's answer replace a person's."""
+    if isinstance(edit, Complete):
+        asked = labels.tags if edit.vocabulary is None else edit.vocabulary
+        named = edit.tags if isinstance(edit, SetTags) else ()
+        return [replace(edit, vocabulary=list(dict.fromkeys([*asked, *named])))]
+    if isinstance(edit, Answer) and edit.origin == Origin.BULK:
+        return [replace(edit, rows=edit.index[~labels.answered(edit.index, edit.tag)])]
+    if isinstance(edit, RenameTag):
+        return [*withdrawn_by_merge(labels, edit.tag, edit.to), edit]
+    return [edit]
+
+
+def withdrawn_by_merge(labels: Labels, old: str, new: str) -> list[Answer]:
+    """The edits that drop the unconfirmed answers which would outweigh a person's in a merge."""
+    if old == new or old not in labels.tags or new not in labels.tags:
+        return []
+    columns = [labels.tags.index(old), labels.tags.index(new)]
+    old_states, new_states = labels.states[:, columns].T
+    old_unseen, new_unseen = labels.origins[:, columns].T == Origin.BULK
+    yes_over_no = old_unseen & (old_states == YES) & ~new_unseen & (new_states == NO)
+    # A no carries over only on an image that is labelled as a whole.
+    in_the_way = new_unseen & ~old_unseen & (old_states == NO) & labels.complete
+    return [
+        Answer(np.flatnonzero(rows), tag, UNKNOWN)
+        for rows, tag in ((yes_over_no, old), (in_the_way, new))
+        if rows.any()
+    ]
