@@ -81,7 +81,7 @@ class Inputs:
 
     def opening(self) -> dict[str, Any]:
         """The keyword arguments of `open_dataset`."""
-        files = {"project": self.project, "learn_from": self.learn_from}
+        files = {"project": self.project, "learn_from": self.learn_from, "inputs": self._files()}
         return {"labels": self._source(), "tags": self._tag_names(), **files}
 
     def recipe(self) -> Recipe:
@@ -92,6 +92,11 @@ class Inputs:
                 raise UserError(f"--set takes NAME=VALUE, not '{setting}'.")
             settings[name.strip()] = value.strip()
         return Recipe(self.method.lower(), self.features, settings)
+
+    def _files(self) -> list[Path]:
+        """Those that are read besides the datasets' own. `features` may be a file's name."""
+        named = filter(None, [self.tags, self.predictions, self.features])
+        return list(map(Path, named))
 
     def _source(self) -> "LabelSource | None":
         from annotator_gui.dataset.formats.reading import LabelSource

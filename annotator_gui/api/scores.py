@@ -6,6 +6,7 @@ from pathlib import Path
 from annotator_gui.analysis import comparison, evaluation
 from annotator_gui.analysis.evaluation import Scope, labels_in
 from annotator_gui.dataset.dataset import Dataset
+from annotator_gui.dataset.outputs import check_result_target
 from annotator_gui.features.grouping import copy_groups, grouped_vectors
 from annotator_gui.progress import SILENT, Progress
 from annotator_gui.taggers.catalog import features_for
@@ -49,8 +50,10 @@ def write_report(
     from annotator_gui.analysis.embedding import Embedding
     from annotator_gui.analysis.report import page
 
-    scope = scope or Scope()
+    scope, target = scope or Scope(), Path(target).expanduser()
+    dataset.inputs |= {Path(features).absolute()} if features else set()
+    check_result_target(target, dataset)
     evaluate(dataset, predictions, scope)  # nothing to score is reported before the long part
     vectors = grouped_vectors(dataset, features_for(Recipe(features=features)), progress)
     embedding = Embedding(vectors, progress)
-    page.write_report(Path(target), dataset, predictions, embedding, scope, baseline, progress)
+    page.write_report(target, dataset, predictions, embedding, scope, baseline, progress)

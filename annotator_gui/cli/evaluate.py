@@ -9,7 +9,6 @@ import click
 
 from annotator_gui.cli.filtering import model_features, where_option
 from annotator_gui.cli.terminal import (
-    check_writable,
     opened,
     own_predictions,
     path_argument,
@@ -69,7 +68,7 @@ def evaluate(as_json: bool, where: str, **options: Any) -> None:
 
 @click.command()
 @path_argument
-@click.option("--out", type=PATH, required=True, help="The HTML file.")
+@click.option("--out", type=PATH, required=True, help="The HTML file, or - for stdout.")
 @click.option("--baseline", type=PATH, help="Another model's predictions, to compare with.")
 @scope_options
 @where_option
@@ -78,11 +77,13 @@ def evaluate(as_json: bool, where: str, **options: Any) -> None:
 def report(out: Path, baseline: Path | None, where: str, **options: Any) -> None:
     """Write the error analysis as one self-contained page."""
     from annotator_gui import api
+    from annotator_gui.dataset.outputs import check_result_target
 
     scope = _take_scope(options)
     inputs = Inputs(**options)
-    check_writable(out)
     with opened(inputs) as (dataset, progress):
+        dataset.inputs |= {baseline} if baseline else set()
+        check_result_target(out, dataset)
         other = own_predictions(baseline, dataset, progress)[0] if baseline else None
         predictions, scope, _ = _prepare(inputs, dataset, scope, where, progress)
         api.write_report(

@@ -21,7 +21,12 @@ dry_run_option = click.option("--dry-run", is_flag=True, help="Only say what wou
     show_default=True,
     help="csv, one-hot, jsonl, txt, xmp or changes.",
 )
-@click.option("--out", type=PATH, required=True, help="The file or, for txt and xmp, the folder.")
+@click.option(
+    "--out",
+    type=PATH,
+    required=True,
+    help="The file, - for stdout or, for txt and xmp, the folder.",
+)
 @where_option
 @click.option("--with-predictions", is_flag=True, help="Add the field predicted_tags.")
 @dry_run_option
@@ -31,10 +36,11 @@ def export(
     format_: str, out: Path, where: str, with_predictions: bool, dry_run: bool, **options: Any
 ) -> None:
     """Write the labels, with your edits. Whatever it overwrites is backed up."""
-    from annotator_gui.dataset.formats.export import plan_export, write_export
+    from annotator_gui.dataset.formats.export import export_target, plan_export, write_export
 
     inputs = Inputs(**options)
     with opened(inputs) as (dataset, progress):
+        export_target(dataset, format_.lower(), out)
         facts = facts_for(inputs, dataset, progress)
         rows = facts.matching(where) if where else None
         predicted = facts.predictions().chosen(None) if with_predictions else None

@@ -111,11 +111,3 @@ def own_predictions(
     if (more := len(problems) - PROBLEMS_SHOWN) > 0:
         progress.note(f"Warning: {more:,} more; `annotator evaluate --json` lists them.")
     return predictions, problems
-
-
-def check_writable(target: Path) -> None:
-    """So that a mistyped --out is reported before the work, not after it."""
-    if target.is_dir():
-        raise UserError(f"{target} is a folder. Give a file's name.")
-    if not target.parent.is_dir():
-        raise UserError(f"The folder {target.parent} does not exist.")

@@ -25,6 +25,7 @@ class Imported:
     folder: Path | None = None  # where the label files are, if there is one per image
     unmatched: int = 0  # names in the label files that led to no image, or to several
     unlisted: int = 0  # images that the label files do not mention
+    outside: list[str] = field(default_factory=list)  # files and folders read beyond the dataset's
 
     def __getstate__(self) -> dict[str, Any]:
         """Each process holds the edited labels in full, and need not hold these too."""
@@ -41,6 +42,7 @@ class Dataset:
     problems: list[Problem] = field(default_factory=list)
     journal: JournalState = field(default_factory=JournalState)
     teacher: "Dataset | None" = None  # another dataset, for models to learn from in its place
+    inputs: set[Path] = field(default_factory=set)  # other files in use, such as a model's scores
 
     def __len__(self) -> int:
         return len(self.names)

@@ -1,6 +1,6 @@
 """From a folder to a dataset: list it, read its labels, and put the user's edits on top."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from annotator_gui.dataset.dataset import Dataset
@@ -25,13 +25,15 @@ def open_dataset(
     tags: Sequence[str] | None = None,
     project: str | Path | None = None,
     learn_from: str | Path | None = None,
+    inputs: Iterable[str | Path] = (),
     progress: Progress = SILENT,
 ) -> Dataset:
     """Open a folder of images. Nothing is written to it.
 
     `labels` is the label file or folder, where detection is not enough; `tags` is more
     vocabulary, for tags that no image has yet; `project` is the file that keeps the edits;
-    `learn_from` is another dataset, whose tags are added and which models learn from instead.
+    `learn_from` is another dataset, whose tags are added and which models learn from instead;
+    `inputs` are other files in use, which no output may replace.
     """
     root = Path(path).expanduser().resolve()
     if not root.is_dir():
@@ -54,6 +56,7 @@ def open_dataset(
         project_file=Path(project).resolve() if project else project_file_for(root),
         problems=[*listing.problems, *imported.problems],
         teacher=teacher,
+        inputs={Path(file).expanduser().absolute() for file in inputs},
     )
     replay(dataset, progress)
     if alike := [" and ".join(group) for group in spelt_alike(dataset.labels.tags)]:

@@ -3,7 +3,7 @@ from PIL import Image
 
 from annotator_gui.dataset.project import Answer
 from annotator_gui.taggers.settings import Recipe
-from annotator_gui.ui.widgets.figures import save_figure
+from annotator_gui.ui.widgets.figures import figure_of
 from tests.ui.driving import click, press, settle, wait_until
 
 
@@ -59,7 +59,7 @@ def test_both_lessons(demo_window, tmp_path):
             lab.stage.step.figure.repaint()
             assert lab.stage.step.figure.spots
             assert lab.stage.worked.text()
-    save_figure(lab.stage.step.figure, tmp_path / "bars.svg")
+    (tmp_path / "bars.svg").write_bytes(figure_of(lab.stage.step.figure, ".svg"))
     assert "Fused" in (tmp_path / "bars.svg").read_text()
 
     click(lab.stage.steps.buttons[3])

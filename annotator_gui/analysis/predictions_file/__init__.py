@@ -26,6 +26,7 @@ READERS = {
 def read_predictions(file: str | Path, dataset: Dataset) -> tuple[Predictions, list[Problem]]:
     """The file's scores in the dataset's rows and columns, and all that did not match."""
     path = Path(file).expanduser()
+    dataset.inputs.add(path.absolute())
     collector = Collector(dataset, path.name)
     try:
         if (read := READERS.get(path.suffix.lower())) is None:

@@ -18,9 +18,9 @@ from annotator_gui.analysis.report import charts
 from annotator_gui.analysis.suspects.finding import find_suspects
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.images import UnreadableImage, load_image
-from annotator_gui.errors import UserError
+from annotator_gui.dataset.outputs import save_result
 from annotator_gui.features.grouping import copy_groups
-from annotator_gui.locations import replacing, resource
+from annotator_gui.locations import resource
 from annotator_gui.progress import SILENT, Progress
 from annotator_gui.taggers.predictions import Predictions
 
@@ -83,11 +83,7 @@ def write_report(
         tag_order=[c for c in np.argsort(-per_tag.support, kind="stable") if per_tag.support[c]],
         comparison=comparison,
     )
-    try:
-        with replacing(target) as draft:
-            draft.write_text(page, encoding="utf-8", errors="replace")
-    except OSError as error:
-        raise UserError(f"Cannot write {target}: {error.strerror}.") from error
+    save_result(target, [page.encode(errors="replace")], dataset)
 
 
 def _picture(dataset: Dataset, row: int) -> str:

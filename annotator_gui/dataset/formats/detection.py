@@ -14,6 +14,7 @@ from annotator_gui.dataset.formats.candidates import Candidate, candidates_of
 from annotator_gui.dataset.formats.choice import chosen_source
 from annotator_gui.dataset.formats.names import ImageIndex
 from annotator_gui.dataset.formats.own_exports import recorded_exports
+from annotator_gui.dataset.formats.own_results import recorded_results
 from annotator_gui.dataset.formats.readers.catalog import LAST_RESORTS, READERS
 from annotator_gui.dataset.formats.reading import NO_LABELS, AmbiguousLabels, LabelSource
 from annotator_gui.dataset.formats.remembered import Remembered
@@ -73,6 +74,7 @@ def _read_afresh(listing: Listing, source: LabelSource, progress: Progress) -> I
         agreeing = "; ".join(other.imported.description for other in others)
         progress.note(f"These say nothing more than {best.imported.description}: {agreeing}.")
     best.imported.problems[:0] = search.damaged
+    best.imported.outside = search.outside()
     return best.imported
 
 
@@ -99,7 +101,7 @@ def _detect(
     listing: Listing, source: LabelSource, progress: Progress
 ) -> tuple[list[Candidate], Search]:
     exports = [] if source.paths or source.format else recorded_exports(listing.root).values()
-    ours = {name for names in exports for name in names}
+    ours = {name for names in (*exports, recorded_results(listing.root)) for name in names}
     theirs = replace(listing, others=[name for name in listing.others if name not in ours])
     search = _search(theirs, source, progress)
     found = _in_files(search)

@@ -17,8 +17,9 @@ from annotator_gui.dataset.formats.wording import counted, some_of
 from annotator_gui.dataset.formats.writers.catalog import WRITERS
 from annotator_gui.dataset.formats.writers.draft import Draft
 from annotator_gui.dataset.listing import IMAGE_SUFFIXES
+from annotator_gui.dataset.outputs.protection import check_export_targets
+from annotator_gui.dataset.outputs.writing import is_stream, real_path, staged
 from annotator_gui.errors import UserError
-from annotator_gui.locations import replacing
 from annotator_gui.progress import SILENT, Progress
 
 
@@ -90,9 +91,7 @@ def plan_export(
 
     `predicted`, (images, tags) bool for the whole dataset, goes in a field of its own.
     """
-    if format not in WRITERS:
-        raise UserError(f"There is no format “{format}”: choose from {', '.join(WRITERS)}.")
-    writer = WRITERS[format]
+    path, writer = export_target(dataset, format, target), WRITERS[format]
     if predicted is not None and not writer.holds_predictions:
         able = " or ".join(name for name, other in WRITERS.items() if other.holds_predictions)
         raise UserError(f"The format {format} cannot mark predictions as such: use {able}.")
@@ -103,7 +102,6 @@ def plan_export(
     if not len(rows):
         raise UserError("There are no images to export.")
     try:
-        path = _checked(Path(target).expanduser().resolve(), bool(writer.suffix), dataset)
         tags = np.array(dataset.labels.tags, object)
         lists = None if predicted is None else [tags[chosen].tolist() for chosen in predicted[rows]]
         draft = Draft(dataset, rows, dataset.labels.take(rows), path, lists, progress)
@@ -117,6 +115,7 @@ def plan_export(
         plan = ExportPlan(format, path, len(rows), draft.losses, dataset.root, updates)
         for file, content in draft.files.items():
             _add(plan, file, content)
+        check_export_targets([file for file in plan.overwritten if file != path], dataset)
     except OSError as error:
         raise UserError(f"Cannot export to {target}: {error.strerror}.") from error
     if plan.overwritten and path in dataset.imported.files:
@@ -124,18 +123,33 @@ def plan_export(
     return plan
 
 
-def _checked(path: Path, is_file: bool, dataset: Dataset) -> Path:
-    if is_file and (path.name.lower().endswith(IMAGE_SUFFIXES) or path == dataset.project_file):
-        raise UserError(f"{path} is an image or the project file, which an export never replaces.")
+def export_target(dataset: Dataset, format: str, target: str | Path) -> Path:
+    """The path that an export would write. Raises `UserError` where it may not."""
+    if format not in WRITERS:
+        raise UserError(f"There is no format “{format}”: choose from {', '.join(WRITERS)}.")
+    path, is_file = Path(target).expanduser(), bool(WRITERS[format].suffix)
+    check_export_targets([path], dataset)
+    if is_stream(path):
+        if not is_file:
+            raise UserError(f"{path} is not a folder, as this format needs.")
+        return path
+    path = real_path(path)
+    if is_file and path.name.lower().endswith(IMAGE_SUFFIXES):
+        raise UserError(f"{path} is the name of an image, which an export never writes.")
     if is_file and path.suffix.lower() == ".xlsx":
         raise UserError(f"An export is text, not a workbook: call it {path.stem}.csv.")
-    if path.exists() and not (path.is_file() if is_file else path.is_dir()):
+    if os.path.exists(path) and path.is_dir() == is_file:  # noqa: PTH110 (it never raises)
         raise UserError(f"{path} is not a {'file' if is_file else 'folder'}, as this format needs.")
-    return path
+    # A label file that is a link goes by the link's name, beside which its noes are looked for.
+    return next((file for file in dataset.imported.files if real_path(file) == path), path)
+
+
+def _holds_content(file: Path) -> bool:
+    return file.exists() and not is_stream(file)
 
 
 def _add(plan: ExportPlan, file: Path, content: bytes) -> None:
-    if file.exists():
+    if _holds_content(file):
         if file.stat().st_size == len(content) and file.read_bytes() == content:
             plan.unchanged += 1
             return
@@ -158,29 +172,26 @@ def write_export(plan: ExportPlan, progress: Progress = SILENT) -> Path | None:
     backup = plan.backup()
     progress.stage("Writing files", len(plan.files))
     try:
-        old = {file for file in plan.files if file.exists()}
+        old = {file for file in plan.files if _holds_content(file)}
         with ExitStack() as pending:
             for file, content in plan.files.items():
                 file.parent.mkdir(parents=True, exist_ok=True)
-                with pending.enter_context(replacing(file)).open("wb") as draft:
-                    draft.write(content)
-                    if file in old:
-                        draft.flush()
-                        os.fsync(draft.fileno())
-                        shutil.copymode(file, draft.name)
+                pending.enter_context(staged(file, [content]))
                 progress.advance()
             for file in old:
                 copy = plan.copy_of(file, backup)
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copy2(file, copy)
             _note_in_dataset(plan)
+    except BrokenPipeError:
+        raise  # the reader has seen enough, as `head` soon has
     except OSError as error:
         raise UserError(f"Cannot export to {plan.target}: {error.strerror}.") from error
     return backup if old else None
 
 
 def _note_in_dataset(plan: ExportPlan) -> None:
-    inside = [file for file in plan.files if file.is_relative_to(plan.root)]
+    inside = [file for file in plan.files if file.is_relative_to(plan.root) and not is_stream(file)]
     key = f"{plan.format} {os.path.relpath(plan.target, plan.root)}" if inside else ""
     if inside and (not plan.updates_source or key in recorded_exports(plan.root)):
         record_export(plan.root, key, (file.relative_to(plan.root).as_posix() for file in inside))

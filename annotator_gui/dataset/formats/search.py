@@ -50,6 +50,7 @@ class Search:
         self.passed_over: list[Problem] = []
         self.folders: list[str] = []
         self.named: list[str] = []  # the files that the user gave one by one
+        self._reached: set[str] = set()  # the paths outside the dataset that readers asked for
         self._prefix = os.path.join(listing.root, "")  # noqa: PTH118 (paths are slow in bulk)
         self._parsed: dict[str, Any] = {}
         self._waiting: dict[str, dict[str, None]] = defaultdict(dict)
@@ -87,7 +88,16 @@ class Search:
 
     def path(self, name: str) -> str:
         is_whole = name[:1] == "/" or (name[1:3] == ":/" and os.name == "nt")
-        return name if is_whole else self._prefix + name
+        if not is_whole:
+            return self._prefix + name
+        self._reached.add(name)
+        return name
+
+    def outside(self) -> list[str]:
+        """The folders searched beyond the dataset's, and other files read there, as class lists."""
+        folders = tuple(folder for folder in self.folders if Path(folder).is_absolute())
+        files = (name for name in self._reached if not name.startswith(folders))
+        return [*folders, *sorted(name for name in files if not name.endswith("/"))]
 
     def name(self, path: Path) -> str:
         path = Path(os.path.abspath(path))  # noqa: PTH100 (a linked file keeps its own name)
@@ -134,7 +144,7 @@ class Search:
 
     def sheet(self, name: str) -> Sheet:
         if name not in self._parsed:
-            self._parsed[name] = read_sheet(self.root / name, self.index.knows, squeeze=True)
+            self._parsed[name] = read_sheet(Path(self.path(name)), self.index.knows, squeeze=True)
         return self._parsed[name]
 
     def xml(self, name: str) -> Element:

@@ -41,6 +41,7 @@ class ExportRequest:
     rows: np.ndarray | None
     predicted: np.ndarray | None
     renames: Renames
+    inputs: set[Path]  # the window's, some of which a worker's dataset has not heard of
 
 
 @dataclass(frozen=True)
@@ -113,6 +114,7 @@ def _plan(workbench: Workbench, progress: Progress, request: ExportRequest) -> "
     from annotator_gui.dataset.formats.export import plan_export
 
     workbench.dataset.journal.renames = request.renames
+    workbench.dataset.inputs |= request.inputs
     return plan_export(
         workbench.dataset, request.format, request.target, request.rows, request.predicted, progress
     )

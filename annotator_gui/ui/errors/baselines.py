@@ -47,6 +47,7 @@ class Baselines(QObject):
         self._submit(errors.before_relabelling, self._state.modelling.active, self.choose)
 
     def read(self, file: Path) -> None:
+        self._state.document.dataset.inputs.add(file)
         self._submit(errors.read_file, file, self._take_file)
 
     def _submit(self, task: Callable[..., object], what: object, then: Callable[..., None]) -> None:

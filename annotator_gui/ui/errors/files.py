@@ -10,10 +10,10 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFileDialog
 
+from annotator_gui.dataset.outputs import check_result_target, save_result
 from annotator_gui.errors import Problem, UserError
 from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.tasks import errors
-from annotator_gui.locations import replacing
 from annotator_gui.ui.errors.study import Study, features_in_use
 from annotator_gui.ui.shell.sheets import show_problems
 from annotator_gui.ui.state.app_state import AppState
@@ -47,16 +47,12 @@ def ask_to_save_table(study: Study, name: str, lines: Iterable[Sequence[object]]
     """The lines are read on another thread, as there may be one for every error."""
     from annotator_gui.dataset.formats.spreadsheet import csv_text
 
-    notices = study.state.notices
+    notices, dataset = study.state.notices, study.state.document.dataset
     if not (target := _ask_for_target(study.state, "Save table", name, "CSV table", ".csv")):
         return
 
     def save() -> str:
-        try:
-            with replacing(target) as draft:
-                draft.write_bytes(csv_text(lines).encode(errors="surrogateescape"))
-        except OSError as error:
-            raise UserError(f"{target.name} could not be saved: {error.strerror}.") from error
+        save_result(target, [csv_text(lines).encode(errors="surrogateescape")], dataset)
         return f"Saved {target.name}"
 
     Background(study, study.side_thread, lambda error: notices.post(str(error))).run(
@@ -92,7 +88,15 @@ def _write_report(study: Study, target: Path) -> None:
 
 def _ask_for_target(state: AppState, title: str, name: str, kind: str, suffix: str) -> Path | None:
     path, _ = QFileDialog.getSaveFileName(state.window, title, name + suffix, f"{kind} (*{suffix})")
-    return Path(path if Path(path).suffix else path + suffix).resolve() if path else None
+    if not path:
+        return None
+    target = Path(path if Path(path).suffix else path + suffix).absolute()
+    try:
+        check_result_target(target, state.document.dataset)
+    except UserError as error:
+        state.notices.post(str(error))
+        return None
+    return target
 
 
 def _announce_mismatches(state: AppState, mismatches: list[Problem]) -> None:

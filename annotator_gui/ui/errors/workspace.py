@@ -97,4 +97,4 @@ class ErrorsWorkspace(QFrame):
         ask_to_save_table(self.study, self._file_name(), self.page.table())
 
     def _save_figure(self) -> None:
-        ask_to_save_figure(self.page.figure(), self._file_name(), self._state.notices)
+        ask_to_save_figure(self.page.figure(), self._file_name(), self._state)

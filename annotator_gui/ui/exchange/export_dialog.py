@@ -119,6 +119,7 @@ class ExportDialog(Dialog):
             state.view.rows if self.scope.index() else None,
             predictions.chosen(document.top) if predictions else None,
             document.dataset.journal.renames,
+            set(document.dataset.inputs),
         )
         state.jobs.submit(
             LANE,

@@ -121,7 +121,7 @@ class LabWorkspace(Page):
 
     def save_figure(self) -> None:
         name = f"{self.stage.lesson.method}-{self.stage.step.name}".lower().replace(" ", "-")
-        ask_to_save_figure(self.stage.step.figure, name, self.state.notices)
+        ask_to_save_figure(self.stage.step.figure, name, self.state)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(_photo_in(event.mimeData()) is not None)

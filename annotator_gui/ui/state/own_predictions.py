@@ -48,6 +48,7 @@ class OwnPredictions(QObject):
 
     def _read(self, file: Path, announce: bool = True) -> None:
         self._root = self._document.dataset.root
+        self._document.dataset.inputs.add(file)
         self._jobs.submit(
             Lane.ANALYSIS,
             errors.read_file,

@@ -29,7 +29,7 @@ class TreePanel(Page):
         self.explained: Explained | None = None
         title = label("The tree's own top 5", "muted")
         title.setToolTip(tooltip(LEGEND))
-        save = partial(ask_to_save_figure, self.view, "hyperplane-tree", state.notices)
+        save = partial(ask_to_save_figure, self.view, "hyperplane-tree", state)
         tools = [
             button("−", partial(self.view.zoom_by, -1), "quiet", "Zoom out"),
             button("+", partial(self.view.zoom_by, 1), "quiet", "Zoom in, or scroll. Drag to pan."),

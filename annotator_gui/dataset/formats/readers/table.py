@@ -18,6 +18,7 @@ from annotator_gui.dataset.formats.columns import (
     table_in,
 )
 from annotator_gui.dataset.formats.files import UnreadableFile
+from annotator_gui.dataset.formats.own_results import are_result_headings
 from annotator_gui.dataset.formats.reading import LabelSource, Reading
 from annotator_gui.dataset.formats.search import DECOY, HoldsNoTags, Search
 from annotator_gui.dataset.formats.splits import split_of_file
@@ -74,6 +75,8 @@ def readings_of(table: Table, name: str, asked: LabelSource) -> Iterator[Reading
     headings = tuple(column.heading.lower() for column in table.columns)
     if set(CHANGES_HEADINGS) <= set(headings) and headings[:3] != ONE_HOT_HEADINGS:
         raise HoldsNoTags("it holds a colleague's changes, which are taken in by an import")
+    if are_result_headings(headings) and not asked.tag_columns:
+        raise HoldsNoTags(_SCORES)
     is_ours = headings[:3] == ONE_HOT_HEADINGS and all(c.holds_answers for c in table.columns[3:4])
     if asked.tag_columns:
         choices, guessed = [list(map(table.find, asked.tag_columns))], False

@@ -99,11 +99,11 @@ def _write(draft: Draft, suffix: str, rewrite: Rewrite, prefers_stem: bool) -> N
     for row, tags, extent in zip(draft.rows, draft.tag_lists(), draft.extents(), strict=True):
         draft.progress.advance()
         names = choices[row]
-        there = next((name for name in names if (target / name).exists()), None)
+        there = next((name for name in names if (target / name).is_file()), None)
         if extent == NONE and not imported.complete[row]:
             continue
         # An export to another folder starts from the image's own sidecar.
-        own = None if target == root else next((n for n in names if (root / n).exists()), None)
+        own = None if target == root else next((n for n in names if (root / n).is_file()), None)
         name = there or own or names[-1 if prefers_stem else 0]
         try:
             start = (target if there else root) / name

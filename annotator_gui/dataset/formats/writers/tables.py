@@ -11,6 +11,7 @@ from annotator_gui.dataset.formats.table_layouts import LIST_HEADINGS, ONE_HOT_H
 from annotator_gui.dataset.formats.tag_lists import join_tags
 from annotator_gui.dataset.formats.writers.draft import PREDICTED, Draft
 from annotator_gui.dataset.labels import Split
+from annotator_gui.dataset.outputs.writing import is_stream
 
 _MARKS = bytes.maketrans(b"\0\1", b"01")  # unknown is the byte 255, which is dropped
 
@@ -24,9 +25,13 @@ def write_lists(draft: Draft) -> None:
     draft.put_text(csv_text([headings, *zip(*columns, strict=True)]))
     partial, beside = extents == PARTIAL, Path(f"{draft.target}{partial_rows.SUFFIX}")
     noes = partial_rows.written(draft.labels, draft.names, partial)
-    if noes or beside.exists():
-        draft.files[beside] = noes or b"{}"  # an earlier export's must not pass for this one's
-    fate = f", and each no goes in {beside.name}: keep it beside the table" if noes else ""
+    if is_stream(draft.target):
+        fate = ", but each no on them will be left out; JSON Lines keeps those"
+    else:
+        fate = f", and each no goes in {beside.name}: keep it beside the table"
+        if noes or beside.exists():
+            draft.files[beside] = noes or b"{}"  # an earlier export's must not pass for this one's
+    fate = fate if noes else ""
     draft.warn(np.count_nonzero(partial), "image", f"only partly labelled will be marked so{fate}")
     draft.warn_of_origins()
     draft.warn_of_unused_tags()
