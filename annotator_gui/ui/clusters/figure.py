@@ -80,7 +80,7 @@ class ClusterFigure(Canvas):
     COUNTED = "image"  # what a card's cluster is made of
 
     def show_members(self, cluster: Cluster) -> Callable[[], None]:
-        return partial(self.state.view.show_rows, cluster.members, f"Cluster {cluster.name}")
+        return partial(self.state.view.show_evidence, cluster.members, f"Cluster {cluster.name}")
 
     def sample(self, painter: QPainter, area: QRectF, row: int, note: str = "") -> None:
         """A picture that selects its image."""
@@ -128,7 +128,7 @@ class ClusterFigure(Canvas):
             labels = self.state.document.labels
             rows = dict.fromkeys(np.concatenate([s.neighbours[s.weights > 0] for s in searches]))
             voters = [row for row in rows if name in labels.tags_of(row)]
-            self.state.view.show_rows(np.array(voters), f"Neighbours tagged {name}")
+            self.state.view.show_evidence(np.array(voters), f"Neighbours tagged {name}")
 
         share = explained.explanation.scores[tag]
         self.spot(area, f"{name}: {share:.0%} of the vote\nClick to show its voters.", show_voters)

@@ -64,6 +64,16 @@ class View(QObject):
         """Show these images, in this order, in the grid."""
         self.go(Place(picked=np.asarray(rows, int), title=title))
 
+    def show_evidence(self, rows: np.ndarray, title: str) -> None:
+        """Show the images behind a part of the current image's explanation.
+
+        Under the grid, the current image leads them: it stays in sight, and so stays explained.
+        """
+        row = self.current
+        if self.place.workspace == BROWSE and row is not None and row not in rows:
+            rows, title = np.r_[row, rows], f"{self._document.dataset.path(row).name} + {title}"
+        self.show_rows(rows, title)
+
     def show_query(self, query: str) -> None:
         """Show the grid under this filter alone."""
         self.go(Place(query=query, sort=self.place.sort))

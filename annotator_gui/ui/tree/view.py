@@ -152,7 +152,7 @@ class TreeView(Canvas):
 
     def _show_images(self, tree: TreeExplanation, card: Card) -> None:
         title = f"Tree node: {', '.join(main_tags(tree, card.members, self._tags))}"
-        self.state.view.show_rows(tree.after.ids[card.members], title)
+        self.state.view.show_evidence(tree.after.ids[card.members], title)
 
     def _toggle(self, card: Card) -> None:
         """Open or close a card, which stays under the pointer while the rest makes room."""

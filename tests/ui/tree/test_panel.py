@@ -34,9 +34,9 @@ def test_open_a_folder_select_an_image_and_explore_its_tree(window, demo_folder,
 
     leaf = next(card for card in view.drawn.cards if card.on_path and card.pictured)
     click_on(view, QRectF(*leaf.box))
-    assert set(state.view.rows) == set(view.tree.ids_of(leaf.node))
-    assert 2 not in state.view.rows
-    assert state.view.current == 2
+    assert set(state.view.rows[1:]) == set(view.tree.ids_of(leaf.node))
+    assert 2 not in state.view.rows[1:]
+    assert state.view.current == state.view.rows[0] == 2
     press("Alt+Left")
     assert len(state.view.rows) == len(dataset)
 
@@ -57,7 +57,7 @@ def test_open_a_folder_select_an_image_and_explore_its_tree(window, demo_folder,
     assert (view.offset - offset).toPoint() == QPoint(-60, 0)
     assert len(state.view.rows) == len(dataset), "a drag is not a click"
     press("0", "Down", "Return")
-    assert np.array_equal(state.view.rows, view.tree.after.ids), "the root, by keyboard"
+    assert np.array_equal(state.view.rows[1:], view.tree.after.ids), "the root, by keyboard"
 
     state.document.edit(Answer(view.tree.after.ids, "<b>new</b>"), "Tag the neighbours")
     wait_until(lambda: panel.top_tags.chips[0][0] == "<b>new</b>")
