@@ -3,7 +3,7 @@
 import os
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 import platformdirs
@@ -12,23 +12,18 @@ APP_NAME = "annotator"
 
 
 def cache_folder(*parts: str) -> Path:
-    """A folder for what can be computed again. It may be deleted at any time."""
+    """A folder for what can be computed again. It may not exist: use it through `cache`."""
     root = os.environ.get("ANNOTATOR_CACHE") or platformdirs.user_cache_dir(APP_NAME, False)
     # Clearing the cache empties this subfolder, and so never anything of the user's beside it.
-    return _created(Path(root, "computed", *parts))
-
-
-def used(cached: Path) -> Path:
-    """Note that a cache file is wanted still. The longest unused are the first to go."""
-    with suppress(OSError):
-        os.utime(cached)
-    return cached
+    return Path(root, "computed", *parts)
 
 
 def data_folder(*parts: str) -> Path:
     """A folder for what must be kept: preferences, and the edits of read-only datasets."""
     root = os.environ.get("ANNOTATOR_DATA") or platformdirs.user_data_dir(APP_NAME, False)
-    return _created(Path(root, *parts))
+    folder = Path(root, *parts)
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
 
 
 def resource(*parts: str) -> Path:
@@ -47,8 +42,3 @@ def replacing(target: Path) -> Iterator[Path]:
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
-
-
-def _created(folder: Path) -> Path:
-    folder.mkdir(parents=True, exist_ok=True)
-    return folder

@@ -6,7 +6,7 @@ Both are learnt on a sample, and the other images are placed among it, so the co
 import hashlib
 import io
 import warnings
-from contextlib import redirect_stdout, suppress
+from contextlib import redirect_stdout
 
 import numpy as np
 from sklearn.cluster import KMeans
@@ -15,9 +15,9 @@ from sklearn.manifold import TSNE
 
 from annotator_gui.analysis.appearance import NEIGHBOURHOOD_SIZES, NO_GROUP, Appearance
 from annotator_gui.analysis.points import principal_points
+from annotator_gui.cache import CachedFile
 from annotator_gui.features.extractor import Vectors
 from annotator_gui.features.neighbours import nearest_neighbours
-from annotator_gui.locations import cache_folder, replacing, used
 from annotator_gui.progress import SILENT, Progress
 
 DIMENSIONS = 64
@@ -71,13 +71,12 @@ class Embedding:
         """(images, 2) that keep similar images together, by t-SNE. NaN where unreadable."""
         key = hashlib.sha256(repr((MAP_SAMPLE, PERPLEXITY, STEPS, SCATTER)).encode())
         key.update(self._points.data)
-        name = f"{key.hexdigest()[:32]}.npy"
-        with suppress(OSError, ValueError, EOFError):  # not drawn yet, or damaged
-            return np.load(used(cache_folder("maps") / name))
+        file = CachedFile("maps", f"{key.hexdigest()[:32]}.npz")
+        if kept := file.read_arrays():
+            return kept["places"]
         places = self._lay_out(progress)
         places[~self.vectors.readable] = np.nan
-        with suppress(OSError), replacing(cache_folder("maps") / name) as draft:
-            np.save(draft, places)
+        file.write_arrays({"places": places})
         return places
 
     def _lay_out(self, progress: Progress) -> np.ndarray:

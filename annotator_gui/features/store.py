@@ -1,18 +1,16 @@
 """A dataset's vectors: read from the cache where they are known, computed where they are not."""
 
 import hashlib
-import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
 from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
-from filelock import FileLock, Timeout
 
+from annotator_gui.cache import CachedTable, Claim
 from annotator_gui.dataset.dataset import Dataset
-from annotator_gui.dataset.fingerprints import UNREADABLE, fingerprints, open_cache
+from annotator_gui.dataset.fingerprints import UNREADABLE, fingerprints
 from annotator_gui.dataset.images import UnreadableImage
 from annotator_gui.errors import Problem
 from annotator_gui.features.batches import Runner, on_this_machine
@@ -21,6 +19,9 @@ from annotator_gui.features.encoders.catalog import unprepared
 from annotator_gui.features.extractor import Block, Extractor, TrainingImages, Vectors
 from annotator_gui.locations import cache_folder
 from annotator_gui.progress import SILENT, Progress
+
+LOOK_EVERY = 0.5  # seconds between looks at what another process has computed
+MOST_IDLE_LOOKS = 30  # then it has stalled, or is busy with other images
 
 
 class NotCached(Exception):
@@ -97,51 +98,54 @@ def _vectors(
     at_most: int | None,
     run: Runner,
 ) -> Iterator[tuple[str, np.ndarray | UnreadableImage]]:
-    """Each digest's vector, or why it has none, in any order. Empties `sources` as it goes."""
+    """Each digest's vector, or why it has none, in any order. It uses up `sources`."""
     name = f"vectors-{hashlib.sha256(extractor.key.encode()).hexdigest()[:16]}"
-    with closing(open_cache(name, "vectors (digest TEXT PRIMARY KEY, vector BLOB)")) as cache:
-        total = len(sources)
-        yield from _take_cached(cache, sources, extractor)
-        if not sources:
-            return
-        if at_most is not None and len(sources) > at_most:
-            raise NotCached
-        with _sole_writer(name, extractor.title, progress):
-            yield from _take_cached(cache, sources, extractor)
-            progress.stage(extractor.title, total)
-            progress.advance(total - len(sources))
-            pending, size = list(sources.items()), extractor.batch_size
-            batches = [dict(pending[at : at + size]) for at in range(0, len(pending), size)]
-            for results in run(extractor, batches):
-                with cache:
-                    cache.executemany(
-                        "INSERT OR REPLACE INTO vectors VALUES (?, ?)",
-                        [(d, v.tobytes()) for d, v in results.items() if isinstance(v, np.ndarray)],
-                    )
-                yield from results.items()
-                progress.advance(len(results))
+    table, total = CachedTable(name), len(sources)
+    # Sets of images that are nearly the same nearly always have the same lowest digest.
+    claim_name = f"{name}-{min(sources, default='')}"
+
+    def take_cached() -> Iterator[tuple[str, np.ndarray]]:
+        for key, vector in table.read([digest.encode() for digest in sources]):
+            del sources[key.decode()]
+            yield key.decode(), np.frombuffer(vector, extractor.dtype)
+
+    yield from take_cached()
+    if not sources:
+        return
+    if at_most is not None and len(sources) > at_most:
+        raise NotCached
+    progress.stage(extractor.title, total)
+    progress.advance(total - len(sources))
+    with Claim(claim_name) as claim:
+        # Another process with this claim is doing these images. Follow it while it delivers them.
+        claimed, idle_looks = False, 0
+        while sources and not claimed and idle_looks < MOST_IDLE_LOOKS:
+            claimed, missing = claim.take(LOOK_EVERY), len(sources)
+            yield from take_cached()
+            progress.advance(missing - len(sources))
+            idle_looks = 0 if len(sources) < missing else idle_looks + 1
+        if sources:
+            yield from _computed(extractor, sources, table, progress, run)
 
 
-def _take_cached(
-    cache: sqlite3.Connection, sources: dict[str, Path], extractor: Extractor
-) -> Iterator[tuple[str, np.ndarray]]:
-    for digest in list(sources):
-        if row := cache.execute("SELECT vector FROM vectors WHERE digest = ?", [digest]).fetchone():
-            del sources[digest]
-            yield digest, np.frombuffer(row[0], extractor.dtype)
-
-
-@contextmanager
-def _sole_writer(name: str, title: str, progress: Progress) -> Iterator[None]:
-    """Wait for any other process that is filling this cache: it may be doing the same images."""
-    lock = FileLock(cache_folder("tables") / f"{name}.lock")
-    progress.stage(title)
-    while not lock.is_locked:
-        try:
-            lock.acquire(timeout=0.2)
-        except Timeout:
-            progress.advance(0)
-    try:
-        yield
-    finally:
-        lock.release()
+def _computed(
+    extractor: Extractor,
+    sources: dict[str, Path],
+    table: CachedTable,
+    progress: Progress,
+    run: Runner,
+) -> Iterator[tuple[str, np.ndarray | UnreadableImage]]:
+    """As `_vectors`, but every one is computed, and written to `table`."""
+    pending, size = list(sources.items()), extractor.batch_size
+    batches = [dict(pending[at : at + size]) for at in range(0, len(pending), size)]
+    all_kept = True
+    for results in run(extractor, batches):
+        vectors = {d.encode(): v.tobytes() for d, v in results.items() if isinstance(v, np.ndarray)}
+        if not table.write(vectors) and all_kept:
+            all_kept = False
+            progress.note(
+                f"Some features could not be kept in {cache_folder()}, and will be computed again "
+                "when next needed. Is it full, or read-only?"
+            )
+        yield from results.items()
+        progress.advance(len(results))

@@ -9,6 +9,7 @@ from contextlib import suppress
 from ctypes import c_long
 from multiprocessing.connection import Connection
 
+from annotator_gui.cache import Vanished
 from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.messages import Reply, Request
 
@@ -83,7 +84,11 @@ class Link:
     def _read(self, receive: Callable[["Link", Reply | None], None]) -> None:
         with suppress(EOFError, OSError), self._child.replies:
             while True:
-                receive(self, self._child.replies.recv())
+                try:
+                    reply = self._child.replies.recv()
+                except Vanished:
+                    reply = Reply("lost")
+                receive(self, reply)
         receive(self, None)
 
 

@@ -15,7 +15,8 @@ class Request:
 
 @dataclass(frozen=True)
 class Reply:
-    kind: Literal["status", "partial", "note", "result", "failure", "cancelled"]
+    # "lost": the request, or a reply to it, named a cache file that has since been deleted.
+    kind: Literal["status", "partial", "note", "result", "failure", "cancelled", "lost"]
     value: Any = None
 
 

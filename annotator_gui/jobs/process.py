@@ -9,6 +9,7 @@ import traceback
 from ctypes import c_long
 from multiprocessing.connection import Connection
 
+from annotator_gui.cache import Vanished
 from annotator_gui.errors import UserError
 from annotator_gui.jobs.messages import Failure, Reply, Request, Status
 from annotator_gui.jobs.workbench import Workbench
@@ -62,7 +63,11 @@ def serve(requests: Connection, replies: Connection, cancelled: c_long) -> None:
     workbench = Workbench()
     try:
         while True:
-            request = requests.recv()
+            try:
+                request = requests.recv()
+            except Vanished:
+                replies.send(Reply("lost"))
+                continue
             progress = _PipeProgress(replies, request.number, cancelled)
             replies.send(_answer(request, workbench, progress))
     except (EOFError, BrokenPipeError):

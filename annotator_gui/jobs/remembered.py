@@ -5,17 +5,15 @@ A record is named after the score file that it refers to, which keeps that file 
 
 import hashlib
 import os
-import zipfile
 from contextlib import suppress
+from dataclasses import replace
+from typing import Any
 
-import numpy as np
-
+from annotator_gui.cache import CachedFile, Vanished, stamp
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.findings import joined
-from annotator_gui.dataset.fingerprints import stamp
-from annotator_gui.locations import replacing, used
 from annotator_gui.taggers.predictions import MANY_PAIRS, Predictions
-from annotator_gui.taggers.score_file import ScoreFile, delete_unwanted, folder
+from annotator_gui.taggers.score_file import FOLDER, ScoreFile, delete_unwanted
 from annotator_gui.taggers.settings import Recipe
 
 VERSION = 2  # raise it whenever the same inputs would give other predictions
@@ -23,38 +21,45 @@ VERSION = 2  # raise it whenever the same inputs would give other predictions
 
 def remember(dataset: Dataset, recipe: Recipe, predictions: Predictions) -> None:
     file = predictions.file
-    if predictions.large and not (file and file.path and file.can_be_sent(most_replaced=0)):
+    if predictions.large and not (file and file.cached and file.can_be_sent(most_replaced=0)):
         file = predictions.rewritten().file
     values = {name: value for name, value in predictions.facts.items() if value is not None}
-    if file and file.path:
-        name, values["filled"] = file.path.stem, file.tags
+    if file and file.cached:
+        name = file.cached.path.stem
+        values |= {"filled": file.tags, "checksum": file.checksum()}
+    elif predictions.large:
+        return  # the cache has no room for them
     else:
         name = "whole"
         values["probability"] = predictions.probability
-    record = folder() / f"{name}.{_ending(dataset, recipe)}"
-    with suppress(OSError):  # to forget costs only a wait
-        with replacing(record) as draft:
-            np.savez(draft, inputs=_inputs(dataset, recipe), **values)
-        for earlier in set(folder().glob(f"*.{_ending(dataset, recipe)}")) - {record}:
-            earlier.unlink()
+    record = CachedFile(FOLDER, f"{name}.{_ending(dataset, recipe)}", _inputs(dataset, recipe))
+    if record.write_arrays(values):
+        for earlier in _records(dataset, recipe):
+            if earlier.name != record.name:
+                earlier.delete()
     delete_unwanted()
 
 
 def recall(dataset: Dataset, recipe: Recipe) -> Predictions | None:
     """What was remembered for these images, labels and settings, if anything."""
-    for record in folder().glob(f"*.{_ending(dataset, recipe)}"):
-        with suppress(OSError, ValueError, TypeError, KeyError, EOFError, zipfile.BadZipFile):
-            with np.load(used(record)) as stored:
-                if stored["inputs"] != _inputs(dataset, recipe):
-                    continue
-                values = {name: stored[name] for name in stored.files if name != "inputs"}
-            values |= {n: v.tolist() for n, v in values.items() if v.ndim == 0 or n == "tags"}
-            if "filled" not in values:
-                return Predictions(**values)
-            path = folder() / f"{record.name.partition('.')[0]}.scores"
-            file = ScoreFile(path, len(dataset), values.pop("filled"))
-            return Predictions.in_file(file, **values).for_tags(dataset.labels.tags)
+    for record in _records(dataset, recipe):
+        if not (stored := replace(record, inputs=_inputs(dataset, recipe)).read_arrays()):
+            continue
+        values: dict[str, Any] = {
+            n: v.tolist() if v.ndim == 0 or n == "tags" else v for n, v in stored.items()
+        }
+        if "filled" not in values:
+            return Predictions(**values)
+        scores = CachedFile(FOLDER, f"{record.name.partition('.')[0]}.scores")
+        with suppress(Vanished):
+            file = ScoreFile(scores, len(dataset), values.pop("filled"))
+            if file.checksum() == values.pop("checksum"):
+                return Predictions.in_file(file, **values).for_tags(dataset.labels.tags)
     return None
+
+
+def _records(dataset: Dataset, recipe: Recipe) -> list[CachedFile]:
+    return CachedFile.matching(FOLDER, f"*.{_ending(dataset, recipe)}")
 
 
 def _ending(dataset: Dataset, recipe: Recipe) -> str:

@@ -156,6 +156,8 @@ class Worker:
         job = self.running
         if reply is None:
             self._recover(link.killed)
+        elif reply.kind == "lost":  # with it may have gone edits, so the process is replaced
+            self._recover(expected=True)
         elif job is None:
             return
         elif reply.kind == "status":
@@ -175,7 +177,7 @@ class Worker:
         self._start_next()
 
     def _recover(self, expected: bool) -> None:
-        """The process has gone. Say so unless we killed it, and give its job one more try."""
+        """Replace the process. Say so unless that was `expected`, and give its job one more try."""
         job = self.running
         self._finish()
         self._close_link()

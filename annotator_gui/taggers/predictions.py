@@ -9,6 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from annotator_gui.cache import Vanished
 from annotator_gui.dataset.blocks import row_blocks
 from annotator_gui.taggers.best import TOP, marked_best
 from annotator_gui.taggers.score_file import ScoreFile
@@ -70,9 +71,8 @@ class Predictions:
     def filled(self, scores_of: Callable[[slice], np.ndarray]) -> Self:
         """With the probabilities that `scores_of` gives for each block of rows."""
         shape = len(self.ready), len(self.tags)
-        if self.large:
-            with suppress(OSError):  # with no room in the cache, memory must do
-                return self.in_file(ScoreFile.write(*shape, scores_of), **self.facts)
+        if self.large and (file := ScoreFile.write(*shape, scores_of)):
+            return self.in_file(file, **self.facts)
         probability = np.empty(shape, np.float32)
         for rows in row_blocks(*shape) if probability.size else ():
             probability[rows] = scores_of(rows)
@@ -84,7 +84,8 @@ class Predictions:
     def snapshot(self) -> Self:
         """A copy that later patches leave alone."""
         if self.file and self.file.can_be_sent():
-            return self.in_file(copy(self.file), **deepcopy(self.facts))
+            with suppress(Vanished):
+                return self.in_file(copy(self.file), **deepcopy(self.facts))
         return self.rewritten() if self.large else self
 
     def top(self, count: int = TOP, rows: np.ndarray | slice = ALL) -> np.ndarray:
@@ -210,10 +211,7 @@ def _sent(predictions: Predictions) -> tuple[Any, ...]:
         return _received, (predictions.facts, None)
     file = predictions.file
     if file:
-        try:
-            file = file.to_send(len(predictions.tags))
-        except OSError:  # no room in the cache
-            file = None
+        file = file.to_send(len(predictions.tags))
     elif predictions.large:
         file = predictions.rewritten().file
     return _received, (predictions.facts, file or predictions.probability)

@@ -2,22 +2,23 @@
 
 A file never changes once it is written. A process that replaces rows gets private copies of
 them, and sends those along with the file's name. Any file may be deleted at any time: whoever
-has it mapped keeps it, and writes it anew if it is to be sent again.
+has it mapped keeps it, and writes it anew if it is to be sent again. If it goes while its name
+is on the way, unpickling raises `Vanished`.
 """
 
-import time
 import uuid
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
-from typing import Any, Self
+from typing import Any, BinaryIO, Self
 
 import numpy as np
 
+from annotator_gui.cache import CachedFile, Vanished
 from annotator_gui.dataset.blocks import row_blocks
-from annotator_gui.locations import cache_folder, used
 from annotator_gui.taggers.best import marked_best
 
+FOLDER = "predictions"
 SPARE_COLUMNS = 24  # without scores, for new tags
 PLACES = 8  # in the table of best tags: a top 5 is left even if the last tags are taken away
 MOST_ROWS_SENT = 4000  # with more replaced rows than this, a new file is written
@@ -25,32 +26,40 @@ ON_ITS_WAY = 10  # seconds in which a file that was sent may not have been mappe
 
 
 class ScoreFile:
-    def __init__(self, path: Path | None, images: int, tags: int) -> None:
-        """Without a path there are only the rows that get `put`. The others take no memory."""
-        self.path, self.tags = path, tags  # of the columns, so many are filled in the file
+    def __init__(self, cached: CachedFile | None, images: int, tags: int) -> None:
+        """Without a file there are only the rows that get `put`. The others take no memory."""
+        self.cached, self.tags = cached, tags  # of the columns, so many are filled in the file
         self.room = tags + SPARE_COLUMNS
         cells, size = images * self.room, images * (self.room + PLACES)
-        memory = np.memmap(path, np.float32, "c", shape=size) if path else np.zeros(size, "f4")
-        matrix, best = np.split(np.asarray(memory), [cells])
-        self._parts = [part.reshape(images, -1) for part in (matrix, best.view(np.int32))]
+        self._memory = cached.mapped(4 * size) if cached else np.zeros(4 * size, np.uint8)
+        matrix, best = np.split(self._memory.view(np.float32), [cells])
+        self._parts: list[np.ndarray] = [
+            part.reshape(images, -1) for part in (matrix, best.view(np.int32))
+        ]
         self._replaced, self._widest = np.zeros(images, bool), tags
         self._views: dict[int, np.ndarray] = {}
         self._stand_ins: dict[int, Self] = {}  # by number of tags
 
     @classmethod
-    def write(cls, images: int, tags: int, scores_of: Callable[[slice], np.ndarray]) -> Self:
+    def write(cls, images: int, tags: int, scores_of: Callable[[slice], np.ndarray]) -> Self | None:
+        """A new file with the scores of each block of rows. None if the cache cannot hold it."""
         delete_unwanted()
-        path, room = folder() / f"{uuid.uuid4().hex}.scores", tags + SPARE_COLUMNS
-        try:
-            with path.open("wb") as file:  # not through a mapping, where a full disk is a crash
-                for rows in row_blocks(images, tags):
-                    for number, part in enumerate(_laid_out(scores_of(rows), room)):
-                        file.seek(4 * (number * images * room + rows.start * part.shape[1]))
-                        file.write(part.data)
-            return cls(path, images, tags)
-        except BaseException:
-            path.unlink(missing_ok=True)
-            raise
+        cached, room = CachedFile(FOLDER, f"{uuid.uuid4().hex}.scores"), tags + SPARE_COLUMNS
+
+        def fill(file: BinaryIO) -> None:  # not through a mapping, where a full disk is a crash
+            for rows in row_blocks(images, tags):
+                for number, part in enumerate(_laid_out(scores_of(rows), room)):
+                    file.seek(4 * (number * images * room + rows.start * part.shape[1]))
+                    file.write(part.data)
+
+        if cached.write_unsealed(fill):
+            with suppress(Vanished):
+                return cls(cached, images, tags)
+        return None
+
+    def checksum(self) -> int:
+        """It takes a pass over the whole file."""
+        return zlib.crc32(self._memory.data)
 
     def matrix(self, tags: int) -> np.ndarray:
         """The first columns, read-only. It is the same object each time."""
@@ -86,36 +95,35 @@ class ScoreFile:
         return True
 
     def can_be_sent(self, most_replaced: int = MOST_ROWS_SENT) -> bool:
-        there = self.path is None or used(self.path).exists()
+        if self.cached:
+            self.cached.mark_used()
+        there = self.cached is None or self.cached.size() == len(self._memory)
         return there and int(np.count_nonzero(self._replaced)) <= most_replaced
 
-    def to_send(self, tags: int) -> Self:
-        """Itself, or else a copy of the first columns that serves until the next `put`."""
+    def to_send(self, tags: int) -> Self | None:
+        """Itself, or a copy of the first columns that serves until the next `put`, or None."""
         stand_ins, probability = self._stand_ins, self.matrix(tags)
-        if not stand_ins.get(tags, self).can_be_sent():
-            stand_ins[tags] = self.write(len(probability), tags, lambda at: probability[at])
-        return stand_ins.get(tags, self)
+        if (file := stand_ins.get(tags, self)).can_be_sent():
+            return file
+        if copy := self.write(len(probability), tags, lambda at: probability[at]):
+            stand_ins[tags] = copy
+        return copy
 
     def __reduce__(self) -> tuple[Any, ...]:
         rows = np.flatnonzero(self._replaced)
-        arguments = self.path, len(self._replaced), self.tags
+        arguments = self.cached, len(self._replaced), self.tags
         return type(self), arguments, (rows, self.matrix(self._widest)[rows])
 
     def __setstate__(self, replaced: tuple[np.ndarray, np.ndarray]) -> None:
         self.put(*replaced)
 
 
-def folder() -> Path:
-    return cache_folder("predictions")
-
-
 def delete_unwanted() -> None:
     """A score file is wanted while it is on its way, or another file's name begins with its own."""
-    for path in folder().glob("*.scores"):
-        with suppress(OSError):  # Windows keeps a file that is mapped; a later call will get it
-            idle = time.time() - path.stat().st_mtime > ON_ITS_WAY
-            if idle and len(list(folder().glob(f"{path.stem}.*"))) == 1:
-                path.unlink()
+    for file in CachedFile.matching(FOLDER, "*.scores"):
+        namesakes = CachedFile.matching(FOLDER, f"{file.path.stem}.*")
+        if file.idle_seconds() > ON_ITS_WAY and len(namesakes) == 1:
+            file.delete()
 
 
 def _laid_out(probability: np.ndarray, room: int) -> list[np.ndarray]:

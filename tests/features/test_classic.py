@@ -90,6 +90,16 @@ def test_codebooks_outlast_new_images_but_not_the_withdrawal_of_their_own(
     assert digest(photos[:0:-1]) == first
 
 
+def test_the_codebooks_in_use_outlast_the_cache(photos, monkeypatch, tmp_path):
+    monkeypatch.setenv("ANNOTATOR_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(codebooks, "SAMPLE_IMAGES", 4)
+    monkeypatch.setattr(codebooks, "PATCHES_PER_WORD", 2)
+    codebooks.codebooks_for(training(photos[1:]), SILENT)
+    inherited = codebooks.codebooks_for(training(photos), SILENT)
+    monkeypatch.setenv("ANNOTATOR_CACHE", str(tmp_path / "emptied"))
+    assert codebooks.codebooks_for(training(photos), SILENT).digest == inherited.digest
+
+
 def test_codebooks_need_a_training_image():
     with pytest.raises(UserError, match="training images"):
         classic.descriptors(training([]), SILENT)

@@ -1,4 +1,7 @@
 import shutil
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 
 import numpy as np
 import pytest
@@ -6,6 +9,7 @@ from PIL import Image
 
 from annotator_gui.dataset.opening import open_dataset
 from annotator_gui.features import store
+from annotator_gui.features.batches import extract_batch
 from annotator_gui.features.extractor import Block, Extractor
 from annotator_gui.progress import Cancelled, Progress
 
@@ -106,3 +110,68 @@ def test_the_cache_may_be_deleted(folder, reds, tmp_path):
     before = vectors_of(folder).values
     shutil.rmtree(tmp_path / "cache")
     np.testing.assert_array_equal(vectors_of(folder).values, before)
+
+
+class Watched(Progress):
+    """Calls `on_count` with the number of images done, and gives up where a fault would hang."""
+
+    def __init__(self, on_count=lambda done: None):
+        self.on_count, self.total, self.done, self.calls = on_count, 0, 0, 0
+
+    def stage(self, title, total=0):
+        self.total, self.done, self.calls = total * (title == "Reds"), 0, 0
+
+    def advance(self, steps=1):
+        self.done, self.calls = self.done + steps, (self.calls + 1) * (not steps)
+        assert self.calls < 20, "it does not advance"
+        if self.total:
+            self.on_count(self.done)
+
+
+@contextmanager
+def held_halfway(folder):
+    """Another run over the folder, which stops after 20 images until the event is set."""
+    halfway, go_on = threading.Event(), threading.Event()
+
+    def run(extractor, batches):
+        for number, batch in enumerate(batches):
+            if number == 10:
+                halfway.set()
+                go_on.wait()
+            yield extract_batch(extractor, batch)
+
+    with ThreadPoolExecutor(1) as pool:
+        other = pool.submit(vectors_of, folder, run=run)
+        try:
+            assert halfway.wait(60)
+            yield go_on
+        finally:
+            go_on.set()
+        assert other.result().values[:, 0].tolist() == list(range(40))
+
+
+def test_a_run_on_other_images_does_not_wait(folder, reds, tmp_path):
+    (other := tmp_path / "other").mkdir()
+    paint(other / "a.png", 200)
+    with held_halfway(folder):
+        assert vectors_of(other, progress=Watched()).values.tolist() == [[200]]
+
+
+def test_a_run_on_the_same_images_counts_along_and_repeats_nothing(folder, reds):
+    with held_halfway(folder) as go_on:
+        progress = Watched(lambda done: done == 20 and go_on.set())
+        assert vectors_of(folder, progress=progress).values[:, 0].tolist() == list(range(40))
+    assert (progress.done, sorted(reds.computed)) == (40, list(range(40)))
+
+
+def test_a_run_that_has_stalled_is_not_awaited_for_ever(folder, reds, monkeypatch):
+    monkeypatch.setattr(store, "MOST_IDLE_LOOKS", 1, raising=False)
+    with held_halfway(folder):
+        assert vectors_of(folder, progress=Watched()).values[:, 0].tolist() == list(range(40))
+
+
+def test_what_is_computed_after_the_cache_is_deleted_is_kept(folder, reds, tmp_path):
+    vectors_of(folder, progress=Watched(lambda n: n == 20 and shutil.rmtree(tmp_path / "cache")))
+    reds.computed.clear()
+    assert vectors_of(folder).values[:, 0].tolist() == list(range(40))
+    assert sorted(reds.computed) == list(range(20))

@@ -3,7 +3,11 @@
 import os
 import time
 
+import numpy as np
+
+from annotator_gui.cache import clear_cache
 from annotator_gui.errors import UserError
+from annotator_gui.taggers.predictions import Predictions
 
 
 def count_up(workbench, progress, to):
@@ -32,3 +36,30 @@ def refuse(workbench, progress):
 
 def crash(workbench, progress):
     os._exit(1)
+
+
+class _ClearsTheCache:
+    """As it arrives, and so just before whatever is sent after it."""
+
+    def __init__(self, marker):
+        self.marker = marker
+
+    def __reduce__(self):
+        return _clear_once, (self.marker,)
+
+
+def _clear_once(marker):
+    if not marker.exists():
+        marker.touch()
+        clear_cache()
+
+
+def large_predictions_lost_once(workbench, progress, marker):
+    images, tags = 4100, list(map(str, range(1000)))
+    probability = np.full((images, len(tags)), 0.25, np.float32)
+    predictions = Predictions("", tags, probability, np.ones(len(tags)), np.ones(images, bool))
+    return _ClearsTheCache(marker), predictions
+
+
+def mean_score(workbench, progress, _, predictions):
+    return predictions.probability.mean()

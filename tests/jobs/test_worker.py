@@ -95,6 +95,21 @@ def test_edits_reach_the_process_and_its_replacement(owner, pristine_demo):
     assert owner.deaths == [Lane.SCORES]
 
 
+@pytest.mark.parametrize("towards", ["window", "worker"])
+def test_a_score_file_that_is_deleted_on_its_way_is_sent_again(
+    owner, towards, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("ANNOTATOR_CACHE", str(tmp_path / "cache"))
+    if towards == "window":
+        owner.submit(tasks.large_predictions_lost_once, tmp_path / "cleared")
+        mean = tasks.mean_score(None, None, *owner.finish()[0])
+    else:
+        arguments = tasks.large_predictions_lost_once(None, None, tmp_path / "cleared")
+        owner.submit(tasks.mean_score, *arguments)
+        (mean,) = owner.finish()
+    assert (mean, owner.deaths) == (0.25, []) and (tmp_path / "cleared").exists()
+
+
 def test_a_busy_worker_does_not_outlive_a_killed_parent():
     script = (
         "from tests.jobs.test_worker import *; o = Owner(); o.submit(tasks.run_forever, False);"

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from annotator_gui.cache import clear_cache
+from annotator_gui.locations import cache_folder
 from annotator_gui.taggers import predictions as module
 from annotator_gui.taggers import score_file
 from annotator_gui.taggers.predictions import Predictions
@@ -52,7 +53,7 @@ def test_large_predictions_are_sent_as_the_name_of_a_file():
     original = made_up()
     arrived = sent(sent(original))
     check(arrived, original.probability)
-    assert len(list(score_file.folder().iterdir())) == 1
+    assert len(list(cache_folder(score_file.FOLDER).iterdir())) == 1
     check(replace(arrived, probability=1 - original.probability), 1 - original.probability)
 
 
@@ -76,14 +77,14 @@ def test_they_outlive_the_cache():
     clear_cache()
     check(pickle.loads(saved), original.probability)
     check(sent(shown), original.probability)
-    assert sent(shown).file.path == sent(shown).file.path
+    assert sent(shown).file.cached.path == sent(shown).file.cached.path
 
 
 def test_an_old_file_makes_way_for_a_new_one():
-    old = sent(made_up()).file.path
+    old = sent(made_up()).file.cached.path
     os.utime(old, (0, 0))
-    new = sent(made_up()).file.path
-    assert list(score_file.folder().iterdir()) == [new]
+    new = sent(made_up()).file.cached.path
+    assert list(cache_folder(score_file.FOLDER).iterdir()) == [new]
 
 
 def test_no_scores_cost_nothing_to_send_or_to_patch():

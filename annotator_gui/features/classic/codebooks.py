@@ -4,10 +4,10 @@ import hashlib
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from zipfile import BadZipFile
 
 import numpy as np
 
+from annotator_gui.cache import CachedFile
 from annotator_gui.dataset.images import UnreadableImage, load_image
 from annotator_gui.errors import UserError
 from annotator_gui.features.classic.patches import (
@@ -19,7 +19,6 @@ from annotator_gui.features.classic.patches import (
 from annotator_gui.features.classic.picture import SHORT_SIDE, Picture
 from annotator_gui.features.extractor import TrainingImages
 from annotator_gui.features.kmeans import cluster_means, kmeans_rounds
-from annotator_gui.locations import cache_folder, replacing, used
 from annotator_gui.progress import Progress
 
 FOLDER = "codebooks-1"
@@ -51,25 +50,38 @@ class Codebooks:
         return hashlib.sha256(b"".join(book.tobytes() for book in self.words)).hexdigest()[:16]
 
 
+# The last answer, by its training images. Were the cache cleared, codebooks learnt anew could
+# differ from those of the vectors in use, and a new photo would be described in other words.
+_in_use: dict[tuple[str, ...], Codebooks] = {}
+
+
 def codebooks_for(training: TrainingImages, progress: Progress) -> Codebooks:
-    """Codebooks that no image outside `training` has shaped.
+    """Codebooks that no image outside `training` has shaped."""
+    images = tuple(training.fingerprints)
+    codebooks = _in_use.get(images) or _cached_or_learnt(training, progress)
+    _in_use.clear()
+    _in_use[images] = codebooks
+    return codebooks
+
+
+def _cached_or_learnt(training: TrainingImages, progress: Progress) -> Codebooks:
+    """Earlier codebooks if any will serve, and otherwise new ones.
 
     New codebooks mean describing every image again. So the sample is the images with the lowest
     fingerprints, which a few more images hardly change, and a near enough earlier sample will do.
     """
     paths = dict(zip(training.fingerprints, training.paths, strict=True))
     sample = sorted(paths)[:SAMPLE_IMAGES]
-    files = cache_folder(FOLDER).glob("[!.]*.npz")
-    for file in sorted(files, key=lambda file: file.stat().st_mtime, reverse=True):  # last used
-        with suppress(OSError, ValueError, EOFError, BadZipFile), np.load(file) as kept:
+    for file in CachedFile.matching(FOLDER, "*.npz"):
+        if kept := file.read_arrays(mark_used=False):
             sources = set(kept["sources"].tolist())
             in_sample = len(sources.intersection(sample))
             if sources <= paths.keys() and in_sample >= REUSE_SHARE * len(sample):
-                used(file)
-                return Codebooks([kept[f"arr_{index}"] for index in range(len(WORDS))])
+                file.mark_used()
+                return Codebooks([kept[name] for name in WORDS])
     codebooks = _learn([paths[digest] for digest in sample], progress)
-    with replacing(cache_folder(FOLDER) / f"{codebooks.digest}.npz") as draft:
-        np.savez(draft, *codebooks.words, sources=sample)
+    arrays = dict(zip(WORDS, codebooks.words, strict=True))
+    CachedFile(FOLDER, f"{codebooks.digest}.npz").write_arrays({"sources": sample, **arrays})
     return codebooks
 
 

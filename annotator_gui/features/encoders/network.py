@@ -4,7 +4,7 @@ import hashlib
 import platform
 import threading
 from abc import ABC, abstractmethod
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from enum import Enum
 from functools import cache, cached_property
 from pathlib import Path
@@ -14,11 +14,11 @@ import numpy as np
 import onnxruntime
 from safetensors import SafetensorError, safe_open
 
+from annotator_gui.cache import CachedFile
 from annotator_gui.dataset.fingerprints import fingerprints
 from annotator_gui.errors import UserError
 from annotator_gui.features.encoders.transformer import Tensors
 from annotator_gui.features.encoders.weights import WEIGHTS
-from annotator_gui.locations import cache_folder, replacing
 from annotator_gui.progress import SILENT, Progress
 from annotator_gui.telemetry import turn_off_telemetry
 
@@ -31,6 +31,7 @@ Feed = dict[str, np.ndarray]
 
 CPU = "CPUExecutionProvider"
 GPUS = ("CUDAExecutionProvider", "MIGraphXExecutionProvider", "DmlExecutionProvider")
+CPU_INFO = Path("/proc/cpuinfo")
 LEAST_AGREEMENT = 0.98  # mean cosine to float32, on probes that are harder than photographs
 
 
@@ -50,6 +51,7 @@ class Network(ABC):
         self.folder = folder
         self._stem = f"{self.name}-{fingerprints([folder / WEIGHTS])[0][:16]}"
         self._sessions: dict[Precision, onnxruntime.InferenceSession] = {}
+        self._precision: Precision | None = None
         self._loading = threading.Lock()
         # DirectML does not allow two runs at once, and no GPU gains from them.
         self._running: AbstractContextManager = threading.Lock() if gpu() else nullcontext()
@@ -96,25 +98,23 @@ class Network(ABC):
     def known_precision(self) -> Precision | None:
         if gpu():
             return Precision.FLOAT
-        try:
-            return Precision(self._verdict_file().read_text())
-        except (OSError, ValueError):
-            return None
+        if self._precision is None and (verdict := self._verdict_file().read()):
+            self._precision = Precision(verdict.decode())
+        return self._precision
 
     def best_precision(self, progress: Progress = SILENT) -> Precision:
         """The quickest that agrees with float32 on this processor. Measured once, and kept."""
         if known := self.known_precision():
             return known
         progress.stage(f"Preparing {self.title} for this computer")
-        precision = choose_precision(*self._agreements(progress))
-        with replacing(self._verdict_file()) as draft:
-            draft.write_text(precision.value)
+        self._precision = precision = choose_precision(*self._agreements(progress))
+        self._verdict_file().write(precision.value.encode())
         if precision is Precision.FLOAT:
             progress.note(f"{self.title} runs in float32: 8-bit is not accurate on this processor.")
         return precision
 
-    def _verdict_file(self) -> Path:
-        return cache_folder("encoders") / f"{self._stem}-{_processor()}.precision"
+    def _verdict_file(self) -> CachedFile:
+        return CachedFile("encoders", f"{self._stem}-{_processor()}.precision")
 
     def _agreements(self, progress: Progress) -> tuple[float, float]:
         """The mean cosines of `QUICK` and of `WIDE` to float32."""
@@ -135,14 +135,10 @@ class Network(ABC):
         return graph.finish(self.build(graph)).SerializeToString()
 
     def _load(self, precision: Precision) -> onnxruntime.InferenceSession:
-        file = cache_folder("encoders") / f"{self.key(precision)}.onnx"
-        try:
-            return _session(file, precision)
-        except Exception:  # absent or damaged; onnxruntime's errors have no narrower base
-            model = self._model(precision)
-        with replacing(file) as draft:
-            draft.write_bytes(model)
-        return _session(file, precision)
+        file = CachedFile("encoders", f"{self.key(precision)}.onnx")
+        if (model := file.read()) is None:
+            file.write(model := self._model(precision))
+        return _session(model, precision)
 
 
 def choose_precision(quick: float, wide: float) -> Precision:
@@ -171,17 +167,30 @@ def gpu() -> str | None:
     return None
 
 
-def _session(model: Path | bytes, precision: Precision) -> onnxruntime.InferenceSession:
+def _session(model: bytes, precision: Precision) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = 3
     if precision is Precision.WIDE:
         options.add_session_config_entry("session.x64quantprecision", "1")
-    return onnxruntime.InferenceSession(model, options, [gpu(), CPU] if gpu() else [CPU])
+    session = onnxruntime.InferenceSession(model, options, [gpu(), CPU] if gpu() else [CPU])
+    if not gpu():  # it keeps a second copy of the weights, only to fall back to the processor
+        session.disable_fallback()
+        session._model_bytes = None
+    return session
 
 
 def _processor() -> str:
-    """Changes with whatever decides which kernels onnxruntime takes."""
-    instructions = np.show_config(mode="dicts").get("SIMD Extensions")
-    traits = (platform.machine(), instructions, onnxruntime.__version__)
+    """A name that changes with whatever decides which kernels onnxruntime takes."""
+    numpy_targets = np.show_config(mode="dicts").get("SIMD Extensions")
+    traits = (platform.machine(), numpy_targets, _instruction_sets(), onnxruntime.__version__)
     return hashlib.sha256(repr(traits).encode()).hexdigest()[:8]
+
+
+def _instruction_sets() -> str:
+    """The processor's flags on Linux, and elsewhere its model. numpy's list omits VNNI."""
+    with suppress(OSError), CPU_INFO.open() as lines:
+        for line in lines:
+            if line.startswith(("flags", "Features")):
+                return line
+    return platform.processor()

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 
-from annotator_gui.dataset.fingerprints import fingerprints, open_cache
+from annotator_gui.cache import CachedTable
+from annotator_gui.dataset.fingerprints import fingerprints
 from annotator_gui.features.batches import CORES
 from annotator_gui.features.encoders.network import unit
 from annotator_gui.features.encoders.siglip import SiglipTexts
@@ -35,22 +35,20 @@ def text_vectors(folder: Path, texts: Sequence[str], progress: Progress) -> np.n
     def encode(text: str) -> np.ndarray:
         return unit(tower.run(tower.feed(text), precision).ravel())
 
-    known: dict[str, np.ndarray] = {}
-    schema = "vectors (text TEXT PRIMARY KEY, vector BLOB)"
-    with closing(open_cache(tower.key(precision), schema)) as cache:
-        for text in set(texts):
-            if row := cache.execute("SELECT vector FROM vectors WHERE text = ?", [text]).fetchone():
-                known[text] = np.frombuffer(row[0], np.float32)
-        missing = [text for text in dict.fromkeys(texts) if text not in known]
-        if many := len(missing) > _FEW:
-            progress.stage("Reading the tag names", len(missing))
-        pool = ThreadPoolExecutor(CORES)
-        try:
-            for text, vector in zip(missing, pool.map(encode, missing), strict=True):
-                known[text] = vector
-                with cache:
-                    cache.execute("REPLACE INTO vectors VALUES (?, ?)", [text, vector.tobytes()])
-                progress.advance(int(many))
-        finally:
-            pool.shutdown(cancel_futures=True)
+    table = CachedTable(tower.key(precision))
+    known = {
+        text.decode(): np.frombuffer(vector, np.float32)
+        for text, vector in table.read(map(str.encode, texts))
+    }
+    missing = [text for text in dict.fromkeys(texts) if text not in known]
+    if many := len(missing) > _FEW:
+        progress.stage("Reading the tag names", len(missing))
+    pool = ThreadPoolExecutor(CORES)
+    try:
+        for text, vector in zip(missing, pool.map(encode, missing), strict=True):
+            known[text] = vector
+            table.write({text.encode(): vector.tobytes()})
+            progress.advance(int(many))
+    finally:
+        pool.shutdown(cancel_futures=True)
     return np.array([known[text] for text in texts], np.float32).reshape(-1, tower.width)

@@ -57,14 +57,16 @@ class FeaturesMissing:
 def answer(
     workbench: Workbench,
     progress: Progress,
+    patient: bool,
     task: Callable[..., Any],
     question: Question,
     *arguments: Any,
 ) -> Any:
-    """The task's result, unless it would first hold up this lane with slow features."""
+    """The task's result, or `FeaturesMissing` if they are slow and the call is not `patient`."""
     features = features_for(question.recipe)
+    at_most = None if patient or features == QUICK_FEATURES else FEW_IMAGES
     try:
-        workbench.vectors(features, progress, None if features == QUICK_FEATURES else FEW_IMAGES)
+        workbench.vectors(features, progress, at_most)
     except NotCached:
         return FeaturesMissing(features)
     return task(workbench, progress, question, *arguments)

@@ -27,6 +27,9 @@ class Asking(QStackedWidget):
         super().__init__()
         self._jobs, self._slot, self._content, self._again = state.jobs, slot, content, again
         self._computing = ""  # the slot of the job that computes the features last found missing
+        # Set once they are computed. If the cache has not kept them, asking for them again would
+        # never end, so the next question computes them itself.
+        self._computed = False
         self._next: Callable[[], object] | None = None
         self.message = EmptyState()
         self._bar = QProgressBar(textVisible=False)
@@ -73,7 +76,7 @@ class Asking(QStackedWidget):
             self._jobs.submit(
                 lane,
                 answer,
-                *(task, question, *arguments),
+                *(self._computed, task, question, *arguments),
                 on_result=lambda result: self._answer(on_result, result),
                 on_failure=self._refuse,
                 on_cancel=self._cancelled,
@@ -99,6 +102,7 @@ class Asking(QStackedWidget):
         self._turn_to(self._waiting)
 
     def forget(self) -> None:
+        self._computed = False
         self._jobs.drop(self._slot)
         self.say("")
 
@@ -114,6 +118,7 @@ class Asking(QStackedWidget):
 
     def _answer(self, on_result: Callable[[Any], None], result: object) -> None:
         self._patience.stop()
+        self._computed = False
         if isinstance(result, FeaturesMissing):
             self._compute(result.features)
         else:
@@ -130,12 +135,16 @@ class Asking(QStackedWidget):
                 Lane.LONG,
                 compute_features,
                 features,
-                on_result=lambda _: self._again(),
+                on_result=self._ask_with_features,
                 on_failure=self._refuse,
                 on_cancel=self._cancelled,
                 slot=self._computing,
             )
         self._show_progress()
+
+    def _ask_with_features(self, _: None) -> None:
+        self._computed = True
+        self._again()
 
     def _cancelled(self) -> None:
         if self.currentWidget() is self._waiting or self._patience.isActive():

@@ -10,6 +10,7 @@ from annotator_gui.features.encoders.dinov2 import Dinov2, grid_for
 from annotator_gui.features.encoders.image_tower import ImageEncoder
 from annotator_gui.features.encoders.network import Precision, choose_precision, unit
 from annotator_gui.features.encoders.siglip import SiglipImages, SiglipTexts
+from annotator_gui.locations import cache_folder
 from annotator_gui.progress import SILENT, Progress
 from tests.features.encoders import tiny
 from tests.features.encoders.reference import Reference
@@ -94,12 +95,23 @@ def test_unfaithful_rounding_is_noticed_once_and_changes_the_key(siglip, monkeyp
     assert catalog.siglip(None, SILENT)[0].key.endswith("int8")
     monkeypatch.setattr(network, "_processor", lambda: "another")
     assert catalog.unprepared("siglip")
-    for graph in network.cache_folder("encoders").glob("*.onnx"):
+    for graph in cache_folder("encoders").glob("*.onnx"):
         graph.unlink()
     monkeypatch.setattr("annotator_gui.features.encoders.graph._NORMALISED_LIMIT", 0.05)
     notes = Notes()
     keys = {catalog.siglip(None, notes)[0].key for _ in range(2)}
     assert len(notes) == len(keys) == 1 and keys.pop().endswith("float32")
+    assert not catalog.unprepared("siglip")
+
+
+def test_processors_with_and_without_vnni_each_have_their_own_verdict(siglip, monkeypatch):
+    monkeypatch.setattr(network, "CPU_INFO", info := siglip / "cpuinfo", raising=False)
+    info.write_text("model name: one\nflags: avx2 avx_vnni\n")
+    catalog.siglip(None, SILENT)
+    info.write_text("model name: another\nflags: avx2\n")
+    assert catalog.unprepared("siglip")
+    catalog.siglip(None, SILENT)
+    info.write_text("model name: a third\nflags: avx2 avx_vnni\n")
     assert not catalog.unprepared("siglip")
 
 
@@ -111,7 +123,7 @@ def test_other_weights_have_another_key(siglip):
 
 def test_a_damaged_graph_is_built_again(siglip):
     before = catalog.siglip(None, SILENT)[0].extract([picture()])
-    (graph,) = network.cache_folder("encoders").glob("*.onnx")
+    (graph,) = cache_folder("encoders").glob("*.onnx")
     graph.write_bytes(graph.read_bytes()[:5000])
     assert np.array_equal(catalog.siglip(None, SILENT)[0].extract([picture()]), before)
 

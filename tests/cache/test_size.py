@@ -2,18 +2,18 @@ import os
 import time
 
 from annotator_gui import cache
-from annotator_gui.locations import cache_folder, used
+from annotator_gui.locations import cache_folder
 
 
 def test_the_longest_unused_files_go_first_and_nothing_beside_the_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("ANNOTATOR_CACHE", str(tmp_path))
-    monkeypatch.setattr(cache, "GIGABYTE", 100)
+    monkeypatch.setattr(cache.size, "GIGABYTE", 100)
     (tmp_path / "mine.txt").write_text("not the app's")
     for days, name in enumerate("abcde", 1):
-        file = cache_folder("tables") / name
+        file = cache.CachedFile("tables", name).prepared_path()
         file.write_bytes(bytes(100))
         os.utime(file, (time.time() - days * 86400,) * 2)
-    used(cache_folder("tables") / "e")
+    cache.CachedFile("tables", "e").mark_used()
     cache.set_cache_limit(3)
 
     cache.trim_cache()

@@ -1,0 +1,32 @@
+"""Results that can be computed again, and the only code that touches the cache folder.
+
+The folder may be damaged, full, read-only or deleted at any moment, and that must cost only time.
+So whatever cannot be read back exactly as it was written is simply absent, a failed write returns
+False, and neither raises.
+"""
+
+from annotator_gui.cache.claims import Claim
+from annotator_gui.cache.files import CachedFile, Vanished
+from annotator_gui.cache.size import (
+    cache_limit,
+    cache_size,
+    clear_cache,
+    set_cache_limit,
+    trim_cache,
+)
+from annotator_gui.cache.stamps import is_settled, stamp
+from annotator_gui.cache.tables import CachedTable
+
+__all__ = [
+    "CachedFile",
+    "CachedTable",
+    "Claim",
+    "Vanished",
+    "cache_limit",
+    "cache_size",
+    "clear_cache",
+    "is_settled",
+    "set_cache_limit",
+    "stamp",
+    "trim_cache",
+]
