@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import onnxruntime
 from safetensors import SafetensorError, safe_open
+from threadpoolctl import threadpool_limits
 
 from annotator_gui.cache import CachedFile
 from annotator_gui.dataset.fingerprints import fingerprints
@@ -132,7 +133,8 @@ class Network(ABC):
         from annotator_gui.features.encoders.graph import Graph  # onnx is slow to import
 
         graph = Graph(quantised=precision is not Precision.FLOAT)
-        return graph.finish(self.build(graph)).SerializeToString()
+        with threadpool_limits(1):  # threads change the rounding, and so the 8-bit weights
+            return graph.finish(self.build(graph)).SerializeToString()
 
     def _load(self, precision: Precision) -> onnxruntime.InferenceSession:
         file = CachedFile("encoders", f"{self.key(precision)}.onnx")
