@@ -144,8 +144,8 @@ def _computed(
         if not table.write(vectors) and all_kept:
             all_kept = False
             progress.note(
-                f"Some features could not be kept in {cache_folder()}, and will be computed again "
-                "when next needed. Is it full, or read-only?"
+                f"{extractor.title}: some results could not be kept in {cache_folder()}, and will "
+                "be computed again when next needed. Is it full, or read-only?"
             )
         yield from results.items()
         progress.advance(len(results))

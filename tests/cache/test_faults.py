@@ -113,7 +113,10 @@ def test_edits_and_exports_go_ahead(folder, cache, run_cli, tmp_path, monkeypatc
 def test_index_says_once_that_it_could_not_keep_the_features(folder, run_cli, monkeypatch):
     monkeypatch.setenv("ANNOTATOR_CACHE", str(folder / "0.txt" / "cache"))
     result = run_cli("index", folder, "--features", "siglip")
-    assert (result.exit_code, result.stderr.count("could not be kept")) == (0, 1)
+    assert (result.exit_code, result.stderr.count("SigLIP: some results could not be kept")) == (
+        0,
+        1,
+    )
 
 
 def test_a_new_file_that_changes_within_one_tick_of_the_clock_is_read_again(
