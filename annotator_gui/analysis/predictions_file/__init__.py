@@ -1,13 +1,21 @@
 """Another model's predictions, read from a table, JSON Lines or `.npz`."""
 
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
+
+import numpy as np
 
 from annotator_gui.analysis.predictions_file.arrays import read_arrays
 from annotator_gui.analysis.predictions_file.collector import Collector
 from annotator_gui.analysis.predictions_file.records import read_records
 from annotator_gui.analysis.predictions_file.tables import read_table
+from annotator_gui.dataset.blocks import row_blocks
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.formats.files import UnreadableFile
+from annotator_gui.dataset.labels import NO, YES, Labels
+from annotator_gui.dataset.project import imported_labels
 from annotator_gui.errors import Problem, UserError
 from annotator_gui.taggers.predictions import Predictions
 
@@ -32,6 +40,32 @@ def read_predictions(file: str | Path, dataset: Dataset) -> tuple[Predictions, l
         if (read := READERS.get(path.suffix.lower())) is None:
             raise UnreadableFile(f"its name must end in one of {', '.join(READERS)}")
         read(path, collector)
-        return collector.predictions(), collector.problems
+        predictions = collector.predictions()
     except UnreadableFile as error:
         raise UserError(f"Cannot read predictions from {path.name}: {error}.") from error
+    if _repeat_the_labels(predictions, dataset):
+        # In the model's name too, which goes wherever its figures go.
+        predictions = replace(predictions, source=f"{predictions.source}, the same as the labels")
+        cause = "it gives exactly the dataset's own labels, so it may hold the truth, not a model's"
+        collector.problems.insert(0, Problem(path.name, cause))
+    return predictions, collector.problems
+
+
+def _repeat_the_labels(predictions: Predictions, dataset: Dataset) -> bool:
+    """Whether the tags with a score are just the true ones, as they are now or as imported."""
+    rows = np.flatnonzero(predictions.ready)
+    blocks = [rows[block] for block in row_blocks(len(rows), len(predictions.tags))]
+    # A file may cover only some of the tags. Those that it never gives are not compared.
+    scored = np.any([predictions.probability[block].any(axis=0) for block in blocks], axis=0)
+
+    def repeat(labels_of: Callable[[np.ndarray], Labels]) -> bool:
+        compared = False
+        for block in blocks:
+            states = labels_of(block).states[:, scored]
+            given = predictions.probability[block][:, scored] > 0
+            if (np.where(given, NO, YES) == states).any():
+                return False
+            compared |= bool((states == YES).any())
+        return compared
+
+    return repeat(dataset.labels.take) or repeat(partial(imported_labels, dataset))

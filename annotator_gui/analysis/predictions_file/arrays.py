@@ -3,7 +3,16 @@
 from pathlib import Path
 
 from annotator_gui.analysis.predictions_file.collector import Collector
-from annotator_gui.analysis.predictions_file.fields import IMAGE, SCORE, TAG, named
+from annotator_gui.analysis.predictions_file.columns import SAMPLE, Column, best_of, score_merit
+from annotator_gui.analysis.predictions_file.fields import (
+    IMAGE,
+    SCORE,
+    TAG,
+    Says,
+    is_made_of,
+    named,
+    says,
+)
 from annotator_gui.dataset.formats.files import UnreadableFile
 from annotator_gui.dataset.formats.npz import read_npz, texts_of
 
@@ -11,16 +20,26 @@ from annotator_gui.dataset.formats.npz import read_npz, texts_of
 def read_arrays(path: Path, collector: Collector) -> None:
     arrays = read_npz(path)
 
-    def find(title: str, words: tuple[str, ...], dimensions: int, kinds: str) -> str:
-        for name in named(arrays, words):
-            if arrays[name].ndim == dimensions and arrays[name].dtype.kind in kinds:
-                return name
-        has = ", ".join(f"{name} {array.shape}" for name, array in arrays.items()) or "none"
-        raise UnreadableFile(f"it needs a {dimensions}-D array called {title}; its arrays: {has}")
+    def fitting(title: str, names: list[str], dimensions: int, kinds: str) -> list[str]:
+        found = [n for n in names if arrays[n].ndim == dimensions and arrays[n].dtype.kind in kinds]
+        if not found:
+            has = ", ".join(f"{name} {array.shape}" for name, array in arrays.items()) or "none"
+            raise UnreadableFile(
+                f"it needs a {dimensions}-D array called {title}; its arrays: {has}"
+            )
+        return found
 
-    images = texts_of(arrays[find("images", IMAGE, 1, "USiu")])
-    tags = texts_of(arrays[find("tags", TAG, 1, "USiu")])
-    name = find("scores", SCORE + TAG[:5], 2, "fiub")
+    images = texts_of(arrays[fitting("images", named(arrays, IMAGE), 1, "USiu")[0]])
+    # `labels` comes last among these names, as it may hold each image's true class.
+    tags = texts_of(arrays[fitting("tags", named(arrays, TAG), 1, "USiu")[0]])
+    models = [
+        name for name in arrays if is_made_of(name, TAG + SCORE) and says(name) > Says.NOTHING
+    ]
+    rivals = [
+        Column(name, arrays[name].flat[:: arrays[name].size // SAMPLE + 1].tolist())
+        for name in fitting("scores", models, 2, "fiub")
+    ]
+    name = best_of(rivals, score_merit, lambda column: column.heading).heading
     if (shape := arrays[name].shape) != (len(images), len(tags)):
         raise UnreadableFile(f"{name} is {shape} for {len(images):,} images and {len(tags):,} tags")
     collector.scores_are_called(name)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from annotator_gui.analysis.predictions_file.fields import number, plain
+from annotator_gui.analysis.predictions_file.fields import number, preference
 from annotator_gui.dataset.blocks import per_row
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.formats.files import UnreadableFile
@@ -54,7 +54,7 @@ class Collector:
         self.problems.append(Problem(where, cause))
 
     def scores_are_called(self, heading: str) -> None:
-        self._said_logits |= plain(heading) == "logit"
+        self._said_logits |= bool(preference(heading, ("logit",)))
 
     def column_of(self, tag: str) -> int:
         tag = clean_tag(tag)

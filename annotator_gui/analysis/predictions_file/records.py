@@ -1,11 +1,14 @@
 """Predictions as JSON: one record for each image, or for each image and tag."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from annotator_gui.analysis.predictions_file.collector import Collector, Entry
-from annotator_gui.analysis.predictions_file.fields import IMAGE, RANK, SCORE, TAG, named
+from annotator_gui.analysis.predictions_file.columns import Column, sampled
+from annotator_gui.analysis.predictions_file.fields import IMAGE, PREDICTED, SCORE, TAG, named
+from annotator_gui.analysis.predictions_file.layout import Long, Wide, find_layout
 from annotator_gui.dataset.formats.files import (
     UnreadableFile,
     parse_json,
@@ -16,6 +19,12 @@ from annotator_gui.dataset.formats.spreadsheet import cell_text
 from annotator_gui.dataset.formats.tag_lists import split_tags
 
 Scored = tuple[Any, Any, Any]  # a tag, its score and its rank
+
+
+class _Record(NamedTuple):
+    line: int
+    image: str
+    fields: dict[str, Any]  # all but the image
 
 
 class _Unclear(Exception):
@@ -33,23 +42,44 @@ def read_records(path: Path, collector: Collector) -> None:
             raise
         for line, fault in faults.items():
             collector.report(line, fault)
-        _collect(records.items(), collector)
+        _collect(_by_image(records.items(), collector), collector)
         return
     if isinstance(document, dict) and not named(document, IMAGE):
-        document = [{"image": image, "tags": tags} for image, tags in document.items()]
-    listed = document if isinstance(document, list) else [document]
-    _collect(((0, record) for record in listed), collector)
+        by_image = [
+            _Record(0, image, said if isinstance(said, dict) else {"tags": said})
+            for image, said in document.items()
+        ]
+    else:
+        listed = document if isinstance(document, list) else [document]
+        by_image = _by_image(((0, record) for record in listed), collector)
+    _collect(by_image, collector)
 
 
-def _collect(records: Iterable[tuple[int, Any]], collector: Collector) -> None:
-    entries = []
+def _by_image(records: Iterable[tuple[int, Any]], collector: Collector) -> list[_Record]:
+    found = []
     for line, record in records:
+        if isinstance(record, dict) and (keys := named(record, IMAGE)):
+            found.append(_Record(line, cell_text(record.pop(keys[0])), record))
+        else:
+            collector.report(line, 'a record has no "image"')
+    return found
+
+
+def _collect(records: list[_Record], collector: Collector) -> None:
+    """The keys are chosen for the whole file, so that no record falls back on its true tags."""
+    values = defaultdict(list)
+    for record in records:
+        for key, value in record.fields.items():
+            values[key].append(value)
+    columns = [Column(key, sampled(cells)) for key, cells in values.items()]
+    has_repeats = len({record.image for record in records}) < len(records)
+    layout = find_layout(columns, has_repeats, collector)
+    entries = []
+    for line, image, fields in records:
         try:
-            if not isinstance(record, dict) or not (keys := named(record, IMAGE)):
-                raise _Unclear('a record has no "image"')
-            image = cell_text(record.pop(keys[0]))
             found = [
-                Entry(line, image, cell_text(t), *rest) for t, *rest in _read(record, collector)
+                Entry(line, image, cell_text(tag), *rest)
+                for tag, *rest in _read(fields, layout, collector)
             ]
             entries += found or [Entry(line, image, "")]
         except _Unclear as error:
@@ -57,18 +87,27 @@ def _collect(records: Iterable[tuple[int, Any]], collector: Collector) -> None:
     collector.add_entries(entries)
 
 
-def _read(record: dict[str, Any], collector: Collector) -> list[Scored]:
-    """What a record says once its image is taken out."""
-    tag_keys, score_keys, rank_keys = (named(record, words) for words in (TAG, SCORE, RANK))
-    tags, scores, rank = (record[k[0]] if k else None for k in (tag_keys, score_keys, rank_keys))
-    collector.scores_are_called("".join(score_keys[:1]))
-    if isinstance(scores, dict):
-        return _listed(scores, collector)
-    if not tag_keys or isinstance(tags, float):
-        if isinstance(scores, list) or not record:
+def _read(fields: dict[str, Any], layout: Wide | Long | None, collector: Collector) -> list[Scored]:
+    """What a record says of its image."""
+    if isinstance(layout, Wide):
+        collector.scores_are_called(layout.name)
+        headed = [
+            column for column in layout.columns + layout.strangers if column.heading in fields
+        ]
+        if fields and not headed:
+            raise _Unclear("a record has none of the model's scores")
+        return [(layout.tag_of(column), fields[column.heading], None) for column in headed]
+    if layout is None:
+        if any(isinstance(value, list) for value in fields.values()):
             raise _Unclear('a record has no "tags" to go with its scores')
-        return _listed(record, collector)
-    if scores is None:
+        return _listed(fields, collector)
+    if layout.tag.heading not in fields:
+        raise _Unclear(f'a record has no "{layout.tag.heading}"')
+    tags, scores, rank = (
+        column and fields.get(column.heading) for column in (layout.tag, layout.score, layout.rank)
+    )
+    collector.scores_are_called((layout.score or layout.tag).heading)
+    if scores is None or isinstance(tags, dict):
         return _listed(tags, collector)
     if not isinstance(tags, list):
         return [(tags, scores, rank)]
@@ -86,7 +125,7 @@ def _listed(tags: Any, collector: Collector) -> list[Scored]:
     for place, item in enumerate(items, 1):
         if isinstance(item, list) and len(item) == 2:
             found.append((item[0], item[1], None))
-        elif isinstance(item, dict) and (tag_keys := named(item, (*TAG, "name"))):
+        elif isinstance(item, dict) and (tag_keys := named(item, (*PREDICTED, *TAG, "name"))):
             score_key = "".join(named(item, SCORE)[:1])
             collector.scores_are_called(score_key)
             found.append((item[tag_keys[0]], item.get(score_key, 1), None if score_key else place))

@@ -1,6 +1,6 @@
 """Predictions in a table: a row for each image and tag, a column for each tag, or tag lists."""
 
-import os
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from annotator_gui.analysis.predictions_file.collector import UNMATCHED, Collector, Entry
-from annotator_gui.analysis.predictions_file.fields import IMAGE, RANK, SCORE, TAG, named, number
+from annotator_gui.analysis.predictions_file.columns import Column, sampled
+from annotator_gui.analysis.predictions_file.fields import IMAGE, SCORE, TAG, is_made_of, named
+from annotator_gui.analysis.predictions_file.layout import Long, Wide, find_layout
 from annotator_gui.dataset.formats.files import UnreadableFile
 from annotator_gui.dataset.formats.spreadsheet import SAMPLE_LINES, Sheet, read_sheet
 from annotator_gui.dataset.formats.tag_lists import SEPARATORS, split_tags
@@ -33,23 +35,31 @@ def read_table(path: Path, collector: Collector) -> None:
         collector.report(line, fault)
     table = _below_headings(sheet, collector)
     image = _image_heading(table, collector)
-    others = [heading for heading in table.headings if heading and heading != image]
-    tag, score, rank = (named(others, words)[:1] for words in (TAG, SCORE, RANK))
-    prefix = _shared_prefix(others, collector)
-    known = [name for name in others if collector.column_of(name.removeprefix(prefix)) != UNMATCHED]
-    # A dataset may well have a tag called "label" or "score".
-    if known and (not tag or len(known) > len(tag + score + rank)):
-        collector.scores_are_called(prefix)
-        scores = np.full((len(table.rows), len(others)), np.nan)
-        for place, heading in enumerate(others):
-            if heading in known:
-                scores[:, place] = collector.numbers(table.cells(heading), table.lines)
-        tags = [heading.removeprefix(prefix) for heading in others]
-        collector.add_matrix(table.cells(image), tags, scores)
-    elif tag:
-        if not score and (unread := _numeric(table, set(others) - {*tag, *rank})):
-            collector.report(0, f"the column {unread[0]!r} is ignored; call it score to use it")
-        collector.add_entries(list(_entries(table, image, tag[0], score, rank, collector)))
+    sample = _Table(table.headings, list(sampled(table.rows)), [])
+    columns = [
+        Column(heading, sample.cells(heading))
+        for heading in table.headings
+        if heading and heading != image and not _repeats_images(table, heading, image)
+    ]
+    images = table.cells(image)
+    layout = find_layout(columns, len(set(images)) < len(images), collector)
+    if isinstance(layout, Wide):
+        collector.scores_are_called(layout.name)
+        headed = layout.columns + layout.strangers
+        scores = np.full((len(table.rows), len(headed)), np.nan)
+        for place, column in enumerate(layout.columns):
+            scores[:, place] = collector.numbers(table.cells(column.heading), table.lines)
+        collector.add_matrix(images, list(map(layout.tag_of, headed)), scores)
+    elif layout:
+        unread = [
+            c
+            for c in columns
+            if c not in (layout.tag, layout.rank) and any(n % 1 for n in c.numbers)
+        ]
+        if unread and not layout.score:
+            ignored = unread[0].heading
+            collector.report(0, f"the column {ignored!r} is ignored; call it score to use it")
+        collector.add_entries(list(_entries(table, image, layout, collector)))
     else:
         raise UnreadableFile(f"{LAYOUTS}, but no column is called tag or after one of the tags")
 
@@ -74,9 +84,7 @@ def _below_headings(sheet: Sheet, collector: Collector) -> _Table:
             else:
                 headings = headings[: len(cells)]
             break
-    if repeated := [name for name in set(headings) if name and headings.count(name) > 1]:
-        raise UnreadableFile(f"it has two columns called {repeated[0]!r}")
-    table = _Table(headings, [], [])
+    table = _Table(_numbered(headings), [], [])
     width = len(headings)
     for row, line in zip(sheet.rows[start:], sheet.lines[start:], strict=True):
         if len(row) > width and "".join(row[width:]).strip():
@@ -90,7 +98,7 @@ def _below_headings(sheet: Sheet, collector: Collector) -> _Table:
 
 
 def _are_words(cells: list[str]) -> bool:
-    return bool(named(cells, TAG + SCORE))
+    return any(is_made_of(cell, TAG + SCORE) for cell in cells)
 
 
 def _image_heading(table: _Table, collector: Collector) -> str:
@@ -104,38 +112,37 @@ def _image_heading(table: _Table, collector: Collector) -> str:
     return max(named(table.headings, IMAGE) or table.headings[:2], key=images_under)
 
 
-def _shared_prefix(headings: list[str], collector: Collector) -> str:
-    """The "prob_" of "prob_cat" and "prob_dog"."""
-    if any(collector.column_of(heading) != UNMATCHED for heading in headings):
-        return ""
-    shared = os.path.commonprefix(headings)  # noqa: RUF071 (these are not paths)
-    return shared[: max(map(shared.rfind, "_.: ")) + 1]
+def _numbered(headings: list[str]) -> list[str]:
+    """A heading that comes again is "cat (2)", to tell apart tables that are side by side."""
+    seen: Counter[str] = Counter()
+    numbered = []
+    for heading in headings:
+        seen[heading] += 1
+        numbered.append(
+            f"{heading} ({seen[heading]})" if heading and seen[heading] > 1 else heading
+        )
+    return numbered
 
 
-def _numeric(table: _Table, headings: set[str]) -> list[str]:
-    found = []
-    for heading in sorted(headings):
-        try:
-            if any(number(cell) % 1 > 0 for cell in table.cells(heading)[:SAMPLE_LINES]):
-                found.append(heading)
-        except ValueError:
-            continue
-    return found
+def _repeats_images(table: _Table, heading: str, image: str) -> bool:
+    if image not in (f"{heading} (2)", heading.removesuffix(" (2)")):
+        return False
+    if table.cells(heading) != table.cells(image):
+        raise UnreadableFile(f"its two columns called {min(image, heading)!r} differ")
+    return True
 
 
-def _entries(
-    table: _Table, image: str, tag: str, score: list[str], rank: list[str], collector: Collector
-) -> Iterator[Entry]:
+def _entries(table: _Table, image: str, layout: Long, collector: Collector) -> Iterator[Entry]:
     """Without scores or ranks, the order of the file ranks each image's tags."""
-    tag_cells = table.cells(tag)
+    score, tag_cells = layout.score, table.cells(layout.tag.heading)
     separator = _separator(tag_cells, collector)
     tags_in = {
         cell: [cell] if collector.column_of(cell) != UNMATCHED else split_tags(cell, separator)
         for cell in set(tag_cells)
     }
     blank = [""] * len(tag_cells)
-    scores, ranks = (table.cells(found[0]) if found else blank for found in (score, rank))
-    collector.scores_are_called("".join(score))
+    scores, ranks = (table.cells(each.heading) if each else blank for each in (score, layout.rank))
+    collector.scores_are_called(score.heading if score else "")
     rows = zip(table.lines, table.cells(image), tag_cells, scores, ranks, strict=True)
     order = 0
     for line, name, cell, value, place in rows:

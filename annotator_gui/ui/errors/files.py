@@ -103,4 +103,4 @@ def _announce_mismatches(state: AppState, mismatches: list[Problem]) -> None:
     if mismatches:
         causes = "; ".join(problem.cause for problem in mismatches[:MISMATCHES_QUOTED])
         details = ("Details", partial(show_problems, state.window, mismatches))
-        state.notices.post(f"Not all of the predictions matched: {causes}", [details], READING)
+        state.notices.post(f"Check the predictions file: {causes}", [details], READING)
