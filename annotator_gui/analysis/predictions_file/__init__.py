@@ -55,8 +55,9 @@ def _repeat_the_labels(predictions: Predictions, dataset: Dataset) -> bool:
     """Whether the tags with a score are just the true ones, as they are now or as imported."""
     rows = np.flatnonzero(predictions.ready)
     blocks = [rows[block] for block in row_blocks(len(rows), len(predictions.tags))]
-    # A file may cover only some of the tags. Those that it never gives are not compared.
-    scored = np.any([predictions.probability[block].any(axis=0) for block in blocks], axis=0)
+    highest = np.max([predictions.probability[b].max(axis=0, initial=0) for b in blocks], axis=0)
+    # Columns of 0 and 1 may be the truth about only some tags, so only those are compared.
+    scored = highest > 0 if np.isin(highest, (0, 1)).all() else slice(None)
 
     def repeat(labels_of: Callable[[np.ndarray], Labels]) -> bool:
         compared = False
