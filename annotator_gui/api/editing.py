@@ -13,7 +13,7 @@ from annotator_gui.dataset.formats.changes import ImportPlan, plan_import
 from annotator_gui.dataset.formats.export import ExportPlan, plan_export, write_export
 from annotator_gui.dataset.formats.splits import split_typed
 from annotator_gui.dataset.labels import Labels, Origin
-from annotator_gui.dataset.project import Editor, record_images
+from annotator_gui.dataset.project import Editor
 from annotator_gui.dataset.project.steps import Step
 from annotator_gui.dataset.query import parse
 from annotator_gui.errors import UserError
@@ -51,6 +51,8 @@ def tag(
     rows = np.flatnonzero(facts.matching(where))
     progress.note(f"The filter matches {bulk.images(len(rows))}.")
     plans = [bulk.confirm(labels, rows)] if confirm and not finish else []
+    if confirm:
+        plans.append(bulk.keep_edits(dataset, rows))
     if add or remove:
         origin = Origin.BULK if chosen_by_model(where) and not confirm else Origin.TYPED
         add, remove = ([tags] if isinstance(tags, str) else list(tags) for tags in (add, remove))
@@ -71,8 +73,8 @@ def tag(
     plan = bulk.together(plans)
     for remark in plan.remarks("look at the images and give --confirm"):
         progress.note(remark)
-    if not dry_run and editor.apply(plan.edits, plan.name):
-        record_images(dataset, progress)
+    if not dry_run:
+        editor.apply(plan.edits, plan.name, progress)
     return plan
 
 
@@ -112,6 +114,5 @@ def export(
 def import_changes(dataset: Dataset, file: str | Path, take_theirs: bool = False) -> ImportPlan:
     """Take in an export of changes as one undoable step. The plan lists the `conflicts`."""
     plan = plan_import(dataset, Path(file))
-    if Editor(dataset).apply(plan.edits(plan.conflicts if take_theirs else ()), plan.step_name):
-        record_images(dataset)
+    Editor(dataset).apply(plan.edits(plan.conflicts if take_theirs else ()), plan.step_name)
     return plan

@@ -10,6 +10,7 @@ from annotator_gui.dataset import project
 from annotator_gui.dataset.blocks import cells_where, per_row
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.formats.wording import counted
+from annotator_gui.dataset.journal_state import CHECKED
 from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Labels, Origin, Split
 from annotator_gui.dataset.vocabulary import checked_tag
 from annotator_gui.errors import UserError
@@ -138,6 +139,12 @@ def assign_splits(labels: Labels, rows: np.ndarray, splits: np.ndarray | Split) 
 
 def revert(dataset: Dataset, rows: np.ndarray) -> Plan:
     return Plan("Revert", [project.Revert(rows[project.edited(dataset, rows)])])
+
+
+def keep_edits(dataset: Dataset, rows: np.ndarray) -> Plan:
+    """Say that edits which may have been meant for another picture are right where they are."""
+    unverified = rows[np.isin(rows, dataset.journal.unverified)]
+    return Plan("Keep the edits of", [project.Mark(unverified, CHECKED)])
 
 
 def confirm(labels: Labels, rows: np.ndarray) -> Plan:

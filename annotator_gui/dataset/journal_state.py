@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-KEPT, DISMISSED, SETTLED = "kept", "dismissed", "settled"
+KEPT, DISMISSED, SETTLED, CHECKED = "kept", "dismissed", "settled", "checked"
 
 
 class Played(NamedTuple):
@@ -29,6 +29,10 @@ class JournalState:
 
     image_ids: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))  # 0: none yet
     last_image_id: int = 0
+    # Of each image's file when the dataset was opened: its `cache.stamp` as bytes, and its size.
+    stamps: np.ndarray = field(default_factory=lambda: np.zeros(0, bytes))
+    sizes: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))
+    unverified: list[int] = field(default_factory=list)  # rows whose edits may be another picture's
     outdated: list[int] = field(default_factory=list)  # rows renamed or rewritten since recorded
     file_said: dict[int, list[str]] = field(default_factory=dict)  # where it now says otherwise
 

@@ -17,7 +17,6 @@ IMAGES = 40
 def root(tmp_path, monkeypatch):
     monkeypatch.setattr(findings, "LARGE", IMAGES - 1)
     monkeypatch.setattr("annotator_gui.cache.stamps.COARSEST_CLOCK_NS", 0)
-    monkeypatch.setattr(matching, "SPOT_CHECKS", 2)
     (root := tmp_path / "photos").mkdir()
     for number in range(IMAGES):
         (root / f"{number}.jpg").write_text("x" * number)

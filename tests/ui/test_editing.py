@@ -5,6 +5,7 @@ from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
+from PIL import Image
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
@@ -142,6 +143,19 @@ def test_labelling_by_keyboard(window, demo_folder):
     press("Ctrl+Del")
     assert np.flatnonzero(labels.excluded).tolist() == [30]
     QApplication.clipboard().clear()
+
+
+def test_edits_on_a_picture_that_was_replaced_are_announced(window, demo_folder):
+    dataset = api.open_dataset(demo_folder)
+    api.Editor(dataset).apply(Answer([3], "eel"))
+    with Image.open(dataset.path(4)) as other:
+        other.rotate(180).save(dataset.path(3))
+    state = open_folder(window, demo_folder).state
+    (notice,) = (each for each in state.notices.standing if "another picture" in each.text)
+    dict(notice.choices)["Show"]()
+    wait_until(lambda: state.view.rows.tolist() == [3], 10)
+    dict(notice.choices)["Keep the edits"]()
+    assert api.open_dataset(demo_folder).journal.unverified == []
 
 
 def test_a_models_choice_overrules_nobody_until_the_user_has_looked(demo_window):

@@ -24,6 +24,7 @@ from annotator_gui.dataset.project.edits import (
     rows_of,
 )
 from annotator_gui.dataset.project.home import project_file_for
+from annotator_gui.dataset.project.identity import changed_since_opening
 from annotator_gui.dataset.project.playback import replay
 from annotator_gui.dataset.project.recording import record_images
 from annotator_gui.dataset.project.results import keep, kept
@@ -44,6 +45,7 @@ __all__ = [
     "Revert",
     "SetTags",
     "answer_pairs",
+    "changed_since_opening",
     "changes_of",
     "conflicts",
     "edited",

@@ -2,20 +2,24 @@
 
 import sqlite3
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
 from annotator_gui.dataset.dataset import Dataset
+from annotator_gui.dataset.formats.wording import some_of
 from annotator_gui.dataset.journal_state import Played
 from annotator_gui.dataset.project import identity, steps
 from annotator_gui.dataset.project.database import WAIT_SECONDS, reading, version_of, writing
 from annotator_gui.dataset.project.edits import Edit, ImageEdit, rows_of, union
 from annotator_gui.dataset.project.home import make_writable, replaced
 from annotator_gui.dataset.project.playback import play, replay
+from annotator_gui.dataset.project.recording import record_images
 from annotator_gui.dataset.project.reversible import Undo, in_reverse
 from annotator_gui.dataset.project.spelling_out import spelt_out
 from annotator_gui.errors import UserError
+from annotator_gui.progress import SILENT, Progress
 
 # A step on more images than this leaves reading their files to `record_images`.
 FEW_IMAGES = 8
@@ -36,10 +40,13 @@ class Editor:
 
     Any number of editors, in any processes, may share a project. They share one history, and each
     takes in the others' steps before it adds its own. It waits `wait` seconds for a locked file.
+
+    With `hurried` it does not look at the files of a step on many images. Its owner must then call
+    `record_images` after such a step and after the first, as the window does in the background.
     """
 
-    def __init__(self, dataset: Dataset, wait: float = WAIT_SECONDS) -> None:
-        self.dataset, self._wait = dataset, wait
+    def __init__(self, dataset: Dataset, wait: float = WAIT_SECONDS, hurried: bool = False) -> None:
+        self.dataset, self._wait, self._hurried = dataset, wait, hurried
         if len(dataset.journal.image_ids) != len(dataset):
             replay(dataset)
         # Older steps are absent until one of them is undone.
@@ -47,7 +54,9 @@ class Editor:
         self._unreported: list[Change] = []
         self._enrolled = False
 
-    def apply(self, edits: Edit | Sequence[Edit], name: str = "Edit") -> Change:
+    def apply(
+        self, edits: Edit | Sequence[Edit], name: str = "Edit", progress: Progress = SILENT
+    ) -> Change:
         """Make one step of any mix of edits. Edits of no images make none."""
         wanted = [
             edit.checked(len(self.dataset)) if isinstance(edit, ImageEdit) else edit
@@ -57,8 +66,11 @@ class Editor:
         if not wanted:
             return self.report()
         dataset, journal, rows = self.dataset, self.dataset.journal, rows_of(wanted)
-        described = identity.describe(dataset, rows.tolist()) if len(rows) <= FEW_IMAGES else []
         make_writable(dataset)
+        is_bulk, is_first = len(rows) > FEW_IMAGES, not self._enrolled
+        described = [] if is_bulk else _describe_with_copies(dataset, rows)
+        if not (is_bulk and self._hurried):
+            _refuse_changed_files(dataset, rows)
         undos: list[Undo] = []
         stored: list[Edit] = []
         try:
@@ -83,6 +95,11 @@ class Editor:
         rows = rows_of(stored)
         journal.touched[rows] = True
         self._push(step, Played(in_reverse(undos), rows, dataset.labels.tags is not tags))
+        journal.unverified = []  # the user has been told, and the record is about to be renewed
+        if (is_bulk or is_first) and not self._hurried:
+            # The step is made. If this fails, the next opening says what it could not check.
+            with suppress(UserError):
+                record_images(dataset, progress)
         return self.report(name)
 
     def undo(self, count: int = 1) -> Change:
@@ -171,6 +188,20 @@ class Editor:
         self.dataset.journal.steps.append(step)
         self._played[step] = played
         self._unreported.append(Change(played.rows, played.vocabulary))
+
+
+def _describe_with_copies(dataset: Dataset, rows: np.ndarray) -> list[identity.Description]:
+    alike = np.flatnonzero(identity.possible_copies(dataset, rows))
+    read = alike if len(alike) <= FEW_IMAGES else rows
+    return identity.describe(dataset, read, np.isin(read, rows))
+
+
+def _refuse_changed_files(dataset: Dataset, rows: np.ndarray) -> None:
+    if changed := [dataset.names[row] for row in identity.changed_since_opening(dataset, rows)]:
+        raise UserError(
+            f"{some_of(changed)} changed on disk after the dataset was opened, so the edit might "
+            "go to another picture. Nothing was changed: open the dataset again."
+        )
 
 
 def _next_revision(database: sqlite3.Connection) -> tuple[str, int]:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from annotator_gui.cache import stamp
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.fingerprints import fingerprints
 from annotator_gui.dataset.project.database import Damaged
@@ -18,6 +19,7 @@ from annotator_gui.dataset.project.differences import conflicts
 from annotator_gui.progress import SILENT, Progress
 
 NAMES_IN_A_STATEMENT = 500  # three times as quick as one at a time
+UNTIL_SETTLED = "(said until the next edit, or `annotator tag --confirm` on it)"
 
 
 Description = tuple[int, int | None, str | None, str | None]  # row, size, digest, imported tags
@@ -27,8 +29,8 @@ class Record(NamedTuple):
     id: int
     name: str
     size: int | None
-    digest: str | None  # only of edited images, as is `imported`
-    imported: list[str] | None  # the tags that the label file gave it then
+    digest: str | None  # only of edited images, and of those that could pass for one by size
+    imported: list[str] | None  # only of edited images: the tags that the label file gave it then
 
 
 def records(database: sqlite3.Connection, after: int = 0, most: int = -1) -> list[Record]:
@@ -85,11 +87,46 @@ def enrol(database: sqlite3.Connection, dataset: Dataset) -> np.ndarray:
     return ids
 
 
-def describe(dataset: Dataset, rows: list[int]) -> list[Description]:
-    """For `store`. This reads the files."""
+def lacking(database: sqlite3.Connection, ids: np.ndarray, fact: str) -> np.ndarray:
+    """(images,) bool: whether the project lists the image, but not this column's value for it."""
+    query = f"SELECT json_group_array(id) FROM images WHERE {fact} IS NULL"
+    return np.isin(ids, json.loads(database.execute(query).fetchone()[0]))
+
+
+def take_stamps(dataset: Dataset) -> None:
+    """Note how each file is now, which is how the user will see it."""
+    stamps = list(map(stamp, dataset.files()))
+    dataset.journal.stamps = np.array(stamps, bytes)
+    dataset.journal.sizes = np.array([each.partition(" ")[0] or 0 for each in stamps], np.int64)
+
+
+def changed_since_opening(dataset: Dataset, rows: np.ndarray) -> np.ndarray:
+    """Those of `rows` whose names may no longer lead to the pictures that the user sees."""
+    now = np.array([stamp(dataset.file(row)) for row in rows.tolist()], bytes)
+    return rows[now != dataset.journal.stamps[rows]]
+
+
+def possible_copies(dataset: Dataset, rows: np.ndarray) -> np.ndarray:
+    """(images,) bool: `rows`, and the images of the same size as any of them."""
+    return np.isin(dataset.journal.sizes, dataset.journal.sizes[rows])
+
+
+def describe(dataset: Dataset, rows: np.ndarray, edited: np.ndarray) -> list[Description]:
+    """For `store`. This reads the files, and leaves out those that changed since opening.
+
+    `edited` is a mask (rows,) of those whose imported tags are to be noted too.
+    """
+    digests = digests_of(dataset, rows.tolist())
+    changed = set(changed_since_opening(dataset, rows).tolist())
     return [
-        (row, size_of(dataset, row), digest or None, json.dumps(imported_tags(dataset, row)))
-        for row, digest in digests_of(dataset, rows).items()
+        (
+            row,
+            int(dataset.journal.sizes[row]),
+            digests[row] or None,
+            json.dumps(imported_tags(dataset, row)) if has_edits else None,
+        )
+        for row, has_edits in zip(rows.tolist(), edited.tolist(), strict=True)
+        if row not in changed
     ]
 
 
@@ -108,13 +145,6 @@ def store(
 def digests_of(dataset: Dataset, rows: list[int], progress: Progress = SILENT) -> dict[int, str]:
     paths = [dataset.file(row) for row in rows]
     return dict(zip(rows, fingerprints(paths, progress), strict=True)) if rows else {}
-
-
-def size_of(dataset: Dataset, row: int) -> int | None:
-    try:
-        return os.stat(dataset.file(row)).st_size  # noqa: PTH116
-    except OSError:
-        return None
 
 
 def imported_tags(dataset: Dataset, row: int) -> list[str]:

@@ -1,6 +1,5 @@
 """Noting the content of edited images, by which their edits will follow a rename."""
 
-import json
 from dataclasses import replace
 
 import numpy as np
@@ -16,25 +15,25 @@ IMAGES_IN_A_WRITE = 2000  # few enough that an edit hardly waits for one
 
 
 def record_images(dataset: Dataset, progress: Progress = SILENT) -> None:
-    """Call this after a bulk edit, in the background. For a few images the editor does it."""
+    """Note whatever the project lacks. `Editor` calls this, unless it is told not to wait."""
     journal, ids = dataset.journal, dataset.journal.image_ids
-
-    def lacking(fact: str) -> np.ndarray:
-        query = f"SELECT json_group_array(id) FROM images WHERE {fact} IS NULL"
-        with reading(dataset.project_file) as database:
-            (found,) = database.execute(query).fetchone()
-        return np.isin(ids, json.loads(found))
-
-    wanted = lacking("digest") & journal.touched
+    with reading(dataset.project_file) as database:
+        no_size, no_digest, no_tags = (
+            identity.lacking(database, ids, fact) for fact in ("size", "digest", "imported")
+        )
+    wanted = (no_digest & identity.possible_copies(dataset, journal.touched)) | (
+        no_tags & journal.touched
+    )
     wanted[journal.outdated] = True
-    rows = np.flatnonzero(wanted | lacking("size"))
+    rows = np.flatnonzero(wanted | no_size)
     if len(rows):
         progress.stage("Noting which images were edited", len(rows))
     for start in range(0, len(rows), IMAGES_IN_A_WRITE):
         some = rows[start : start + IMAGES_IN_A_WRITE]
-        described = identity.describe(dataset, some[wanted[some]].tolist())
+        read = some[wanted[some]]
+        described = identity.describe(dataset, read, journal.touched[read])
         for row in some[~wanted[some]].tolist():
-            described.append((row, identity.size_of(dataset, row), None, None))
+            described.append((row, int(journal.sizes[row]), None, None))
         with writing(dataset.project_file) as database:
             if version_of(database)[0] != journal.project:
                 return

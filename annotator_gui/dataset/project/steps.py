@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from annotator_gui.dataset.project.database import Damaged
-from annotator_gui.dataset.project.edits import KINDS, Edit
+from annotator_gui.dataset.project.edits import KINDS, Edit, Exclude, Revert
 from annotator_gui.dataset.project.identity import last_id
 
 DONE, UNDONE, ABANDONED = "done", "undone", "abandoned"
@@ -37,6 +37,23 @@ def history(database: sqlite3.Connection) -> list[Step]:
 def ids(database: sqlite3.Connection, state: str) -> list[int]:
     query = "SELECT id FROM steps WHERE state = ? ORDER BY id"
     return [step for (step,) in database.execute(query, (state,))]
+
+
+def edited_images(database: sqlite3.Connection) -> tuple[set[int], set[int]]:
+    """The ids of the images that any step names, done or undone, and of those left excluded."""
+    edited: set[int] = set()
+    excluded: set[int] = set()
+    try:
+        for step in history(database):
+            for record in _records(database, step.id):
+                edited.update(images := record.get("images", ()))
+                if step.done and record.get("excluded"):
+                    excluded.update(images)
+                elif step.done and record["op"] in (Exclude.op, Revert.op):
+                    excluded.difference_update(images)
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
+        raise Damaged("a step makes no sense") from error
+    return edited, excluded
 
 
 def name_of(database: sqlite3.Connection, step: int) -> str:

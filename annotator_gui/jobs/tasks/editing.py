@@ -14,8 +14,11 @@ from annotator_gui.progress import Progress
 
 def record_images(
     workbench: Workbench, progress: Progress, file: Path, journal: JournalState
-) -> None:
-    project.record_images(replace(workbench.dataset, project_file=file, journal=journal), progress)
+) -> np.ndarray:
+    """The rows of the edited images whose files have changed since the dataset was opened."""
+    dataset = replace(workbench.dataset, project_file=file, journal=journal)
+    project.record_images(dataset, progress)
+    return project.changed_since_opening(dataset, np.flatnonzero(journal.touched))
 
 
 def duplicate_groups(workbench: Workbench, progress: Progress) -> np.ndarray:

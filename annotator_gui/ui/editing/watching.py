@@ -1,5 +1,6 @@
 """Noticing what other programs do to the project file and the label files."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +17,7 @@ from annotator_gui.ui.state.app_state import AppState
 LOOK_EVERY_MS = 700
 RECORD_AFTER_MS = 1000
 MOST_WATCHED = 50
-LABEL_FILE, CONFLICTS = "label-file", "conflicts"
+LABEL_FILE, CONFLICTS, PICTURES = "label-file", "conflicts", "pictures"
 
 
 class Watcher(QObject):
@@ -60,6 +61,7 @@ class Watcher(QObject):
         self._conflicts, self._recorded = 0, False
         self._record.stop()
         self._poll.start()
+        self._announce_unverified()
         self._announce_conflicts()
 
     def _labels_changed(self, change: Change) -> None:
@@ -74,7 +76,27 @@ class Watcher(QObject):
             editing.record_images,
             dataset.project_file,
             dataset.journal,
+            on_result=self._announce_changed_files,
             slot="record",
+        )
+
+    def _announce_changed_files(self, rows: np.ndarray) -> None:
+        if len(rows):
+            text = f"{bulk.images(len(rows))} that you edited changed on disk since opening."
+            self._state.notices.post(text, [("Open again", self._state.opener.reopen)])
+
+    def _announce_unverified(self) -> None:
+        dataset = self._document.dataset
+        if not len(rows := np.array(dataset.journal.unverified, int)):
+            return
+        plan = bulk.keep_edits(dataset, rows)
+        self._state.notices.post(
+            f"The edits of {bulk.images(len(rows))} may have been made on another picture.",
+            [
+                ("Show", partial(self._state.view.show_rows, rows, "Changed pictures")),
+                ("Keep the edits", partial(self._document.edit, plan.edits, plan.name)),
+            ],
+            PICTURES,
         )
 
     def _announce_conflicts(self) -> None:

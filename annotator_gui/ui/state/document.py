@@ -57,7 +57,7 @@ class Document(QObject):
     def open(self, dataset: Dataset) -> None:
         # Nothing may stir the views between the swap and `opened`: their rows are the old ones.
         self._jobs.use(dataset)
-        self.dataset, self.editor = dataset, Editor(dataset, LOCK_WAIT)
+        self.dataset, self.editor = dataset, Editor(dataset, LOCK_WAIT, hurried=True)
         self.tally, self._settled = Tally(dataset.labels), set()
         self.conflicts = {conflict.row: conflict for conflict in conflicts(dataset)}
         self.is_open, self.predictions, self._found = True, None, {}
