@@ -1,6 +1,9 @@
 """Small helpers on plain arrays, which every layer uses."""
 
+from contextlib import AbstractContextManager
+
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 CHUNK = 4096  # rows at a time, so that no temporary grows with the dataset
 TINY = 1e-12
@@ -16,6 +19,17 @@ def subsample(rows: np.ndarray, count: int) -> np.ndarray:
     if len(rows) <= count:
         return rows
     return rows[np.sort(np.random.default_rng(0).choice(len(rows), count, replace=False))]
+
+
+def first_of_each(groups: np.ndarray) -> np.ndarray:
+    """The positions, in rising order, at which each distinct number first appears."""
+    return np.sort(np.unique(groups, return_index=True)[1])
+
+
+def one_thread() -> AbstractContextManager:
+    """For a run of small matrix operations. Threads gain nothing there, and while other programs
+    have the cores they spend nearly all their time waiting for each other."""
+    return threadpool_limits(1)
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:

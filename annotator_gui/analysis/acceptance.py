@@ -49,7 +49,12 @@ class Acceptance:
         usable = predictions.ready & ~labels.excluded
         scores, least = predictions.probability, np.float32(LOWEST_CONFIDENCE)
         likely, columns = cells_where(scores.shape, lambda some: scores[some] >= least)
-        self._rows, self._columns = likely[usable[likely]], columns[usable[likely]]
+        kept = usable[likely]
+        if (at_chance := predictions.at_chance) is not None:  # a base rate is no suggestion
+            kept &= ~at_chance[columns] | (
+                scores[likely, columns] >= predictions.thresholds[columns]
+            )
+        self._rows, self._columns = likely[kept], columns[kept]
         pairs = self._rows, self._columns
         self._probability, states = predictions.probability[pairs], labels.states[pairs]
         self._open = (states == UNKNOWN) & np.isin(self._rows, rows)

@@ -225,7 +225,7 @@ class Evaluation:
     @property
     def cautions(self) -> list[str]:
         """Reasons not to take the figures at face value."""
-        cautions = []
+        cautions = list(filter(None, [self.predictions.caution]))
         if leak := self.leak:
             caution = (
                 f"{len(leak.rows):,} of the {counted(len(self.rows), f'{self.split} image')} "

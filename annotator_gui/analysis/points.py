@@ -3,7 +3,7 @@
 import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
-from annotator_gui.arrays import chunks, unit
+from annotator_gui.arrays import chunks, one_thread, unit
 from annotator_gui.features.extractor import Vectors
 from annotator_gui.features.sphere import Sphere
 from annotator_gui.progress import SILENT, Progress
@@ -21,7 +21,8 @@ def principal_points(
     if len(rows):
         sample = vectors.values[np.sort(rows)]
         sphere, count = Sphere(sample, vectors.layout), min(dimensions, *sample.shape)
-        axes = randomized_svd(sphere(sample), count, n_iter=2, random_state=0)[2].T
+        with one_thread():
+            axes = randomized_svd(sphere(sample), count, n_iter=2, random_state=0)[2].T
         for part in chunks(len(points), 1024):
             points[part, :count] = unit(sphere(vectors.values[part]) @ axes)
             progress.advance(len(points[part]))

@@ -62,7 +62,10 @@ def predict(
     progress: Progress = SILENT,
 ) -> Predictions:
     """Scores for every image and tag. No image's own labels have a say in its scores."""
-    return fit(dataset, method, features, settings, progress=progress).predict(progress)
+    predictions = fit(dataset, method, features, settings, progress=progress).predict(progress)
+    if predictions.caution:
+        progress.note(f"Warning: {predictions.caution}")
+    return predictions
 
 
 def top_tags(predictions: Predictions, row: int, count: int = TOP) -> list[tuple[str, float]]:

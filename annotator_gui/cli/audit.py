@@ -38,6 +38,8 @@ def audit(out: Path, limit: int | None, where: str, **options: Any) -> None:
         facts = facts_for(inputs, dataset, progress)
         matching, suspects = facts.matching(where), facts.suspects()
         suspects = suspects.take(matching[suspects.rows]).take(slice(limit))
+        if suspects.caution:
+            progress.note(f"Warning: {suspects.caution}")
         table = [SUSPECTS_HEADINGS, *suspects.table(dataset.names)]
         save_result(out, [csv_text(table).encode(errors="surrogateescape")], dataset)
     strong = f"{len(suspects.likely()):,} of them strong"

@@ -26,6 +26,7 @@ path_argument = click.argument("path", type=PATH)
 class Bars(Progress):
     def __init__(self) -> None:
         self._bar: Any = None
+        self._said: set[str] = set()
 
     def stage(self, title: str, total: int = 0) -> None:
         from tqdm import tqdm
@@ -47,6 +48,9 @@ class Bars(Progress):
             self._bar.update(steps)
 
     def note(self, message: str) -> None:
+        if message in self._said:
+            return
+        self._said.add(message)
         if self._bar is not None and self._bar.last_print_t > self._bar.start_t:  # it is showing
             self._bar.clear()
         click.echo(message, err=True)

@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from annotator_gui.arrays import subsample
+from annotator_gui.arrays import first_of_each, subsample
 from annotator_gui.dataset.blocks import row_blocks
 from annotator_gui.dataset.labels import UNKNOWN
 from annotator_gui.features.extractor import Vectors
 from annotator_gui.progress import Progress
 from annotator_gui.taggers.base import Tagger
-from annotator_gui.taggers.calibration import Calibration, learn_thresholds
+from annotator_gui.taggers.calibration import Calibration, sampled_rows
 from annotator_gui.taggers.predictions import Patch, Predictions
-from annotator_gui.taggers.presumption import Listing, Presumption
+from annotator_gui.taggers.presumption import Coverage, Presumption, Typicality
 
 BATCH_SECONDS = 0.15  # well within the time that a cancelled job has to stop
 PARTIAL_SECONDS = 2.0
@@ -31,7 +31,7 @@ class _Sheet:
     thresholds: np.ndarray
 
     def __init__(self, images: int, tags: int) -> None:
-        self.scores = np.empty((images, tags), np.float32)  # a row takes no memory until written
+        self.scores = np.zeros((images, tags), np.float32)  # a row takes no memory until written
         self.done = np.zeros(images, bool)
         self.taught = 0  # how many images the calibration was learnt from
 
@@ -43,8 +43,11 @@ class _Sheet:
 
     def predictions(self, blank: Predictions, rows: np.ndarray) -> Predictions:
         shaped = blank.none(blank.source, blank.tags, len(rows))
-        shaped = replace(shaped, thresholds=self.thresholds, ready=self.done[rows])
-        return shaped.filled(lambda block: self.calibration(self.scores[rows[block]]))
+        at_chance, ready = self.calibration.at_chance, self.done[rows]
+        shaped = replace(shaped, thresholds=self.thresholds, ready=ready, at_chance=at_chance)
+        return shaped.filled(
+            lambda block: self.calibration(self.scores[rows[block]]) * ready[block, None]
+        )
 
 
 class BatchScoring:
@@ -58,11 +61,13 @@ class BatchScoring:
         answers: np.ndarray,
         may_train: np.ndarray,
         labelled: np.ndarray,
-        listing: Listing,
+        coverage: Coverage,
         progress: Progress,
     ) -> None:
         self._tagger, self._vectors, self._labelled = tagger, vectors, labelled
-        self._given, self._presumed = answers.copy(), Presumption(answers.T, may_train, listing)
+        typical = Typicality(vectors.values, vectors.layout, np.arange(len(answers)), may_train)
+        self._given = answers.copy()
+        self._presumed = Presumption(answers.T, may_train, coverage, typical)
         answers = self._taught(np.arange(len(answers)))
         self._training = rows = np.flatnonzero(_answered(answers))
         self._sheet: _Sheet | None = None  # of a run that was cut short
@@ -135,7 +140,6 @@ class BatchScoring:
                 unsent, sent = unsent & ~sheet.done, time.monotonic()
         self._calibrate(sheet, final=True)
         self._sheet = None
-        sheet.scores[~sheet.done] = -np.inf
         return sheet.predictions(blank, np.arange(images))
 
     def _taught(self, rows: np.ndarray) -> np.ndarray:
@@ -148,8 +152,13 @@ class BatchScoring:
         if not final and (len(taught) < 2 * sheet.taught or sheet.taught > SETTLED_FROM):
             return False
         scores, answers = sheet.scores[taught], self._tagger.Y_[self.positions[taught]]
-        sheet.taught, sheet.calibration = len(taught), Calibration.learn(scores, answers)
-        sheet.thresholds = learn_thresholds(sheet.probability(scores), answers)
+        answers[:, self._presumed.drawing] = UNKNOWN
+        some = sampled_rows(first_of_each(self._vectors.groups[taught]), answers.shape[1])
+        sheet.taught, sheet.calibration = (
+            len(taught),
+            Calibration.learn(scores[some], answers[some]),
+        )
+        sheet.thresholds = sheet.calibration.thresholds(sheet.probability(scores), answers)
         return True
 
     def _placed(self) -> np.ndarray:

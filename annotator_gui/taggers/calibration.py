@@ -1,19 +1,31 @@
 """From any method's held-out scores to probabilities, and from those to a suggested set."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from scipy.optimize import isotonic_regression
+from scipy.optimize import minimize
 from scipy.special import expit, logit
 
 from annotator_gui.arrays import subsample
 from annotator_gui.dataset.labels import NO, UNKNOWN, YES
+from annotator_gui.taggers.curve import SharedCurve
+from annotator_gui.taggers.skill import chance_of_skill
 
 SAMPLED_PAIRS = 2_000_000
-SMALLEST_BIN = 16
-LEAST_SLOPE = 0.02  # log-odds per bin, so that probabilities keep the order of the scores
-
+FEWEST_TO_JUDGE = 5  # yeses, and noes: with fewer, holding one out leaves too little to learn from
+SCORE_DIGITS = 4  # finer differences only break ties, by counts that leave the image itself out
+FAINT_SLOPE = 0.002  # for a tag at chance: its images keep their order, all at about its base rate
+NEARLY_ALWAYS = (
+    0.8  # the base rate from which a tag at chance is suggested, and then on every image
+)
+COMMON, COMMON_YESES = (
+    1 / 3,
+    8,
+)  # the base rate and the yeses from which a tag has a curve of its own
+OWN_CURVE_SPREADS = np.array([0.5, 3.0])  # how far its slope and its offset may depart
+LEAST_OWN_SLOPE = 0.1
+SUREST = 15  # log-odds; single precision would round more to certainty
 CANDIDATE_THRESHOLDS = np.arange(0.2, 0.71, 0.05, dtype=np.float32)
 USUAL_THRESHOLD = 0.35
 EXAMPLES_TO_TRUST = 50  # how many examples weigh as much as what is known without them
@@ -26,40 +38,67 @@ def sampled_rows(rows: np.ndarray, tags: int) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Calibration:
-    """One rising curve for all tags: a curve for each would memorise a rare tag's labels."""
+    """A tag's log-odds are its slope times those of the shared curve, plus its offset.
 
-    scores: np.ndarray  # (knots,) rising
-    log_odds: np.ndarray  # (knots,) rising
+    Most tags take the shared curve as it is, since one of their own would memorise a rare tag's
+    labels. The exceptions are common tags, and those whose scores are no better than chance.
+    """
+
+    curve: SharedCurve
+    slopes: np.ndarray  # (tags,)
+    offsets: np.ndarray  # (tags,)
+    at_chance: np.ndarray  # (tags,) bool
 
     @classmethod
     def learn(cls, scores: np.ndarray, answers: np.ndarray) -> Self:
-        """From held-out scores on any scale and their answers, both (images, tags)."""
-        rows = sampled_rows(np.flatnonzero((answers != UNKNOWN).any(axis=1)), answers.shape[1])
-        scores, answers = scores[rows], answers[rows]
-        usable = (answers != UNKNOWN) & np.isfinite(scores)
-        values, yes = scores[usable].astype(np.float64), answers[usable] == YES
-        if not len(values):
-            return cls(np.zeros(1), logit([0.1]))
-
-        # Bins narrow towards the top, where the few pairs that matter are.
-        ordered = np.sort(values)
-        sizes = SMALLEST_BIN * 1.6 ** np.arange(40)
-        edges = np.unique(ordered[-sizes[sizes < 0.9 * len(values)].astype(int)])
-        bins = np.unique(np.searchsorted(edges, values), return_inverse=True)[1]
-        counts = np.bincount(bins)
-        overall = (yes.sum() + 0.1) / (len(yes) + 1)
-        rates = (np.bincount(bins, yes) + overall) / (counts + 1)
-        log_odds = logit(isotonic_regression(rates, weights=counts).x)
-        middles = ordered[np.cumsum(counts) - counts // 2 - 1]
-
-        reach = ordered[-1] - ordered[0] + 1e-9
-        knots = np.r_[ordered[0] - reach, middles, ordered[-1] + reach]
-        log_odds = np.r_[log_odds[0] - 1, log_odds, log_odds[-1] + 1]
-        return cls(knots, log_odds + LEAST_SLOPE * (np.arange(len(knots)) - len(knots) / 2))
+        """From the held-out scores and the answers (images, tags) of images that are no copies."""
+        at_chance = chance_of_skill(scores.round(SCORE_DIGITS), answers, FEWEST_TO_JUDGE) < 0.5
+        curve = SharedCurve.learn(scores, np.where(at_chance, UNKNOWN, answers))
+        yeses, known = np.sum(answers == YES, axis=0), np.sum(answers != UNKNOWN, axis=0)
+        rates = (yeses + 0.5) / (known + 1)
+        slopes, offsets = np.ones(len(rates), np.float32), np.zeros(len(rates), np.float32)
+        for tag in np.flatnonzero(at_chance | ((rates >= COMMON) & (yeses >= COMMON_YESES))):
+            given = answers[:, tag] != UNKNOWN
+            log_odds = curve.log_odds(scores[given, tag])
+            if at_chance[tag]:
+                slopes[tag] = FAINT_SLOPE
+                offsets[tag] = logit(rates[tag]) - FAINT_SLOPE * log_odds.mean()
+            else:
+                slopes[tag], offsets[tag] = _own_curve(log_odds, answers[given, tag] == YES)
+        return cls(curve, slopes, offsets, at_chance)
 
     def __call__(self, scores: np.ndarray) -> np.ndarray:
-        probability = expit(np.interp(scores, self.scores, self.log_odds)).astype(np.float32)
-        return np.where(scores > -np.inf, probability, np.float32(0))
+        """The probabilities of scores (images, tags)."""
+        log_odds = self.curve.log_odds(scores)
+        log_odds *= -self.slopes
+        log_odds -= self.offsets
+        return 1 / (1 + np.exp(log_odds.clip(-SUREST, 4 * SUREST, out=log_odds)))
+
+    def thresholds(self, probability: np.ndarray, answers: np.ndarray) -> np.ndarray:
+        """The probability from which to suggest each tag, from held-out ones (images, tags)."""
+        learnt = learn_thresholds(probability, np.where(self.at_chance, UNKNOWN, answers))
+        return np.where(self.at_chance, np.float32(NEARLY_ALWAYS), learnt)
+
+    def for_columns(self, columns: np.ndarray) -> Self:
+        """For other tags, each like the one in its column here. One in -1 is new."""
+        return replace(
+            self,
+            slopes=np.append(self.slopes, np.float32(1))[columns],
+            offsets=np.append(self.offsets, np.float32(0))[columns],
+            at_chance=np.append(self.at_chance, False)[columns],
+        )
+
+
+def _own_curve(log_odds: np.ndarray, yes: np.ndarray) -> np.ndarray:
+    """The slope and the offset that best fit one tag's answers, without straying far."""
+    terms, shared = np.array([log_odds, np.ones(len(yes))]), np.array([1.0, 0.0])
+
+    def cost(line: np.ndarray) -> tuple[float, np.ndarray]:
+        own, oddity = line @ terms, (line - shared) / OWN_CURVE_SPREADS
+        value = np.logaddexp(0, own).sum() - own[yes].sum() + oddity @ oddity / 2
+        return value, terms @ (expit(own) - yes) + oddity / OWN_CURVE_SPREADS
+
+    return minimize(cost, shared, jac=True, bounds=[(LEAST_OWN_SLOPE, None), (None, None)]).x
 
 
 def learn_thresholds(probability: np.ndarray, answers: np.ndarray) -> np.ndarray:

@@ -19,7 +19,7 @@ from annotator_gui.taggers.batch_scoring import BatchScoring
 from annotator_gui.taggers.catalog import make_tagger
 from annotator_gui.taggers.growing import extended, selected, with_room
 from annotator_gui.taggers.predictions import Predictions
-from annotator_gui.taggers.presumption import Listing
+from annotator_gui.taggers.presumption import Coverage
 from annotator_gui.taggers.ridge.live_scoring import LiveScoring
 from annotator_gui.taggers.ridge.names import text_columns
 from annotator_gui.taggers.ridge.tagger import Ridge
@@ -55,9 +55,9 @@ class Model:
         if self.advice:
             return
         self.tagger.recall(self._teacher or dataset, vectors, progress)
-        imported = (self._teacher or dataset).imported.labels
-        listing = Listing.of(imported, self.tags, len(self._answers))
-        lessons = vectors, self._answers, self._may_train, self._labelled, listing
+        source = self._teacher or dataset
+        coverage = Coverage.of(source.labels, source.imported.labels, self.tags, len(self._answers))
+        lessons = vectors, self._answers, self._may_train, self._labelled, coverage
         if isinstance(self.tagger, Ridge):
             self._scoring = LiveScoring(self.tagger, self.tags, *lessons, progress)
         else:
@@ -94,7 +94,7 @@ class Model:
 
         `rows`, where known, are all the images that may have changed, which spares a search.
         """
-        if self._scoring is None or not self._follow_tags(labels.tags):
+        if self._scoring is None or not self._follow_tags(labels):
             return False
         self._note_labelled(labels, rows)
         if self._teacher:
@@ -147,11 +147,15 @@ class Model:
         rows = np.unique(rows)
         return rows[differ(rows)]
 
-    def _follow_tags(self, tags: list[str]) -> bool:
-        if tags == self.tags:
+    def _follow_tags(self, labels: Labels) -> bool:
+        if (tags := labels.tags) == self.tags:
             return True
-        known = set(self.tags)
-        if self._teacher or known.isdisjoint(tags) or not isinstance(self._scoring, LiveScoring):
+        if self._teacher or not isinstance(self._scoring, LiveScoring):
+            return False
+        for column in self._renamed(labels):
+            self.tags = [*self.tags[:column], tags[column], *self.tags[column + 1 :]]
+            self._scoring.rename_tag(column, tags[column])
+        if (known := set(self.tags)).isdisjoint(tags):
             return False
         if new := [tag for tag in tags if tag not in known]:
             self._scoring.add_tags(new)
@@ -166,6 +170,16 @@ class Model:
             self._answers = selected(self._answers, kept, 1)
         self.tags = list(tags)
         return True
+
+    def _renamed(self, labels: Labels) -> list[int]:
+        """The columns in which a new name has taken over the answers of one that has gone."""
+        old, new = set(self.tags), set(labels.tags)
+        pairs = enumerate(zip(self.tags, labels.tags, strict=False))
+        columns = np.array(
+            [at for at, (was, now) in pairs if was not in new and now not in old], int
+        )
+        same = labels.answers(columns=columns) == self._answers[:, columns]
+        return columns[same[self._may_train].all(axis=0)].tolist()
 
     def _blank(self, images: int) -> Predictions:
         source = f"{self.recipe.method} on {self.vectors.features}"

@@ -11,6 +11,7 @@ import numpy as np
 
 from annotator_gui.cache import Vanished
 from annotator_gui.dataset.blocks import row_blocks
+from annotator_gui.dataset.formats.wording import some_of
 from annotator_gui.taggers.best import TOP, marked_best
 from annotator_gui.taggers.score_file import ScoreFile
 
@@ -35,6 +36,9 @@ class Predictions:
     ready: np.ndarray  # (images,) bool: false while pending or unreadable; its row means nothing
     held_out: bool = True  # false for a user's file, whose model may have seen these labels
     advice: str = ""  # what the user should do, where there is nothing to predict from
+    # (tags,) bool: those whose held-out scores were measured to be no better than chance. Their
+    # probability is their base rate. None for a user's file.
+    at_chance: np.ndarray | None = None
     # (images, places): each image's tags from the first down, and then -1. Only for a user's file
     # that lists them in an order which its scores do not give.
     listed: np.ndarray | None = None
@@ -61,6 +65,17 @@ class Predictions:
     @property
     def large(self) -> bool:
         return self.probability.size > MANY_PAIRS
+
+    @property
+    def caution(self) -> str:
+        """A sentence that names the tags `at_chance`, or nothing."""
+        if self.at_chance is None or not self.at_chance.any():
+            return ""
+        tags = some_of([f"“{self.tags[column]}”" for column in np.flatnonzero(self.at_chance)])
+        return (
+            f"The model does no better than chance on {tags}. "
+            "Such a tag scores its base rate on every image."
+        )
 
     @property
     def facts(self) -> dict[str, Any]:
@@ -156,6 +171,7 @@ class Predictions:
             ready=self.ready,
             held_out=self.held_out,
             thresholds=moved(self.thresholds, 1),
+            at_chance=None if self.at_chance is None else moved(self.at_chance, False),
             listed=None if self.listed is None else _renumbered(self.listed, self.tags, tags),
         )
         if file := self._file_for(tags):

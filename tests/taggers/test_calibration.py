@@ -7,7 +7,6 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from annotator_gui.dataset.labels import UNKNOWN
 from annotator_gui.taggers.best import best_columns
 from annotator_gui.taggers.calibration import Calibration, learn_thresholds
-from annotator_gui.taggers.ridge.confidence import ProbabilityCurve
 
 
 def chances(images=4000, tags=10):
@@ -16,26 +15,19 @@ def chances(images=4000, tags=10):
     return chance, (random.random(chance.shape) < chance).astype(np.int8)
 
 
-@pytest.mark.parametrize(
-    ("kind", "distort"),
-    [
-        (Calibration, lambda chance: 50 * np.log(chance + 1e-9) - 900),
-        (Calibration, lambda chance: 1e-6 * chance**2),
-        (ProbabilityCurve, lambda chance: 0.6 * chance),
-    ],
-)
-def test_true_probabilities_are_recovered_and_the_order_is_kept(kind, distort):
+@pytest.mark.parametrize("distort", [lambda chance: 0.6 * chance, lambda chance: chance**1.5])
+def test_true_probabilities_are_recovered_and_the_order_is_kept(distort):
     chance, answers = chances()
     answers[::3] = UNKNOWN
-    probability = kind.learn(distort(chance), answers)(distort(chance))
+    probability = Calibration.learn(distort(chance), answers)(distort(chance))
     assert np.abs(probability - chance).mean() < 0.025
     assert (np.diff(probability.ravel()[np.argsort(distort(chance), axis=None)]) > -1e-6).all()
 
 
-def test_without_answers_a_ridge_score_is_taken_at_its_word():
+def test_without_answers_a_score_is_taken_at_its_word():
     scores = np.array([[0.03, 0.2, 0.5, 0.8]], np.float32)
-    curve = ProbabilityCurve.learn(scores, np.full(scores.shape, UNKNOWN))
-    np.testing.assert_allclose(curve(scores), scores, atol=0.01)
+    calibration = Calibration.learn(scores, np.full(scores.shape, UNKNOWN))
+    np.testing.assert_allclose(calibration(scores), scores, atol=0.01)
 
 
 def test_a_common_tag_has_its_own_threshold_and_a_rare_one_does_not():

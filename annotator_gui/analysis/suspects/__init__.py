@@ -1,11 +1,12 @@
 """Labels that are probably wrong or missing. `finding` finds them; this is what it returns."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
 
 from annotator_gui.dataset.dataset import Dataset
+from annotator_gui.dataset.formats.wording import some_of
 from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Labels
 
 LIKELY = 0.25  # the score from which a pair counts for `is:suspect`
@@ -24,9 +25,18 @@ class Suspects:
     score: np.ndarray  # the estimated chance that the label is an error
     probability: np.ndarray  # the model's score for the tag
     similar: np.ndarray  # (pairs, a few): the rows of the most similar labelled images, or -1
+    # Tags on which the model is not shown to beat chance, so that none of their labels is doubted.
+    unjudged: list[str] = field(default_factory=list)
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    @property
+    def caution(self) -> str:
+        """A sentence that names the `unjudged` tags, or nothing."""
+        tags = some_of([f"“{tag}”" for tag in self.unjudged])
+        cause = "the model has not been shown to do better than chance there"
+        return f"Labels of {tags} were not checked: {cause}." if tags else ""
 
     def take(self, which: np.ndarray | slice) -> Self:
         return replace(self, **{name: getattr(self, name)[which] for name in PER_PAIR})

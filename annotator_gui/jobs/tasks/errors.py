@@ -14,6 +14,7 @@ from annotator_gui.analysis.appearance import Appearance
 from annotator_gui.analysis.evaluation import Scope, labels_in
 from annotator_gui.dataset.journal_state import JournalState
 from annotator_gui.errors import Problem
+from annotator_gui.features.grouping import copy_groups
 from annotator_gui.features.store import NotCached
 from annotator_gui.jobs.tasks.scoring import FEW_IMAGES
 from annotator_gui.jobs.workbench import Workbench
@@ -43,6 +44,10 @@ def appearance(workbench: Workbench, progress: Progress, features: str | None) -
 
 def places(workbench: Workbench, progress: Progress, features: str | None) -> np.ndarray:
     return _embedding(workbench, progress, features).places(progress)
+
+
+def copies(workbench: Workbench, progress: Progress, features: str | None) -> np.ndarray:
+    return copy_groups(workbench.dataset, progress)
 
 
 def before_relabelling(

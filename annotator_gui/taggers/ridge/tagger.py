@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from annotator_gui.arrays import chunks, subsample
+from annotator_gui.arrays import chunks, first_of_each, one_thread, subsample
 from annotator_gui.dataset.blocks import row_blocks
 from annotator_gui.dataset.labels import NO, UNKNOWN, YES
 from annotator_gui.features.grouping import distinct_vectors
@@ -14,11 +14,10 @@ from annotator_gui.features.sphere import Sphere
 from annotator_gui.progress import SILENT, Progress
 from annotator_gui.taggers.base import Tagger
 from annotator_gui.taggers.best import TOP, best_columns
-from annotator_gui.taggers.calibration import sampled_rows
+from annotator_gui.taggers.calibration import Calibration, sampled_rows
 from annotator_gui.taggers.growing import extended, selected, with_room
-from annotator_gui.taggers.presumption import Listing, Presumption
+from annotator_gui.taggers.presumption import Coverage, Presumption, Typicality
 from annotator_gui.taggers.ridge import selection
-from annotator_gui.taggers.ridge.confidence import ProbabilityCurve
 from annotator_gui.taggers.ridge.explanation import Push, RidgeExplanation
 from annotator_gui.taggers.ridge.factors import Space, unexplained_variance
 from annotator_gui.taggers.ridge.groups import Groups
@@ -89,11 +88,11 @@ class Ridge(Tagger):
         *,
         tags: Sequence[str] = (),
         may_train: np.ndarray | None = None,
-        listing: Listing | None = None,
+        coverage: Coverage | None = None,
         **options: Any,
     ) -> Self:
         """Also takes the tags' names, and a mask: images outside it are scored, and no more."""
-        self.listing_ = listing
+        self.coverage_ = coverage or Coverage.of_answers(np.asarray(Y))
         self.tags_ = list(tags)
         self.may_train_ = np.ones(len(X), bool) if may_train is None else may_train
         return super().fit(X, Y, **options)
@@ -105,9 +104,8 @@ class Ridge(Tagger):
         answers = self._answers(every)
         labelled = answers.max(axis=0, initial=UNKNOWN) != UNKNOWN
         may_train = np.isin(every, self.point_of_[self.may_train_])
-        self._presumed = Presumption(
-            answers, may_train, self.listing_ and self.listing_.at(self.first_)
-        )
+        typical = Typicality(self.X_, self.layout_, self.first_, may_train)
+        self._presumed = Presumption(answers, may_train, self.coverage_.at(self.first_), typical)
         answers = self._presumed(answers, every, np.arange(len(answers)))
         taught = answers.max(axis=0, initial=UNKNOWN) != UNKNOWN
         usual = subsample(np.flatnonzero(may_train), SAMPLE)
@@ -121,7 +119,8 @@ class Ridge(Tagger):
             self.names_.weigh(vectors, answers == YES)
 
         progress.stage("Learning the tags")
-        self.choice_ = self._choose(vectors, sample, answers, progress)
+        with one_thread():
+            self.choice_ = self._choose(vectors, sample, answers, progress)
         if self.names_:
             self.names_.scale(self.choice_.name_weight)
         kernel = Kernel(self.choice_.sharpness, sample)
@@ -137,9 +136,14 @@ class Ridge(Tagger):
             self.space_, answers, partial(self.prior, placed), self.landmarks_, progress
         )
 
-        points = sampled_rows(np.flatnonzero(labelled), len(answers))
+        self.calibrate()
+
+    def calibrate(self) -> None:
+        """Learn `calibration_` from the held-out scores and the answers as they are now."""
+        labelled = np.unique(self.point_of_[self.Y_.max(axis=1, initial=UNKNOWN) != UNKNOWN])
+        points = sampled_rows(self._one_of_each_group(labelled), self.Y_.shape[1])
         scores = self.regressions_.held_out(points)
-        self.curve_ = ProbabilityCurve.learn(scores, self.evidence(points))
+        self.calibration_ = Calibration.learn(scores, self.evidence(points))
 
     def prior(self, vectors: np.ndarray, tags: np.ndarray | slice = ALL) -> np.ndarray:
         """Scores (tags, vectors) from the names alone, for vectors on the sphere."""
@@ -188,8 +192,18 @@ class Ridge(Tagger):
             self.regressions_.revise(points[part], self._taught(points[part]))
         self._solve_anew(self.regressions_.overgrown(), progress)
 
+    def rename_tag(self, tag: int, name: str, progress: Progress = SILENT) -> None:
+        """Only what the name itself says of each image changes."""
+        self.tags_[tag], renamed = name, np.arange(len(self.tags_)) == tag
+        if self.names_:
+            self.names_.add([name], progress)
+            self.names_.keep(np.where(renamed, len(renamed), np.arange(len(renamed))))
+            self._solve_anew(renamed, progress)
+
     def add_tags(self, tags: Sequence[str], progress: Progress = SILENT) -> None:
         """Append tags that have no answers yet. Their names alone give them scores."""
+        columns = np.r_[: len(self.tags_), np.full(len(tags), -1)]
+        self.calibration_ = self.calibration_.for_columns(columns)
         if self.names_:
             self.names_.add(tags, progress)
         self.tags_ += tags
@@ -205,6 +219,7 @@ class Ridge(Tagger):
         self.tags_ = [self.tags_[tag] for tag in tags]
         self.Y_ = selected(self.Y_, tags, 1)
         self._presumed.keep_tags(tags)
+        self.calibration_ = self.calibration_.for_columns(tags)
         self.regressions_.keep_tags(tags)
 
     def explain(
@@ -222,7 +237,7 @@ class Ridge(Tagger):
                 self.point_of_[position],
                 self.held_out_scores(np.array([position]), labelled),
             )
-        probability = self.curve_(scores)
+        probability = self.calibration_(scores)
         top = best_columns(probability, TOP)[0]
         tag = int(top[0]) if tag is None else tag
         vector = self.sphere_(x[None])
@@ -251,6 +266,9 @@ class Ridge(Tagger):
         self.first_, self.point_of_ = distinct_vectors(self.X_, self.groups_)
         self._copies = np.setdiff1d(np.arange(len(self.groups_)), self.first_)
 
+    def _one_of_each_group(self, points: np.ndarray) -> np.ndarray:
+        return points[first_of_each(self.groups_[self.first_[points]])]
+
     def _answers(self, points: np.ndarray, tags: np.ndarray | slice = ALL) -> np.ndarray:
         """(tags, points) for some points in rising order. Among copies, a yes beats a no."""
         given = self.Y_[:, tags]
@@ -277,9 +295,8 @@ class Ridge(Tagger):
     ) -> selection.Choice:
         tags = subsample(cohorts_by_size(answers)[0], selection.TRIAL_TAGS)
         points = np.flatnonzero(answers[tags[0]] != UNKNOWN)
-        # One of each group, or the settings that best remember a copy would win.
-        points = points[np.sort(np.unique(self.groups_[self.first_[points]], return_index=True)[1])]
-        points = subsample(points, selection.TRIAL_IMAGES)
+        # With copies among them, the settings that best remember a picture would win.
+        points = subsample(self._one_of_each_group(points), selection.TRIAL_IMAGES)
         yes, prior = answers[np.ix_(tags, points)] == YES, self.prior(vectors[points])[tags]
         return selection.choose_settings(
             selection.SHARPNESSES if self.sharpness == AUTO else [float(self.sharpness)],

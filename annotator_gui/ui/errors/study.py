@@ -12,7 +12,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from annotator_gui.analysis.appearance import Appearance
 from annotator_gui.analysis.causes import Cause, find_causes
 from annotator_gui.analysis.evaluation import Evaluation, Scope, evaluate, labels_in
-from annotator_gui.dataset.labels import Labels
+from annotator_gui.dataset.labels import Labels, Split
 from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.messages import Failure
 from annotator_gui.jobs.tasks import errors
@@ -42,6 +42,8 @@ class Study(QObject):
         self.filtered = False
         self.appearance: FromVectors[Appearance] = FromVectors(state, errors.appearance)
         self.places: FromVectors[np.ndarray] = FromVectors(state, errors.places)
+        self._copies: FromVectors[np.ndarray] = FromVectors(state, errors.copies)
+        self._copies.changed.connect(self._outdate)
         self.baselines = Baselines(state)
         self._evaluator: Callable[[], Evaluation] | None = None
         self._predictions: Predictions | None = None
@@ -106,7 +108,9 @@ class Study(QObject):
         if self._evaluator is None:
             if self._predictions is None or self._predictions.tags != predictions.tags:
                 self._predictions = predictions
-            arguments = self.labels(), self._predictions, self.scope, self._latest
+            has_unseen = (self.state.document.labels.splits > Split.TRAIN).any()
+            copies = self._copies.ask() if has_unseen else None
+            arguments = self.labels(), self._predictions, self.scope, self._latest, copies
             self._evaluator = cache(partial(_evaluate_after, *arguments))
         return self._evaluator
 
@@ -155,9 +159,15 @@ class Study(QObject):
 
 
 def _evaluate_after(
-    labels: Callable[[], Labels], predictions: Predictions, scope: Scope, latest: list[Evaluation]
+    labels: Callable[[], Labels],
+    predictions: Predictions,
+    scope: Scope,
+    latest: list[Evaluation],
+    copies: np.ndarray | None,
 ) -> Evaluation:
-    latest[:] = [evaluate(labels(), predictions, scope, next(iter(latest), None))]
+    groups = None if copies is None else lambda: copies
+    latest[:] = [evaluate(labels(), predictions, scope, next(iter(latest), None), groups)]
+    _ = latest[0].leak  # here, so that the window's thread finds it ready
     return latest[0]
 
 

@@ -89,7 +89,7 @@ def suggestion_lines(checklist: Checklist, top: int | None) -> list[Line]:
         lines.append(
             Line(
                 *(labels.tags[column], column, verdict),
-                remark=f"{probability:.2f}",
+                remark="a guess" if _at_chance(scores, column) else f"{probability:.2f}",
                 bar=probability,
                 key=str(rank),
                 ticked=column in ticked,
@@ -105,6 +105,10 @@ def _is_given(chosen: np.ndarray, column: int, rank: int) -> bool:
     return bool(rank <= TOP or chosen[column])
 
 
+def _at_chance(scores: Predictions, column: int) -> bool:
+    return scores.at_chance is not None and bool(scores.at_chance[column])
+
+
 def _meaning(verdict: Verdict, rank: int) -> str:
     return (TOP_MEANINGS if 0 < rank <= TOP else MEANINGS)[verdict]
 
@@ -112,6 +116,8 @@ def _meaning(verdict: Verdict, rank: int) -> str:
 def _reason(scores: Predictions, top: int | None, column: int, rank: int) -> str:
     """Why the grid counts a tag as predicted or not, with the window's switch where it is."""
     probability, threshold = scores.probability[0, column], scores.thresholds[column]
+    if _at_chance(scores, column):
+        return f"The model does no better than chance on it. {probability:.0%} of images have it."
     if top is not None:
         return f"It ranks #{rank}. The switch compares the top {top}."
     return f"It scores {probability:.2f}, and is suggested from {threshold:.2f}."

@@ -82,6 +82,8 @@ class SuspectQueue(Queue):
             self.say("No labels to check", "Tag some images first. Label next says which.")
         elif suspects is None:
             self.say("Looking for label errors…", predictions.advice if predictions else "")
+        elif suspects.caution:
+            self.say("No errors are suspected", suspects.caution)
         else:
             self.say("No suspected errors are left", "One tag at a time finds more missing tags.")
         if self.item:

@@ -6,7 +6,7 @@ from sklearn.kernel_ridge import KernelRidge
 
 from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Labels
 from annotator_gui.features.grouping import LARGEST_GROUP
-from annotator_gui.taggers.presumption import Presumption
+from annotator_gui.taggers.presumption import Coverage, Presumption
 from annotator_gui.taggers.ridge import factors, live_scoring, regression
 from annotator_gui.taggers.ridge import tagger as ridge
 from annotator_gui.taggers.ridge.landmarks import affordable_landmarks, choose_landmarks
@@ -27,7 +27,8 @@ def refitted(tagger):
     scores = priors.T.astype(np.float64)
     every = np.arange(len(points))
     given, groups = tagger._answers(every), tagger.groups_[tagger.first_]
-    anew = Presumption(given, np.ones(len(points), bool))
+    coverage = Coverage.of_answers(given.T)
+    anew = Presumption(given, np.ones(len(points), bool), coverage, lambda points: False)
     presumed = anew(given, every, np.arange(len(given))) == NO
     for point in every:
         for tag, prior in enumerate(priors):

@@ -50,7 +50,9 @@ class World:
         values[rows] += 0.8 * (values[rows[0]] - values[rows])
         self.vectors.groups[rows] = self.vectors.groups[rows[0]]
 
-    def fit(self, method="ridge", **settings):
+    def dataset(self):
         names = [f"{row}.jpg" for row in range(len(self.truth))]
-        dataset = Dataset(Path(), names, Imported(self.labels), self.labels, Path("unused"))
-        return Model(Recipe(method, settings=settings), dataset, self.vectors)
+        return Dataset(Path(), names, Imported(self.labels), self.labels, Path("unused"))
+
+    def fit(self, method="ridge", **settings):
+        return Model(Recipe(method, settings=settings), self.dataset(), self.vectors)

@@ -1,4 +1,4 @@
-"""From the regression's scores to probabilities."""
+"""The curve from scores to log-odds that all tags share. Scores lie from about 0 to 1."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -19,7 +19,7 @@ LEVELS = 64  # a step of the finest kind is cut into so many, to pool like score
 
 
 @dataclass(frozen=True)
-class ProbabilityCurve:
+class SharedCurve:
     """One rising curve for all tags: a curve for each would memorise a rare tag's labels."""
 
     weights: np.ndarray
@@ -45,9 +45,9 @@ class ProbabilityCurve:
         bounds = [(least, None) for least in LEAST_WEIGHTS]
         return cls(minimize(cost, USUAL_WEIGHTS, jac=True, bounds=bounds).x)
 
-    def __call__(self, scores: np.ndarray) -> np.ndarray:
+    def log_odds(self, scores: np.ndarray) -> np.ndarray:
         *weights, intercept = self.weights.tolist()
-        against = np.full(scores.shape, -intercept, np.float32)
+        log_odds = np.full(scores.shape, intercept, np.float32)
         for weight, (centre, width) in zip(weights, STEPS, strict=True):
-            against -= weight * np.arcsinh((scores - centre) / width)
-        return 1 / (1 + np.exp(against))
+            log_odds += weight * np.arcsinh((scores - centre) / width)
+        return log_odds
