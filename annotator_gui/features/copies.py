@@ -4,6 +4,8 @@ A model's vectors cannot tell a copy from another picture of the same thing, so 
 coarse outlines nominate pairs, and each pair is then laid one over the other and compared.
 """
 
+import hashlib
+import os
 from dataclasses import dataclass
 from itertools import product
 
@@ -14,13 +16,17 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from annotator_gui.arrays import chunks, unit
+from annotator_gui.cache import CachedFile
 from annotator_gui.dataset.dataset import Dataset
+from annotator_gui.dataset.fingerprints import fingerprints
 from annotator_gui.features.batches import Runner, on_this_machine
+from annotator_gui.features.extractor import Vectors
 from annotator_gui.features.miniatures import COLOUR_SIDE, SIDE
 from annotator_gui.features.neighbours import nearest_neighbours
 from annotator_gui.features.store import compute_vectors
 from annotator_gui.progress import SILENT, Progress
 
+VERSION = "1"  # of what is cached: raise it whenever the search would find other pairs
 FREQUENCIES = 8
 NOMINEES, ROUNDS = 4, 3
 TURNS = 8
@@ -57,7 +63,18 @@ def find_copies(
     dataset: Dataset, progress: Progress = SILENT, run: Runner = on_this_machine
 ) -> CopyLinks:
     """Looks at the pictures alone, so the result holds whatever happens to the labels."""
-    miniatures = compute_vectors(dataset, "miniatures", progress, run=run)
+    digests = fingerprints(dataset.files(), progress)
+    name = hashlib.sha256(os.fsencode(dataset.root) + str(len(digests)).encode()).hexdigest()[:24]
+    contents = hashlib.sha256(" ".join([VERSION, *digests]).encode()).hexdigest()
+    file = CachedFile("copies", f"{name}.npz", contents)
+    if kept := file.read_arrays():
+        return CopyLinks(**kept)
+    links = _links(compute_vectors(dataset, "miniatures", progress, run=run), progress)
+    file.write_arrays(vars(links))
+    return links
+
+
+def _links(miniatures: Vectors, progress: Progress) -> CopyLinks:
     _, first, files = np.unique(miniatures.groups, return_index=True, return_inverse=True)
     repeated = np.flatnonzero(first[files] != np.arange(len(files)))
     distinct = first[miniatures.readable[first]]

@@ -1,9 +1,9 @@
 import numpy as np
 
-from annotator_gui.analysis import neighbours
 from annotator_gui.analysis.label_next import most_instructive
 from annotator_gui.arrays import unit
 from annotator_gui.dataset.labels import Labels, Split
+from annotator_gui.features import neighbours
 
 
 def clumps(sizes):

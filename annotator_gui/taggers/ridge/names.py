@@ -15,6 +15,7 @@ from annotator_gui.progress import Progress
 
 TEXT_BLOCK = "siglip"
 PROMPTS = ("a photo of a {}", "this is a photo of {}")
+CODE = re.compile(r"(class|category|label|cluster|id|[a-z])?[\W_]*\d+", re.IGNORECASE)
 # Their mean is what the prompts say whatever the tag, and is taken away.
 GENERAL_WORDS = (
     *("object", "place", "thing", "scene", "view", "animal", "plant", "person", "building"),
@@ -76,7 +77,7 @@ class NamePrior:
         matches = self._rivals @ self._sample.T
         self._rivalry = RIVALRY * _soft_maximum(matches, axis=0)
         self._handicaps = self._handicaps_of(meanings, self._directions)
-        self.weights, self._usual_weight = np.ones(len(tags), np.float32), 1.0
+        self.weights, self._usual_weight = _may_mean_something(tags), 1.0
 
         log_odds = LOG_ODDS_PER_MATCH * (matches - self._rivalry - self._handicaps)
         rate, log_odds = usual_rate(len(tags)), log_odds[:, :: len(tags) // 64 + 1]
@@ -88,7 +89,7 @@ class NamePrior:
         directions = self._directions_of(meanings)
         self._directions = np.vstack([self._directions, directions])
         self._handicaps = np.vstack([self._handicaps, self._handicaps_of(meanings, directions)])
-        self.weights = np.pad(self.weights, (0, len(tags)), constant_values=self._usual_weight)
+        self.weights = np.r_[self.weights, self._usual_weight * _may_mean_something(tags)]
 
     def keep(self, tags: np.ndarray) -> None:
         """Only these, in this order. The others stay rivals, so that no prior changes."""
@@ -142,7 +143,8 @@ class NamePrior:
         for _ in range(20):
             likely = expit(for_it - against + np.log(share / (1 - share)))
             share = (likely.sum() + 2 * USUALLY_MEANINGFUL) / (len(likely) + 2)
-        self.weights[:] = self._usual_weight = float(share)
+        self._usual_weight = float(share)
+        self.weights *= self._usual_weight
         self.weights[seen] = likely
 
     def _directions_of(self, meanings: np.ndarray) -> np.ndarray:
@@ -160,6 +162,11 @@ class NamePrior:
         greed = _soft_maximum(directions @ self._sample.T - self._rivalry, axis=1)
         distances = np.linalg.norm(meanings, axis=1, keepdims=True) / USUAL_DISTANCE
         return GREED * greed + SPECIFICITY * np.log(distances.clip(0.7, 1.5))
+
+
+def _may_mean_something(names: Sequence[str]) -> np.ndarray:
+    """1 for each name, or 0 for a mere number or code, which would match images at random."""
+    return np.array([not CODE.fullmatch(name) for name in names], np.float32)
 
 
 def _prompted(names: Sequence[str], progress: Progress) -> np.ndarray:

@@ -38,6 +38,13 @@ def test_meaningless_names_cost_next_to_nothing(renamed):
     assert precision_with(world, 80, renamed) > without - 0.02
 
 
+def test_a_name_that_is_only_a_code_suggests_nothing_until_it_has_examples():
+    world = World(300, block="siglip")
+    world.labels.tags[:3] = "class_7", "42", "n02084071"
+    world.labels.states[:] = UNKNOWN
+    assert world.fit().predict().chosen(None).any(axis=0).tolist() == [False] * 3 + [True] * 3
+
+
 def test_a_new_tag_is_suggested_at_once_and_changes_no_other_score():
     world = World(300, block="siglip")
     *known, name = world.labels.tags
