@@ -3,24 +3,24 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from annotator_gui.ui.clusters import selecting
-from annotator_gui.ui.clusters.route import RoutePage
-from annotator_gui.ui.clusters.workspace import ClustersWorkspace
-from annotator_gui.ui.editing.commands import EditCommands
-from annotator_gui.ui.encoders import Encoders
-from annotator_gui.ui.errors import files
-from annotator_gui.ui.errors.workspace import ErrorsWorkspace
-from annotator_gui.ui.exchange import Exchange
-from annotator_gui.ui.filtering import install_filter
-from annotator_gui.ui.lab.workspace import LabWorkspace
-from annotator_gui.ui.review.workspace import ReviewWorkspace
-from annotator_gui.ui.ridge.panel import WhyThisTag
-from annotator_gui.ui.ridge.teaching import Teaching
-from annotator_gui.ui.search import Search
-from annotator_gui.ui.shell.bookmarks import Bookmarks
-from annotator_gui.ui.shell.cache import CacheKeeping
-from annotator_gui.ui.shell.tabs import Tab
-from annotator_gui.ui.tree.panel import TreePanel
+from annotator_gui.ui.plugins import genetic_selection
+from annotator_gui.ui.plugins.bookmarks import Bookmarks
+from annotator_gui.ui.plugins.cache import CacheKeeping
+from annotator_gui.ui.plugins.editing.commands import EditCommands
+from annotator_gui.ui.plugins.encoders import Encoders
+from annotator_gui.ui.plugins.exchange import Exchange
+from annotator_gui.ui.plugins.filtering import install_filter
+from annotator_gui.ui.plugins.search import Search
+from annotator_gui.ui.plugins.teaching import Teaching
+from annotator_gui.ui.why.clusters.route import RoutePage
+from annotator_gui.ui.why.ridge.panel import WhyThisTag
+from annotator_gui.ui.why.tree.panel import TreePanel
+from annotator_gui.ui.widgets.tabs import Tab
+from annotator_gui.ui.workspaces.clusters.workspace import ClustersWorkspace
+from annotator_gui.ui.workspaces.errors import files
+from annotator_gui.ui.workspaces.errors.workspace import ErrorsWorkspace
+from annotator_gui.ui.workspaces.lab.workspace import LabWorkspace
+from annotator_gui.ui.workspaces.review.workspace import ReviewWorkspace
 
 if TYPE_CHECKING:
     from annotator_gui.ui.window import Window
@@ -47,7 +47,7 @@ FEATURES: list[Callable[["Window"], object]] = [
     EditCommands,
     files.install,
     lambda window: Exchange(window.state),
-    selecting.install,
+    genetic_selection.install,
     Encoders,
     lambda window: Teaching(window.state),
     Search,

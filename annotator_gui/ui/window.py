@@ -16,7 +16,6 @@ from PySide6.QtWidgets import QFileDialog, QMainWindow, QMenu, QStackedWidget
 from annotator_gui.dataset.listing import FirstImages
 from annotator_gui.ui.crashes import show_log
 from annotator_gui.ui.extensions import FEATURES
-from annotator_gui.ui.shell import sheets
 from annotator_gui.ui.shell.banner import Banner
 from annotator_gui.ui.shell.desk import Desk
 from annotator_gui.ui.shell.glimpse import Glimpse
@@ -25,6 +24,7 @@ from annotator_gui.ui.shell.top_bar import TopBar
 from annotator_gui.ui.shell.welcome import Welcome
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.theme import APPEARANCES, icon, theme
+from annotator_gui.ui.widgets import sheets
 from annotator_gui.ui.widgets.basics import down, framed, literal
 from annotator_gui.ui.widgets.dialog import close_dialogs
 

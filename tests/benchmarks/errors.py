@@ -20,7 +20,7 @@ from annotator_gui import api
 from annotator_gui.analysis.confusions import find_confusions
 from annotator_gui.analysis.weak_spots import find_weak_spots
 from annotator_gui.metrics.tagging import score_tags
-from annotator_gui.ui.errors.study import Study
+from annotator_gui.ui.workspaces.errors.study import Study
 from tests.analysis.planted import noisy_logits, predictions_from
 from tests.benchmarks.window import COREL5K
 

@@ -9,7 +9,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from annotator_gui.ui.lab.workspace import LabWorkspace
+from annotator_gui.ui.workspaces.lab.workspace import LabWorkspace
 from tests.benchmarks.paper_a import COREL5K
 from tests.ui.driving import close_window, new_window, open_folder, pause, settle, wait_until
 

@@ -22,7 +22,7 @@ def measure(folder, features, project, launched):
     """In the launched process: seconds to each milestone."""
     from annotator_gui.options import Inputs
     from annotator_gui.ui.launch import launch
-    from annotator_gui.ui.tree.view import TreeView
+    from annotator_gui.ui.why.tree.view import TreeView
     from tests.ui.driving import click_tile, close_window, pause, settle, wait_until
 
     window = launch(Inputs(Path(folder), project=Path(project), features=features))

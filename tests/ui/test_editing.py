@@ -15,9 +15,9 @@ from annotator_gui.analysis.verdicts import verdicts
 from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Origin, Split
 from annotator_gui.dataset.project import Answer
 from annotator_gui.ui.action_table import GROUPS
-from annotator_gui.ui.editing import bulk_forms
-from annotator_gui.ui.editing.commands import EditCommands
-from annotator_gui.ui.editing.history import HistoryPanel
+from annotator_gui.ui.plugins.editing import bulk_forms
+from annotator_gui.ui.plugins.editing.commands import EditCommands
+from annotator_gui.ui.plugins.editing.history import HistoryPanel
 from tests.benchmarks.curator import Curator
 from tests.ui.driving import (
     activated,

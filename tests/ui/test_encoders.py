@@ -5,8 +5,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog
 
 from annotator_gui import api
-from annotator_gui.ui.encoders import OFFER, EncoderDialog, Encoders
-from annotator_gui.ui.search import Search
+from annotator_gui.ui.plugins.encoders import OFFER, EncoderDialog, Encoders
+from annotator_gui.ui.plugins.search import Search
 from tests.features.encoders import tiny
 from tests.ui.driving import click, click_tile, open_folder, press, settle, wait_until
 

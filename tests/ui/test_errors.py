@@ -15,7 +15,7 @@ from annotator_gui.dataset.labels import NO, YES
 from annotator_gui.dataset.opening import open_dataset
 from annotator_gui.dataset.project import RenameTag
 from annotator_gui.taggers.settings import Recipe
-from annotator_gui.ui.errors.map_view import inside
+from annotator_gui.ui.workspaces.errors.map_view import inside
 from tests.analysis.planted import HOSTILE, noisy_logits, save_logits
 from tests.ui.driving import click, pause, press, rest, turn_to, wait_until
 

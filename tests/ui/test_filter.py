@@ -3,8 +3,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from annotator_gui.dataset.labels import YES
-from annotator_gui.ui.filtering.bar import FilterBar
-from annotator_gui.ui.filtering.sort_menu import SortButton
+from annotator_gui.ui.plugins.filtering.bar import FilterBar
+from annotator_gui.ui.plugins.filtering.sort_menu import SortButton
 from tests.ui.driving import press, wait_until
 
 

@@ -2,7 +2,7 @@
 
 from annotator_gui import api
 from annotator_gui.dataset.outputs import save_result
-from annotator_gui.ui.errors.files import ask_to_save_table
+from annotator_gui.ui.workspaces.errors.files import ask_to_save_table
 from tests.ui.driving import press, turn_to, wait_until
 
 

@@ -8,7 +8,7 @@ from annotator_gui import api
 from annotator_gui.dataset.labels import NO, YES
 from annotator_gui.dataset.project import Answer
 from annotator_gui.taggers.settings import Recipe
-from annotator_gui.ui.ridge.panel import WhyThisTag
+from annotator_gui.ui.why.ridge.panel import WhyThisTag
 from tests.ui.driving import click, click_tile, open_folder, pause, press, settle, wait_until
 
 

@@ -1,6 +1,6 @@
 """One lane computes features for another to read from the cache, which here keeps nothing."""
 
-from annotator_gui.ui.tree.panel import TreePanel
+from annotator_gui.ui.why.tree.panel import TreePanel
 from tests.ui.driving import click_tile, open_folder, wait_until
 
 

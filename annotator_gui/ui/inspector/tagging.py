@@ -10,7 +10,7 @@ from annotator_gui.dataset import bulk
 from annotator_gui.dataset.labels import UNKNOWN, YES
 from annotator_gui.dataset.project import Change, Edit
 from annotator_gui.errors import UserError
-from annotator_gui.ui.editing.provenance import origin_for
+from annotator_gui.ui.inspector.provenance import origin_for
 from annotator_gui.ui.state.app_state import AppState
 
 

@@ -6,15 +6,15 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy, QSplitter, QWidget
 
-from annotator_gui.ui.browse.workspace import BrowseWorkspace
 from annotator_gui.ui.extensions import WORKSPACES, Tab
 from annotator_gui.ui.inspector.panel import Inspector
-from annotator_gui.ui.shell.tabs import Tabs
 from annotator_gui.ui.shell.tag_list import TagList
 from annotator_gui.ui.shell.why import WhyPanel
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.state.view import BROWSE
 from annotator_gui.ui.widgets.basics import down
+from annotator_gui.ui.widgets.tabs import Tabs
+from annotator_gui.ui.workspaces.browse.workspace import BrowseWorkspace
 
 
 class Desk(QWidget):

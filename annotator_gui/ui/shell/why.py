@@ -3,7 +3,6 @@
 from PySide6.QtWidgets import QStackedWidget
 
 from annotator_gui.ui.extensions import EXPLANATIONS
-from annotator_gui.ui.shell.tabs import Tabs
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.widgets.basics import (
     STRETCH,
@@ -15,6 +14,7 @@ from annotator_gui.ui.widgets.basics import (
     label,
 )
 from annotator_gui.ui.widgets.page import Page
+from annotator_gui.ui.widgets.tabs import Tabs
 
 
 class WhyPanel(Page):

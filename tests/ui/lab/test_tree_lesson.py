@@ -9,7 +9,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QToolTip
 
 from annotator_gui.taggers.settings import Recipe
-from annotator_gui.ui.lab.workspace import LabWorkspace
+from annotator_gui.ui.workspaces.lab.workspace import LabWorkspace
 from tests.ui.driving import click, pause, press, settle, wait_until
 
 
@@ -68,7 +68,7 @@ def test_a_lecture(window, demo_folder, tmp_path, monkeypatch):
     wait_until(lambda: stage.worked.text().startswith("Join"))
     stage.scrubber.setValue(stage.scrubber.maximum())
     assert stage.worked.text().startswith("Join 49 of 49")
-    monkeypatch.setattr("annotator_gui.ui.lab.stage.READING_MS", 1)
+    monkeypatch.setattr("annotator_gui.ui.workspaces.lab.stage.READING_MS", 1)
     click(stage.next)
     click(stage.play)
     wait_until(lambda: stage.play.text() == "Play")

@@ -5,7 +5,14 @@ import pytest
 from PySide6.QtCore import QRectF
 
 from annotator_gui.taggers.hyperplane_tree.tagger import HyperplaneTree
-from annotator_gui.ui.tree.geometry import ROW, SMALLEST, Kind, folding_to_fit, fully_open, lay_out
+from annotator_gui.ui.why.tree.geometry import (
+    ROW,
+    SMALLEST,
+    Kind,
+    folding_to_fit,
+    fully_open,
+    lay_out,
+)
 
 PANEL = (950, 222)
 

@@ -10,9 +10,9 @@ from annotator_gui.dataset.project import Answer
 from annotator_gui.features.store import compute_vectors
 from annotator_gui.taggers.model import Model
 from annotator_gui.taggers.settings import Recipe
-from annotator_gui.ui.tree.geometry import Kind
-from annotator_gui.ui.tree.painting import toggle_area
-from annotator_gui.ui.tree.panel import TreePanel
+from annotator_gui.ui.why.tree.geometry import Kind
+from annotator_gui.ui.why.tree.painting import toggle_area
+from annotator_gui.ui.why.tree.panel import TreePanel
 from tests.ui.driving import click, click_tile, open_folder, press, wait_until
 
 

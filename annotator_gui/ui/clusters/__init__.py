@@ -1,1 +1,0 @@
-"""The Clusters workspace, and one image's route through the clusters."""

@@ -1,0 +1,66 @@
+"""The File menu's ways for labels to come in and go out. Each dialog is imported when needed."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QFileDialog
+
+from annotator_gui.dataset.formats.reading import AmbiguousLabels, LabelSource
+from annotator_gui.jobs.lanes import Lane
+from annotator_gui.jobs.messages import Failure
+from annotator_gui.jobs.tasks.exchange import read_changes
+from annotator_gui.ui.state.app_state import AppState
+
+
+class Exchange(QObject):
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state)
+        self._state = state
+        state.actions.bind("choose-labels", self._choose_labels)
+        state.actions.bind("export", self._export)
+        state.actions.bind("import", self._import)
+        state.opener.failed.connect(self._ask_if_ambiguous)
+
+    def _choose_labels(self) -> None:
+        state = self._state
+        if state.document.is_open:
+            self._show_chooser(state.document.dataset.root)
+        elif state.opener.path and state.opener.path.is_dir():
+            self._show_chooser(state.opener.path)
+        elif folder := QFileDialog.getExistingDirectory(state.window, "The folder of images"):
+            self._show_chooser(Path(folder))
+
+    def _ask_if_ambiguous(self, failure: Failure) -> None:
+        if isinstance(failure.error, AmbiguousLabels) and (root := self._state.opener.path):
+            # The message that this replaces names options of the command line.
+            text = f"The labels of {root.name} can be read in more than one way."
+            choices = [("Choose…", lambda: self._show_chooser(root))]
+            self._state.notices.post(text, choices, topic=failure.message)
+            self._show_chooser(root, self._state.opener.options.get("labels"))
+
+    def _show_chooser(self, root: Path, among: Path | LabelSource | None = None) -> None:
+        from annotator_gui.ui.plugins.exchange.chooser import LabelChooser
+
+        LabelChooser(self._state, root.resolve(), among).open()
+
+    def _export(self) -> None:
+        from annotator_gui.ui.plugins.exchange.export_dialog import ExportDialog
+
+        ExportDialog(self._state).open()
+
+    def _import(self) -> None:
+        from annotator_gui.ui.plugins.exchange.import_dialog import ImportDialog
+
+        state, dataset = self._state, self._state.document.dataset
+        file, _ = QFileDialog.getOpenFileName(
+            state.window, "Import changes", str(dataset.root.parent), "Changes (*.csv *.xlsx)"
+        )
+        if file:
+            state.jobs.submit(
+                Lane.EXPLAIN,
+                read_changes,
+                Path(file),
+                dataset.journal.renames,
+                on_result=lambda plan: ImportDialog(state, plan).open(),
+                slot="import",
+            )

@@ -1,0 +1,1 @@
+"""One image's route through the two levels of clusters."""

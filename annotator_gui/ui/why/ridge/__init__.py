@@ -1,0 +1,1 @@
+"""Why the default tagger gave a tag: the labelled images that raised and lowered its score."""

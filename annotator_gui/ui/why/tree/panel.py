@@ -1,0 +1,62 @@
+"""The Why panel's page for the hyperplane tree."""
+
+from functools import partial
+from itertools import pairwise
+
+from annotator_gui.jobs.tasks import tree
+from annotator_gui.jobs.tasks.lab import Explained, Question
+from annotator_gui.ui.state.app_state import AppState
+from annotator_gui.ui.why.tree.top_tags import TopTags
+from annotator_gui.ui.why.tree.view import TreeView
+from annotator_gui.ui.widgets.asking import Asking
+from annotator_gui.ui.widgets.basics import across, button, down, framed, label, tooltip
+from annotator_gui.ui.widgets.figures import ask_to_save_figure
+from annotator_gui.ui.widgets.page import Page
+from annotator_gui.ui.widgets.teacher_note import TeacherNote
+
+LEGEND = (
+    "These are the hyperplane tree's own tags, whichever model is in use.\n"
+    "The blue line is the image's path to its likeliest group, and grey branches were passed by. "
+    "A node shows its main tags, how many images it holds, and their tag entropy H. A branch shows "
+    "its probability above and the SVM's margin below."
+)
+
+
+class TreePanel(Page):
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state)
+        self.view, self.top_tags = TreeView(state), TopTags()
+        self.explained: Explained | None = None
+        title = label("The tree's own top 5", "muted")
+        title.setToolTip(tooltip(LEGEND))
+        save = partial(ask_to_save_figure, self.view, "hyperplane-tree", state)
+        tools = [
+            button("−", partial(self.view.zoom_by, -1), "quiet", "Zoom out"),
+            button("+", partial(self.view.zoom_by, 1), "quiet", "Zoom in, or scroll. Drag to pan."),
+            button("Fit", self.view.fit, "quiet", "The path, and what else there is room for"),
+            button("Open all", self.view.open_all, "quiet", "Every branch"),
+            button("Save…", save, "quiet", "As PNG or SVG"),
+        ]
+        tools[0].setAccessibleName("Zoom out")
+        tools[1].setAccessibleName("Zoom in")
+        self.bar = across(title, 8, self.top_tags, *tools, spacing=0, margins=(12, 0, 6, 0))
+        content = framed(down(self.bar, self.view, spacing=0))
+        self.asking = Asking(state, "tree", content, self.invalidate)
+        self.setLayout(down(TeacherNote(self, state.document), self.asking, spacing=0))
+        for first, second in pairwise([self.view, *tools]):
+            self.setTabOrder(first, second)
+        self.follow(state.view.current_changed, state.modelling.recipe_changed)
+        self.follow(state.document.labels_changed)
+        state.document.opened.connect(self.view.clear)
+
+    def refresh(self) -> None:
+        if (row := self.state.view.current) is None:
+            self.asking.say("Select an image", "The tree that is built for it will be drawn here.")
+        else:
+            question = Question(self.state.modelling.recipe_for(tree.METHOD), row)
+            self.asking.ask(tree.grow, question, on_result=self._show)
+
+    def _show(self, explained: Explained) -> None:
+        self.explained = explained
+        self.top_tags.show_tags(explained)
+        self.view.show_tree(explained.explanation, explained.tags, explained.image)

@@ -1,0 +1,1 @@
+"""The tabs of the window, a package each. `extensions.py` lists them."""

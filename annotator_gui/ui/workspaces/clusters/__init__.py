@@ -1,0 +1,1 @@
+"""The Clusters workspace: groups of images by looks, then by tags."""

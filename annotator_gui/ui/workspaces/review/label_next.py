@@ -1,0 +1,83 @@
+"""The unlabelled images that would teach the model most, tagged with the inspector's keys."""
+
+from typing import TYPE_CHECKING, cast
+
+import numpy as np
+
+from annotator_gui.analysis.verdicts import verdicts
+from annotator_gui.jobs.tasks import review
+from annotator_gui.ui.state.app_state import AppState
+from annotator_gui.ui.state.modelling import QUICK_FEATURES
+from annotator_gui.ui.widgets.basics import STRETCH, ElidedLabel, across, down
+from annotator_gui.ui.workspaces.review.cards import Card, Cards
+from annotator_gui.ui.workspaces.review.queue import AHEAD, Queue
+
+if TYPE_CHECKING:
+    from annotator_gui.ui.window import Window
+
+HINT = "Numbers tick the suggestions, typing adds a tag, and Enter confirms and moves on."
+
+
+class LabelNextQueue(Queue):
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state)
+        self._order: list[int] | None = None
+        self.cards = Cards(state, "Images to label", self._card, columns=4, lines=3, chip_lines=1)
+        cast("Window", state.window).desk.inspector.take_keys_from(self.cards)
+        self.cards.removeAction(state.actions["next-unlabelled"])  # it follows the grid's order
+        skip = self.key_button("review-skip", "Skip", self.advance, self.cards)
+        bar = across(ElidedLabel(HINT, "muted"), STRETCH, skip, margins=(6, 0, 4, 0))
+        whole = down(self.cards, bar)
+        whole.setStretch(0, 1)
+        self.set_content(whole)
+        state.modelling.replaced.connect(self._drop_request)
+
+    def restart(self) -> None:
+        super().restart()
+        self._order = None
+        self._drop_request()
+
+    def update_items(self) -> None:
+        waiting = self._waiting()
+        self.counted.emit(len(waiting))
+        if len(waiting):
+            self.offer(row for row in self._order or [] if self.is_open(row))
+            if self._order is None or (self._order and self.item is None):
+                self.reconsider()
+        if len(waiting) and self._order != []:
+            self.say("Choosing the images that would teach most…")
+        else:
+            self.offer([])
+            self.advance(0)
+            self.say("Nothing is left to label", "Suspected errors checks the labels you have.")
+
+    def reconsider(self) -> None:
+        predictions, active = self.document.predictions, self.state.modelling.active
+        if len(waiting := self._waiting()):
+            features = (active and active.features) or QUICK_FEATURES
+            self.ask(review.label_next, predictions, features, waiting, AHEAD, then=self._arrive)
+
+    def is_open(self, item: int) -> bool:
+        return not (self.document.labels.complete[item] or self.document.labels.excluded[item])
+
+    def show_item(self) -> None:
+        self.state.view.select(self.item)
+
+    def _waiting(self) -> np.ndarray:
+        """A test or validation image teaches nothing, so it is not asked for."""
+        labels, rows = self.document.labels, self.state.view.rows
+        return rows[(labels.may_train() & ~labels.complete)[rows]]
+
+    def _drop_request(self) -> None:
+        """Its answer would be out of date, and no other is asked for while it is pending."""
+        self.state.jobs.drop(review.label_next.__name__, interrupt=False)
+
+    def _arrive(self, order: np.ndarray) -> None:
+        self._order = order.tolist()
+        self.invalidate()
+
+    def _card(self, index: int) -> Card:
+        row, document = self.items[index], self.document
+        done = not self.is_open(row)
+        chips = verdicts(document.labels, None if done else document.predictions, row, document.top)
+        return Card(row, chips=chips, ticked=done or None, faded=done)
