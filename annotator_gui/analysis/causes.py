@@ -11,7 +11,7 @@ from annotator_gui.analysis.evaluation import Evaluation
 from annotator_gui.analysis.suspects import LIKELY, Suspects
 from annotator_gui.arrays import unit
 from annotator_gui.dataset.blocks import per_row
-from annotator_gui.dataset.vocabulary import likely_duplicates
+from annotator_gui.dataset.spelling import likely_duplicates
 from annotator_gui.metrics.bits import Bits
 from annotator_gui.metrics.tagging import on_images, pairs_with
 from annotator_gui.taggers.best import TOP

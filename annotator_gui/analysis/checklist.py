@@ -4,7 +4,7 @@ import numpy as np
 
 from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Labels, Origin
 from annotator_gui.dataset.project import Answer, Edit, SetTags
-from annotator_gui.dataset.vocabulary import completions
+from annotator_gui.dataset.spelling import completions
 from annotator_gui.taggers.predictions import Predictions
 
 NUMBERED = 9

@@ -12,7 +12,7 @@ from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.formats.wording import counted
 from annotator_gui.dataset.journal_state import CHECKED
 from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Labels, Origin, Split
-from annotator_gui.dataset.vocabulary import checked_tag
+from annotator_gui.dataset.spelling import checked_tag
 from annotator_gui.errors import UserError
 
 

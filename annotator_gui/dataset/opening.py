@@ -10,7 +10,7 @@ from annotator_gui.dataset.formats.wording import some_of
 from annotator_gui.dataset.labels import YES
 from annotator_gui.dataset.listing import FirstImages, list_files
 from annotator_gui.dataset.project import project_file_for, replay
-from annotator_gui.dataset.vocabulary import spelt_alike
+from annotator_gui.dataset.spelling import spelt_alike
 from annotator_gui.errors import UserError
 from annotator_gui.progress import SILENT, Progress
 

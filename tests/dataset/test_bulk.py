@@ -6,8 +6,8 @@ import pytest
 from annotator_gui.dataset import bulk, tally
 from annotator_gui.dataset.dataset import Dataset, Imported
 from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Labels, Origin, Split
+from annotator_gui.dataset.spelling import checked_tag, completions, likely_duplicates
 from annotator_gui.dataset.stratify import stratified_split
-from annotator_gui.dataset.vocabulary import checked_tag, completions, likely_duplicates
 from annotator_gui.errors import UserError
 
 SHARES = {Split.TRAIN: 70, Split.VALIDATION: 10, Split.TEST: 20}

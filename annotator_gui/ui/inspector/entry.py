@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from annotator_gui.analysis.checklist import NUMBERED, Checklist
 from annotator_gui.dataset.bulk import quoted
-from annotator_gui.dataset.vocabulary import listed_tags, unfinished_tag
+from annotator_gui.dataset.spelling import listed_tags, unfinished_tag
 from annotator_gui.ui.inspector.comparison import Line
 from annotator_gui.ui.inspector.tagging import Tagging
 from annotator_gui.ui.state.document import Document

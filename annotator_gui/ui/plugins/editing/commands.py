@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication
 from annotator_gui.dataset import bulk
 from annotator_gui.dataset.labels import YES, Origin
 from annotator_gui.dataset.project import Change, Editor
-from annotator_gui.dataset.vocabulary import listed_tags
+from annotator_gui.dataset.spelling import listed_tags
 from annotator_gui.errors import UserError
 from annotator_gui.ui.inspector.provenance import origin_for
 from annotator_gui.ui.plugins.editing import bulk_forms

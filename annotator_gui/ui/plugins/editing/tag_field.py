@@ -4,7 +4,7 @@ from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QStringListModel,
 from PySide6.QtWidgets import QCompleter
 
 from annotator_gui.dataset.formats.tag_lists import clean_tag
-from annotator_gui.dataset.vocabulary import listed_tags, unfinished_tag
+from annotator_gui.dataset.spelling import listed_tags, unfinished_tag
 from annotator_gui.ui.widgets.edit_field import EditField
 
 

@@ -10,7 +10,7 @@ from annotator_gui.dataset.formats.tag_lists import clean_tag
 from annotator_gui.dataset.formats.wording import counted
 from annotator_gui.dataset.labels import YES
 from annotator_gui.dataset.project.spelling_out import withdrawn_by_merge
-from annotator_gui.dataset.vocabulary import checked_tag, likely_duplicates, listed_tags
+from annotator_gui.dataset.spelling import checked_tag, likely_duplicates, listed_tags
 from annotator_gui.errors import UserError
 from annotator_gui.ui.plugins.editing.tag_field import TagField
 from annotator_gui.ui.state.app_state import AppState
