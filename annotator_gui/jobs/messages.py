@@ -27,6 +27,15 @@ class Status:
     total: int = 0  # 0 where the length is unknown
     seconds_left: float | None = None
 
+    def __str__(self) -> str:
+        """As in "Encoding 1,204 / 4,999 · 4 min left"."""
+        text = f"{self.title} {self.done:,} / {self.total:,}" if self.total else f"{self.title}…"
+        if (left := self.seconds_left) is None:
+            return text
+        if left < 90:
+            return f"{text} · {max(1, round(left))} s left"
+        return f"{text} · {f'{left / 60:.0f} min' if left < 5400 else f'{left / 3600:.1f} h'} left"
+
 
 @dataclass(frozen=True)
 class Failure:

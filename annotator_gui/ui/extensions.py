@@ -1,8 +1,8 @@
-"""What plugs into the window. A new workspace, explanation or feature is one line here."""
+"""What plugs into the window. A new workspace, explanation or plug-in is one line here."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
+from annotator_gui.ui.places import Places
 from annotator_gui.ui.plugins import genetic_selection
 from annotator_gui.ui.plugins.bookmarks import Bookmarks
 from annotator_gui.ui.plugins.cache import CacheKeeping
@@ -12,6 +12,7 @@ from annotator_gui.ui.plugins.exchange import Exchange
 from annotator_gui.ui.plugins.filtering import install_filter
 from annotator_gui.ui.plugins.search import Search
 from annotator_gui.ui.plugins.teaching import Teaching
+from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.why.clusters.route import RoutePage
 from annotator_gui.ui.why.ridge.panel import WhyThisTag
 from annotator_gui.ui.why.tree.panel import TreePanel
@@ -22,11 +23,7 @@ from annotator_gui.ui.workspaces.errors.workspace import ErrorsWorkspace
 from annotator_gui.ui.workspaces.lab.workspace import LabWorkspace
 from annotator_gui.ui.workspaces.review.workspace import ReviewWorkspace
 
-if TYPE_CHECKING:
-    from annotator_gui.ui.window import Window
-
-
-# After Browse, in this order: Errors, Review, Clusters, Lab.
+# These follow Browse, which is part of the shell.
 WORKSPACES: list[Tab] = [
     Tab("Errors", ErrorsWorkspace, "Where the model fails, and why"),
     Tab("Review", ReviewWorkspace, "The labels most worth a look", panels=("inspector",)),
@@ -41,16 +38,16 @@ EXPLANATIONS: list[Tab] = [
     Tab("Why this tag?", WhyThisTag, "The labelled images that pushed a tag up and down"),
 ]
 
-# Each is called once with the finished window, to bind its actions and add its controls.
-FEATURES: list[Callable[["Window"], object]] = [
+# Each is called once with the finished window's places, to bind its actions and add its controls.
+PLUGINS: list[Callable[[AppState, Places], object]] = [
     install_filter,
     EditCommands,
     files.install,
-    lambda window: Exchange(window.state),
+    Exchange,
     genetic_selection.install,
     Encoders,
-    lambda window: Teaching(window.state),
+    Teaching,
     Search,
-    lambda window: CacheKeeping(window.state),
-    lambda window: Bookmarks(window.state, window.desk.workspaces.tabs),
+    CacheKeeping,
+    Bookmarks,
 ]

@@ -15,7 +15,8 @@ from PySide6.QtWidgets import QFileDialog, QMainWindow, QMenu, QStackedWidget
 
 from annotator_gui.dataset.listing import FirstImages
 from annotator_gui.ui.crashes import show_log
-from annotator_gui.ui.extensions import FEATURES
+from annotator_gui.ui.extensions import EXPLANATIONS, PLUGINS, WORKSPACES
+from annotator_gui.ui.places import Places
 from annotator_gui.ui.shell.banner import Banner
 from annotator_gui.ui.shell.desk import Desk
 from annotator_gui.ui.shell.glimpse import Glimpse
@@ -32,15 +33,14 @@ from annotator_gui.ui.widgets.dialog import close_dialogs
 class Window(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
-        self.state: AppState = AppState(self)
-        state = self.state
+        self.state = state = AppState(self)
         self._offer_appearances()
         state.actions.fill(self.menuBar())
         self.welcome = Welcome(state)
-        self.desk: Desk = Desk(state)
-        self.top_bar: TopBar = TopBar(state, self.desk.workspaces.bar)
+        self.desk = Desk(state, WORKSPACES, EXPLANATIONS)
+        self.top_bar = TopBar(state, self.desk.workspaces.bar)
         self.banner = Banner(state.notices)
-        self.status: StatusBar = StatusBar(state)
+        self.status = StatusBar(state)
         self._pages = QStackedWidget()
         self.glimpse = Glimpse(state.thumbnails)
         for page in (self.welcome, self.glimpse, self.desk):
@@ -60,7 +60,18 @@ class Window(QMainWindow):
         state.document.opened.connect(close_dialogs)
         state.document.opened.connect(self._show_dataset)
         state.opener.glimpsed.connect(self._show_glimpse)
-        self.features = [install(self) for install in FEATURES]
+        places = Places(
+            top_bar=self.top_bar.tools,
+            above_grid=self.desk.browse.tools,
+            above_tag_list=self.desk.tag_list.tools,
+            status_bar=self.status.tools,
+            features_menu=self.top_bar.model.features_menu,
+            inspector=self.desk.inspector,
+            workspace_titles=tuple(self.desk.workspaces.tabs),
+            focus_workspace=self.desk.focus_workspace,
+        )
+        self.plugins = [install(state, places) for install in PLUGINS]
+        self.top_bar.order_tab_stops()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if _dropped_path(event.mimeData()):

@@ -181,7 +181,7 @@ def test_bulk_actions_vocabulary_and_history(window, demo_folder):
     open_folder(window, demo_folder)
     document, view = window.state.document, window.state.view
     labels, imported = document.labels, document.labels.copy()
-    commands = next(each for each in window.features if isinstance(each, EditCommands))
+    commands = next(each for each in window.plugins if isinstance(each, EditCommands))
 
     def bulk(form):
         activated(window)

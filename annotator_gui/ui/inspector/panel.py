@@ -30,6 +30,7 @@ NUMBER_KEYS = [str(number + 1) for number in range(NUMBERED)]
 class Inspector(Page):
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
+        state.tagging_keys_wanted.connect(self.take_keys_from)
         self.setProperty("role", "panel")
         self.tagging = Tagging(self, state)
         self.viewer = Viewer(state)

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction
@@ -13,12 +12,10 @@ from annotator_gui.errors import UserError
 from annotator_gui.features.catalog import is_vector_file
 from annotator_gui.features.encoders import weights
 from annotator_gui.features.encoders.catalog import downloaded
+from annotator_gui.ui.places import Places
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.widgets.basics import STRETCH, across, button, down, framed, label
 from annotator_gui.ui.widgets.dialog import Dialog
-
-if TYPE_CHECKING:
-    from annotator_gui.ui.window import Window
 
 OFFER = "encoder-offered"  # the banner's topic, and the preference that it has been answered
 MERITS = {
@@ -89,18 +86,18 @@ class EncoderDialog(Dialog):
 
 
 class Encoders(QObject):
-    def __init__(self, window: "Window") -> None:
-        super().__init__(window)
-        self._state = state = window.state
+    def __init__(self, state: AppState, places: Places) -> None:
+        super().__init__(state)
+        self._state = state
         self._offered_on: object = None  # the dataset above which the offer stands
         self._files_read: set[str] = set()
-        model = window.top_bar.model
-        self._entries = {entry: (name, entry.text()) for name, entry in model.features.items()}
+        menu = places.features_menu
+        self._entries = {entry: (entry.data(), entry.text()) for entry in menu.actions()}
         self.own_vectors = QAction("Your own vectors (.npz)…", self, checkable=True)
         self.own_vectors.triggered.connect(self._ask_for_vectors)
-        model.features_menu.addSeparator()
-        model.features_menu.addAction(self.own_vectors)
-        model.features_menu.aboutToShow.connect(self._describe_entries)
+        menu.addSeparator()
+        menu.addAction(self.own_vectors)
+        menu.aboutToShow.connect(self._describe_entries)
         state.actions.bind("encoders", lambda: EncoderDialog(state).open())
         state.document.opened.connect(self._offer)
         state.notices.changed.connect(self._note_answer)

@@ -1,23 +1,18 @@
 """Running genetic selection from the window, and putting its result to use."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.tasks import selection, two_level
 from annotator_gui.taggers.catalog import features_for
 from annotator_gui.taggers.two_level.selection import Lineage, Plan, Selection
+from annotator_gui.ui.places import Places
 from annotator_gui.ui.state.app_state import AppState
-
-if TYPE_CHECKING:
-    from annotator_gui.ui.window import Window
 
 SLOT = "genetic selection"
 
 
-def install(window: "Window") -> None:
-    state = window.state
-
+def install(state: AppState, places: Places) -> None:
     def start() -> None:
         select_dimensions(state, features_for(state.modelling.recipe_for(two_level.METHOD)), Plan())
 

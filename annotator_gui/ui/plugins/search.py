@@ -1,7 +1,6 @@
 """Search by text, and "more like this". Either one puts the grid in order, best match first."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QObject
@@ -11,23 +10,21 @@ from annotator_gui.features.encoders import weights
 from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.tasks.scoring import compute_features
 from annotator_gui.jobs.tasks.search import find_images
+from annotator_gui.ui.places import Places
 from annotator_gui.ui.plugins.encoders import EncoderDialog
+from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.state.modelling import QUICK_FEATURES, SCORING
 from annotator_gui.ui.state.view import BROWSE
 from annotator_gui.ui.theme import icon
 from annotator_gui.ui.widgets.basics import icon_button, tooltip
 
-if TYPE_CHECKING:
-    from annotator_gui.ui.window import Window
-
 SEARCH, ENCODING = "search", "features for search"
 
 
 class Search(QObject):
-    def __init__(self, window: "Window") -> None:
-        super().__init__(window)
-        self._state = state = window.state
-        self._grid = window.desk.browse.grid
+    def __init__(self, state: AppState, places: Places) -> None:
+        super().__init__(state)
+        self._state = state
         self._found: np.ndarray | None = None
         self.field = QLineEdit(placeholderText="Describe a picture", maxLength=300)
         self.field.setAccessibleName("Search by text")
@@ -36,13 +33,8 @@ class Search(QObject):
         self.field.setFixedWidth(175)
         self.field.returnPressed.connect(self._by_text)
         self.similar = icon_button("similar", "More like this", self._by_example)
-        bar = window.top_bar
-        bar.filter_slot.addWidget(self.field)
-        # Controls that are added to a finished window would come last for the Tab key.
-        for item in map(bar.filter_slot.itemAt, range(bar.filter_slot.count())):
-            if item and (control := item.widget()) and (before := bar.rule.previousInFocusChain()):
-                window.setTabOrder(before, control)
-        window.desk.browse.tools.insertWidget(0, self.similar)
+        places.top_bar.addWidget(self.field)
+        places.above_grid.insertWidget(0, self.similar)
         state.actions.bind("search", self._focus_field)
         state.actions.bind("more-like-this", self._by_example)
         state.view.place_changed.connect(self._follow_place)
@@ -123,4 +115,3 @@ class Search(QObject):
             self.field.setFocus()
         if len(view.rows):
             view.select(view.rows[0])
-        self._grid.verticalScrollBar().setValue(0)

@@ -1,34 +1,36 @@
 """The panels round the workspace, and which of them are in sight."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy, QSplitter, QWidget
 
-from annotator_gui.ui.extensions import WORKSPACES, Tab
 from annotator_gui.ui.inspector.panel import Inspector
 from annotator_gui.ui.shell.tag_list import TagList
 from annotator_gui.ui.shell.why import WhyPanel
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.state.view import BROWSE
 from annotator_gui.ui.widgets.basics import down
-from annotator_gui.ui.widgets.tabs import Tabs
+from annotator_gui.ui.widgets.tabs import Tab, Tabs
 from annotator_gui.ui.workspaces.browse.workspace import BrowseWorkspace
 
 
 class Desk(QWidget):
-    def __init__(self, state: AppState) -> None:
+    def __init__(
+        self, state: AppState, workspaces: Sequence[Tab], explanations: Sequence[Tab]
+    ) -> None:
         super().__init__()
         self._state = state
+        self.inspector = Inspector(state)  # first, as the workspaces ask for its keys
         self.browse = BrowseWorkspace(state)
         browse = Tab(BROWSE, lambda _: self.browse, "Every image", ("tags", "inspector", "why"))
-        self.workspaces: Tabs = Tabs(state, "Workspaces", [browse, *WORKSPACES])
+        self.workspaces: Tabs = Tabs(state, "Workspaces", [browse, *workspaces])
         # Or the roomiest workspace would set the window's least size even while it is hidden.
         self.workspaces.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.workspaces.setMinimumSize(360, 160)
-        self.tag_list, self.inspector, self.why = TagList(state), Inspector(state), WhyPanel(state)
-        self.inspector.take_keys_from(self.browse.grid)
+        self.tag_list, self.why = TagList(state), WhyPanel(state, explanations)
         self.tag_list.setMinimumWidth(140)
         self.inspector.setMinimumWidth(290)
         self.why.setMinimumHeight(180)
@@ -59,6 +61,9 @@ class Desk(QWidget):
             self._state.preferences.setValue(f"splitters/{name}", splitter.saveState())
         self._state.preferences.setValue("why", self._state.actions["why"].isChecked())
 
+    def focus_workspace(self) -> None:
+        self.workspaces.page(self._state.view.place.workspace).setFocus()
+
     def _follow_tab(self, index: int) -> None:
         self._state.view.show_workspace(self.workspaces.bar.tabText(index))
 
@@ -77,7 +82,7 @@ class Desk(QWidget):
         self.why.setVisible(why)
         self._upper.setVisible(not (why and actions["why-large"].isChecked()))
         if arrived:
-            self.workspaces.page(title).setFocus()
+            self.focus_workspace()
 
 
 def _splitter(orientation: Qt.Orientation, *parts: tuple[QWidget, int, bool]) -> QSplitter:

@@ -43,6 +43,7 @@ class ModelButton(QPushButton):
         for name, action in self.methods.items():
             action.triggered.connect(partial(self._choose_method, name))
         for features, action in self.features.items():
+            action.setData(features)
             action.triggered.connect(partial(self._choose_features, features))
         self.features_menu = QMenu("Features", menu)
         self.features_menu.addActions(list(self.features.values()))

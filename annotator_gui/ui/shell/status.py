@@ -12,20 +12,6 @@ QUIET_MS = 300  # a job that ends sooner than this is never announced
 REMARK_MS = 6000
 
 
-def describe(status: Status) -> str:
-    """As in "Encoding 1,204 / 4,999 · 4 min left"."""
-    text = (
-        f"{status.title} {status.done:,} / {status.total:,}" if status.total else f"{status.title}…"
-    )
-    if (left := status.seconds_left) is None:
-        return text
-    if left < 90:
-        return f"{text} · {max(1, round(left))} s left"
-    return f"{text} · " + (
-        f"{left / 60:.0f} min left" if left < 5400 else f"{left / 3600:.1f} h left"
-    )
-
-
 class StatusBar(QStatusBar):
     def __init__(self, state: AppState) -> None:
         super().__init__()
@@ -33,7 +19,7 @@ class StatusBar(QStatusBar):
         self.setSizeGripEnabled(False)
         self.summary = ElidedLabel(role="muted")
         self.problems = button("", state.actions["problems"].trigger, "quiet")
-        self.tools = across(spacing=2)  # where other features put their controls
+        self.tools = across(spacing=2)  # for plug-ins
         self.remark = ElidedLabel()
         self.activity = label(role="muted")
         self.bar = QProgressBar(textVisible=False)
@@ -97,6 +83,6 @@ class StatusBar(QStatusBar):
             key=lambda status: (status.seconds_left or 0, status.total > 0),
             default=Status("Working"),
         )
-        self.activity.setText(describe(status))
+        self.activity.setText(str(status))
         self.bar.setRange(0, status.total)
         self.bar.setValue(status.done)

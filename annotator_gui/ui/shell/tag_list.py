@@ -99,7 +99,7 @@ class TagList(Page):
         self.search.setAccessibleName("Find a tag")
         self.search.returnPressed.connect(lambda: self._filter_by(self.counts.index(0)))
         self._heading = label("Tags", "heading")
-        self.tools = across(spacing=2)  # where other features put their controls
+        self.tools = across(spacing=2)  # for plug-ins
         self._empty = EmptyState()
         self._stack = QStackedWidget()
         self._stack.addWidget(self.list)

@@ -20,7 +20,7 @@ class TopBar(QFrame):
         self._state = state
         self.setProperty("role", "bar")
         self.back = icon_button("back", "Back", state.view.back)
-        self.filter_slot = across(spacing=6)
+        self.tools = across(spacing=6)  # for plug-ins
         self.rule = Switch("What counts as predicted", list(RULES), list(RULES.values()))
         self.model = ModelButton(state)
         line = across(
@@ -29,17 +29,23 @@ class TopBar(QFrame):
                 self.back,
                 spacing=0,
             ),
-            *(workspaces, self.filter_slot, self.rule, self.model),
+            *(workspaces, self.tools, self.rule, self.model),
             spacing=10,
             margins=(8, 5, 10, 5),
         )
-        line.setStretchFactor(self.filter_slot, 1)
+        line.setStretchFactor(self.tools, 1)
         self.setLayout(line)
         rule = state.actions["rule"]
         self.rule.chosen.connect(rule.setChecked)
         rule.toggled.connect(self._use_rule)
         state.document.rule_changed.connect(self._show_rule)
         state.view.place_changed.connect(self._enable_back)
+
+    def order_tab_stops(self) -> None:
+        """Put `tools` in their place for the Tab key, which visits late additions last."""
+        for item in map(self.tools.itemAt, range(self.tools.count())):
+            if item and (control := item.widget()) and (before := self.rule.previousInFocusChain()):
+                self.setTabOrder(before, control)
 
     def _use_rule(self, top: bool) -> None:
         if top != (self._state.document.top is not None):

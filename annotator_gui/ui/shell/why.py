@@ -1,8 +1,9 @@
 """The panel under the grid, which explains the selected image by each method in turn."""
 
+from collections.abc import Sequence
+
 from PySide6.QtWidgets import QStackedWidget
 
-from annotator_gui.ui.extensions import EXPLANATIONS
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.widgets.basics import (
     STRETCH,
@@ -14,14 +15,14 @@ from annotator_gui.ui.widgets.basics import (
     label,
 )
 from annotator_gui.ui.widgets.page import Page
-from annotator_gui.ui.widgets.tabs import Tabs
+from annotator_gui.ui.widgets.tabs import Tab, Tabs
 
 
 class WhyPanel(Page):
-    def __init__(self, state: AppState) -> None:
+    def __init__(self, state: AppState, pages: Sequence[Tab]) -> None:
         super().__init__(state)
         self.setProperty("role", "panel")
-        self.pages = Tabs(state, "Explanations", EXPLANATIONS)
+        self.pages = Tabs(state, "Explanations", pages)
         self._stack = QStackedWidget()
         self._stack.addWidget(
             EmptyState("Select an image", "Its hyperplane tree and its clusters are drawn here.")

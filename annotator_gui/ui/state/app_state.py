@@ -1,6 +1,6 @@
 """Everything that views share, in one object that each is handed."""
 
-from PySide6.QtCore import QObject, QSettings
+from PySide6.QtCore import QObject, QSettings, Signal
 from PySide6.QtWidgets import QWidget
 
 from annotator_gui.locations import data_folder
@@ -18,6 +18,8 @@ from annotator_gui.ui.state.view import View
 
 
 class AppState(QObject):
+    tagging_keys_wanted = Signal(QWidget)  # emit a widget in which the inspector's keys should work
+
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
         self.window = window  # the parent for dialogs

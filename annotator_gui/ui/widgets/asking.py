@@ -10,7 +10,6 @@ from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.messages import Failure, Status
 from annotator_gui.jobs.tasks.lab import FeaturesMissing, Question, answer
 from annotator_gui.jobs.tasks.scoring import compute_features
-from annotator_gui.ui.shell.status import describe
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.widgets.basics import STRETCH, EmptyState, across, down, framed
 
@@ -174,7 +173,7 @@ class Asking(QStackedWidget):
         job = self._jobs.pending(self._slot) or self._jobs.pending(self._computing)
         if job and self.currentWidget() is self._waiting:
             status = job.status or Status("Working")
-            self.message.say(describe(status))
+            self.message.say(str(status))
             self._bar.setRange(0, status.total)
             self._bar.setValue(status.done)
             self._bar.show()

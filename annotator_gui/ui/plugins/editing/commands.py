@@ -3,7 +3,6 @@
 import json
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QMimeData, QObject
@@ -15,17 +14,16 @@ from annotator_gui.dataset.project import Change, Editor
 from annotator_gui.dataset.spelling import listed_tags
 from annotator_gui.errors import UserError
 from annotator_gui.ui.inspector.provenance import origin_for
+from annotator_gui.ui.places import Places
 from annotator_gui.ui.plugins.editing import bulk_forms
 from annotator_gui.ui.plugins.editing.bulk_dialog import BulkDialog
 from annotator_gui.ui.plugins.editing.counts import UnconfirmedCount, UnlabelledCount
 from annotator_gui.ui.plugins.editing.history import HistoryPanel
 from annotator_gui.ui.plugins.editing.vocabulary import VocabularyDialog
 from annotator_gui.ui.plugins.editing.watching import Watcher
+from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.widgets.basics import button
 from annotator_gui.ui.widgets.dialog import ask
-
-if TYPE_CHECKING:
-    from annotator_gui.ui.window import Window
 
 # Beside plain text, in which a tag that holds a comma would come back as two.
 TAGS_TYPE = "application/x-annotator-tags"
@@ -33,10 +31,10 @@ MOST_PASTED = 200
 
 
 class EditCommands(QObject):
-    def __init__(self, window: "Window") -> None:
-        super().__init__(window)
-        self._state = state = window.state
-        self._inspector = window.desk.inspector
+    def __init__(self, state: AppState, places: Places) -> None:
+        super().__init__(state)
+        self._state = state
+        self._inspector = places.inspector
         self.watcher = Watcher(self, state)
         self.unlabelled, self.unconfirmed = UnlabelledCount(state), UnconfirmedCount(state)
         self._history: HistoryPanel | None = None
@@ -60,15 +58,13 @@ class EditCommands(QObject):
         }.items():
             actions.bind(name, partial(self._on_current_image, on_image))
         tip = "Change the tags, splits or exclusion of the selection, or of all images on show"
-        window.desk.browse.tools.addWidget(
-            button("Edit many…", actions["bulk"].trigger, "quiet", tip)
-        )
+        places.above_grid.addWidget(button("Edit many…", actions["bulk"].trigger, "quiet", tip))
         tip = "Add, rename, merge or delete tags"
-        window.desk.tag_list.tools.addWidget(
+        places.above_tag_list.addWidget(
             button("Edit…", actions["vocabulary"].trigger, "quiet", tip)
         )
-        window.status.tools.addWidget(self.unlabelled)
-        window.status.tools.addWidget(self.unconfirmed)
+        places.status_bar.addWidget(self.unlabelled)
+        places.status_bar.addWidget(self.unconfirmed)
         state.document.would_drop.connect(self._ask_to_drop)
 
     def _ask_to_drop(self, undone: int, make_edit: Callable[[], object]) -> None:

@@ -9,11 +9,12 @@ from annotator_gui.dataset.formats.reading import AmbiguousLabels, LabelSource
 from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.messages import Failure
 from annotator_gui.jobs.tasks.exchange import read_changes
+from annotator_gui.ui.places import Places
 from annotator_gui.ui.state.app_state import AppState
 
 
 class Exchange(QObject):
-    def __init__(self, state: AppState) -> None:
+    def __init__(self, state: AppState, places: Places) -> None:
         super().__init__(state)
         self._state = state
         state.actions.bind("choose-labels", self._choose_labels)

@@ -36,9 +36,10 @@ class BrowseWorkspace(Page):
         self.setProperty("role", "panel")
         self.grid = Grid(state)
         self.setFocusProxy(self.grid)
+        state.tagging_keys_wanted.emit(self.grid)
         self.title = ElidedLabel(role="heading")
         self.show_all = icon_button("close", "Show all images again", self._leave_picked)
-        self.tools = across()  # where other features put their controls
+        self.tools = across()  # for plug-ins
         self._empty = EmptyState()
         self._empty.say(
             "No image matches",

@@ -5,7 +5,6 @@ from PySide6.QtWidgets import QFrame, QScrollArea, QStackedLayout
 
 from annotator_gui.dataset.formats.wording import counted
 from annotator_gui.taggers.two_level.explanation import Overview
-from annotator_gui.ui.shell.status import describe
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.state.clustering import SLOT
 from annotator_gui.ui.why.clusters.figure import features_title
@@ -99,4 +98,4 @@ class ClustersWorkspace(Page):
 
     def _show_progress(self) -> None:
         if job := self.state.jobs.pending(SLOT):
-            self.message.say("Finding the clusters…", describe(job.status) if job.status else "")
+            self.message.say("Finding the clusters…", str(job.status) if job.status else "")

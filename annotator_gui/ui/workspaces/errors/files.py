@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Sequence
 from copy import deepcopy
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
@@ -14,22 +13,19 @@ from annotator_gui.dataset.outputs import check_result_target, save_result
 from annotator_gui.errors import Problem, UserError
 from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.tasks import errors
+from annotator_gui.ui.places import Places
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.state.own_predictions import READING
 from annotator_gui.ui.widgets.background import Background
 from annotator_gui.ui.widgets.sheets import show_problems
 from annotator_gui.ui.workspaces.errors.study import Study, features_in_use
 
-if TYPE_CHECKING:
-    from annotator_gui.ui.window import Window
-
 PREDICTIONS = "Predictions (*.csv *.tsv *.txt *.xlsx *.jsonl *.ndjson *.json *.npz)"
 MISMATCHES_QUOTED = 2
 
 
-def install(window: "Window") -> Study:
+def install(state: AppState, places: Places) -> Study:
     """The study starts with the window, so that it sees the models that come and go."""
-    state = window.state
     study, own = Study(state), state.own_predictions
     state.actions.bind("load-predictions", partial(ask_for_predictions, state, own.load))
     state.actions.bind("report", partial(_ask_for_report, study))

@@ -1,7 +1,5 @@
 """The unlabelled images that would teach the model most, tagged with the inspector's keys."""
 
-from typing import TYPE_CHECKING, cast
-
 import numpy as np
 
 from annotator_gui.analysis.verdicts import verdicts
@@ -12,9 +10,6 @@ from annotator_gui.ui.widgets.basics import STRETCH, ElidedLabel, across, down
 from annotator_gui.ui.workspaces.review.cards import Card, Cards
 from annotator_gui.ui.workspaces.review.queue import AHEAD, Queue
 
-if TYPE_CHECKING:
-    from annotator_gui.ui.window import Window
-
 HINT = "Numbers tick the suggestions, typing adds a tag, and Enter confirms and moves on."
 
 
@@ -23,7 +18,7 @@ class LabelNextQueue(Queue):
         super().__init__(state)
         self._order: list[int] | None = None
         self.cards = Cards(state, "Images to label", self._card, columns=4, lines=3, chip_lines=1)
-        cast("Window", state.window).desk.inspector.take_keys_from(self.cards)
+        state.tagging_keys_wanted.emit(self.cards)
         self.cards.removeAction(state.actions["next-unlabelled"])  # it follows the grid's order
         skip = self.key_button("review-skip", "Skip", self.advance, self.cards)
         bar = across(ElidedLabel(HINT, "muted"), STRETCH, skip, margins=(6, 0, 4, 0))

@@ -9,7 +9,6 @@ from annotator_gui.jobs.messages import Status
 from annotator_gui.jobs.tasks import selection, two_level
 from annotator_gui.taggers.two_level.selection import PLAN_SETTINGS, Lineage
 from annotator_gui.ui.plugins.genetic_selection import SLOT, select_dimensions
-from annotator_gui.ui.shell.status import describe
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.widgets.basics import STRETCH, across, button, framed, label
 from annotator_gui.ui.workspaces.lab.lesson import Caption, Lesson, Step
@@ -99,7 +98,7 @@ class EvolutionLesson(Lesson):
     def _enable(self) -> None:
         job = self.state.jobs.pending(SLOT)
         running = job is not None
-        self.activity.setText(describe(job.status or Status("Preparing")) if job else "")
+        self.activity.setText(str(job.status or Status("Preparing")) if job else "")
         self.stop.setEnabled(running)
         for each in (self.one, self.every):
             each.setEnabled(not running)

@@ -1,0 +1,22 @@
+"""The parts of the window that a plug-in may add to or use."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from PySide6.QtWidgets import QBoxLayout, QMenu
+
+from annotator_gui.ui.inspector.panel import Inspector
+
+
+@dataclass(frozen=True)
+class Places:
+    """A plug-in is handed this in place of the window, so that the window's layout can change."""
+
+    top_bar: QBoxLayout  # between the workspaces' tabs and the model's controls
+    above_grid: QBoxLayout
+    above_tag_list: QBoxLayout
+    status_bar: QBoxLayout
+    features_menu: QMenu  # each entry's `data` is the name of its features
+    inspector: Inspector
+    workspace_titles: tuple[str, ...]
+    focus_workspace: Callable[[], None]
