@@ -18,7 +18,7 @@ from annotator_gui.features.encoders.catalog import require_text_model
 from annotator_gui.features.grouping import grouped_vectors
 from annotator_gui.features.store import compute_vectors
 from annotator_gui.progress import SILENT, Progress
-from annotator_gui.taggers.catalog import features_for
+from annotator_gui.taggers.catalog import alike_features, features_for
 from annotator_gui.taggers.predictions import Predictions
 from annotator_gui.taggers.settings import Recipe
 
@@ -37,7 +37,7 @@ def facts_about(
         given = predictions() if callable(predictions) else predictions
         return given or predict(dataset, features=features, progress=progress)
 
-    alike = features if predictions else features_for(Recipe(features=features))
+    alike = None if predictions and not features else alike_features(features)
     return Facts(
         dataset,
         lambda: scores().for_tags(dataset.labels.tags),

@@ -31,5 +31,5 @@ def facts_for(inputs: Inputs, dataset: "Dataset", progress: Progress) -> "Facts"
 
 
 def model_features(inputs: Inputs) -> str | None:
-    """Those that say which images are alike. A user's own predictions need none computed."""
+    """The features of the model that the options choose. A predictions file has none."""
     return inputs.features if inputs.predictions else features_for(inputs.recipe())

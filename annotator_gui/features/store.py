@@ -27,6 +27,10 @@ MOST_IDLE_LOOKS = 30  # then it has stalled, or is busy with other images
 class NotCached(Exception):
     """More images need computing than the caller was ready to wait for."""
 
+    def __init__(self, features: str) -> None:
+        super().__init__(features)
+        self.features = features
+
 
 def compute_vectors(
     dataset: Dataset,
@@ -44,7 +48,7 @@ def compute_vectors(
     if is_vector_file(features):
         return _from_file(dataset, features, groups)
     if at_most is not None and any(map(unprepared, feature_names(features))):
-        raise NotCached
+        raise NotCached(features)
 
     paths = [dataset.path(row) for row in range(len(dataset))]
     rows_of: dict[str, list[int]] = defaultdict(list)
@@ -58,7 +62,7 @@ def compute_vectors(
     values = np.zeros((len(dataset), sum(widths)), dtype)
     for extractor, width, end in zip(extractors, widths, accumulate(widths), strict=True):
         sources = {digest: paths[rows[0]] for digest, rows in rows_of.items()}
-        for digest, result in _vectors(extractor, sources, progress, at_most, run):
+        for digest, result in _vectors(extractor, features, sources, progress, at_most, run):
             if isinstance(result, UnreadableImage):
                 causes.update(dict.fromkeys(rows_of.pop(digest), str(result)))
             else:
@@ -93,6 +97,7 @@ def _from_file(dataset: Dataset, features: str, groups: np.ndarray) -> Vectors:
 
 def _vectors(
     extractor: Extractor,
+    features: str,
     sources: dict[str, Path],
     progress: Progress,
     at_most: int | None,
@@ -113,7 +118,7 @@ def _vectors(
     if not sources:
         return
     if at_most is not None and len(sources) > at_most:
-        raise NotCached
+        raise NotCached(features)
     progress.stage(extractor.title, total)
     progress.advance(total - len(sources))
     with Claim(claim_name) as claim:

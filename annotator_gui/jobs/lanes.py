@@ -12,6 +12,14 @@ class Lane(Enum):
     ANALYSIS = "analysis"  # errors and review queues
     LONG = "long"  # downloads, feature extraction, genetic selection
 
+    def computes(self, features: str) -> bool:
+        """Whether it computes these itself, however many images lack them, and not through LONG.
+
+        They are the quick ones, which must not wait behind an encoder or a download. The model in
+        use has edits to follow meanwhile, so its lane takes on the fewest.
+        """
+        return features == "builtin" or (features == "regions" and self is not Lane.SCORES)
+
     @property
     def niceness(self) -> int:
         """The window comes first for the processor, then whatever the user is waiting on."""

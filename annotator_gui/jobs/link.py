@@ -9,9 +9,8 @@ from contextlib import suppress
 from ctypes import c_long
 from multiprocessing.connection import Connection
 
-from annotator_gui.cache import Vanished
 from annotator_gui.jobs.lanes import Lane
-from annotator_gui.jobs.messages import Reply, Request
+from annotator_gui.jobs.messages import Reply, Request, Undelivered, receive, send
 
 SPAWN = multiprocessing.get_context("spawn")
 
@@ -23,7 +22,7 @@ class _Child:
         self.cancelled = SPAWN.RawValue(c_long, 0)
         self.process = SPAWN.Process(
             target=_serve,
-            args=(their_requests, their_replies, self.cancelled, lane.niceness),
+            args=(their_requests, their_replies, self.cancelled, lane),
             name=f"annotator {lane.value}",
             daemon=True,
         )
@@ -41,14 +40,15 @@ def start_early(*lanes: Lane) -> None:
 
 
 class Link:
-    def __init__(self, lane: Lane, receive: Callable[["Link", Reply | None], None]) -> None:
-        """`receive` is called from another thread with each reply, and with None at the end."""
+    def __init__(self, lane: Lane, on_reply: Callable[["Link", Reply | None], None]) -> None:
+        """`on_reply` is called from other threads with each reply, and with None at the end."""
         self._child = _started_early.pop(lane) if lane in _started_early else _Child(lane)
         self.killed = False
+        self._on_reply = on_reply
         self._outbox: queue.SimpleQueue[Request | None] = queue.SimpleQueue()
         self._threads = [
             threading.Thread(target=self._write, daemon=True),
-            threading.Thread(target=self._read, args=(receive,), daemon=True),
+            threading.Thread(target=self._read, daemon=True),
         ]
         for thread in self._threads:
             thread.start()
@@ -79,22 +79,24 @@ class Link:
     def _write(self) -> None:
         with suppress(OSError), self._child.requests:
             while request := self._outbox.get():
-                self._child.requests.send(request)
+                try:
+                    send(self._child.requests, request)
+                except Undelivered as error:
+                    self._on_reply(self, error.reply)
 
-    def _read(self, receive: Callable[["Link", Reply | None], None]) -> None:
+    def _read(self) -> None:
         with suppress(EOFError, OSError), self._child.replies:
             while True:
                 try:
-                    reply = self._child.replies.recv()
-                except Vanished:
-                    reply = Reply("lost")
-                receive(self, reply)
-        receive(self, None)
+                    self._on_reply(self, receive(self._child.replies))
+                except Undelivered as error:
+                    self._on_reply(self, error.reply)
+        self._on_reply(self, None)
 
 
-def _serve(requests: Connection, replies: Connection, cancelled: c_long, niceness: int) -> None:
+def _serve(requests: Connection, replies: Connection, cancelled: c_long, lane: Lane) -> None:
     if hasattr(os, "nice"):
-        os.nice(niceness)  # before numpy starts its threads, which inherit it
+        os.nice(lane.niceness)  # before numpy starts its threads, which inherit it
     from annotator_gui.jobs.process import serve
 
-    serve(requests, replies, cancelled)
+    serve(requests, replies, cancelled, lane)

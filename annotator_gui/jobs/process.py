@@ -9,9 +9,10 @@ import traceback
 from ctypes import c_long
 from multiprocessing.connection import Connection
 
-from annotator_gui.cache import Vanished
 from annotator_gui.errors import UserError
-from annotator_gui.jobs.messages import Failure, Reply, Request, Status
+from annotator_gui.features.store import NotCached
+from annotator_gui.jobs.lanes import Lane
+from annotator_gui.jobs.messages import Failure, Reply, Request, Status, Undelivered, receive, send
 from annotator_gui.jobs.workbench import Workbench
 from annotator_gui.progress import Cancelled, Progress
 
@@ -41,13 +42,13 @@ class _PipeProgress(Progress):
         if now - self._reported >= REPORT_EVERY:
             self._reported = now
             status = Status(self._title, self._done, self._total, self._seconds_left(now))
-            self._replies.send(Reply("status", status))
+            send(self._replies, Reply("status", status))
 
     def partial(self, result: object) -> None:
-        self._replies.send(Reply("partial", result))
+        send(self._replies, Reply("partial", result))
 
     def note(self, message: str) -> None:
-        self._replies.send(Reply("note", message))
+        send(self._replies, Reply("note", message))
 
     def _seconds_left(self, now: float) -> float | None:
         since, done_then = self._timed_from or (now, 0)
@@ -56,31 +57,35 @@ class _PipeProgress(Progress):
         return (now - since) / (self._done - done_then) * (self._total - self._done)
 
 
-def serve(requests: Connection, replies: Connection, cancelled: c_long) -> None:
+def serve(requests: Connection, replies: Connection, cancelled: c_long, lane: Lane) -> None:
     """Do one request after another. `cancelled` holds the number of the one to give up."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C in the terminal is the window's affair
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    workbench = Workbench()
+    workbench = Workbench(lane)
     try:
         while True:
             try:
-                request = requests.recv()
-            except Vanished:
-                replies.send(Reply("lost"))
-                continue
-            progress = _PipeProgress(replies, request.number, cancelled)
-            replies.send(_answer(request, workbench, progress))
+                request = receive(requests)
+                progress = _PipeProgress(replies, request.number, cancelled)
+                send(replies, _answer(request, workbench, progress))
+            except Undelivered as error:
+                send(replies, error.reply)
     except (EOFError, BrokenPipeError):
         pass
 
 
 def _answer(request: Request, workbench: Workbench, progress: Progress) -> Reply:
+    workbench.patient = request.patient
     try:
         for call, arguments in request.catch_up:
             call(workbench, *arguments)
         return Reply("result", request.task(workbench, progress, *request.arguments))
     except Cancelled:
         return Reply("cancelled")
+    except NotCached as missing:
+        return Reply("features missing", missing.features)
+    except Undelivered as error:  # a partial result
+        return error.reply
     except UserError as error:
         return Reply("failure", Failure(str(error), error))
     except MemoryError:

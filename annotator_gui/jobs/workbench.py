@@ -9,6 +9,7 @@ from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.labels import Labels
 from annotator_gui.features.extractor import Vectors
 from annotator_gui.features.grouping import grouped_vectors
+from annotator_gui.jobs.lanes import Lane
 from annotator_gui.progress import Progress
 from annotator_gui.taggers.catalog import features_for
 from annotator_gui.taggers.settings import Recipe
@@ -19,12 +20,15 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 KEPT = 3  # of vectors and of models: enough for one explanation of each kind
+MOST_COMPUTED_IMPATIENTLY = 48  # images; the features of more are left to the lane for long jobs
 
 
 class Workbench:
     dataset: Dataset
 
-    def __init__(self) -> None:
+    def __init__(self, lane: Lane = Lane.LONG) -> None:
+        self._lane = lane
+        self.patient = True  # whether the present job may stop to compute many images' features
         self._vectors: dict[str, Vectors] = {}
         self._models: dict[str, Model] = {}
         self._unseen: dict[str, np.ndarray] = {}  # by model: the images edited since it was used
@@ -48,7 +52,10 @@ class Workbench:
             key: np.concatenate([self._unseen.get(key, edited[:0]), edited]) for key in self._models
         }
 
-    def vectors(self, features: str, progress: Progress, at_most: int | None = None) -> Vectors:
+    def vectors(self, features: str, progress: Progress) -> Vectors:
+        """The images' vectors. Raises `NotCached` if an impatient job would wait long for them."""
+        waits = self.patient or self._lane.computes(features)
+        at_most = None if waits else MOST_COMPUTED_IMPATIENTLY
         vectors = self._vectors.pop(features, None)
         vectors = vectors or grouped_vectors(self.dataset, features, progress, at_most)
         return _keep(self._vectors, features, vectors)

@@ -27,6 +27,8 @@ class Job:
     on_failure: Callable[[Failure], None] | None = None
     on_cancel: Callable[[], None] | None = None
     slot: str | None = None  # a later job for the same slot supersedes this one
+    # Called with the name of features that would take long. Without it, the job computes them.
+    on_features_missing: Callable[[str], None] | None = None
     status: Status | None = None
     killable: bool = True  # false for one that stops by itself, in a process worth keeping
     wanted: bool = True  # once false, nothing more is heard from it
@@ -123,7 +125,8 @@ class Worker:
             link = self.start()
             self.running = job = self._queue.popleft()
             self._number = next(self._numbers)
-            link.send(Request(self._number, self._catch_up(), job.task, job.arguments))
+            patient = job.on_features_missing is None
+            link.send(Request(self._number, self._catch_up(), job.task, job.arguments, patient))
         self._listener.activity()
 
     def _catch_up(self) -> list[tuple[Callable[..., None], tuple[Any, ...]]]:
@@ -158,6 +161,10 @@ class Worker:
             self._recover(link.killed)
         elif reply.kind == "lost":  # with it may have gone edits, so the process is replaced
             self._recover(expected=True)
+        elif reply.kind == "garbled":  # likewise, but a second try would end the same way
+            self._finish()
+            self._close_link()
+            self._fail(job, reply.value)
         elif job is None:
             return
         elif reply.kind == "status":
@@ -170,8 +177,10 @@ class Worker:
                 job.on_partial(reply.value)
         else:
             self._finish()
-            if reply.kind == "failure" and job.wanted:
-                (job.on_failure or self._listener.failure)(reply.value)
+            if reply.kind == "failure":
+                self._fail(job, reply.value)
+            elif reply.kind == "features missing" and job.wanted and job.on_features_missing:
+                job.on_features_missing(reply.value)
             elif reply.kind == "result" and job.wanted and job.on_result:
                 job.on_result(reply.value)
         self._start_next()
@@ -186,8 +195,12 @@ class Worker:
         if job and job.wanted and job is not self._retried:
             self._retried = job
             self._queue.appendleft(job)
-        elif job and job.wanted:
+        else:
             failure = Failure("The worker stopped twice on this job. It may be short of memory.")
+            self._fail(job, failure)
+
+    def _fail(self, job: Job | None, failure: Failure) -> None:
+        if job and job.wanted:
             (job.on_failure or self._listener.failure)(failure)
 
     def _finish(self) -> None:

@@ -11,6 +11,8 @@ from annotator_gui.taggers.settings import Recipe, Setting, Value
 if TYPE_CHECKING:
     from annotator_gui.taggers.base import Tagger
 
+QUICK_FEATURES = "builtin"  # these need no download, and little time
+
 
 @dataclass(frozen=True)
 class Method:
@@ -56,7 +58,16 @@ def features_for(recipe: Recipe) -> str:
         return features
     from annotator_gui.features.encoders.catalog import downloaded
 
-    return next(iter(downloaded()), "builtin")
+    return next(iter(downloaded()), QUICK_FEATURES)
+
+
+def alike_features(features: str | None) -> str:
+    """The features by which images count as alike, while a model uses `features`.
+
+    They are the model's own, unless those were designed for one paper's method alone.
+    """
+    features = features_for(Recipe(features=features))
+    return QUICK_FEATURES if any(features == m.features for m in METHODS.values()) else features
 
 
 def tagger_class(method: str) -> type["Tagger"]:

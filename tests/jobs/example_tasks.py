@@ -30,8 +30,25 @@ def tags_of(workbench, progress, row):
     return workbench.dataset.labels.tags_of(row)
 
 
+def count_vectors(workbench, progress, features):
+    return len(workbench.vectors(features, progress).values)
+
+
 def refuse(workbench, progress):
     raise UserError("No such thing.")
+
+
+def return_a_lambda(workbench, progress):
+    return lambda: None
+
+
+class _Unloadable:
+    def __reduce__(self):
+        return int, ("not a number",)
+
+
+def return_what_cannot_be_loaded(workbench, progress):
+    return _Unloadable()
 
 
 def crash(workbench, progress):

@@ -7,12 +7,11 @@ from annotator_gui.progress import SILENT
 from annotator_gui.taggers.settings import Recipe
 
 
-def test_in_a_large_dataset_the_images_in_sight_are_refreshed_first(pristine_demo, monkeypatch):
-    monkeypatch.setattr(scoring, "MANY_PAIRS", 0)
+def test_the_images_in_sight_are_refreshed_first(pristine_demo):
     workbench, recipe = Workbench(), Recipe(features="builtin")
     workbench.open(dataset := api.open_dataset(pristine_demo))
     in_sight = np.arange(5, 15)
-    shown = scoring.predict(workbench, SILENT, recipe, in_sight, True).predictions
+    shown = scoring.predict(workbench, SILENT, recipe, in_sight).predictions
     before = shown.probability.copy()
     for row in np.flatnonzero(dataset.labels.may_train() & dataset.labels.complete)[:2, None]:
         part = dataset.labels.take(row)
@@ -22,7 +21,7 @@ def test_in_a_large_dataset_the_images_in_sight_are_refreshed_first(pristine_dem
     patch = scoring.update(workbench, SILENT, recipe, in_sight)
     shown = shown.patched(patch.rows, patch.predictions)
     assert np.flatnonzero((shown.probability != before).any(axis=1)).tolist() == in_sight.tolist()
-    settled = scoring.settle(workbench, SILENT, recipe, None).predictions
+    settled = scoring.score_all(workbench, SILENT, recipe).predictions
     np.testing.assert_allclose(
         shown.probability[in_sight], settled.probability[in_sight], atol=1e-6
     )

@@ -65,6 +65,18 @@ def test_cancel_stops_even_a_job_that_never_asks(owner, polite):
     assert owner.deaths == []
 
 
+def test_what_cannot_be_pickled_is_reported_as_that_and_the_next_job_runs(owner):
+    owner.submit(tasks.return_a_lambda)
+    owner.submit(tasks.count_up, lambda: 3)
+    owner.submit(tasks.return_what_cannot_be_loaded)
+    owner.submit(tasks.count_up, 0)
+    result, arguments, unloadable, counted = owner.finish()
+    assert "result cannot be pickled" in result.message and "lambda" in result.details
+    assert "arguments cannot be pickled" in arguments.message
+    assert "cannot be unpickled" in unloadable.message
+    assert (counted, owner.deaths) == (0, [])
+
+
 def test_a_job_that_kills_its_process_is_tried_twice_and_the_next_one_runs(owner):
     owner.submit(tasks.crash)
     owner.submit(tasks.count_up, 0)

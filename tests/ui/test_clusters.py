@@ -17,7 +17,7 @@ def test_from_clusters_to_their_images_and_to_one_images_route(demo_window):
     state, desk = demo_window.state, demo_window.desk
     state.view.show_query("cluster:1")  # before anything has asked for the clusters
     settle(demo_window)
-    hierarchy = state.clustering.overview.hierarchy
+    hierarchy = state.clustering.value.hierarchy
     assert set(state.view.rows) == set(hierarchy.visual[0].members)
 
     state.view.select(3)
@@ -25,7 +25,7 @@ def test_from_clusters_to_their_images_and_to_one_images_route(demo_window):
     settle(demo_window)
     page = desk.workspaces.page("Clusters")
     assert "Built-in colour and texture" in page.basis.text()
-    assert hierarchy.leaves[state.clustering.overview.routes[3]].name in page.route.text()
+    assert hierarchy.leaves[state.clustering.value.routes[3]].name in page.route.text()
     state.document.edit(Answer([4], "water", 0), "Remove water")
     wait_until(page.again.isVisible)
     click_spot(page.board, "Semantic cluster 1.2")

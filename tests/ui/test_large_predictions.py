@@ -12,7 +12,9 @@ from tests.ui.driving import wait_until
 def test_they_follow_edits_scrolling_and_the_vocabulary_and_are_remembered(
     window, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(modelling, "SETTLE_AFTER_MS", 200)
+    monkeypatch.setattr(modelling, "SETTLE_AFTER", 0.2)
+    monkeypatch.setattr(modelling, "QUICK_RESCORING", 0)
+    monkeypatch.setattr(modelling, "PAUSE_PER_SECOND_OF_RESCORING", 1e6)
     folder, vectors = tagged_folder(tmp_path, 4300)
     state, document = window.state, window.state.document
     state.modelling.choose(Recipe(features=str(vectors), settings={"landmarks": 256}))
@@ -39,7 +41,7 @@ def test_they_follow_edits_scrolling_and_the_vocabulary_and_are_remembered(
     document.edit(DeleteTag(whole.tags[0]), "Delete")
     wait_until(lambda: document.predictions.ready.all())
     np.testing.assert_allclose(document.predictions.probability, kept, atol=1e-6)
-    wait_until(lambda: not state.jobs.pending(modelling.SCORING))
+    wait_until(lambda: not state.jobs.pending("scoring"))
 
     early = []
     document.predictions_changed.connect(lambda: early.append(state.modelling.active is None))

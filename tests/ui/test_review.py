@@ -120,7 +120,7 @@ def test_label_next_starts_a_dataset_from_nothing(window, demo_folder):
     press("Space")
     assert [labels.tags_of(row) for row in page[:3]] == [["sea"], ["sea"], []]
     assert np.flatnonzero(labels.complete).tolist() == sorted(page[:2])
-    wait_until(lambda: window.state.jobs.pending("label_next"))
+    wait_until(lambda: queue.source.pending)
     settle(window)
     assert queue.items[:12] == page and window.state.view.current == page[3]
 

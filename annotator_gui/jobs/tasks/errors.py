@@ -14,9 +14,6 @@ from annotator_gui.analysis.appearance import Appearance
 from annotator_gui.analysis.evaluation import Scope, labels_in
 from annotator_gui.dataset.journal_state import JournalState
 from annotator_gui.errors import Problem
-from annotator_gui.features.grouping import copy_groups
-from annotator_gui.features.store import NotCached
-from annotator_gui.jobs.tasks.scoring import FEW_IMAGES
 from annotator_gui.jobs.workbench import Workbench
 from annotator_gui.progress import Progress
 from annotator_gui.taggers.catalog import features_for
@@ -36,18 +33,14 @@ def read_file(
     return read_predictions(file, replace(workbench.dataset, journal=journal))
 
 
-def appearance(workbench: Workbench, progress: Progress, features: str | None) -> Appearance:
+def appearance(workbench: Workbench, progress: Progress, features: str) -> Appearance:
     labels = workbench.dataset.labels
     training = labels.may_train() & labels.complete
     return _embedding(workbench, progress, features).appearance(training, progress)
 
 
-def places(workbench: Workbench, progress: Progress, features: str | None) -> np.ndarray:
+def places(workbench: Workbench, progress: Progress, features: str) -> np.ndarray:
     return _embedding(workbench, progress, features).places(progress)
-
-
-def copies(workbench: Workbench, progress: Progress, features: str | None) -> np.ndarray:
-    return copy_groups(workbench.dataset, progress)
 
 
 def before_relabelling(
@@ -68,7 +61,7 @@ def report(
     progress: Progress,
     journal: JournalState,
     target: Path,
-    features: str | None,
+    features: str,
     predictions: Predictions,
     scope: Scope,
     baseline: Predictions | None,
@@ -80,14 +73,10 @@ def report(
     write_report(target, dataset, predictions, embedding, scope, baseline, progress)
 
 
-def _embedding(workbench: Workbench, progress: Progress, features: str | None) -> "Embedding":
-    """On these features or the best ones, unless that would mean a long wait."""
+def _embedding(workbench: Workbench, progress: Progress, features: str) -> "Embedding":
     from annotator_gui.analysis.embedding import Embedding
 
-    try:
-        vectors = workbench.vectors(features or features_for(Recipe()), progress, FEW_IMAGES)
-    except NotCached:
-        vectors = workbench.vectors("builtin", progress)
+    vectors = workbench.vectors(features, progress)
     kept = cast("Embedding | None", workbench.kept.get("embedding"))
     if kept is None or kept.vectors is not vectors:
         kept = workbench.kept["embedding"] = Embedding(vectors, progress)

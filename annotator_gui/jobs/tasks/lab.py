@@ -13,17 +13,14 @@ from annotator_gui.dataset.labels import UNKNOWN, YES
 from annotator_gui.errors import UserError
 from annotator_gui.features.catalog import is_vector_file, make_extractors
 from annotator_gui.features.extractor import Vectors
-from annotator_gui.features.store import NotCached, training_images
-from annotator_gui.jobs.tasks.scoring import FEW_IMAGES
+from annotator_gui.features.store import training_images
 from annotator_gui.jobs.workbench import Workbench
 from annotator_gui.progress import Progress
-from annotator_gui.taggers.catalog import features_for
 from annotator_gui.taggers.settings import Recipe, Value
 
 if TYPE_CHECKING:
     from annotator_gui.taggers.model import Model
 
-QUICK_FEATURES = "regions"  # the tree must not wait for these behind an encoder or a download
 CANDIDATES = 150  # images tried for an example
 ENOUGH_TRIED = 40  # after this many, a difference of one tag will do
 STRIKING = 2  # true tags won or lost, at which the search stops at once
@@ -47,29 +44,6 @@ class Explained:
     def hits(self, columns: np.ndarray) -> int:
         """How many of these tags are true of the image."""
         return int(np.count_nonzero(self.answers[columns] == YES))
-
-
-@dataclass(frozen=True)
-class FeaturesMissing:
-    features: str
-
-
-def answer(
-    workbench: Workbench,
-    progress: Progress,
-    patient: bool,
-    task: Callable[..., Any],
-    question: Question,
-    *arguments: Any,
-) -> Any:
-    """The task's result, or `FeaturesMissing` if they are slow and the call is not `patient`."""
-    features = features_for(question.recipe)
-    at_most = None if patient or features == QUICK_FEATURES else FEW_IMAGES
-    try:
-        workbench.vectors(features, progress, at_most)
-    except NotCached:
-        return FeaturesMissing(features)
-    return task(workbench, progress, question, *arguments)
 
 
 def own_model(workbench: Workbench, progress: Progress, question: Question) -> "Model":

@@ -32,14 +32,14 @@ def label_next(
     features: str,
     among: np.ndarray,
     count: int,
-) -> np.ndarray:
+) -> list[int]:
     from annotator_gui.analysis.label_next import most_instructive
     from annotator_gui.analysis.ordering import uncertainty
 
     vectors, points = _looks(workbench, progress, features)
     offered = vectors.readable & np.isin(np.arange(len(points)), among)
     doubt = uncertainty(predictions.probability) if predictions else None
-    return most_instructive(workbench.dataset.labels, points, offered, doubt, count)
+    return most_instructive(workbench.dataset.labels, points, offered, doubt, count).tolist()
 
 
 def copies(workbench: Workbench, progress: Progress) -> Copies:

@@ -11,10 +11,10 @@ from annotator_gui.jobs.tasks import cache
 from annotator_gui.locations import cache_folder
 from annotator_gui.ui.places import Places
 from annotator_gui.ui.state.app_state import AppState
+from annotator_gui.ui.state.remote import RemoteValue
 from annotator_gui.ui.widgets.basics import STRETCH, ElidedLabel, across, button, down, label
 from annotator_gui.ui.widgets.dialog import Dialog
 
-SLOT = "cache"
 TRIM_EVERY_MS = 5 * 60_000
 
 
@@ -30,7 +30,7 @@ class CacheKeeping(QObject):
 class CacheDialog(Dialog):
     def __init__(self, state: AppState) -> None:
         super().__init__(state.window, "Cache")
-        self._state = state
+        self._size = RemoteValue[int](self, state.jobs, Lane.ANALYSIS, announce_failure=True)
         self.used = label("Measuring…", "title")
         self.limit = QSpinBox(minimum=1, maximum=100_000, suffix=" GB")
         self.limit.setKeyboardTracking(False)
@@ -53,11 +53,10 @@ class CacheDialog(Dialog):
             )
         )
         self.setFixedWidth(440)
-        self.finished.connect(lambda: state.jobs.drop(SLOT, interrupt=False))
         self._run(cache.trim)
 
     def _run(self, task: Callable[..., int]) -> None:
-        self._state.jobs.submit(Lane.ANALYSIS, task, on_result=self._show_size, slot=SLOT)
+        self._size.request(task, then=self._show_size)
 
     def _show_size(self, size: int) -> None:
         amount = self.locale().formattedDataSize(size, 1, QLocale.DataSizeFormat.DataSizeSIFormat)

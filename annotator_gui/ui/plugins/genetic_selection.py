@@ -30,7 +30,8 @@ def select_dimensions(
     state.jobs.submit(
         Lane.LONG,
         selection.select,
-        *(features, plan),
+        features,
+        plan,
         on_partial=watch,
         on_result=lambda result: _adopt(state, result),
         on_cancel=offer_to_resume,
@@ -42,7 +43,7 @@ def select_dimensions(
 def _adopt(state: AppState, result: Selection) -> None:
     for lane in (Lane.SCORES, Lane.CLUSTERS):
         state.jobs.submit(lane, selection.forget_models)
-    state.clustering.forget()
+    state.clustering.reset()
     if state.modelling.recipe.method == two_level.METHOD:
         state.modelling.choose(state.modelling.recipe)
     user = (

@@ -1,6 +1,7 @@
 """Search by text, and "more like this". Either one puts the grid in order, best match first."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QObject
@@ -8,23 +9,25 @@ from PySide6.QtWidgets import QLineEdit
 
 from annotator_gui.features.encoders import weights
 from annotator_gui.jobs.lanes import Lane
-from annotator_gui.jobs.tasks.scoring import compute_features
 from annotator_gui.jobs.tasks.search import find_images
 from annotator_gui.ui.places import Places
 from annotator_gui.ui.plugins.encoders import EncoderDialog
 from annotator_gui.ui.state.app_state import AppState
-from annotator_gui.ui.state.modelling import QUICK_FEATURES, SCORING
+from annotator_gui.ui.state.qt_modelling import SCORING
+from annotator_gui.ui.state.remote import RemoteValue
 from annotator_gui.ui.state.view import BROWSE
 from annotator_gui.ui.theme import icon
 from annotator_gui.ui.widgets.basics import icon_button, tooltip
-
-SEARCH, ENCODING = "search", "features for search"
 
 
 class Search(QObject):
     def __init__(self, state: AppState, places: Places) -> None:
         super().__init__(state)
         self._state = state
+        self._results = RemoteValue[np.ndarray](
+            self, state.jobs, Lane.EXPLAIN, announce_failure=True
+        )
+        self._results.changed.connect(self._explain_wait)
         self._found: np.ndarray | None = None
         self.field = QLineEdit(placeholderText="Describe a picture", maxLength=300)
         self.field.setAccessibleName("Search by text")
@@ -52,8 +55,7 @@ class Search(QObject):
     def _by_text(self) -> None:
         view, text = self._state.view, self.field.text().strip()
         if not text:
-            self._state.jobs.drop(SEARCH, interrupt=False)
-            self._state.jobs.drop(ENCODING, interrupt=False)
+            self._results.reset(interrupt=False)
             if self._found is not None:
                 view.go(replace(view.place, picked=None, title=""))
             return
@@ -70,7 +72,7 @@ class Search(QObject):
             dialog.open()
 
     def _by_example(self) -> None:
-        view, active = self._state.view, self._state.modelling.active
+        view = self._state.view
         rows = np.flatnonzero(view.selected)
         if len(rows) > 1:
             title = f"Like {len(rows):,} examples"
@@ -80,31 +82,21 @@ class Search(QObject):
         else:
             self._state.notices.say("Select an image to find more like it.")
             return
-        self._find((active and active.features) or QUICK_FEATURES, rows, title)
+        self._find(self._state.modelling.alike, rows, title)
 
-    def _find(
-        self, features: str, sought: str | np.ndarray, title: str, patient: bool = False
-    ) -> None:
-        def answered(rows: np.ndarray | None) -> None:
-            if rows is not None:
-                self._show(rows, title, isinstance(sought, str))
-                return
-            self._state.notices.say("The results will follow once the images are encoded.")
-            jobs.submit(Lane.LONG, compute_features, features, on_result=encoded, slot=ENCODING)
-
-        def encoded(_: None) -> None:
-            self._find(features, sought, title, patient=True)
-
-        jobs = self._state.jobs
-        jobs.drop(ENCODING, interrupt=False)
-        jobs.drop(SEARCH, interrupt=False)
+    def _find(self, features: str, sought: str | np.ndarray, title: str) -> None:
         # The model's worker has these vectors loaded already, which another takes seconds to do.
         active = self._state.modelling.active
-        at_hand = active and active.features == features and not jobs.pending(SCORING)
-        lane, arguments = Lane.SCORES if at_hand else Lane.EXPLAIN, (features, sought, patient)
-        jobs.submit(lane, find_images, *arguments, on_result=answered, slot=SEARCH)
+        at_hand = active and active.features == features and not self._state.jobs.pending(SCORING)
+        self._results.lane = Lane.SCORES if at_hand else Lane.EXPLAIN
+        show = partial(self._show, title, isinstance(sought, str))
+        self._results.request(find_images, features, sought, then=show)
 
-    def _show(self, rows: np.ndarray, title: str, by_text: bool) -> None:
+    def _explain_wait(self) -> None:
+        if self._results.awaiting_features:
+            self._state.notices.say("The results will follow once the images are encoded.")
+
+    def _show(self, title: str, by_text: bool, rows: np.ndarray) -> None:
         """The filter still applies, so that one can search among the unlabelled images alone."""
         view = self._state.view
         if by_text:

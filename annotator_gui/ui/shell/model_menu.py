@@ -15,6 +15,7 @@ from annotator_gui.taggers.catalog import METHODS
 from annotator_gui.taggers.settings import Recipe
 from annotator_gui.ui.shell.settings_dialog import SettingsDialog
 from annotator_gui.ui.state.app_state import AppState
+from annotator_gui.ui.state.remote import RemoteValue
 from annotator_gui.ui.widgets.basics import literal, tooltip
 
 FEATURE_CHOICES: dict[str | None, str] = {
@@ -29,6 +30,9 @@ class ModelButton(QPushButton):
     def __init__(self, state: AppState) -> None:
         super().__init__("Model")
         self._state = state
+        self._settings = RemoteValue[scoring.MethodSettings](
+            self, state.jobs, Lane.ANALYSIS, announce_failure=True
+        )
         self.setProperty("role", "menu")
         self.setAccessibleName("Model")
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -70,12 +74,8 @@ class ModelButton(QPushButton):
 
     def _ask_for_settings(self) -> None:
         recipe = self._state.modelling.recipe
-        self._state.jobs.submit(
-            Lane.ANALYSIS,
-            scoring.describe_method,
-            recipe,
-            on_result=partial(self._show_settings, recipe),
-            slot="settings",
+        self._settings.request(
+            scoring.describe_method, recipe, then=partial(self._show_settings, recipe)
         )
 
     def _show_settings(self, recipe: Recipe, described: scoring.MethodSettings) -> None:

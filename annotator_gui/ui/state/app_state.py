@@ -8,10 +8,10 @@ from annotator_gui.ui.actions import Actions
 from annotator_gui.ui.state.clustering import Clustering
 from annotator_gui.ui.state.document import Document
 from annotator_gui.ui.state.jobs import Jobs
-from annotator_gui.ui.state.modelling import Modelling
 from annotator_gui.ui.state.notices import Notices
 from annotator_gui.ui.state.opener import Opener
 from annotator_gui.ui.state.own_predictions import OwnPredictions
+from annotator_gui.ui.state.qt_modelling import QtModelling
 from annotator_gui.ui.state.suspicion import Suspicion
 from annotator_gui.ui.state.thumbnails import Thumbnails
 from annotator_gui.ui.state.view import View
@@ -31,7 +31,7 @@ class AppState(QObject):
         self.thumbnails = Thumbnails(self, self.document)
         self.view = View(self, self.document)
         self.document.opened.connect(self.notices.clear)
-        self.modelling = Modelling(self, self.document, self.view, self.jobs, self.notices)
+        self.modelling = QtModelling(self, self.document, self.view, self.jobs, self.notices)
         self.own_predictions = OwnPredictions(
             self, self.document, self.modelling, self.jobs, self.notices
         )

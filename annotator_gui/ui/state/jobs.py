@@ -16,7 +16,8 @@ log = logging.getLogger(__name__)
 
 
 class Jobs(QObject):
-    activity = Signal()
+    activity = Signal()  # a job began, advanced or ended
+    dataset_replaced = Signal()  # every job and every result so far is void
     _delivered = Signal(object)
 
     def __init__(self, parent: QObject, notices: Notices) -> None:
@@ -42,6 +43,7 @@ class Jobs(QObject):
         on_partial: Callable[[Any], None] | None = None,
         on_failure: Callable[[Failure], None] | None = None,
         on_cancel: Callable[[], None] | None = None,
+        on_features_missing: Callable[[str], None] | None = None,
         slot: str | None = None,
         interrupt: bool = False,
     ) -> Job:
@@ -49,8 +51,11 @@ class Jobs(QObject):
 
         A later job for the same `slot` supersedes it, as does opening another dataset, and then
         none of its callbacks is called. Without `on_failure`, a failure becomes a banner.
+        This is for commands: a view that wants a value uses a `RemoteValue`.
         """
-        job = Job(task, arguments, on_result, on_partial, on_failure, on_cancel, slot)
+        job = Job(
+            task, arguments, on_result, on_partial, on_failure, on_cancel, slot, on_features_missing
+        )
         if not self._closed:
             self.workers[lane].submit(job, interrupt)
         return job
@@ -77,6 +82,7 @@ class Jobs(QObject):
     def use(self, dataset: Dataset | None) -> None:
         for worker in self.workers.values():
             worker.use(dataset)
+        self.dataset_replaced.emit()
 
     def relabel(self, rows: np.ndarray | None) -> None:
         for worker in self.workers.values():

@@ -1,262 +1,222 @@
-"""Which model is in use, and keeping its predictions in step with the labels."""
+"""What the model's worker should do next, so that the predictions keep in step with the labels.
 
+Its methods are events. After each, `step` is the job to run or the time to wait, and
+`awaited` names any features to compute. `qt_modelling.py` carries those out.
+
+    FITTING ──────────────────────────────────────────────┐
+                                                          ▼
+    an edit ─► UPDATING ─► BEFORE_RESCORING ─► RESCORING ─► BEFORE_SETTLING ─► SETTLING ─► IDLE
+                                                          ▲                      │
+                                                          └────── REFITTING ◄────┘
+"""
+
+import time
 from collections.abc import Callable
-from functools import partial
-from typing import Any
+from dataclasses import dataclass, replace
+from enum import Enum, auto
 
-import numpy as np
-from PySide6.QtCore import QObject, QTimer, Signal
-
-from annotator_gui.dataset.project import Change
-from annotator_gui.jobs.lanes import Lane
-from annotator_gui.jobs.messages import Failure
-from annotator_gui.jobs.tasks import scoring
-from annotator_gui.jobs.worker import Job
-from annotator_gui.taggers.predictions import Patch, Predictions
+from annotator_gui.taggers.catalog import QUICK_FEATURES
 from annotator_gui.taggers.settings import Recipe
-from annotator_gui.ui.state.document import Document
-from annotator_gui.ui.state.jobs import Jobs
-from annotator_gui.ui.state.notices import Notices
-from annotator_gui.ui.state.stream import LOOK_EVERY_MS, Stream
-from annotator_gui.ui.state.view import View
 
-SCORING, FEATURES = "scoring", "features"
-QUICK_FEATURES = "builtin"
-SETTLE_AFTER_MS = 2500
-# A few edits barely move the scores of images out of sight, and to write them all takes seconds.
-LONG_PAUSE_MS = 30_000
-AHEAD = 300  # images after the current one that count as in sight
+STAND_IN = Recipe(features=QUICK_FEATURES)
+SETTLE_AFTER = 2.5  # seconds without an edit
+# A few edits barely move the scores of images out of sight. So unless scoring them all is quick,
+# it waits for a pause in the editing that is several times as long as it takes.
+QUICK_RESCORING = 0.5  # seconds
+PAUSE_PER_SECOND_OF_RESCORING = 15
+LONGEST_PAUSE = 30  # seconds
 
 
-class Modelling(QObject):
-    recipe_changed = Signal()  # the user chose something else
-    replaced = Signal()  # the predictions are now another model's, not merely updated
+class Phase(Enum):
+    IDLE = auto()
+    FITTING = auto()  # a model that is not yet on show
+    UPDATING = auto()  # taking in edits, and scoring the images in sight
+    BEFORE_RESCORING = auto()
+    RESCORING = auto()  # every image
+    BEFORE_SETTLING = auto()
+    SETTLING = auto()  # keeping the predictions for the next opening, unless a refit is due
+    REFITTING = auto()
 
-    def __init__(
-        self, parent: QObject, document: Document, view: View, jobs: Jobs, notices: Notices
-    ) -> None:
-        super().__init__(parent)
-        self._document, self._view, self._jobs, self._notices = document, view, jobs, notices
-        self.recipe = Recipe()  # what the user asked for
-        # What made the predictions on screen, with its features spelt out. None before the first
-        # fit ends, and while the user's own predictions are shown.
+
+class Shown(Enum):
+    """Which images have up-to-date predictions on show."""
+
+    NOTHING = auto()
+    SOME = auto()  # the others have none yet
+    PATCHED = auto()  # the others have older ones
+    ALL = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """A job or a wait. Each new one replaces the last, even if it is of the same phase."""
+
+    phase: Phase
+    recipe: Recipe | None = None  # None unless it is a job
+    wait: float | None = None  # seconds, after which `waited` is due
+    patient: bool = True  # false: the job reports `features_missing` rather than compute them
+    resumed: bool = False  # it carries on with a slow method's scoring, from the images in sight
+
+
+class Modelling:
+    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+        self.step = Step(Phase.IDLE)
+        self.shown = Shown.NOTHING
+        # What made the predictions on show, with its features spelt out. None until its fit ends,
+        # and while the user's own predictions are shown.
         self.active: Recipe | None = None
-        self._recipes: dict[str, Recipe] = {}
-        self._behind = False
-        self._patched = False  # whether only some of the predictions on show are up to date
-        self.scored_in_part = False  # whether the others have no scores at all yet
-        self._sweeping = False  # whether the others lack a new tag, or a large edit
-        self._streaming: Recipe | None = None
-        self._stream = Stream(self, view, partial(jobs.pending, SCORING))
-        self._watch = QTimer(self, interval=LOOK_EVERY_MS)
-        self._watch.timeout.connect(self._refresh_sight)
-        self._pause = QTimer(self, singleShot=True)
-        self._pause.timeout.connect(self._settle)
-        document.opened.connect(self._start)
-        document.labels_changed.connect(self._edited)
+        self.awaited: Recipe | None = None  # the chosen model, while its features are computed
+        self._clock = clock
+        self._streaming = False  # the step's job is past its fit, which an interruption would lose
+        self._behind = False  # the labels have changed since the step began
+        self._sweeping = False  # an edit has changed the scores of images out of sight a lot
+        self._edited_at = 0.0
+        self._rescoring_seconds = 0.0
 
     @property
     def updating(self) -> bool:
         """Whether the predictions on show are about to be completed, updated or replaced."""
-        job = self._jobs.pending(SCORING)
-        return self._patched or bool(job and (self._behind or job.task is not scoring.settle))
+        scoring = self.step.phase in (Phase.FITTING, Phase.UPDATING, Phase.REFITTING)
+        return scoring or self._behind or self.shown in (Shown.SOME, Shown.PATCHED)
 
     @property
-    def standing_in(self) -> bool:
-        """Whether the predictions on show only serve until the chosen model has its features."""
-        return self._jobs.pending(FEATURES) is not None
+    def follows_sight(self) -> bool:
+        """Whether it matters now which images are in sight."""
+        return self._streaming or self.step.phase is Phase.BEFORE_RESCORING
 
-    def recipe_for(self, method: str) -> Recipe:
-        """A method as the user last set it up, whether or not it is the one in use."""
-        return self._recipes.get(method, Recipe(method))
+    @property
+    def slow(self) -> bool:
+        """Whether scoring every image takes long enough to be noticed."""
+        return self._rescoring_seconds > QUICK_RESCORING
 
-    def choose(self, recipe: Recipe) -> None:
-        """Switch to a model. The present one serves until the features for it are ready."""
-        self.recipe = self._recipes[recipe.method] = recipe
-        self.recipe_changed.emit()
-        if self._document.is_open:
-            self._jobs.drop(FEATURES)
-            self._predict(recipe)
+    # What the user does.
 
-    def show_own(self, predictions: Predictions) -> None:
-        """Show predictions that come from the user, and that edits therefore do not change."""
-        self._jobs.drop(FEATURES)
-        self._jobs.drop(SCORING)
-        self.active = None
-        self._show(predictions)
+    def opened(self, recipe: Recipe) -> None:
+        self._forget_model(Shown.NOTHING)
+        self.chosen(recipe)
 
-    def _start(self) -> None:
-        self.active, self._behind, self._patched = None, False, False
-        self.scored_in_part = False
-        self._predict(self.recipe)
+    def chosen(self, recipe: Recipe) -> None:
+        self.awaited = None
+        self._fit(recipe, patient=False)
 
-    def _predict(self, recipe: Recipe, patient: bool = False) -> None:
-        self._notices.withdraw(SCORING)
-        self._streaming = None
-        self._ask(recipe, patient or recipe.features == QUICK_FEATURES)
+    def own_predictions_shown(self) -> None:
+        self._forget_model(Shown.ALL)
 
-    def _ask(self, recipe: Recipe, patient: bool = True) -> None:
-        self._stream.note_request()
-        self._jobs.submit(
-            Lane.SCORES,
-            scoring.predict,
-            *(recipe, self._in_sight(), patient),
-            on_partial=partial(self._show_partial, recipe),
-            on_result=self._predicted,
-            on_failure=self._failed,
-            on_cancel=self._offer_to_resume,
-            slot=SCORING,
-            interrupt=True,
-        )
-
-    def _show_partial(self, recipe: Recipe, part: Predictions | Patch) -> None:
-        first, self._streaming, self.active = self._streaming is not recipe, recipe, None
-        if isinstance(part, Predictions):
-            self._show(part)
-            return
-        if first:
-            images, some = len(self._document.dataset), part.predictions
-            self._show(Predictions.none(some.source, some.tags, images))
-        self._show_streamed(partial(self._ask, recipe), part)
-
-    def _show_streamed(self, ask_again: Callable[[], None], patch: Patch) -> None:
-        self._patch(patch)
-        self._stream.note_answer(ask_again)
-        if self._behind:
+    def edited(self, sweeping: bool) -> None:
+        """One update runs at a time, so that steady editing still sees each one's result."""
+        self._sweeping |= sweeping
+        self._edited_at = self._clock()
+        if self._streaming:
+            self._resume()
+        elif self.step.recipe and self.step.phase is not Phase.RESCORING:
+            self._behind = True
+        else:
             self._update()
 
-    def _patch(self, patch: Patch) -> None:
-        if shown := self._document.predictions:
-            self._patched = True
-            self.scored_in_part |= not shown.ready.any()
-            self._watch.start()
-            self._document.set_predictions(shown.patched(patch.rows, patch.predictions))
+    def sight_moved(self) -> None:
+        if self._streaming:
+            self._resume()
+        elif self.step.phase is Phase.BEFORE_RESCORING:
+            self._update()
 
-    def _predicted(self, scored: scoring.Scored) -> None:
-        if scored.predictions is None:
-            self._compute_features(scored.recipe)
-        else:
-            self.active = scored.recipe
-            self._document.add_problems(scored.problems)
-            self._show(scored.predictions)
+    # What the workers and the timer report.
+
+    def remembered_shown(self) -> None:
+        """An earlier run's predictions serve until the fit ends."""
+        self.active, self.shown = None, Shown.ALL
+
+    def streamed(self, others_scored: bool) -> bool:
+        """A slow method has scored some images. Returns whether they are a new model's first."""
+        first = self.step.phase is Phase.FITTING and not (self._streaming or self.step.resumed)
+        if first:
+            self.active = None
+        self._streaming = True
+        self._note_patch(others_scored and not first)
+        if self._behind:
+            self._resume()
+        return first
+
+    def patched(self, others_scored: bool) -> None:
+        """The images in sight have been scored. `others_scored`: the rest have older scores."""
+        self._note_patch(others_scored)
         self._carry_on()
 
-    def _compute_features(self, recipe: Recipe) -> None:
-        if recipe.features == QUICK_FEATURES:
-            self._predict(recipe)
-            return
-        self._jobs.submit(
-            Lane.LONG,
-            scoring.compute_features,
-            recipe.features,
-            on_result=lambda _: self._predict(recipe, patient=True),
-            on_failure=self._failed,
-            on_cancel=self._offer_to_resume,
-            slot=FEATURES,
-        )
-        if self._document.predictions is None:
-            self._predict(Recipe(features=QUICK_FEATURES))
+    def scored(self, recipe: Recipe, seconds: float) -> None:
+        """Every image has been scored."""
+        self.active, self.shown, self._rescoring_seconds = recipe, Shown.ALL, seconds
+        self._sweeping &= self._behind
+        self._carry_on()
 
-    def _show(self, predictions: Predictions) -> None:
-        self._take(predictions)
-        self.replaced.emit()
+    def waited(self) -> None:
+        rescoring = self.step.phase is Phase.BEFORE_RESCORING
+        self._begin(Step(Phase.RESCORING if rescoring else Phase.SETTLING, self.active))
 
-    def _take(self, predictions: Predictions) -> None:
-        self._patched, self._sweeping = False, self._sweeping and self._behind
-        self.scored_in_part = False
-        self._watch.stop()
-        self._document.set_predictions(predictions)
+    def settled(self, refit_due: bool) -> None:
+        if self._behind:
+            self._update()
+        else:
+            self._begin(Step(Phase.REFITTING, self.active) if refit_due else Step(Phase.IDLE))
 
-    def _edited(self, change: Change) -> None:
-        self._sweeping |= change.vocabulary or len(change.rows) > AHEAD
-        if (job := self._jobs.pending(SCORING)) and not job.killable:
-            self._jobs.drop(SCORING)  # writing every score can wait for the next pause
-        self._update()
+    def features_missing(self, features: str) -> None:
+        """The model on show serves until they are computed, or else a quick one."""
+        assert self.step.recipe
+        self.awaited = replace(self.step.recipe, features=features)
+        if self.shown is Shown.NOTHING:
+            self._fit(STAND_IN)
+        else:
+            self._carry_on()
+
+    def features_computed(self) -> None:
+        assert self.awaited
+        self._fit(self.awaited)  # patiently, as the cache may not have kept them
+        self.awaited = None
+
+    def features_stopped(self) -> None:
+        """Their job failed or was cancelled."""
+        self.awaited = None
+
+    def stopped(self) -> None:
+        """The step's job failed or was cancelled."""
+        self._behind = False
+        self._begin(Step(Phase.IDLE))
+
+    def _begin(self, step: Step) -> None:
+        self.step, self._streaming = step, False
+
+    def _forget_model(self, shown: Shown) -> None:
+        self.active, self.awaited, self.shown = None, None, shown
+        self.stopped()
+
+    def _fit(self, recipe: Recipe, patient: bool = True) -> None:
+        # If the new model must wait for its features, the old one still owes this update.
+        self._behind |= self.step.phase is Phase.UPDATING
+        self._begin(Step(Phase.FITTING, recipe, patient=patient))
 
     def _update(self) -> None:
-        """One update at a time, so that steady editing still sees each one's result."""
-        self._pause.stop()
-        self._behind = True
-        if self._stream.flowing:
-            self._behind = False
-            self._stream.ask_again()
-        elif self.active and not self._jobs.pending(SCORING):
-            self._behind = False
-            self._ask_for_update()
+        self._behind = False
+        self._begin(Step(Phase.UPDATING, self.active) if self.active else Step(Phase.IDLE))
 
-    def _ask_for_update(self) -> None:
-        self._stream.note_request()
-        self._submit_quietly(self._updated, scoring.update, self._in_sight())
+    def _resume(self) -> None:
+        """Asking again costs little, because the worker keeps what it has scored."""
+        self._behind = False
+        self._begin(replace(self.step, patient=True, resumed=True))
 
-    def _updated(self, result: Predictions | Patch) -> None:
-        if isinstance(result, Patch):
-            self._patch(result)
-        else:
-            self._take(result)
-        self._carry_on()
-
-    def _refresh_sight(self) -> None:
-        if self.active and self._stream.moved and not self._jobs.pending(SCORING):
-            self._ask_for_update()
-
-    def _in_sight(self) -> np.ndarray:
-        """The most urgent first."""
-        view = self._view
-        start = view.position_of(view.current) or 0
-        current = np.array([] if view.current is None else [view.current], int)
-        rows = np.concatenate([current, view.on_screen, view.rows[start : start + AHEAD]])
-        return np.array(list(dict.fromkeys(rows.tolist())), int)
-
-    def _settle(self) -> None:
-        shown = self._document.predictions
-        if self.active and shown and not self._jobs.pending(SCORING):
-            job = self._submit_quietly(
-                self._settled, scoring.settle, None if self._patched else shown
-            )
-            job.killable = not self._patched
-
-    def _settled(self, settled: scoring.Settled) -> None:
-        shown = self._document.predictions
-        if settled.predictions:
-            self._take(settled.predictions)
-        if self._behind:
-            self._update()
-        elif settled.refit_due:
-            if shown and shown.large:
-                self._notices.say("Learning the tags anew. Suggestions will wait until it ends.")
-            self._submit_quietly(self._updated, scoring.refit)
-
-    def _submit_quietly(
-        self, finished: Callable[[Any], None], task: Callable[..., object], *arguments: object
-    ) -> Job:
-        return self._jobs.submit(
-            Lane.SCORES,
-            task,
-            *(self.active, *arguments),
-            on_result=finished,
-            on_partial=partial(self._show_streamed, self._ask_for_update),
-            on_cancel=self._offer_to_resume,
-            slot=SCORING,
-            interrupt=self._stream.flowing,
-        )
+    def _note_patch(self, others_scored: bool) -> None:
+        self.shown = Shown.PATCHED if others_scored and self.shown is not Shown.SOME else Shown.SOME
 
     def _carry_on(self) -> None:
-        if self._behind:
+        if self._behind or not self.active:
             self._update()
-        elif not self._pause.isActive():
-            slight = self._patched and not self._sweeping
-            self._pause.start(LONG_PAUSE_MS if slight else SETTLE_AFTER_MS)
+        elif self.shown is Shown.ALL:
+            self._begin(Step(Phase.BEFORE_SETTLING, wait=SETTLE_AFTER))
+        elif (wait := self._edited_at + self._pause() - self._clock()) > 0:
+            self._begin(Step(Phase.BEFORE_RESCORING, wait=wait))
+        else:
+            self._begin(Step(Phase.RESCORING, self.active))
 
-    def _failed(self, failure: Failure) -> None:
-        """Say why, and carry on with whatever works."""
-        self._jobs.report(failure)
-        fallback = self.active or Recipe(features=QUICK_FEATURES)
-        if self.recipe != fallback:
-            self.choose(fallback)
-
-    def _offer_to_resume(self) -> None:
-        self._watch.stop()
-        resume = ("Resume", lambda: self.choose(self.recipe))
-        self._notices.post(
-            "Predicting was cancelled. The features computed so far are kept.", [resume], SCORING
-        )
+    def _pause(self) -> float:
+        """Seconds from the last edit until every image is scored again."""
+        if not self.slow:
+            return 0
+        longest = SETTLE_AFTER if self._sweeping else LONGEST_PAUSE
+        return min(longest, PAUSE_PER_SECOND_OF_RESCORING * self._rescoring_seconds)

@@ -1,6 +1,7 @@
 """A predictions file of the user's, shown in place of one of our models."""
 
 from copy import deepcopy
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
@@ -8,15 +9,16 @@ from PySide6.QtCore import QObject, Signal
 from annotator_gui.dataset.project import Change
 from annotator_gui.errors import Problem
 from annotator_gui.jobs.lanes import Lane
-from annotator_gui.jobs.messages import Failure
 from annotator_gui.jobs.tasks import errors
 from annotator_gui.taggers.predictions import Predictions
 from annotator_gui.ui.state.document import Document
 from annotator_gui.ui.state.jobs import Jobs
-from annotator_gui.ui.state.modelling import Modelling
 from annotator_gui.ui.state.notices import Notices
+from annotator_gui.ui.state.qt_modelling import QtModelling
+from annotator_gui.ui.state.remote import RemoteValue
 
-READING = "own predictions"
+READING = "own predictions"  # the topic of banners about the file
+ReadPredictions = tuple[Predictions, list[Problem]]
 
 
 class OwnPredictions(QObject):
@@ -26,13 +28,17 @@ class OwnPredictions(QObject):
         self,
         parent: QObject,
         document: Document,
-        modelling: Modelling,
+        modelling: QtModelling,
         jobs: Jobs,
         notices: Notices,
     ) -> None:
         super().__init__(parent)
         self._document, self._modelling = document, modelling
-        self._jobs, self._notices = jobs, notices
+        self._notices = notices
+        self._reading = RemoteValue[ReadPredictions](
+            self, jobs, Lane.ANALYSIS, announce_failure=True
+        )
+        self._reading.changed.connect(self._give_up_if_failed)
         self.file: Path | None = None
         self._root: Path | None = None  # the dataset that the file is for; None: the next one
         document.opened.connect(self._follow_dataset)
@@ -49,20 +55,12 @@ class OwnPredictions(QObject):
     def _read(self, file: Path, announce: bool = True) -> None:
         self._root = self._document.dataset.root
         self._document.dataset.inputs.add(file)
-        self._jobs.submit(
-            Lane.ANALYSIS,
-            errors.read_file,
-            deepcopy(self._document.dataset.journal),
-            file,
-            on_result=lambda result: self._show(file, result[0], result[1], announce),
-            on_failure=self._refuse,
-            on_cancel=self._give_up,
-            slot=READING,
-        )
+        journal = deepcopy(self._document.dataset.journal)
+        show = partial(self._show, file, announce)
+        self._reading.request(errors.read_file, journal, file, then=show)
 
-    def _show(
-        self, file: Path, predictions: Predictions, mismatches: list[Problem], announce: bool
-    ) -> None:
+    def _show(self, file: Path, announce: bool, read: ReadPredictions) -> None:
+        predictions, mismatches = read
         self.file = file
         if not announce:  # it is the same model, so no filter or queue should start again
             self._document.set_predictions(predictions)
@@ -73,14 +71,10 @@ class OwnPredictions(QObject):
         if mismatches:
             self.mismatched.emit(mismatches)
 
-    def _refuse(self, failure: Failure) -> None:
-        self._jobs.report(failure)
-        self._give_up()
-
-    def _give_up(self) -> None:
+    def _give_up_if_failed(self) -> None:
         """A file that is already on show stays."""
         shown = self._document.predictions
-        if shown is None or shown.held_out:
+        if self._reading.failure and (shown is None or shown.held_out):
             self._forget()
 
     def _follow_dataset(self) -> None:
@@ -91,10 +85,10 @@ class OwnPredictions(QObject):
 
     def _follow_vocabulary(self, change: Change) -> None:
         """The file may have scores for a tag that was just added, renamed or brought back."""
-        if self.file and change.vocabulary and not self._jobs.pending(READING):
+        if self.file and change.vocabulary and not self._reading.pending:
             self._read(self.file, announce=False)
 
     def _forget(self) -> None:
         self.file = None
-        self._jobs.drop(READING)
+        self._reading.reset()
         self._notices.withdraw(READING)

@@ -25,7 +25,7 @@ def stale_results(state):
             yield "The predictions are of another vocabulary"
         if len(predictions.ready) != images:
             yield "The predictions are of another dataset"
-    if (overview := state.clustering.overview) and len(overview.numbers) != images:
+    if (overview := state.clustering.value) and len(overview.numbers) != images:
         yield "The clusters are of another dataset"
     suspects = state.suspects.current
     if suspects and ((suspects.rows >= images).any() or (suspects.columns >= len(tags)).any()):

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QListWidget, QStackedWidget, QWidget
 
 from annotator_gui.dataset import bulk
 from annotator_gui.errors import UserError
-from annotator_gui.ui.plugins.editing.bulk_forms import FINDING_DUPLICATES, FORMS, Add, Form
+from annotator_gui.ui.plugins.editing.bulk_forms import FORMS, Add, Form
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.widgets.background import Background
 from annotator_gui.ui.widgets.basics import STRETCH, Switch, across, button, down, label
@@ -93,7 +93,6 @@ class BulkDialog(Dialog):
 
     def _stop(self) -> None:
         self._state.document.labels_changed.disconnect(self._preview)
-        self._state.jobs.drop(FINDING_DUPLICATES)
         for background in self.findChildren(Background):
             background.forget()
         self._thread.shutdown()  # an edit must not start while it reads the labels

@@ -15,15 +15,13 @@ from annotator_gui.dataset.labels import Origin, Split
 from annotator_gui.dataset.stratify import stratified_split
 from annotator_gui.errors import UserError
 from annotator_gui.jobs.lanes import Lane
-from annotator_gui.jobs.messages import Failure
 from annotator_gui.jobs.tasks import editing
 from annotator_gui.ui.inspector.provenance import origin_for
 from annotator_gui.ui.plugins.editing.tag_field import TagListField
 from annotator_gui.ui.state.app_state import AppState
+from annotator_gui.ui.state.remote import RemoteValue
 from annotator_gui.ui.widgets.background import Background
 from annotator_gui.ui.widgets.basics import STRETCH, Item, Switch, across, down, framed, label
-
-FINDING_DUPLICATES = "split-duplicates"
 
 
 class Form(QWidget):
@@ -218,25 +216,20 @@ class Stratify(Form):
     def fields(self) -> list[Item]:
         self.validation, self.test = self._spin("Validation", 10, 49), self._spin("Test", 20, 50)
         self.seed = self._spin("Seed", 0, 9999, "")
-        self._groups: np.ndarray | None = None
-        self._waiting = "Looking for duplicates…"
-        self.state.jobs.submit(
-            Lane.ANALYSIS,
-            editing.duplicate_groups,
-            on_result=self._found,
-            on_failure=self._failed,
-            slot=FINDING_DUPLICATES,
-        )
+        self._copies = RemoteValue[np.ndarray](self, self.state.jobs, Lane.ANALYSIS, interrupt=True)
+        self._copies.changed.connect(self.changed)
+        self._copies.request(editing.duplicate_groups)
         spins = (self.validation, self.test, self.seed)
         return [across(*(down(label(s.accessibleName(), "caption"), s, spacing=4) for s in spins))]
 
     def plan(self, rows: np.ndarray) -> bulk.Plan:
-        if self._groups is None:
-            raise UserError(self._waiting)
+        groups, failure = self._copies.value, self._copies.failure
+        if groups is None:
+            raise UserError(failure.message if failure else "Looking for duplicates…")
         shares = {Split.VALIDATION: self.validation.value(), Split.TEST: self.test.value()}
         shares[Split.TRAIN] = 100 - sum(shares.values())
         labels, seed = self.document.labels, self.seed.value()
-        work = partial(stratified_split, labels, rows, self._groups, shares, seed)
+        work = partial(stratified_split, labels, rows, groups, shares, seed)
         splits = self.off_thread(work, id(rows), shares, seed)
         sizes = np.bincount(splits, minlength=len(Split))
         replaced = int(((labels.splits[rows] != splits) & (labels.splits[rows] > 0)).sum())
@@ -251,14 +244,6 @@ class Stratify(Form):
         spin.setAccessibleName(name)
         spin.valueChanged.connect(self.changed)
         return spin
-
-    def _found(self, groups: np.ndarray) -> None:
-        self._groups = groups
-        self.changed.emit()
-
-    def _failed(self, failure: Failure) -> None:
-        self._waiting = failure.message
-        self.changed.emit()
 
 
 class Exclude(Form):

@@ -1,6 +1,7 @@
 """The File menu's ways for labels to come in and go out. Each dialog is imported when needed."""
 
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QFileDialog
@@ -11,12 +12,14 @@ from annotator_gui.jobs.messages import Failure
 from annotator_gui.jobs.tasks.exchange import read_changes
 from annotator_gui.ui.places import Places
 from annotator_gui.ui.state.app_state import AppState
+from annotator_gui.ui.state.remote import RemoteValue
 
 
 class Exchange(QObject):
     def __init__(self, state: AppState, places: Places) -> None:
         super().__init__(state)
         self._state = state
+        self._changes = RemoteValue[Any](self, state.jobs, Lane.EXPLAIN, announce_failure=True)
         state.actions.bind("choose-labels", self._choose_labels)
         state.actions.bind("export", self._export)
         state.actions.bind("import", self._import)
@@ -57,11 +60,9 @@ class Exchange(QObject):
             state.window, "Import changes", str(dataset.root.parent), "Changes (*.csv *.xlsx)"
         )
         if file:
-            state.jobs.submit(
-                Lane.EXPLAIN,
+            self._changes.request(
                 read_changes,
                 Path(file),
                 dataset.journal.renames,
-                on_result=lambda plan: ImportDialog(state, plan).open(),
-                slot="import",
+                then=lambda plan: ImportDialog(state, plan).open(),
             )

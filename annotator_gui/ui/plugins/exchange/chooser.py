@@ -15,6 +15,7 @@ from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.tasks.exchange import Preview, preview_labels
 from annotator_gui.ui.plugins.exchange.pictures_table import PicturesTable
 from annotator_gui.ui.state.app_state import AppState
+from annotator_gui.ui.state.remote import RemoteValue
 from annotator_gui.ui.widgets.basics import (
     STRETCH,
     EmptyState,
@@ -27,7 +28,6 @@ from annotator_gui.ui.widgets.basics import (
 )
 from annotator_gui.ui.widgets.dialog import Dialog
 
-SLOT = "label previews"
 SEPARATORS = {
     "Detect": "",
     "Bars |": "|",
@@ -44,6 +44,10 @@ class LabelChooser(Dialog):
         super().__init__(state.window, f"Labels for {root.name}")
         self._state, self._root = state, root
         self._previews: list[Preview] = []
+        self._reading = RemoteValue[tuple[list[Preview], list[Problem]]](
+            self, state.jobs, Lane.ANALYSIS, interrupt=True
+        )
+        self._reading.changed.connect(self._show_failure)
         self.choices = QListWidget()
         self.choices.setWordWrap(True)
         self.choices.setSpacing(1)
@@ -88,10 +92,6 @@ class LabelChooser(Dialog):
         self.resize(920, 580)
         self._look(LabelSource.of(among), self._list)
 
-    def done(self, result: int) -> None:
-        self._state.jobs.drop(SLOT)
-        super().done(result)
-
     def _look(self, source: LabelSource, use: Callable[[list[Preview]], None]) -> None:
         def arrived(result: tuple[list[Preview], list[Problem]]) -> None:
             previews, problems = result
@@ -103,16 +103,11 @@ class LabelChooser(Dialog):
 
         self._say("Reading labels…")
         self.confirm.setEnabled(False)
-        self._state.jobs.submit(
-            Lane.ANALYSIS,
-            preview_labels,
-            self._root,
-            source,
-            on_result=arrived,
-            on_failure=lambda failure: self._say("The labels cannot be read", failure.message),
-            slot=SLOT,
-            interrupt=True,
-        )
+        self._reading.request(preview_labels, self._root, source, then=arrived)
+
+    def _show_failure(self) -> None:
+        if failure := self._reading.failure:
+            self._say("The labels cannot be read", failure.message)
 
     def _say(self, title: str, advice: str = "") -> None:
         self.message.say(title, advice)
@@ -126,7 +121,7 @@ class LabelChooser(Dialog):
         self.choices.setCurrentRow(current)
 
     def _show_preview(self, row: int) -> None:
-        self._state.jobs.drop(SLOT)
+        self._reading.reset()
         self.confirm.setEnabled(row >= 0)
         if not 0 <= row < len(self._previews):
             self._options.hide()

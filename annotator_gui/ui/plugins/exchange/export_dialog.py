@@ -1,5 +1,6 @@
 """Choosing an export, and seeing what it will do before it does it."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
@@ -12,10 +13,11 @@ from annotator_gui.jobs.messages import Failure
 from annotator_gui.jobs.tasks import exchange
 from annotator_gui.jobs.tasks.exchange import ExportRequest, Outlook
 from annotator_gui.ui.state.app_state import AppState
+from annotator_gui.ui.state.remote import RemoteValue
 from annotator_gui.ui.widgets.basics import STRETCH, Switch, across, button, down, framed, label
 from annotator_gui.ui.widgets.dialog import Dialog
 
-SLOT = "export"
+SLOT = "export"  # of the job that writes, and the preference for the last format
 TYPING_MS = 250
 LANE = Lane.EXPLAIN  # it has nothing else to do while a dialog is up
 
@@ -25,6 +27,8 @@ class ExportDialog(Dialog):
         super().__init__(state.window, "Export labels")
         self._state = state
         self._ready: tuple[ExportRequest, Outlook] | None = None
+        self._outlook = RemoteValue[Outlook](self, state.jobs, LANE)
+        self._outlook.changed.connect(self._show_failure)
         self._typing = QTimer(self, singleShot=True, interval=TYPING_MS)
         self._typing.timeout.connect(self._look_ahead)
 
@@ -72,6 +76,7 @@ class ExportDialog(Dialog):
 
     def done(self, result: int) -> None:
         self._typing.stop()
+        self._outlook.reset()
         self._state.jobs.drop(SLOT)
         super().done(result)
 
@@ -103,7 +108,7 @@ class ExportDialog(Dialog):
             self.target.setText(path)
 
     def _ask_soon(self) -> None:
-        self._state.jobs.drop(SLOT, interrupt=False)
+        self._outlook.reset(interrupt=False)
         self._say("Checking…")
         self._typing.start()
 
@@ -121,14 +126,11 @@ class ExportDialog(Dialog):
             document.dataset.journal.renames,
             set(document.dataset.inputs),
         )
-        state.jobs.submit(
-            LANE,
-            exchange.look_ahead,
-            request,
-            on_result=lambda outlook: self._offer(request, outlook),
-            on_failure=self._refuse,
-            slot=SLOT,
-        )
+        self._outlook.request(exchange.look_ahead, request, then=partial(self._offer, request))
+
+    def _show_failure(self) -> None:
+        if failure := self._outlook.failure:
+            self._say("", failure.message)
 
     def _say(self, summary: str, overwrites: str = "", losses: str = "") -> None:
         self._ready = None

@@ -92,7 +92,7 @@ class RoutePage(Page):
         heading = across(self.basis, self.descriptor, margins=(12, 4, 12, 0))
         heading.setStretch(0, 1)
         content = framed(down(heading, self.figure, spacing=2))
-        self.asking = Asking(state, "route", content, self.invalidate)
+        self.asking = Asking(state, content, self.invalidate)
         self.setLayout(down(TeacherNote(self, state.document), self.asking, spacing=0))
         self.follow(state.view.current_changed, state.modelling.replaced)
         self.follow(state.document.labels_changed)
@@ -122,8 +122,8 @@ class RoutePage(Page):
         self._choose(chosen)
 
     def _renumbered(self, explained: Explained) -> bool:
-        overview, searches = self.state.clustering.overview, explained.explanation.searches
-        if not (overview and self.state.clustering.behind and isinstance(explained.image, int)):
+        overview, searches = self.state.clustering.value, explained.explanation.searches
+        if not (overview and self.state.clustering.stale and isinstance(explained.image, int)):
             return False
         there = overview.hierarchy.leaves[overview.routes[explained.image]].name
         return all(search.hierarchy.leaves[search.leaf].name != there for search in searches)

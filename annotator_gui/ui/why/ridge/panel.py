@@ -45,7 +45,7 @@ class WhyThisTag(Page):
         title.setToolTip(tooltip(LEGEND))
         bar = across(title, self.top, self.others, STRETCH, margins=(12, 4, 6, 2))
         content = framed(down(bar, self.pushes, spacing=0))
-        self.asking = Asking(state, "why-this-tag", content, self.invalidate)
+        self.asking = Asking(state, content, self.invalidate)
         self.setLayout(down(self.asking))
         self.top.chosen.connect(self._choose_top)
         self.others.activated.connect(lambda index: self._choose(self.others.itemData(index)))

@@ -41,7 +41,7 @@ class TreePanel(Page):
         tools[1].setAccessibleName("Zoom in")
         self.bar = across(title, 8, self.top_tags, *tools, spacing=0, margins=(12, 0, 6, 0))
         content = framed(down(self.bar, self.view, spacing=0))
-        self.asking = Asking(state, "tree", content, self.invalidate)
+        self.asking = Asking(state, content, self.invalidate)
         self.setLayout(down(TeacherNote(self, state.document), self.asking, spacing=0))
         for first, second in pairwise([self.view, *tools]):
             self.setTabOrder(first, second)

@@ -6,7 +6,6 @@ from PySide6.QtWidgets import QFrame, QScrollArea, QStackedLayout
 from annotator_gui.dataset.formats.wording import counted
 from annotator_gui.taggers.two_level.explanation import Overview
 from annotator_gui.ui.state.app_state import AppState
-from annotator_gui.ui.state.clustering import SLOT
 from annotator_gui.ui.why.clusters.figure import features_title
 from annotator_gui.ui.widgets.basics import ElidedLabel, EmptyState, across, button, down, framed
 from annotator_gui.ui.widgets.page import Page
@@ -22,7 +21,7 @@ class ClustersWorkspace(Page):
         self.route = ElidedLabel(role="muted")
         self.again = button(
             "Cluster again",
-            lambda: state.clustering.compute(refit=True),
+            state.clustering.cluster_again,
             tip="Labels have changed since these clusters were made. Their numbers may change.",
         )
         self._scroller = QScrollArea(widgetResizable=True)
@@ -49,22 +48,19 @@ class ClustersWorkspace(Page):
 
     def refresh(self) -> None:
         clustering = self.state.clustering
-        clustering.require()
-        overview = clustering.overview
+        overview = clustering.overview()
         self._stack.setCurrentIndex(overview is not None)
         if overview is None:
             self.board.show_overview(None)
-            if clustering.refusal:
-                self.message.say(
-                    "No clusters", clustering.refusal, ("Try again", clustering.compute)
-                )
+            if failure := clustering.failure:
+                self.message.say("No clusters", failure.message, ("Try again", clustering.reset))
             self._show_progress()
             return
         if self.board.overview is not overview:
             self._row = None
             self.board.show_overview(overview)
             self._describe(overview)
-        self.again.setVisible(clustering.behind)
+        self.again.setVisible(clustering.stale)
         self._show_route(overview, self.state.view.current)
 
     def _describe(self, overview: Overview) -> None:
@@ -97,5 +93,5 @@ class ClustersWorkspace(Page):
         self._scroller.ensureVisible(centre.x(), centre.y(), 0, round(area.height() / 2) + 16)
 
     def _show_progress(self) -> None:
-        if job := self.state.jobs.pending(SLOT):
-            self.message.say("Finding the clusters…", str(job.status) if job.status else "")
+        if (clustering := self.state.clustering).pending:
+            self.message.say("Finding the clusters…", str(clustering.progress or ""))

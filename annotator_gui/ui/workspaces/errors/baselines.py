@@ -4,6 +4,7 @@ from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
@@ -12,9 +13,9 @@ from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.tasks import errors
 from annotator_gui.taggers.predictions import Predictions
 from annotator_gui.ui.state.app_state import AppState
+from annotator_gui.ui.state.remote import RemoteValue
 
 KEPT = 3  # large ones are files in the cache, and take no memory
-SLOT = "baseline"
 
 
 class Baselines(QObject):
@@ -27,6 +28,9 @@ class Baselines(QObject):
         self._state = state
         self.kept: list[Predictions] = []  # the one to compare with comes first
         self._shown: Predictions | None = None
+        self._next = RemoteValue[Any](
+            self, state.jobs, Lane.ANALYSIS, interrupt=True, announce_failure=True
+        )
         state.document.opened.connect(self._forget)
         state.document.predictions_changed.connect(self._notice_model)
 
@@ -52,9 +56,7 @@ class Baselines(QObject):
 
     def _submit(self, task: Callable[..., object], what: object, then: Callable[..., None]) -> None:
         journal = deepcopy(self._state.document.dataset.journal)
-        self._state.jobs.submit(
-            Lane.ANALYSIS, task, journal, what, on_result=then, slot=SLOT, interrupt=True
-        )
+        self._next.request(task, journal, what, then=then)
 
     def _take_file(self, result: tuple[Predictions, list[Problem]]) -> None:
         self.choose(result[0])

@@ -18,7 +18,7 @@ from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.state.own_predictions import READING
 from annotator_gui.ui.widgets.background import Background
 from annotator_gui.ui.widgets.sheets import show_problems
-from annotator_gui.ui.workspaces.errors.study import Study, features_in_use
+from annotator_gui.ui.workspaces.errors.study import Study
 
 PREDICTIONS = "Predictions (*.csv *.tsv *.txt *.xlsx *.jsonl *.ndjson *.json *.npz)"
 MISMATCHES_QUOTED = 2
@@ -76,8 +76,11 @@ def _write_report(study: Study, target: Path) -> None:
         Lane.ANALYSIS,
         errors.report,
         deepcopy(state.document.dataset.journal),
-        *(target, features_in_use(state), state.document.predictions),
-        *(study.scope, study.baselines.chosen),
+        target,
+        state.modelling.alike,
+        state.document.predictions,
+        study.scope,
+        study.baselines.chosen,
         on_result=lambda _: done(),
     )
 

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from annotator_gui.analysis.evaluation import GRADES, Evaluation
 from annotator_gui.dataset.labels import YES, Split
+from annotator_gui.ui.state.modelling import Shown
 from annotator_gui.ui.theme import colours, theme
 from annotator_gui.ui.widgets.basics import STRETCH, Switch, across, button, down
 from annotator_gui.ui.workspaces.errors.gallery import browse
@@ -54,7 +55,7 @@ class MapPage(StudyPage):
 
     def refresh(self) -> None:
         self.background.forget()
-        if (places := self.study.places.ask()) is None:
+        if (places := self.study.ask_for_places()) is None:
             self.say_waiting("Drawing the map…", self.study.places)
             return
         if not np.isfinite(places).any():
@@ -63,7 +64,9 @@ class MapPage(StudyPage):
         self._places, colouring = places, self.colouring.currentIndex()
         self.tag.setVisible(colouring == TAG)
         predictions = self.state.document.predictions
-        whole = predictions and predictions.ready.any() and not self.state.modelling.scored_in_part
+        whole = (
+            predictions and predictions.ready.any() and self.state.modelling.shown is not Shown.SOME
+        )
         if colouring == ERROR and whole:
             super().refresh()
             return
@@ -107,10 +110,9 @@ class MapPage(StudyPage):
         series = [
             QColor(shade).darker(by).name() for by in (100, 170) for shade in colours().series
         ]
-        clustering.require()
-        if clustering.overview is None:
-            return "no clusters" if clustering.refusal else "clustering…", []
-        visual = clustering.overview.numbers[:, 0]
+        if (overview := clustering.overview()) is None:
+            return "no clusters" if clustering.failure else "clustering…", []
+        visual = overview.numbers[:, 0]
         return "in none", [
             Group(f"cluster {n + 1}", series[n % len(series)], np.flatnonzero(visual == n))
             for n in reversed(range(visual.max() + 1))

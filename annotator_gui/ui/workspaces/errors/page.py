@@ -8,11 +8,13 @@ import numpy as np
 from PySide6.QtWidgets import QLayout, QStackedLayout, QWidget
 
 from annotator_gui.analysis.evaluation import Evaluation
+from annotator_gui.ui.state.modelling import Shown
+from annotator_gui.ui.state.remote import RemoteValue
 from annotator_gui.ui.widgets.background import Background
 from annotator_gui.ui.widgets.basics import EmptyState, framed
 from annotator_gui.ui.widgets.page import Page
 from annotator_gui.ui.workspaces.errors.chart import Chart
-from annotator_gui.ui.workspaces.errors.study import FromVectors, Study
+from annotator_gui.ui.workspaces.errors.study import Study
 
 Work = Callable[[Evaluation], Any]
 MARGINS = (12, 8, 12, 8)
@@ -75,9 +77,9 @@ class StudyPage(Page):
         self.message.say(title, advice, action)
         self._stack.setCurrentIndex(0)
 
-    def say_waiting(self, title: str, source: FromVectors[Any]) -> None:
-        if source.refusal:
-            self.say("The images were not compared", source.refusal, ("Try again", source.forget))
+    def say_waiting(self, title: str, source: RemoteValue[Any]) -> None:
+        if failure := source.failure:
+            self.say("The images were not compared", failure.message, ("Try again", source.reset))
         else:
             self.say(title, "The other pages work meanwhile.")
 
@@ -92,7 +94,7 @@ class StudyPage(Page):
                 advice or "They are on their way. You can also look at your own model's.",
                 ("Load predictions…", self.state.actions["load-predictions"].trigger),
             )
-        elif self.state.modelling.scored_in_part:
+        elif self.state.modelling.shown is Shown.SOME:
             self.background.forget()
             self.study.evaluated.emit(None)
             self.say(

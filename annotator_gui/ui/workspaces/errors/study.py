@@ -4,7 +4,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache, partial
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -14,13 +14,12 @@ from annotator_gui.analysis.causes import Cause, find_causes
 from annotator_gui.analysis.evaluation import Evaluation, Scope, evaluate, labels_in
 from annotator_gui.dataset.labels import Labels, Split
 from annotator_gui.jobs.lanes import Lane
-from annotator_gui.jobs.messages import Failure
-from annotator_gui.jobs.tasks import errors
+from annotator_gui.jobs.tasks import editing, errors
 from annotator_gui.taggers.predictions import Predictions
 from annotator_gui.ui.state.app_state import AppState
+from annotator_gui.ui.state.modelling import Shown
+from annotator_gui.ui.state.remote import RemoteValue
 from annotator_gui.ui.workspaces.errors.baselines import Baselines
-
-T = TypeVar("T")
 
 SUSPECTS_AFTER_MS = 3000  # of quiet, by when the model has taken in the edits
 LARGE = 10_000_000  # images × tags, from which scoring is slow enough to be seen
@@ -40,9 +39,12 @@ class Study(QObject):
             self.destroyed.connect(partial(_finish, threads))
         self.choices = Scope()  # its `top` and `rows` come from the rest of the window
         self.filtered = False
-        self.appearance: FromVectors[Appearance] = FromVectors(state, errors.appearance)
-        self.places: FromVectors[np.ndarray] = FromVectors(state, errors.places)
-        self._copies: FromVectors[np.ndarray] = FromVectors(state, errors.copies)
+        jobs, lane = state.jobs, Lane.ANALYSIS
+        self.appearance = RemoteValue[Appearance](self, jobs, lane)
+        self.places = RemoteValue[np.ndarray](self, jobs, lane)  # on the map: (images, 2)
+        for value in (self.appearance, self.places):
+            state.modelling.alike_changed.connect(value.reset)
+        self._copies = RemoteValue[np.ndarray](self, jobs, lane)
         self._copies.changed.connect(self._outdate)
         self.baselines = Baselines(state)
         self._evaluator: Callable[[], Evaluation] | None = None
@@ -109,10 +111,16 @@ class Study(QObject):
             if self._predictions is None or self._predictions.tags != predictions.tags:
                 self._predictions = predictions
             has_unseen = (self.state.document.labels.splits > Split.TRAIN).any()
-            copies = self._copies.ask() if has_unseen else None
+            copies = self._copies.need(editing.duplicate_groups) if has_unseen else None
             arguments = self.labels(), self._predictions, self.scope, self._latest, copies
             self._evaluator = cache(partial(_evaluate_after, *arguments))
         return self._evaluator
+
+    def ask_for_appearance(self) -> Appearance | None:
+        return self.appearance.need(errors.appearance, self.state.modelling.alike)
+
+    def ask_for_places(self) -> np.ndarray | None:
+        return self.places.need(errors.places, self.state.modelling.alike)
 
     def cause_finder(self) -> Callable[[Evaluation], list[Cause]]:
         """With whatever is ready. The rest is asked for, and announces itself."""
@@ -120,7 +128,7 @@ class Study(QObject):
             self.state.suspects.want()
         else:
             self._quiet.start()
-        return partial(find_causes, suspects=suspects, appearance=self.appearance.ask())
+        return partial(find_causes, suspects=suspects, appearance=self.ask_for_appearance())
 
     def _outdate(self) -> None:
         self._evaluator = None
@@ -139,10 +147,8 @@ class Study(QObject):
             self._when_updated.pop(0)()
 
     def _follow_predictions(self) -> None:
-        """After an edit a few rows are patched in place. The figures wait for the whole."""
-        shown, scored = self.state.document.predictions, self._predictions
-        in_place = shown and scored and shown.probability is scored.probability
-        if shown and scored and in_place and np.array_equal(shown.ready, scored.ready):
+        """After an edit the rows in sight are patched first. The figures wait for the whole."""
+        if self._predictions and self.state.modelling.shown is Shown.PATCHED:
             return
         self._predictions, self._latest = None, []
         self._outdate()
@@ -169,67 +175,6 @@ def _evaluate_after(
     latest[:] = [evaluate(labels(), predictions, scope, next(iter(latest), None), groups)]
     _ = latest[0].leak  # here, so that the window's thread finds it ready
     return latest[0]
-
-
-class FromVectors(QObject, Generic[T]):
-    """Something that depends on the images alone, computed when it is first asked for."""
-
-    changed = Signal()
-
-    def __init__(self, state: AppState, task: Callable[..., T]) -> None:
-        super().__init__(state)
-        self._state, self._task = state, task
-        self._value: T | None = None
-        self._asked = False
-        self._features: str | None = None
-        self.refusal = ""
-        state.document.opened.connect(self.forget)
-        state.modelling.replaced.connect(self._follow_features)
-
-    @property
-    def settled(self) -> bool:
-        return self._value is not None or bool(self.refusal)
-
-    def ask(self) -> T | None:
-        """None until it is ready."""
-        if not self._asked:
-            self._asked, self._features = True, features_in_use(self._state)
-            self._state.jobs.submit(
-                Lane.ANALYSIS,
-                self._task,
-                self._features,
-                on_result=self._arrive,
-                on_failure=self._refuse,
-                on_cancel=lambda: self._refuse(Failure("It was cancelled.")),
-                slot=f"errors {self._task.__name__}",
-                interrupt=True,
-            )
-        return self._value
-
-    def forget(self) -> None:
-        self._state.jobs.drop(f"errors {self._task.__name__}")
-        self._value, self._asked, self.refusal = None, False, ""
-        self.changed.emit()
-
-    def _arrive(self, value: T) -> None:
-        self._value = value
-        self.changed.emit()
-
-    def _refuse(self, failure: Failure) -> None:
-        if failure.details:
-            self._state.jobs.report(failure)
-        self.refusal = failure.message
-        self.changed.emit()
-
-    def _follow_features(self) -> None:
-        if self._asked and features_in_use(self._state) not in (None, self._features):
-            self.forget()
-
-
-def features_in_use(state: AppState) -> str | None:
-    """Those that say which images are alike. The papers' own suit only their methods."""
-    recipe = state.modelling.active or state.modelling.recipe
-    return None if recipe.features in ("regions", "descriptors") else recipe.features
 
 
 def _finish(threads: ThreadPoolExecutor, *_: object) -> None:

@@ -35,7 +35,7 @@ class WeakSpotsPage(StudyPage):
         self.follow(study.appearance.changed)
 
     def work(self) -> Work | None:
-        if appearance := self.study.appearance.ask():
+        if appearance := self.study.ask_for_appearance():
             return partial(find_weak_spots, appearance=appearance)
         self.say_waiting("Grouping similar images…", self.study.appearance)
         return None

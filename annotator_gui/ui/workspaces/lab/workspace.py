@@ -22,11 +22,12 @@ from PySide6.QtWidgets import (
 
 from annotator_gui.features.catalog import FEATURES
 from annotator_gui.features.encoders.catalog import downloaded
-from annotator_gui.jobs.messages import Failure
+from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.tasks.lab import Question, find_example
 from annotator_gui.taggers.catalog import features_for
 from annotator_gui.taggers.settings import Recipe
 from annotator_gui.ui.state.app_state import AppState
+from annotator_gui.ui.state.remote import RemoteValue
 from annotator_gui.ui.widgets.asking import Asking
 from annotator_gui.ui.widgets.basics import STRETCH, Switch, across, button, down, framed, tooltip
 from annotator_gui.ui.widgets.figures import ask_to_save_figure
@@ -38,7 +39,6 @@ from annotator_gui.ui.workspaces.lab.sliders import Sliders
 from annotator_gui.ui.workspaces.lab.stage import Stage
 from annotator_gui.ui.workspaces.lab.subject import WIDTH, Subject
 
-EXAMPLE = "lab example"
 MOST_DESCRIBED = 20_000  # images; past this, the 15 descriptors take gigabytes and most of an hour
 
 
@@ -62,6 +62,9 @@ class LabWorkspace(Page):
         self.features.setAccessibleName("Features")
         self.example = button("Find a good example", role="menu")
         self._seeds = count()
+        self._search = RemoteValue[int](
+            self, state.jobs, Lane.EXPLAIN, interrupt=True, announce_failure=True
+        )
         self._arrange()
         self._connect()
         self.choose_lesson(0)
@@ -83,7 +86,7 @@ class LabWorkspace(Page):
         for widget in (self._image_panel, self.example):
             widget.setVisible(self.stage.lesson.gain is not None)
         self.features.clear()
-        self.state.jobs.drop(EXAMPLE)
+        self._search.reset()
         self.asking.forget()
         self.invalidate()
 
@@ -103,21 +106,10 @@ class LabWorkspace(Page):
         self.asking.ask(lesson.task, question, *arguments, on_result=self._show, lane=lesson.lane)
 
     def find_example(self, helps: bool) -> None:
-        def failed(failure: Failure) -> None:
-            self.state.jobs.report(failure)
-            if self.presentation.isVisible():  # which hides the window's banner
-                corner = self.example.mapToGlobal(self.example.rect().bottomLeft())
-                QToolTip.showText(corner, tooltip(failure.message), self.example)
-
-        self.state.jobs.submit(
-            self.stage.lesson.lane,
-            find_example,
-            *(self.stage.lesson.gain, self._question(), helps, next(self._seeds)),
-            on_result=self.state.view.select,
-            on_failure=failed,
-            slot=EXAMPLE,
-            interrupt=True,
-        )
+        lesson, seed, select = self.stage.lesson, next(self._seeds), self.state.view.select
+        self._search.lane = lesson.lane
+        self._search.request(find_example, lesson.gain, self._question(), helps, seed, then=select)
+        self._show_search()
 
     def save_figure(self) -> None:
         name = f"{self.stage.lesson.method}-{self.stage.step.name}".lower().replace(" ", "-")
@@ -150,7 +142,7 @@ class LabWorkspace(Page):
     def _offer_features(self) -> None:
         method, modelling = self.stage.lesson.method, self.state.modelling
         recipes = (modelling.recipe_for(method), Recipe(method))
-        names = [*map(features_for, recipes), self.state.clustering.features, *downloaded()]
+        names = [*map(features_for, recipes), modelling.alike, *downloaded()]
         if names[0] == "descriptors" and len(self.state.document.dataset) > MOST_DESCRIBED:
             names = [name for name in names if name != "descriptors"]
         for name in names:
@@ -160,8 +152,12 @@ class LabWorkspace(Page):
         self.features.setVisible(self.features.count() > 1)
 
     def _show_search(self) -> None:
-        searching = self.state.jobs.pending(EXAMPLE)
-        self.example.setText("Looking…" if searching else "Find a good example")
+        search = self._search
+        self.example.setText("Looking…" if search.pending else "Find a good example")
+        # A presentation hides the window's banner.
+        if search.failure and not search.cancelled and self.presentation.isVisible():
+            corner = self.example.mapToGlobal(self.example.rect().bottomLeft())
+            QToolTip.showText(corner, tooltip(search.failure.message), self.example)
 
     def _reset_sliders(self) -> None:
         for sliders in self._sliders:
@@ -178,7 +174,7 @@ class LabWorkspace(Page):
     def _arrange(self) -> None:
         for stage in self.stages:
             self._stack.addWidget(stage)
-        self.asking = Asking(self.state, "lab", self._stack, self.invalidate)
+        self.asking = Asking(self.state, self._stack, self.invalidate)
         self.setFocusProxy(self.asking)
         photo = button("A photo…", self.subject.ask_for_photo, tip="Or drop one on the Lab")
         others = across(
@@ -220,7 +216,8 @@ class LabWorkspace(Page):
         self.follow(*(sliders.changed for sliders in self._sliders))
         self.follow(*(stage.lesson.asked for stage in self.stages))
         state.document.opened.connect(self.features.clear)
-        state.jobs.activity.connect(self._show_search)
+        for signal in (self._search.changed, state.document.opened):
+            signal.connect(self._show_search)
         self.lessons.chosen.connect(self.choose_lesson)
         self.form.chosen.connect(self._reset_sliders)
         self.presentation.scaled.connect(self._scale_type)

@@ -26,7 +26,6 @@ HINT = "Left and Right choose a copy; Up and Down, a group"
 class DuplicateQueue(Queue):
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
-        self._copies: Copies | None = None
         self._group: Group = ()
         self.cards = Cards(state, "Groups of copies", self._group_card, columns=7)
         self.cards.setFixedHeight(116)
@@ -47,7 +46,6 @@ class DuplicateQueue(Queue):
         whole = down(heading, self.members, bar, self.cards)
         whole.setStretch(1, 1)
         self.set_content(whole)
-        self.document.opened.connect(self._forget)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down) and self.item:
@@ -56,13 +54,13 @@ class DuplicateQueue(Queue):
             super().keyPressEvent(event)
 
     def update_items(self) -> None:
-        if self._copies is None:
-            self.ask(review.copies, then=self._arrive)
+        copies: Copies | None = self.source.need(review.copies)
+        if copies is None:
             self.counted.emit(None)
             self.say("Looking for copies…")
             return
         shown = self.within_filter(np.arange(len(self.document.dataset)))
-        rows, spans = self._copies.waiting(self.document.dataset, shown)
+        rows, spans = copies.waiting(self.document.dataset, shown)
         self.counted.emit(len(spans))
         self.offer(tuple(rows[a:b].tolist()) for a, b in spans[: self.cards.seen + AHEAD])
         self.say("No duplicates are left", "Resized, recompressed and trimmed copies count too.")
@@ -90,9 +88,9 @@ class DuplicateQueue(Queue):
         self.state.view.select(self._group[self.members.position])
 
     def _describe(self) -> None:
-        if self._copies is None:
+        if (copies := self.source.value) is None:
             return
-        group = self._copies.describe(np.array(self._group), self.document.dataset)
+        group = copies.describe(np.array(self._group), self.document.dataset)
         outcome = self._outcome(self._group)
         self.title.setText(f"{len(self._group):,} {'exact' if group.exact else 'near'} copies")
         faults = [
@@ -144,10 +142,3 @@ class DuplicateQueue(Queue):
             notes.append(f"{dataset.path(row).stat().st_size / 1000:,.0f} kB")
         note, chips = " · ".join(filter(None, notes)), verdicts(dataset.labels, None, row, None)
         return Card(row, dataset.names[row], note, chips, faded=dataset.labels.excluded[row])
-
-    def _arrive(self, copies: Copies) -> None:
-        self._copies = copies
-        self.invalidate()
-
-    def _forget(self) -> None:
-        self._copies = None

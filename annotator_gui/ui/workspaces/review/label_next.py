@@ -5,7 +5,6 @@ import numpy as np
 from annotator_gui.analysis.verdicts import verdicts
 from annotator_gui.jobs.tasks import review
 from annotator_gui.ui.state.app_state import AppState
-from annotator_gui.ui.state.modelling import QUICK_FEATURES
 from annotator_gui.ui.widgets.basics import STRETCH, ElidedLabel, across, down
 from annotator_gui.ui.workspaces.review.cards import Card, Cards
 from annotator_gui.ui.workspaces.review.queue import AHEAD, Queue
@@ -16,7 +15,6 @@ HINT = "Numbers tick the suggestions, typing adds a tag, and Enter confirms and 
 class LabelNextQueue(Queue):
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
-        self._order: list[int] | None = None
         self.cards = Cards(state, "Images to label", self._card, columns=4, lines=3, chip_lines=1)
         state.tagging_keys_wanted.emit(self.cards)
         self.cards.removeAction(state.actions["next-unlabelled"])  # it follows the grid's order
@@ -25,21 +23,20 @@ class LabelNextQueue(Queue):
         whole = down(self.cards, bar)
         whole.setStretch(0, 1)
         self.set_content(whole)
-        state.modelling.replaced.connect(self._drop_request)
+        state.modelling.replaced.connect(self._forget_order)
 
     def restart(self) -> None:
         super().restart()
-        self._order = None
-        self._drop_request()
+        self._forget_order()
 
     def update_items(self) -> None:
-        waiting = self._waiting()
+        waiting, order = self._waiting(), self.source.value
         self.counted.emit(len(waiting))
         if len(waiting):
-            self.offer(row for row in self._order or [] if self.is_open(row))
-            if self._order is None or (self._order and self.item is None):
+            self.offer(row for row in order or [] if self.is_open(row))
+            if order is None or (order and self.item is None):
                 self.reconsider()
-        if len(waiting) and self._order != []:
+        if len(waiting) and order != []:
             self.say("Choosing the images that would teach most…")
         else:
             self.offer([])
@@ -47,10 +44,11 @@ class LabelNextQueue(Queue):
             self.say("Nothing is left to label", "Suspected errors checks the labels you have.")
 
     def reconsider(self) -> None:
-        predictions, active = self.document.predictions, self.state.modelling.active
-        if len(waiting := self._waiting()):
-            features = (active and active.features) or QUICK_FEATURES
-            self.ask(review.label_next, predictions, features, waiting, AHEAD, then=self._arrive)
+        waiting, features = self._waiting(), self.state.modelling.alike
+        if len(waiting) and not (self.source.pending or self.source.failure):
+            self.source.request(
+                review.label_next, self.document.predictions, features, waiting, AHEAD
+            )
 
     def is_open(self, item: int) -> bool:
         return not (self.document.labels.complete[item] or self.document.labels.excluded[item])
@@ -63,13 +61,8 @@ class LabelNextQueue(Queue):
         labels, rows = self.document.labels, self.state.view.rows
         return rows[(labels.may_train() & ~labels.complete)[rows]]
 
-    def _drop_request(self) -> None:
-        """Its answer would be out of date, and no other is asked for while it is pending."""
-        self.state.jobs.drop(review.label_next.__name__, interrupt=False)
-
-    def _arrive(self, order: np.ndarray) -> None:
-        self._order = order.tolist()
-        self.invalidate()
+    def _forget_order(self) -> None:
+        self.source.reset(interrupt=False)
 
     def _card(self, index: int) -> Card:
         row, document = self.items[index], self.document

@@ -9,8 +9,8 @@ from PySide6.QtGui import QHideEvent, QKeySequence, QShowEvent
 from PySide6.QtWidgets import QLayout, QPushButton, QStackedLayout, QWidget
 
 from annotator_gui.jobs.lanes import Lane
-from annotator_gui.jobs.messages import Failure
 from annotator_gui.ui.state.app_state import AppState
+from annotator_gui.ui.state.remote import RemoteValue
 from annotator_gui.ui.widgets.basics import EmptyState, button, framed
 from annotator_gui.ui.widgets.page import Page
 from annotator_gui.ui.workspaces.review.cards import Cards
@@ -25,12 +25,13 @@ class Queue(Page):
     counted = Signal(object)  # how many items wait, or None while that is unknown
     cards: Cards
 
-    def __init__(self, state: AppState) -> None:
+    def __init__(self, state: AppState, source: RemoteValue[Any] | None = None) -> None:
+        """`source` is what a worker finds for it. By default it has one of its own."""
         super().__init__(state)
+        self.source = source or RemoteValue(self, state.jobs, Lane.ANALYSIS)
         self.document = state.document
         self.items: list[Any] = []
         self.empty = EmptyState()
-        self.failure = ""
         self._done: set[int] = set()  # the positions of the items dealt with
         self._scope: tuple[str, object] | None = None
         self._rows = state.view.rows  # those that it last saw on show
@@ -40,7 +41,7 @@ class Queue(Page):
         self._quiet = QTimer(self, singleShot=True, interval=REORDER_AFTER_MS)
         self._quiet.timeout.connect(self._reconsider_if_shown)
         self.follow(self.document.labels_changed, self.document.predictions_changed)
-        self.follow(state.view.rows_changed)
+        self.follow(state.view.rows_changed, self.source.changed)
         self.document.opened.connect(self.restart)
         self.document.labels_changed.connect(self._wait_for_quiet)
         self.document.predictions_changed.connect(self._wait_for_quiet)
@@ -70,7 +71,7 @@ class Queue(Page):
         self.cards.moved.connect(self._show_any_item)
 
     def restart(self) -> None:
-        self.items, self.failure, self._done = [], "", set()
+        self.items, self._done = [], set()
         self.cards.clear()
         self._show_page(False)
         self.invalidate()
@@ -109,26 +110,10 @@ class Queue(Page):
 
     def say(self, title: str, advice: str = "") -> None:
         """What to show when no item is open."""
-        if self.failure:
-            self.empty.say("Stopped", self.failure, ("Try again", self.try_again))
+        if failure := self.source.failure:
+            self.empty.say("Stopped", failure.message, ("Try again", self.source.reset))
         else:
             self.empty.say(title, advice)
-
-    def try_again(self) -> None:
-        self.failure = ""
-        self.invalidate()
-
-    def ask(self, task: Callable[..., Any], *arguments: Any, then: Callable[[Any], None]) -> None:
-        if not self.failure and not self.state.jobs.pending(task.__name__):
-            self.state.jobs.submit(
-                Lane.ANALYSIS,
-                task,
-                *arguments,
-                on_result=then,
-                on_failure=self._fail,
-                on_cancel=lambda: self._fail(Failure("It was cancelled.")),
-                slot=task.__name__,
-            )
 
     def key_button(
         self, name: str, text: str, handler: Callable[[], object], on: QWidget, role: str = ""
@@ -171,9 +156,3 @@ class Queue(Page):
 
     def _wait_for_quiet(self) -> None:
         self._quiet.start()
-
-    def _fail(self, failure: Failure) -> None:
-        if failure.details:
-            self.state.jobs.report(failure)
-        self.failure = failure.message
-        self.invalidate()

@@ -26,7 +26,7 @@ class Pair:
 
 class SuspectQueue(Queue):
     def __init__(self, state: AppState) -> None:
-        super().__init__(state)
+        super().__init__(state, state.suspects)
         self.cards = Cards(state, "Suspected errors", self._card, columns=7)
         self.cards.setFixedHeight(116)
         self.picture = Cards(state, "The image in question", lambda _: Card(self._shown.row), 1)
@@ -62,15 +62,13 @@ class SuspectQueue(Queue):
         )
         whole.setStretch(0, 1)
         self.set_content(whole)
-        self.follow(state.suspects.changed)
         self.document.labels_changed.connect(self._follow_vocabulary)
         state.modelling.replaced.connect(self._follow_model)
 
     def update_items(self) -> None:
-        suspects, self.failure = self.state.suspects.current, self.state.suspects.refusal
+        suspects = self.state.suspects.current
         if suspects is None:
-            if not self.failure:
-                self.state.suspects.want()
+            self.state.suspects.want()
             self.counted.emit(None)
         else:
             suspects = suspects.take(self.within_filter(suspects.rows))
@@ -91,9 +89,6 @@ class SuspectQueue(Queue):
 
     def reconsider(self) -> None:
         self.state.suspects.want()
-
-    def try_again(self) -> None:
-        self.state.suspects.start_afresh()
 
     def is_open(self, item: Pair) -> bool:
         return not self._outcome(item)
