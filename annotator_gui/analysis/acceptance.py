@@ -7,7 +7,7 @@ import numpy as np
 from annotator_gui.dataset import project
 from annotator_gui.dataset.blocks import cells_where, per_row
 from annotator_gui.dataset.bulk import Plan
-from annotator_gui.dataset.labels import UNKNOWN, YES, Labels, Origin
+from annotator_gui.dataset.labels import IS_ANSWERED, UNKNOWN, YES, Labels, Origin
 from annotator_gui.taggers.predictions import Predictions
 
 LOWEST_CONFIDENCE = 0.3
@@ -35,7 +35,7 @@ def doubtful(labels: Labels, predictions: Predictions, rows: np.ndarray) -> np.n
     scores = predictions.for_tags(labels.tags).probability
 
     def of(some: slice) -> np.ndarray:
-        unanswered = labels.states[rows[some]] == UNKNOWN
+        unanswered = labels.block(rows[some]) == UNKNOWN
         return (unanswered & (scores[rows[some]] >= DOUBTFUL_FROM)).any(axis=1)
 
     return per_row((len(rows), len(labels.tags)), of)
@@ -56,10 +56,10 @@ class Acceptance:
             )
         self._rows, self._columns = likely[kept], columns[kept]
         pairs = self._rows, self._columns
-        self._probability, states = predictions.probability[pairs], labels.states[pairs]
+        self._probability, states = predictions.probability[pairs], labels.at(*pairs)
         self._open = (states == UNKNOWN) & np.isin(self._rows, rows)
         # A partly labelled image has mostly yeses, which would flatter the model.
-        self._checks = (states != UNKNOWN) & (labels.origins[pairs] != Origin.BULK)
+        self._checks = labels.at(*pairs, IS_ANSWERED)
         self._checks &= labels.complete[self._rows] & predictions.held_out
         self._right = states == YES
 

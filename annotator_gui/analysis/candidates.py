@@ -3,7 +3,7 @@
 import numpy as np
 
 from annotator_gui.dataset.dataset import Dataset
-from annotator_gui.dataset.labels import NO, UNKNOWN, Origin
+from annotator_gui.dataset.labels import NO, ORIGIN, UNKNOWN, Origin
 from annotator_gui.taggers.predictions import Predictions
 
 
@@ -12,7 +12,7 @@ def candidates(
 ) -> np.ndarray:
     """Rows, likeliest first. An imported "no" is among them: mostly it is only a tag left out."""
     labels, column = dataset.labels, dataset.labels.tags.index(tag)
-    states, origins = labels.states[:, column], labels.origins[:, column]
+    states, origins = labels.column(column), labels.column(column, ORIGIN)
     imported_no = (states == NO) & (origins == Origin.IMPORTED)
     undecided = (states == UNKNOWN) | (origins == Origin.BULK) | imported_no
     undecided[[row for row, kept in dataset.journal.kept_pairs() if kept == tag]] = False

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Labels, Origin
+from annotator_gui.dataset.labels import NO, ORIGIN, UNKNOWN, YES, Labels, Origin
 from annotator_gui.dataset.project import Answer, Edit, SetTags
 from annotator_gui.dataset.spelling import completions
 from annotator_gui.taggers.predictions import Predictions
@@ -39,7 +39,7 @@ class Checklist:
 
     def ticked(self) -> list[int]:
         """The image's tags, and the likely ones that nobody has answered. Best first."""
-        states = self.labels.states[self.row]
+        states = self.labels.row(self.row)
         ticked = states == YES
         if scores := self.scores:
             likely = scores.chosen(None)[0] & (scores.probability[0] >= TICKED_FROM)
@@ -66,7 +66,7 @@ class Checklist:
     def confirm(self) -> list[Edit]:
         """The edits that make the ticked set the image's whole truth. None if it already is."""
         labels, row = self.labels, self.row
-        open_to_doubt = (labels.states[row] == UNKNOWN) | (labels.origins[row] == Origin.BULK)
+        open_to_doubt = (labels.row(row) == UNKNOWN) | (labels.row(row, ORIGIN) == Origin.BULK)
         if labels.complete[row] and not open_to_doubt.any():
             return []
         ticked = self.ticked()

@@ -48,7 +48,7 @@ class Copies:
 
         def said(state: int) -> np.ndarray:
             shape = len(rows), len(labels.tags)
-            bits = Bits.by_blocks(shape, lambda part: labels.states[rows[part]] == state)
+            bits = Bits.by_blocks(shape, lambda part: labels.block(rows[part]) == state)
             return np.bitwise_or.reduceat(bits.packed, starts)
 
         disputed = (said(YES) & said(NO)).any(axis=1)
@@ -59,7 +59,7 @@ class Copies:
 
     def describe(self, rows: np.ndarray, dataset: Dataset) -> Duplicates:
         labels = dataset.labels
-        states = labels.states[rows]
+        states = labels.block(rows)
         disputed = np.flatnonzero((states == YES).any(axis=0) & (states == NO).any(axis=0))
         return Duplicates(
             rows,

@@ -339,10 +339,9 @@ def rescore(evaluation: Evaluation, predictions: Predictions) -> Evaluation:
 
 def answer_bits(labels: Labels) -> tuple[Bits, Bits]:
     """The yeses and the noes of `Labels.answers`."""
-    shape = len(labels.states), len(labels.tags)
     return (
-        Bits.by_blocks(shape, lambda rows: labels.answers(rows) == YES),
-        Bits.by_blocks(shape, lambda rows: labels.answers(rows) == NO),
+        Bits.by_blocks(labels.shape, lambda rows: labels.answers(rows) == YES),
+        Bits.by_blocks(labels.shape, lambda rows: labels.answers(rows) == NO),
     )
 
 

@@ -11,7 +11,13 @@ from annotator_gui.analysis.suspects import Suspects
 from annotator_gui.dataset.blocks import count_per_row, per_row
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.formats.splits import WORDS
-from annotator_gui.dataset.labels import UNKNOWN, YES, Origin, Split
+from annotator_gui.dataset.labels import (
+    IS_KNOWN,
+    IS_UNCONFIRMED,
+    IS_YES,
+    UNKNOWN,
+    Split,
+)
 from annotator_gui.dataset.project import edited
 from annotator_gui.dataset.query import Field, Fields, Term, evaluate, parse
 from annotator_gui.metrics.tagging import Outcomes, outcomes
@@ -92,11 +98,11 @@ class Facts:
             judged = self._judged(rows, ALL)
             return count_per_row(judged.wrong | judged.missed)
 
-        return per_row(self.dataset.labels.states.shape, count)
+        return per_row(self.dataset.labels.shape, count)
 
     def _any(self, pairs: Pairs, columns: np.ndarray) -> np.ndarray:
         """(images,): whether any of these tags is in `pairs` for the image."""
-        images, tags = self.dataset.labels.states.shape
+        images, tags = self.dataset.labels.shape
         if len(columns) <= FEW_TAGS:
             return per_row((images, len(columns)), lambda rows: np.any(pairs(rows, columns), 1))
         wanted = np.isin(np.arange(tags), columns)
@@ -111,11 +117,10 @@ class Facts:
         return outcomes(answers, self._chosen(rows, columns))
 
     def _tagged(self, rows: slice, columns: Columns) -> np.ndarray:
-        return self.dataset.labels.states[rows, columns] == YES
+        return self.dataset.labels.block(rows, columns, IS_YES)
 
     def _tag_counts(self) -> np.ndarray:
-        shape = self.dataset.labels.states.shape
-        return per_row(shape, lambda rows: count_per_row(self._tagged(rows, ALL)))
+        return self.dataset.labels.count_per_image(IS_YES)
 
     def _bare_word(self, term: Term) -> np.ndarray:
         tags = self.dataset.labels.tags
@@ -152,10 +157,8 @@ class Facts:
         return {
             "unlabelled": lambda: ~labels.complete,
             "labelled": lambda: labels.complete,
-            "partial": lambda: (
-                ~labels.complete & (labels.states.max(axis=1, initial=UNKNOWN) != UNKNOWN)
-            ),
-            "unconfirmed": lambda: labels.origins.max(axis=1, initial=0) == Origin.BULK,
+            "partial": lambda: ~labels.complete & labels.has_any(IS_KNOWN),
+            "unconfirmed": lambda: labels.has_any(IS_UNCONFIRMED),
             "edited": lambda: edited(self.dataset),
             "excluded": lambda: labels.excluded,
             "suspect": lambda: np.isin(np.arange(len(self.dataset)), self.suspects().likely().rows),

@@ -4,7 +4,7 @@ from enum import Enum
 
 import numpy as np
 
-from annotator_gui.dataset.labels import NO, YES, Labels, Origin
+from annotator_gui.dataset.labels import NO, ORIGIN, YES, Labels, Origin
 from annotator_gui.taggers.predictions import Predictions
 
 
@@ -19,10 +19,10 @@ class Verdict(Enum):
 
 def verdict_on(labels: Labels, row: int, column: int, predicted: bool | None) -> Verdict:
     """For a tag that is true or predicted. `predicted` is None where there is no prediction."""
-    state = labels.states[row, column]
+    state = labels.at(row, column)
     if state != YES:
         return Verdict.WRONG if state == NO else Verdict.SUGGESTED
-    if labels.origins[row, column] == Origin.BULK:
+    if labels.at(row, column, ORIGIN) == Origin.BULK:
         return Verdict.UNCONFIRMED
     if predicted is None:
         return Verdict.LABELLED
@@ -33,7 +33,7 @@ def verdicts(
     labels: Labels, predictions: Predictions | None, row: int, top: int | None
 ) -> list[tuple[str, Verdict]]:
     """The true and the predicted tags. `top` is as for `Predictions.chosen`."""
-    true = labels.states[row] == YES
+    true = labels.row(row) == YES
     if predictions is None or not predictions.ready[row]:
         tagged = np.flatnonzero(true).tolist()
         return [(labels.tags[c], verdict_on(labels, row, c, None)) for c in tagged]

@@ -12,7 +12,7 @@ from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.formats.changes import ImportPlan, plan_import
 from annotator_gui.dataset.formats.export import ExportPlan, plan_export, write_export
 from annotator_gui.dataset.formats.splits import split_typed
-from annotator_gui.dataset.labels import Labels, Origin
+from annotator_gui.dataset.labels import IS_UNCONFIRMED, Labels, Origin
 from annotator_gui.dataset.project import Editor
 from annotator_gui.dataset.project.steps import Step
 from annotator_gui.dataset.query import parse
@@ -82,7 +82,7 @@ def _chosen_by_unconfirmed(labels: Labels, rows: np.ndarray, where: str) -> int:
     """How many of `rows` have an unconfirmed answer for a tag that the filter names."""
     terms = [term for term in parse(where).terms if term.field in ("tag", "")]
     columns = np.array([column for term in terms for column in term.named_in(labels.tags)], int)
-    return int((labels.origins[np.ix_(rows, columns)] == Origin.BULK).any(axis=1).sum())
+    return int(labels.block(rows, np.unique(columns), IS_UNCONFIRMED).any(axis=1).sum())
 
 
 def undo(dataset: Dataset, steps: int = 1) -> str:

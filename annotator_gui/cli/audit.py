@@ -27,13 +27,13 @@ def audit(out: Path, limit: int | None, where: str, **options: Any) -> None:
     """List the tags that are probably wrong or missing, worst first."""
     from annotator_gui.dataset.formats.own_results import SUSPECTS_HEADINGS
     from annotator_gui.dataset.formats.spreadsheet import csv_text
-    from annotator_gui.dataset.labels import UNKNOWN
+    from annotator_gui.dataset.labels import IS_ANSWERED
     from annotator_gui.dataset.outputs import check_result_target, save_result
 
     inputs = Inputs(**options)
     with opened(inputs) as (dataset, progress):
         check_result_target(out, dataset)
-        if (dataset.labels.answers() == UNKNOWN).all():
+        if not dataset.labels.has_any(IS_ANSWERED, ~dataset.labels.excluded).any():
             raise UserError("No image has labels, so there is nothing to audit.")
         facts = facts_for(inputs, dataset, progress)
         matching, suspects = facts.matching(where), facts.suspects()

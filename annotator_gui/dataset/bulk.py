@@ -7,11 +7,20 @@ from functools import cached_property
 import numpy as np
 
 from annotator_gui.dataset import project
-from annotator_gui.dataset.blocks import cells_where, per_row
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.formats.wording import counted
 from annotator_gui.dataset.journal_state import CHECKED
-from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Labels, Origin, Split
+from annotator_gui.dataset.labels import (
+    IS_ANSWERED,
+    IS_KNOWN,
+    IS_UNCONFIRMED,
+    IS_YES,
+    NO,
+    YES,
+    Labels,
+    Origin,
+    Split,
+)
 from annotator_gui.dataset.spelling import checked_tag
 from annotator_gui.errors import UserError
 
@@ -86,7 +95,7 @@ def retag(
     spared = confirmed = 0
     for changing, tag, state in wanted:
         if origin == Origin.BULK:
-            answered = labels.answered(changing, tag)
+            answered = labels.of_tag(changing, tag, IS_ANSWERED)
             changing, spared = changing[~answered], spared + int(answered.sum())
         elif state == YES and tag in labels.tags:
             confirmed += int(_has(labels, changing, tag).sum())
@@ -101,10 +110,9 @@ def lacking(
     labels: Labels, rows: np.ndarray, tag: str, origin: Origin = Origin.TYPED
 ) -> np.ndarray:
     """The rows that adding a tag would change. A person's word confirms one accepted unseen."""
-    if tag not in labels.tags:
-        return rows
-    unseen = labels.origins[rows, labels.tags.index(tag)] == Origin.BULK
-    return rows[~_has(labels, rows, tag) | (unseen & (origin != Origin.BULK))]
+    return rows[
+        ~labels.of_tag(rows, tag, IS_YES if origin == Origin.BULK else IS_YES & IS_ANSWERED)
+    ]
 
 
 def replace_tag(
@@ -112,7 +120,7 @@ def replace_tag(
 ) -> Plan:
     """On the images that have `old`. A tag that was unconfirmed stays so under its new name."""
     rows = rows[_has(labels, rows, old)]
-    answered = labels.answered(rows, old)
+    answered = labels.of_tag(rows, old, IS_ANSWERED)
     if origin == Origin.BULK:  # where the old tag has to stay, nothing takes its place
         of_people = Plan("", [], spared=int(answered.sum()))
     else:
@@ -149,9 +157,8 @@ def keep_edits(dataset: Dataset, rows: np.ndarray) -> Plan:
 
 def confirm(labels: Labels, rows: np.ndarray) -> Plan:
     """Stand behind the unconfirmed answers, so that they are trained on and scored."""
-    shape = len(rows), len(labels.tags)
-    places, columns = cells_where(shape, lambda some: labels.origins[rows[some]] == Origin.BULK)
-    states = labels.states[rows[places], columns]
+    places, columns = labels.pairs(IS_UNCONFIRMED, rows)
+    states = labels.at(rows[places], columns)
     edits = project.answer_pairs(labels.tags, rows[places], columns, states, Origin.ACCEPTED)
     return Plan("Confirm the tags accepted in bulk on", edits, confirmed=len(places))
 
@@ -161,18 +168,12 @@ def finish(labels: Labels, rows: np.ndarray) -> Plan:
 
     An image that nobody has answered anything about stays unlabelled.
     """
-
-    def is_open(some: slice) -> np.ndarray:
-        unknown = labels.states[rows[some]] == UNKNOWN
-        return ~unknown.all(axis=1) & (unknown.any(axis=1) | ~labels.complete[rows[some]])
-
-    begun = rows[per_row((len(rows), len(labels.tags)), is_open)]
+    known = labels.count_per_image(IS_KNOWN, rows)
+    begun = rows[(known > 0) & ((known < len(labels.tags)) | ~labels.complete[rows])]
     confirming = confirm(labels, rows)
     edits = [*confirming.edits, project.Complete(begun)]
     return Plan("Finish labelling", edits, confirmed=confirming.confirmed)
 
 
 def _has(labels: Labels, rows: np.ndarray, tag: str) -> np.ndarray:
-    if tag not in labels.tags:
-        raise UserError(f"There is no tag {quoted([tag])}.")
-    return labels.states[rows, labels.tags.index(tag)] == YES
+    return labels.at(rows, labels.vocabulary.column(tag), IS_YES)

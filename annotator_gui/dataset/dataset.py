@@ -3,10 +3,9 @@
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from annotator_gui.dataset.journal_state import JournalState
-from annotator_gui.dataset.labels import Labels, PackedLabels
+from annotator_gui.dataset.labels import Labels
 from annotator_gui.errors import Problem
 
 # A folder that holds this file was drawn by the demo generator.
@@ -26,10 +25,6 @@ class Imported:
     unmatched: int = 0  # names in the label files that led to no image, or to several
     unlisted: int = 0  # images that the label files do not mention
     outside: list[str] = field(default_factory=list)  # files and folders read beyond the dataset's
-
-    def __getstate__(self) -> dict[str, Any]:
-        """Each process holds the edited labels in full, and need not hold these too."""
-        return vars(self) | {"labels": PackedLabels(self.labels.__getstate__())}
 
 
 @dataclass

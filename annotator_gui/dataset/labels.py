@@ -1,13 +1,15 @@
 """Ground truth: for each image and tag, yes, no or unknown, and how that answer came."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from typing import Any, Self
 
 import numpy as np
 
-from annotator_gui.dataset.blocks import Exceptions, cells_where, row_blocks
+from annotator_gui.dataset.blocks import cells_where, row_blocks
+from annotator_gui.dataset.cells import Cells, Entries
+from annotator_gui.dataset.vocabulary import Vocabulary
 
 YES, NO, UNKNOWN = 1, 0, -1
 
@@ -30,154 +32,369 @@ class Split(IntEnum):
         return "" if self is Split.NONE else self.name.lower()
 
 
-SPARE_COLUMNS = 64  # so that most new tags need no copy of the matrices
-PER_IMAGE = ("states", "origins", "complete", "splits", "excluded")
+Index = np.ndarray | slice
+ALL = slice(None)
+PER_IMAGE = ("complete", "splits", "excluded")
+
+# A pair's state and origin make one code, which is 0 for unknown. These tables are by code.
+CODE_BITS = 4
+_CODES = np.arange(1 << CODE_BITS)
+STATE = np.minimum(_CODES % 4 - 1, YES).astype(np.int8)
+ORIGIN = (_CODES // 4).astype(np.uint8)
+IS_YES, IS_NO, IS_KNOWN = STATE == YES, STATE == NO, STATE != UNKNOWN
+IS_UNCONFIRMED = ORIGIN == Origin.BULK
+IS_ANSWERED = IS_KNOWN & ~IS_UNCONFIRMED  # by a person, here or in a label file
+ANSWER = np.where(IS_ANSWERED, STATE, UNKNOWN).astype(np.int8)
 
 
-@dataclass
+def code_of(states: Any, origins: Any = Origin.IMPORTED) -> np.ndarray:
+    states = np.asarray(states, np.int64)
+    return np.where(states == UNKNOWN, 0, states + 1 + 4 * np.asarray(origins, np.int64))
+
+
+@dataclass(eq=False)
 class Labels:
-    """A row is an image and a column is a tag. Rows never move while a dataset is open."""
+    """A row is an image and a column is a tag. Rows never move while a dataset is open.
 
-    tags: list[str]
-    states: np.ndarray  # (images, tags) int8: YES, NO or UNKNOWN
-    origins: np.ndarray  # (images, tags) uint8: Origin
+    Each row has a default, such as "no for every tag that there was when I was imported", and
+    cells for the pairs that differ from it. Both go by the tags' ids, so renaming or deleting a
+    tag touches neither.
+
+    A method that takes a `kind` or a `view` is given one of the tables above, or any made from
+    them: `count_per_tag(IS_YES & IS_ANSWERED)`, `block(rows, view=ORIGIN)`.
+    """
+
+    vocabulary: Vocabulary
     complete: np.ndarray  # (images,) bool: labelled as a whole, for the vocabulary of that time
     splits: np.ndarray  # (images,) uint8: Split
     excluded: np.ndarray  # (images,) bool: left out of the dataset by the user
+    defaults: list[bytes]  # a code for each id, up to the last that is known
+    default_of: np.ndarray  # (images,) int32: a place in `defaults`
+    cells: Cells  # a value is a code and, above it, the turn at which the answer was given
+    turns: int = 0  # the next one
+    _matrices: dict[str, np.ndarray] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def unlabelled(cls, images: int, tags: Sequence[str] = ()) -> Self:
         return cls(
-            tags=list(tags),
-            states=np.full((images, len(tags)), UNKNOWN, np.int8),
-            origins=np.zeros((images, len(tags)), np.uint8),
+            Vocabulary.of(tags),
             complete=np.zeros(images, bool),
             splits=np.zeros(images, np.uint8),
             excluded=np.zeros(images, bool),
+            defaults=[b""],
+            default_of=np.zeros(images, np.int32),
+            cells=Cells.empty(images),
         )
 
-    def answers(
-        self, rows: np.ndarray | slice = slice(None), columns: np.ndarray | slice = slice(None)
-    ) -> np.ndarray:
-        """The states that may be trained on and scored: those that a person stands behind."""
-        answers = self.states[rows][:, columns].copy()
-        origins = self.origins[rows][:, columns]
-        if origins.max(initial=0) == Origin.BULK:
-            answers[origins == Origin.BULK] = UNKNOWN
-        answers[self.excluded[rows]] = UNKNOWN
-        return answers
+    @classmethod
+    def from_states(cls, states: np.ndarray, tags: Sequence[str]) -> Self:
+        """From a matrix (images, tags). A row without an unknown is complete."""
+        labels = cls.unlabelled(len(states), tags)
+        labels.complete[:] = states.min(axis=1, initial=NO) != UNKNOWN
+        labels.fill(np.flatnonzero(labels.complete), ALL, ~IS_KNOWN, NO)
+        usual = np.where(labels.complete, NO, UNKNOWN)[:, None]
+        pairs = cells_where(states.shape, lambda rows: states[rows] != usual[rows])
+        labels.set_pairs(*pairs, states[pairs])
+        return labels
 
-    def answered(self, rows: np.ndarray, tag: str) -> np.ndarray:
-        """(rows,) bool: whether a person has said yes or no to the tag, here or in a label file."""
-        if tag not in self.tags:
-            return np.zeros(len(rows), bool)
-        cells = rows, self.tags.index(tag)
-        return (self.states[cells] != UNKNOWN) & (self.origins[cells] != Origin.BULK)
+    @classmethod
+    def from_arrays(cls, tags: Sequence[str], arrays: dict[str, np.ndarray]) -> Self:
+        """The reverse of `as_arrays`."""
+        return cls(
+            Vocabulary.of(tags),
+            **{name: arrays[name] for name in (*PER_IMAGE, "default_of")},
+            defaults=[codes.tobytes().rstrip(b"\0") for codes in arrays["defaults"]],
+            cells=Cells(np.split(arrays["cells"], arrays["page_ends"][:-1])),
+            turns=int(arrays["turns"]),
+        )
+
+    def as_arrays(self) -> dict[str, Any]:
+        """All but the tags' names, for a file. No tag may have been deleted."""
+        return {name: getattr(self, name) for name in (*PER_IMAGE, "default_of", "turns")} | {
+            "defaults": self._default_codes(np.arange(len(self.defaults)), self.vocabulary.ids),
+            "cells": np.concatenate(self.cells.pages),
+            "page_ends": np.cumsum(list(map(len, self.cells.pages))),
+        }
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_matrices": {}}
+
+    @property
+    def tags(self) -> list[str]:
+        return self.vocabulary.names
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.complete), len(self.vocabulary)
+
+    @property
+    def states(self) -> np.ndarray:
+        """The whole matrix, read-only. It takes a byte for each pair: prefer `block`."""
+        return self._matrix("states", STATE)
+
+    @property
+    def origins(self) -> np.ndarray:
+        return self._matrix("origins", ORIGIN)
 
     def may_train(self) -> np.ndarray:
         """Which images may shape a model or a codebook, labelled or not."""
         return (self.splits <= Split.TRAIN) & ~self.excluded
 
+    def row(self, row: int, view: np.ndarray = STATE) -> np.ndarray:
+        return self.block(np.array([row]), ALL, view)[0]
+
+    def column(self, column: int, view: np.ndarray = STATE) -> np.ndarray:
+        return self.block(ALL, np.array([column]), view)[:, 0]
+
+    def block(
+        self, rows: Index = ALL, columns: Index = ALL, view: np.ndarray = STATE
+    ) -> np.ndarray:
+        """A new matrix (rows, columns) of states, or of another view. No column may repeat."""
+        rows, ids = self._numbers(rows), self.vocabulary.ids[columns]
+        used, default_of = np.unique(self.default_of[rows], return_inverse=True)
+        block = view[self._default_codes(used, ids)][default_of]
+        place_of = np.full(self.vocabulary.next_id, -1)
+        place_of[ids] = np.arange(len(ids))
+        if len(rows) == len(self.complete) and np.array_equal(rows, np.arange(len(rows))):
+            cells = self.cells.of_columns(place_of >= 0)
+        else:
+            cells = self.cells.of_rows(rows)
+            cells = cells.where(place_of[cells.columns] >= 0)
+        block[cells.rows, place_of[cells.columns]] = view[_codes(cells.values)]
+        return block
+
+    def answers(self, rows: Index = ALL, columns: Index = ALL) -> np.ndarray:
+        """The states that may be trained on and scored: those that a person stands behind."""
+        answers = self.block(rows, columns, ANSWER)
+        answers[self.excluded[rows]] = UNKNOWN
+        return answers
+
+    def at(self, rows: Any, columns: Any, view: np.ndarray = STATE) -> np.ndarray:
+        """The state of each pair (`rows[i]`, `columns[i]`). Either may be a single number."""
+        rows, ids = np.broadcast_arrays(np.asarray(rows, np.int64), self.vocabulary.ids[columns])
+        flat = rows.ravel(), ids.ravel()
+        values = self.cells.at(*flat)
+        return view[np.where(values < 0, self._default_at(*flat), _codes(values))].reshape(
+            rows.shape
+        )
+
+    def of_tag(self, rows: np.ndarray, tag: str, kind: np.ndarray) -> np.ndarray:
+        """(rows,) bool: whether each image's answer for a tag is of a kind. It may be a new tag."""
+        if tag not in self.vocabulary:
+            return np.full(len(rows), kind[0])
+        return self.at(rows, self.vocabulary.column(tag), kind)
+
+    def each_row(self, view: np.ndarray = STATE) -> Iterator[np.ndarray]:
+        for rows in row_blocks(*self.shape):
+            yield from self.block(rows, ALL, view)
+
     def tags_of(self, row: int) -> list[str]:
-        return [self.tags[column] for column in np.flatnonzero(self.states[row] == YES)]
+        """An image's tags, in the vocabulary's order."""
+        return [self.tags[column] for column in np.flatnonzero(self.row(row, IS_YES))]
 
-    def pairs(self) -> tuple[np.ndarray, np.ndarray]:
-        """The row and the column of each yes."""
-        return cells_where(self.states.shape, lambda rows: self.states[rows] == YES)
+    def ordered_tags_of(self, row: int) -> list[str]:
+        """An image's tags in the order of its label file, and then in that of their adding."""
+        cells = self._living(self.cells.of_rows(np.array([row])))
+        cells = cells.where(IS_YES[_codes(cells.values)])
+        return [
+            self.tags[column] for column in cells.columns[np.argsort(cells.values, stable=True)]
+        ]
 
-    def counts(self, rows: slice = slice(None)) -> np.ndarray:
-        """How many images have each tag."""
-        states, included = self.states[rows], ~self.excluded[rows]
-        counts = np.zeros(len(self.tags), int)
-        for block in row_blocks(*states.shape) if self.tags else ():
-            images, columns = np.divmod(np.flatnonzero(states[block] == YES), len(self.tags))
-            counts += np.bincount(columns[included[block][images]], minlength=len(self.tags))
-        return counts
+    def pairs(self, kind: np.ndarray = IS_YES, rows: Index = ALL) -> tuple[np.ndarray, np.ndarray]:
+        """The position among `rows` and the column of each pair of a kind, by position."""
+        rows = self._numbers(rows)
+        used, default_of = np.unique(self.default_of[rows], return_inverse=True)
+        if kind[self._default_codes(used, self.vocabulary.ids)].any():
+            shape = len(default_of), len(self.tags)
+            return cells_where(shape, lambda some: self.block(rows[some], ALL, kind))
+        cells = self._cells_of(rows)
+        cells = cells.where(kind[_codes(cells.values)])
+        order = np.argsort(cells.rows * len(self.tags) + cells.columns, stable=True)
+        return cells.rows[order], cells.columns[order]
+
+    def counts(self) -> np.ndarray:
+        """(tags,): how many of the images that are not excluded have each tag."""
+        return self.count_per_tag(IS_YES) - self.count_per_tag(IS_YES, self.excluded)
+
+    def has_any(self, kind: np.ndarray, rows: Index = ALL) -> np.ndarray:
+        """(rows,) bool: whether each image has a pair of a kind."""
+        return self.count_per_image(kind, rows) > 0
+
+    def differs_from(self, other: "Labels", view: np.ndarray = STATE) -> np.ndarray:
+        """(images,) bool: whether any pair is not as in labels of the same images and tags."""
+        both = self.default_of.astype(np.int64) * len(other.defaults) + other.default_of
+        used, kind_of = np.unique(both, return_inverse=True)
+        ours, theirs = (
+            view[side._default_codes(places, side.vocabulary.ids)]
+            for side, places in zip(
+                (self, other), np.divmod(used, len(other.defaults)), strict=True
+            )
+        )
+        by_default, width = ours != theirs, max(len(self.tags), 1)
+        cells = (side._living(side.cells.all()) for side in (self, other))
+        rows, columns = np.divmod(np.union1d(*(c.rows * width + c.columns for c in cells)), width)
+        differing = self.at(rows, columns, view) != other.at(rows, columns, view)
+        surplus = differing.astype(np.int8) - by_default[kind_of[rows], columns]
+        return by_default.sum(axis=1)[kind_of] + np.bincount(rows, surplus, len(both)) > 0
+
+    def count_per_tag(self, kind: np.ndarray, rows: Index = ALL) -> np.ndarray:
+        """(tags,): how many of those images' pairs are of a kind."""
+        by_default, default_of, cells, surplus = self._counting(kind, rows)
+        usual = np.bincount(default_of, minlength=len(by_default)) @ by_default
+        return usual + np.bincount(cells.columns, surplus, len(self.tags)).astype(int)
+
+    def count_per_image(self, kind: np.ndarray, rows: Index = ALL) -> np.ndarray:
+        """(rows,): how many of each image's pairs are of a kind."""
+        by_default, default_of, cells, surplus = self._counting(kind, rows)
+        usual = by_default.sum(axis=1)[default_of]
+        return usual + np.bincount(cells.rows, surplus, len(usual)).astype(int)
+
+    def use(self, vocabulary: Vocabulary) -> None:
+        """Take a vocabulary that came of this one, or an earlier one. No id is used twice."""
+        if vocabulary.next_id < self.vocabulary.next_id:
+            vocabulary = replace(vocabulary, next_id=self.vocabulary.next_id)
+        self.vocabulary, self._matrices = vocabulary, {}
 
     def add_tags(self, tags: Sequence[str]) -> None:
         """Widen the vocabulary. Nobody has been asked about a new tag, so it starts unknown."""
-        known = set(self.tags)
-        if new := [tag for tag in dict.fromkeys(tags) if tag not in known]:
-            self.tags = self.tags + new
-            self.states = _widened(self.states, len(self.tags), UNKNOWN)
-            self.origins = _widened(self.origins, len(self.tags), 0)
+        self.use(self.vocabulary.added(tags))
+
+    def set_pairs(
+        self, rows: Any, columns: Any, states: Any, origins: Any = Origin.IMPORTED
+    ) -> None:
+        """Answer each pair, as in `at`. A new yes comes last in its image's order."""
+        ids, codes = self.vocabulary.ids[columns], code_of(states, origins)
+        rows, ids, codes = map(
+            np.ravel, np.broadcast_arrays(np.asarray(rows, np.int64), ids, codes)
+        )
+        order = np.argsort(rows, stable=True)
+        turns = np.empty(len(rows), np.int64)
+        turns[order] = self.turns + np.arange(len(rows)) - rows[order].searchsorted(rows[order])
+        self.turns = int(turns.max(initial=self.turns)) + 1
+        old = self.cells.at(rows, ids)
+        turns = np.where((old >= 0) & IS_YES[_codes(old)], old >> CODE_BITS, turns)
+        self._store(Entries(rows, ids, codes | turns << CODE_BITS))
+
+    def fill(
+        self, rows: np.ndarray, columns: Index, kind: np.ndarray, state: int, origin: int = 0
+    ) -> None:
+        """Give no or unknown to every pair of those images and tags that is now of a kind."""
+        asked = np.zeros(self.vocabulary.next_id, bool)
+        asked[self.vocabulary.ids[columns]], code = True, code_of(state, origin)
+        used, default_of = np.unique(self.default_of[rows], return_inverse=True)
+        old = self._default_codes(used, np.arange(len(asked)))
+        new = np.where(asked & kind[old], code, old).astype(np.uint8)
+        self.default_of[rows] = self._intern([codes.tobytes() for codes in new])[default_of]
+        positions, ids, values = self.cells.of_rows(rows)
+        values = np.where(asked[ids] & kind[_codes(values)], code, values)
+        self._store(Entries(rows[positions], ids, values))
 
     def take(self, rows: np.ndarray) -> "Labels":
         """A copy of some rows."""
-        taken = {name: getattr(self, name)[rows] for name in PER_IMAGE}
-        return replace(self, tags=list(self.tags), **taken)
+        rows = self._numbers(rows)
+        used, default_of = np.unique(self.default_of[rows], return_inverse=True)
+        (cells := Cells.empty(len(rows))).update(self.cells.of_rows(rows))
+        return replace(
+            self,
+            **{name: getattr(self, name)[rows] for name in PER_IMAGE},
+            defaults=[self.defaults[place] for place in used],
+            default_of=default_of.astype(np.int32),
+            cells=cells,
+        )
 
-    def put(self, rows: np.ndarray, part: Self) -> None:
-        """The reverse of `take`, for the same vocabulary."""
+    def put(self, rows: np.ndarray, part: "Labels") -> None:
+        """The reverse of `take`, for a part whose tags have the same ids."""
         for name in PER_IMAGE:
             getattr(self, name)[rows] = getattr(part, name)
+        self.default_of[rows] = self._intern(part.defaults)[part.default_of]
+        old, new = self.cells.of_rows(rows), part.cells.all()
+        old = old._replace(values=np.full(len(old.rows), -1))
+        positions, ids, values = map(np.concatenate, zip(old, new, strict=True))
+        self.cells.update(Entries(rows[positions], ids, values))
+        self.turns, self._matrices = max(self.turns, part.turns), {}
 
     def copy(self) -> "Labels":
-        copied = {name: getattr(self, name).copy() for name in PER_IMAGE if name != "origins"}
-        origins = _padded(self.origins, len(self.tags), 0)
-        return replace(self, tags=list(self.tags), origins=origins, **copied)
+        """It shares the cells until either is edited, so it costs a few bytes for each image."""
+        arrays = {name: getattr(self, name).copy() for name in (*PER_IMAGE, "default_of")}
+        return replace(self, defaults=list(self.defaults), cells=self.cells.copy(), **arrays)
 
-    def __getstate__(self) -> dict[str, Any]:
-        """Nearly every pair is an imported no, or unknown, so only the others are sent."""
-        usual_states = np.where(self.complete, np.int8(NO), np.int8(UNKNOWN))
-        return vars(self) | {
-            "states": Exceptions.of(self.states, usual_states),
-            "origins": Exceptions.of(self.origins, np.zeros(len(self.origins), np.uint8)),
-        }
+    def in_vocabulary(self, vocabulary: Vocabulary) -> "Labels":
+        """A copy with the answers for another vocabulary's tags, which are matched by name."""
+        columns, moved = self.vocabulary.columns(vocabulary.names), self.copy()
+        ours, theirs = self.vocabulary.ids[columns[columns >= 0]], vocabulary.ids[columns >= 0]
+        codes = np.zeros((len(self.defaults), vocabulary.next_id), np.uint8)
+        codes[:, theirs] = self._default_codes(np.arange(len(codes)), ours)
+        new_id = np.full(self.vocabulary.next_id, -1)
+        new_id[ours] = theirs
+        cells = self.cells.of_columns(new_id >= 0)
+        moved.vocabulary, moved.cells = vocabulary, Cells.empty(len(self.complete))
+        moved.defaults = [default.tobytes().rstrip(b"\0") for default in codes]
+        moved.cells.update(cells._replace(columns=new_id[cells.columns]))
+        return moved
 
-    def __setstate__(self, sent: dict[str, Any]) -> None:
-        """With room for new tags, so that the window need not stop to make any."""
-        states = sent["states"].matrix(SPARE_COLUMNS, UNKNOWN)
-        vars(self).update(sent, states=states, origins=sent["origins"].matrix(SPARE_COLUMNS))
+    def _numbers(self, rows: Index) -> np.ndarray:
+        if isinstance(rows, slice):
+            return np.arange(*rows.indices(len(self.complete)))
+        rows = np.asarray(rows)
+        return np.flatnonzero(rows) if rows.dtype == bool else rows.astype(np.int64, copy=False)
+
+    def _matrix(self, name: str, view: np.ndarray) -> np.ndarray:
+        """Kept until the next change, since a program may ask for it once for each row."""
+        if (matrix := self._matrices.get(name)) is None:
+            matrix = self._matrices[name] = np.empty(self.shape, view.dtype)
+            for rows in row_blocks(*self.shape):
+                matrix[rows] = self.block(rows, ALL, view)
+            matrix.flags.writeable = False
+        return matrix
+
+    def _default_codes(self, places: np.ndarray, ids: np.ndarray) -> np.ndarray:
+        """(places, ids)"""
+        width = self.vocabulary.next_id
+        joined = b"".join(self.defaults[place].ljust(width, b"\0") for place in places)
+        return np.frombuffer(joined, np.uint8).reshape(len(places), width)[:, ids]
+
+    def _default_at(self, rows: np.ndarray, ids: np.ndarray) -> np.ndarray:
+        default_of = self.default_of[rows]
+        is_used = np.bincount(default_of, minlength=1) > 0
+        table = self._default_codes(np.flatnonzero(is_used), np.arange(self.vocabulary.next_id))
+        return table[(is_used.cumsum() - 1)[default_of], ids]
+
+    def _intern(self, defaults: Sequence[bytes]) -> np.ndarray:
+        """The place of each among `self.defaults`, where it is added if need be."""
+        defaults = [default.rstrip(b"\0") for default in defaults]
+        self.defaults += [new for new in dict.fromkeys(defaults) if new not in self.defaults]
+        return np.array(list(map(self.defaults.index, defaults)), np.int32)
+
+    def _store(self, cells: Entries) -> None:
+        """A pair that is as its row's default needs no cell."""
+        usual = _codes(cells.values) == self._default_at(cells.rows, cells.columns)
+        self.cells.update(cells._replace(values=np.where(usual, -1, cells.values)))
+        self._matrices = {}
+
+    def _living(self, cells: Entries) -> Entries:
+        """With columns in place of ids, and without the cells of deleted tags."""
+        cells = cells._replace(columns=self.vocabulary.column_of_id[cells.columns])
+        return (
+            cells if len(self.tags) == self.vocabulary.next_id else cells.where(cells.columns >= 0)
+        )
+
+    def _cells_of(self, rows: np.ndarray) -> Entries:
+        everyone = len(rows) == len(self.complete) and np.array_equal(rows, np.arange(len(rows)))
+        return self._living(self.cells.all() if everyone else self.cells.of_rows(rows))
+
+    def _counting(
+        self, kind: np.ndarray, rows: Index
+    ) -> tuple[np.ndarray, np.ndarray, Entries, np.ndarray]:
+        """Which pairs of each default count, each row's default, the cells, and what each adds."""
+        rows = self._numbers(rows)
+        used, default_of = np.unique(self.default_of[rows], return_inverse=True)
+        by_default = kind[self._default_codes(used, self.vocabulary.ids)].astype(np.int8)
+        cells = self._cells_of(rows)
+        surplus = kind[_codes(cells.values)].astype(np.int8)
+        if by_default.any():
+            surplus -= by_default[default_of[cells.rows], cells.columns]
+        return by_default, default_of, cells, surplus
 
 
-class PackedLabels(Labels):
-    """Labels that are only read, and mostly by the row: they stay as they were sent."""
-
-    def __init__(self, sent: dict[str, Any]) -> None:
-        self._sent = sent
-        vars(self).update({name: sent[name] for name in sent.keys() - {"states", "origins"}})
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return PackedLabels, (self._sent,)
-
-    def __getstate__(self) -> dict[str, Any]:
-        return self._sent
-
-    def __getattr__(self, name: str) -> np.ndarray:
-        if name not in ("states", "origins"):
-            raise AttributeError(name)
-        return vars(self).setdefault(name, self._sent[name].matrix())
-
-    def take(self, rows: np.ndarray) -> Labels:
-        parts = {name: self._sent[name].take(rows) for name in PER_IMAGE}
-        parts |= {name: parts[name].matrix() for name in ("states", "origins")}
-        return Labels(list(self.tags), **parts)
-
-    def copy(self) -> Labels:
-        return self.take(np.arange(len(self.complete)))
-
-    def tags_of(self, row: int) -> list[str]:
-        return self.take(np.array([row])).tags_of(0)
-
-
-def _widened(matrix: np.ndarray, width: int, blank: int) -> np.ndarray:
-    """A matrix that is the left part of a wider one grows into the rest, which must be blank."""
-    whole = matrix.base
-    if not (
-        isinstance(whole, np.ndarray)
-        and (len(whole), whole.strides) == (len(matrix), matrix.strides)
-        and whole.shape[1] >= width
-    ):
-        whole = _padded(matrix, width + SPARE_COLUMNS, blank)
-    return whole[:, :width]
-
-
-def _padded(matrix: np.ndarray, width: int, blank: int) -> np.ndarray:
-    """Blocks of zeros, as the origins of imported labels are, stay unwritten and take no memory."""
-    padded = np.zeros((len(matrix), width), matrix.dtype)
-    for rows in row_blocks(*matrix.shape):
-        if blank or matrix[rows].max(initial=0):
-            padded[rows, : matrix.shape[1]] = matrix[rows]
-            padded[rows, matrix.shape[1] :] = blank
-    return padded
+def _codes(values: np.ndarray) -> np.ndarray:
+    return values & (1 << CODE_BITS) - 1

@@ -7,7 +7,7 @@ from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.formats.detection import read_labels
 from annotator_gui.dataset.formats.reading import LabelSource
 from annotator_gui.dataset.formats.wording import some_of
-from annotator_gui.dataset.labels import YES
+from annotator_gui.dataset.labels import IS_ANSWERED, IS_YES
 from annotator_gui.dataset.listing import FirstImages, list_files
 from annotator_gui.dataset.project import project_file_for, replay
 from annotator_gui.dataset.spelling import spelt_alike
@@ -69,7 +69,7 @@ def _open_teacher(path: str | Path, progress: Progress) -> Dataset:
         teacher = open_dataset(path, progress=progress)
     except UserError as error:
         raise UserError(f"Cannot learn from {path}: {error}") from error
-    if not (teacher.labels.answers()[teacher.labels.may_train()] == YES).any():
+    if not teacher.labels.has_any(IS_YES & IS_ANSWERED, teacher.labels.may_train()).any():
         raise UserError(f"{path} has no tagged training images to learn from.")
     if teacher.problems:
         progress.note(f"Warning: `annotator info {path}` lists what was skipped there.")

@@ -6,7 +6,12 @@ import numpy as np
 
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.images import UnreadableImage, load_image
-from annotator_gui.dataset.labels import UNKNOWN, YES, Origin, Split
+from annotator_gui.dataset.labels import (
+    IS_KNOWN,
+    IS_UNCONFIRMED,
+    IS_YES,
+    Split,
+)
 from annotator_gui.errors import Problem
 from annotator_gui.progress import SILENT, Progress
 
@@ -30,16 +35,15 @@ class Summary:
 def summarise(dataset: Dataset, progress: Progress = SILENT) -> Summary:
     """Tries each picture too, since only decoding shows that half of one is missing."""
     labels = dataset.labels
-    yes = labels.states == YES
     in_split = np.bincount(labels.splits, minlength=len(Split))
     return Summary(
         images=len(dataset),
         labelled=int(labels.complete.sum()),
-        partly_labelled=int(((labels.states != UNKNOWN).any(axis=1) & ~labels.complete).sum()),
+        partly_labelled=int((labels.has_any(IS_KNOWN) & ~labels.complete).sum()),
         excluded=int(labels.excluded.sum()),
         tags=len(labels.tags),
-        pairs=int(yes.sum()),
-        unconfirmed=int((yes & (labels.origins == Origin.BULK)).sum()),
+        pairs=int(labels.count_per_image(IS_YES).sum()),
+        unconfirmed=int(labels.count_per_image(IS_YES & IS_UNCONFIRMED).sum()),
         format=dataset.imported.format,
         description=dataset.imported.description,
         splits={split.word: int(in_split[split]) for split in Split if split and in_split[split]},

@@ -7,6 +7,7 @@ import hashlib
 import os
 from contextlib import suppress
 from dataclasses import replace
+from math import prod
 from typing import Any
 
 from annotator_gui.cache import CachedFile, Vanished, stamp
@@ -71,7 +72,7 @@ def _inputs(dataset: Dataset, recipe: Recipe) -> str:
     labels, files = dataset.labels, [*dataset.files(), recipe.features or ""]
     digest = hashlib.sha256(ascii((VERSION, recipe)).encode())
     digest.update(joined([*dataset.names, *map(stamp, files)]))
-    if labels.states.size > MANY_PAIRS:
+    if prod(labels.shape) > MANY_PAIRS:
         # Its predictions trail the latest edits in any case, and are better than a minute of none.
         digest.update(joined(map(str, [dataset.project_file, *dataset.imported.files])))
     else:

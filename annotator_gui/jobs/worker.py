@@ -141,10 +141,10 @@ class Worker:
         labels = self._dataset.labels
         if not self._dataset_sent:
             self._dataset_sent = True
-            return [(Workbench.open, (replace(self._dataset, labels=replace(labels)),))]
+            return [(Workbench.open, (replace(self._dataset, labels=labels.copy()),))]
         known = [rows for rows in edited if rows is not None]
         if len(known) < len(edited):
-            return [(Workbench.relabel, (None, replace(labels)))]
+            return [(Workbench.relabel, (None, labels.copy()))]
         if known:
             rows = np.unique(np.concatenate(known))
             return [(Workbench.relabel, (rows, labels.take(rows)))]

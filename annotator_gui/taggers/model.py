@@ -11,7 +11,7 @@ import numpy as np
 from annotator_gui.dataset.arguments import row_number
 from annotator_gui.dataset.blocks import per_row
 from annotator_gui.dataset.dataset import Dataset
-from annotator_gui.dataset.labels import UNKNOWN, YES, Labels, Split
+from annotator_gui.dataset.labels import IS_KNOWN, UNKNOWN, YES, Labels, Split
 from annotator_gui.errors import UserError
 from annotator_gui.features.extractor import Vectors
 from annotator_gui.progress import SILENT, Progress
@@ -125,10 +125,7 @@ class Model:
 
     def _note_labelled(self, labels: Labels, rows: np.ndarray | None) -> None:
         rows = np.arange(self._images) if rows is None else rows
-        self._labelled[rows] = per_row(
-            (len(rows), len(labels.tags)),
-            lambda some: labels.states[rows[some]].max(axis=1, initial=UNKNOWN) != UNKNOWN,
-        )
+        self._labelled[rows] = labels.has_any(IS_KNOWN, rows)
 
     def _teaching(self, labels: Labels, rows: np.ndarray | slice) -> np.ndarray:
         """Those images' answers, as far as they may be learnt from."""

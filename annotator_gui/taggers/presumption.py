@@ -10,13 +10,24 @@ Arrays here are (tags, points), as in the ridge's regression.
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from typing import Self
 
 import numpy as np
 
 from annotator_gui.arrays import subsample
-from annotator_gui.dataset.blocks import cells_where, count_per_row, per_row
-from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Labels, Origin
+from annotator_gui.dataset.blocks import count_per_row
+from annotator_gui.dataset.labels import (
+    IS_KNOWN,
+    IS_NO,
+    IS_YES,
+    NO,
+    ORIGIN,
+    UNKNOWN,
+    YES,
+    Labels,
+    Origin,
+)
 from annotator_gui.features.extractor import Layout
 from annotator_gui.features.sphere import Sphere
 
@@ -46,24 +57,14 @@ class Coverage:
     @classmethod
     def of(cls, labels: Labels, imported: Labels, tags: list[str], images: int) -> Self:
         """For a vocabulary, and for so many images, of which those of the labels are the last."""
-
-        def noes_of_partial(rows: slice) -> np.ndarray:
-            """How many each partly labelled image has; -1 for any other image."""
-            part = imported.take(np.arange(count)[rows])
-            partial = (
-                ~part.complete & (part.states == UNKNOWN).any(axis=1) & _answered(part.states.T)
-            )
-            return np.where(partial, count_per_row(part.states == NO), -1)
-
-        def from_file(rows: slice) -> np.ndarray:  # by origin, which follows a renamed tag
-            return (labels.states[rows] == YES) & (labels.origins[rows] == Origin.IMPORTED)
-
-        count = len(labels.complete)
-        noes = per_row((count, len(imported.tags)), noes_of_partial)
+        count, known = len(labels.complete), imported.count_per_image(IS_KNOWN)
+        partial = ~imported.complete & (known > 0) & (known < len(imported.tags))
+        denying = partial & imported.has_any(IS_NO)
         # A file that denies tags on its other partial rows means unknown by a gap.
-        listed = (noes == 0) & (np.count_nonzero(noes > 0) < FAIR_NOES)
-        columns = cells_where(labels.states.shape, from_file)[1] if listed.any() else np.zeros(0)
-        given = {labels.tags[column] for column in np.unique(columns).tolist()}
+        listed = partial & ~denying & (np.count_nonzero(denying) < FAIR_NOES)
+        # By origin, which follows a tag through its renaming.
+        from_file = labels.count_per_tag(IS_YES & (ORIGIN == Origin.IMPORTED))
+        given = set(compress(labels.tags, from_file))
         before = images - count, 0
         listed_tags = np.array([tag in given for tag in tags], bool)
         return cls(np.pad(labels.complete, before), np.pad(listed, before), listed_tags)

@@ -35,10 +35,9 @@ def joined_vectors(
 
 def joined_labels(own: Labels, teacher: Labels) -> Labels:
     """In `own` vocabulary: its images as an unlabelled test split, and then the teacher's."""
-    count = len(own.states)
-    labels = Labels.unlabelled(count + len(teacher.states), own.tags)
+    count, images = len(own.complete), len(teacher.complete)
+    labels = Labels.unlabelled(count + images)
+    labels.use(own.vocabulary)
     labels.splits[:count] = Split.TEST
-    labels.splits[count:], labels.excluded[count:] = teacher.splits, teacher.excluded
-    _, ours, theirs = np.intersect1d(own.tags, teacher.tags, return_indices=True)
-    labels.states[count:, ours] = teacher.answers()[:, theirs]
+    labels.put(count + np.arange(images), teacher.in_vocabulary(own.vocabulary))
     return labels

@@ -9,6 +9,7 @@ from annotator_gui.dataset.dataset import Dataset, Imported
 from annotator_gui.dataset.labels import Labels, Split
 from annotator_gui.features.extractor import Block, Vectors
 from annotator_gui.taggers.predictions import Predictions
+from tests.writable import writable
 
 HOSTILE = "<img src=x onerror=alert(1)>"
 TOPICS = 12
@@ -27,8 +28,8 @@ def make_world(images=900, tags=40, seed=0, root=Path("nowhere")):
     topics = random.integers(TOPICS, size=images)
     labels = Labels.unlabelled(images, [HOSTILE, *(f"tag {n}" for n in range(1, tags))])
     own = random.random((TOPICS, tags)) < np.linspace(0.02, 0.15, TOPICS)[:, None]
-    labels.states[:] = random.random((images, tags)) < 0.6 * own[topics] + 0.01
-    labels.states[np.arange(images), topics % tags] = 1
+    writable(labels).states[:] = random.random((images, tags)) < 0.6 * own[topics] + 0.01
+    writable(labels).states[np.arange(images), topics % tags] = 1
     labels.complete[:] = True
     labels.splits[:] = np.where(np.arange(images) % 3, Split.TRAIN, Split.TEST)
     names = [f"images/{row:03}.png" for row in range(images)]

@@ -4,6 +4,7 @@ import pytest
 from annotator_gui.analysis.acceptance import Acceptance
 from annotator_gui.dataset.labels import UNKNOWN, YES, Labels, Origin
 from annotator_gui.taggers.predictions import Predictions
+from tests.writable import writable
 
 
 def test_the_expected_precision_is_what_an_overconfident_model_really_achieves():
@@ -11,7 +12,7 @@ def test_the_expected_precision_is_what_an_overconfident_model_really_achieves()
     scores = random.random((2000, 3), np.float32)
     truth = random.random((2000, 3)) < scores * 0.7
     labels = Labels.unlabelled(2000, ["a", "b", "c"])
-    labels.states[:1000], labels.complete[:1000] = truth[:1000], True
+    writable(labels).states[:1000], labels.complete[:1000] = truth[:1000], True
     predictions = Predictions("", labels.tags, scores, np.zeros(3), np.ones(2000, bool))
     acceptance = Acceptance(labels, predictions, np.arange(1800))
 

@@ -8,6 +8,7 @@ from annotator_gui import api
 from annotator_gui.analysis.duplicates import merging
 from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Labels
 from annotator_gui.dataset.project import Editor
+from tests.writable import writable
 
 
 def groups(dataset):
@@ -50,7 +51,7 @@ def test_altered_copies_and_awkward_files(pristine_demo, tmp_path):
 def test_merging_keeps_every_yes_and_invents_no_answer(demo_folder):
     dataset = api.open_dataset(demo_folder)
     labels = dataset.labels = Labels.unlabelled(len(dataset), ["a", "b", "c", "new"])
-    labels.states[:2] = [[YES, NO, NO, UNKNOWN], [NO, YES, NO, UNKNOWN]]
+    writable(labels).states[:2] = [[YES, NO, NO, UNKNOWN], [NO, YES, NO, UNKNOWN]]
     labels.complete[:2] = True
     Editor(dataset).apply(merging(labels, np.arange(3)), "Merge")
     assert labels.states[:3].tolist() == [[YES, YES, NO, UNKNOWN]] * 3

@@ -16,6 +16,7 @@ from annotator_gui.analysis.weak_spots import FALSE_ALARMS, find_weak_spots
 from annotator_gui.dataset.labels import Labels, Origin, Split
 from annotator_gui.progress import Progress
 from tests.analysis.planted import TOPICS, make_world, noisy_logits, predictions_from, save_logits
+from tests.writable import writable
 
 EVERYTHING = Scope(split="all")
 
@@ -66,8 +67,8 @@ def test_without_a_test_split_it_says_what_it_scored(labels, predictions):
 
 
 def test_only_answers_that_a_person_stands_behind_are_scored(labels, predictions):
-    labels.states[0] = -1
-    labels.origins[1] = Origin.BULK
+    writable(labels).states[0] = -1
+    writable(labels).origins[1] = Origin.BULK
     labels.excluded[2] = True
     predictions.ready[3] = False
     evaluation = evaluate(labels, predictions, EVERYTHING)
@@ -129,7 +130,7 @@ def test_a_file_without_faults_shows_no_weak_spot(world, appearance, tmp_path):
 
 def test_copies_of_one_bad_image_are_no_weak_spot(world, labels):
     vectors = replace(world.vectors, values=world.vectors.values.copy(), groups=np.arange(900))
-    vectors.values[:40], vectors.groups[:40], labels.states[:40] = 9, 0, labels.states[0]
+    vectors.values[:40], vectors.groups[:40], writable(labels).states[:40] = 9, 0, labels.states[0]
     logits = noisy_logits(labels)
     logits[:40] = -logits[0]
     evaluation = evaluate(labels, predictions_from(logits, labels), EVERYTHING)
@@ -137,12 +138,16 @@ def test_copies_of_one_bad_image_are_no_weak_spot(world, labels):
 
 
 def test_each_error_has_the_cause_that_was_planted(world, labels):
-    labels.tags[20:22] = "boat", "Boats"
-    labels.states[:6] = 0
-    labels.states[:6, :5] = 1
-    labels.states[:, 30] = 0
-    labels.states[0, 20] = labels.states[1, 30] = labels.states[4, 6] = 1
-    labels.states[0, 4] = labels.states[1, 4] = labels.states[5, 4] = 0
+    writable(labels).tags[20:22] = "boat", "Boats"
+    writable(labels).states[:6] = 0
+    writable(labels).states[:6, :5] = 1
+    writable(labels).states[:, 30] = 0
+    writable(labels).states[0, 20] = writable(labels).states[1, 30] = writable(labels).states[
+        4, 6
+    ] = 1
+    writable(labels).states[0, 4] = writable(labels).states[1, 4] = writable(labels).states[
+        5, 4
+    ] = 0
     logits = noisy_logits(labels, skill=9)
     logits[0, [20, 21]] = -9, 9
     logits[1, 30] = logits[2, 0] = logits[3, 0] = -9
@@ -228,9 +233,9 @@ def test_tiny_and_uniform_datasets_are_analysed(images, alike):
 
 def test_building_on_an_earlier_evaluation_changes_no_figure(labels, predictions):
     earlier = evaluate(labels, predictions)
-    labels.states[0, :3] ^= 1
-    labels.states[3, 20] = -1
-    labels.states[:, 33] = 0
+    writable(labels).states[0, :3] ^= 1
+    writable(labels).states[3, 20] = -1
+    writable(labels).states[:, 33] = 0
     other = predictions_from(noisy_logits(labels, seed=1), labels)
     scopes = Scope(), Scope(top=2), Scope(threshold=0.3), Scope(most_used=5), EVERYTHING
     for model, scope in product((predictions, other), scopes):
@@ -248,7 +253,7 @@ def test_errors_that_look_alikes_explain_have_causes_of_their_own(world, labels)
             c for c in range(TOPICS) if not labels.states[world.topics == world.topics[3], c].any()
         ),
     )
-    labels.states[0, usual], labels.states[3, rare] = 0, 1
+    writable(labels).states[0, usual], writable(labels).states[3, rare] = 0, 1
     logits[3, rare] = -20
     evaluation = evaluate(labels, predictions_from(logits, labels), Scope(top=None))
     causes = {

@@ -10,6 +10,7 @@ from annotator_gui.dataset.dataset import Dataset, Imported
 from annotator_gui.dataset.labels import Labels, Origin
 from annotator_gui.dataset.query import QueryError
 from annotator_gui.taggers.predictions import Predictions
+from tests.writable import writable
 
 TAGS = ["sun", "sunset", "sea"]
 IMAGES = [  # name, states, split, probabilities
@@ -26,9 +27,9 @@ IMAGES = [  # name, states, split, probabilities
 def facts():
     names, states, splits, probability = zip(*IMAGES, strict=True)
     labels = Labels.unlabelled(6, TAGS)
-    labels.states[:], labels.splits[:] = states, splits
+    writable(labels).states[:], labels.splits[:] = states, splits
     labels.complete[:] = (labels.states >= 0).all(axis=1)
-    labels.origins[3, 2], labels.excluded[5] = Origin.BULK, True
+    writable(labels).origins[3, 2], labels.excluded[5] = Origin.BULK, True
     dataset = Dataset(Path(), list(names), Imported(labels.copy()), labels, Path("none"))
     scores = np.array(probability, np.float32)
     predictions = Predictions("made up", TAGS, scores, np.full(3, 0.5), np.arange(6) != 4)

@@ -11,6 +11,7 @@ from annotator_gui.dataset.dataset import Dataset, Imported
 from annotator_gui.dataset.labels import Labels
 from annotator_gui.errors import UserError
 from tests.analysis.planted import make_world
+from tests.writable import writable
 
 NAMES = ["x/1.jpg", "x/2.jpg", "y/2.jpg"]
 TAGS = ["cat", "sea lion", "label"]
@@ -19,7 +20,7 @@ SCORES = [[0.9, 0.25, 0], [0, 0.5, 0.75]]
 
 def dataset():
     labels = Labels.unlabelled(3, TAGS)
-    labels.states[:] = 0
+    writable(labels).states[:] = 0
     return Dataset(Path("photos"), NAMES, Imported(labels), labels.copy(), Path("unused"))
 
 
@@ -144,7 +145,7 @@ def test_what_did_not_match_is_named_and_the_rest_is_read(tmp_path):
 
 def test_a_renamed_tag_keeps_its_scores(tmp_path):
     renamed = dataset()
-    renamed.labels.tags[0] = "feline"
+    writable(renamed.labels).tags[0] = "feline"
     renamed.journal.renames += [("cat", "kitty"), ("kitty", "feline")]
     (tmp_path / "p.csv").write_text(SCORED["long.csv"])
     assert read_predictions(tmp_path / "p.csv", renamed)[0].probability[0, 0] == pytest.approx(0.9)

@@ -15,6 +15,7 @@ from annotator_gui.dataset.journal_state import KEPT
 from annotator_gui.dataset.labels import UNKNOWN, YES, Labels, Origin, Split
 from annotator_gui.dataset.project import Editor, Mark
 from annotator_gui.taggers.predictions import Predictions
+from tests.writable import writable
 
 
 def made_up(images, tags=24, noise=1.5, held_out=True):
@@ -27,7 +28,7 @@ def made_up(images, tags=24, noise=1.5, held_out=True):
         choices = np.flatnonzero(truth[row] == turn % 2)
         flipped[row, random.choice(choices) if len(choices) else 0] = True
     labels = Labels.unlabelled(images, [f"tag {number}" for number in range(tags)])
-    labels.states[:], labels.complete[:] = truth ^ flipped, True
+    writable(labels).states[:], labels.complete[:] = truth ^ flipped, True
     names = [f"{row}.jpg" for row in range(images)]
     dataset = Dataset(Path(), names, Imported(labels.copy()), labels, Path("none"))
     ready, thresholds = np.ones(images, bool), np.full(tags, 0.5)
@@ -54,7 +55,7 @@ def test_it_finds_far_more_than_the_models_disagreement_does():
 
 def test_sound_labels_raise_few_suspicions():
     dataset, predictions, flipped = made_up(400)
-    dataset.labels.states ^= flipped
+    writable(dataset.labels).states[:] ^= flipped
     assert len(find_suspects(dataset, predictions).likely()) <= 4
 
 
@@ -68,9 +69,13 @@ def test_a_users_file_on_a_small_test_split(images, tags):
 def test_only_answers_that_a_person_stands_behind_are_suspected():
     dataset, predictions, flipped = made_up(200)
     labels = dataset.labels
-    labels.states[0], labels.complete[0] = UNKNOWN, False
-    labels.origins[10], labels.excluded[20], predictions.ready[30] = Origin.BULK, True, False
-    labels.states[40, flipped[40]] = UNKNOWN
+    writable(labels).states[0], labels.complete[0] = UNKNOWN, False
+    writable(labels).origins[10], labels.excluded[20], predictions.ready[30] = (
+        Origin.BULK,
+        True,
+        False,
+    )
+    writable(labels).states[40, flipped[40]] = UNKNOWN
     suspects = find_suspects(dataset, predictions)
     assert not {0, 10, 20, 30} & set(suspects.rows)
     assert (labels.states[suspects.rows, suspects.columns] != UNKNOWN).all()
@@ -113,7 +118,7 @@ def test_audit_writes_the_worst_first_and_leaves_out_what_was_kept(run_cli, demo
 def test_scores_for_images_that_the_model_trained_on_do_not_make_the_rest_look_wrong():
     dataset, predictions, flipped = made_up(600, noise=1.5, held_out=False)
     labels = dataset.labels
-    labels.states ^= flipped
+    writable(labels).states[:] ^= flipped
     labels.splits[400:] = Split.TEST
     predictions.probability[:400] = 0.01 + 0.98 * labels.states[:400]
     assert len(find_suspects(dataset, predictions).likely()) <= 4

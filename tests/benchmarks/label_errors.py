@@ -21,6 +21,7 @@ from annotator_gui.taggers.settings import Recipe
 from tests.benchmarks.corruption import corrupt
 from tests.benchmarks.logistic_peer import logistic_regression
 from tests.conftest import SHARED_DATA
+from tests.writable import writable
 
 # Each case's target for our average precision, as a multiple of cleanlab's.
 CASES = {"corel5k:drop-add": 2, "corel5k:swap": 1, "scenes:drop-add": 1, "scenes:swap": 1}
@@ -52,7 +53,7 @@ def run(case, features, seed, scratch):
     Model(Recipe(features=features), dataset, vectors)  # encodes the tags' names, once for all
     labels, clean = dataset.labels, dataset.labels.states
     rows = np.flatnonzero(labels.may_train() & labels.complete)
-    labels.states = corrupt(clean, rows, vectors.values.astype(np.float32), kind, seed)
+    writable(labels).states[:] = corrupt(clean, rows, vectors.values.astype(np.float32), kind, seed)
     planted = (labels.states != clean)[rows].ravel()
 
     print(f"{case} on {features}, seed {seed}: {planted.sum()} wrong pairs")

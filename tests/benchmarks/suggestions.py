@@ -24,6 +24,7 @@ from annotator_gui.metrics.tagging import score_tags
 from annotator_gui.taggers.model import Model
 from annotator_gui.taggers.settings import Recipe
 from tests.benchmarks.logistic_peer import logistic_regression
+from tests.writable import writable
 
 SHARED_DATA = Path(__file__).parents[3] / "shared" / "data"
 FOLDS = 9  # of Corel5k's training images, so that each is as large as its test split
@@ -63,7 +64,7 @@ def predicted_without(dataset, vectors, rows, labelled=None, seed=0, **settings)
     dataset.labels.splits[rows] = Split.TEST
     if labelled is not None:
         shuffled = np.random.default_rng(seed).permutation(training_rows(dataset))
-        dataset.labels.states[shuffled[labelled:]] = UNKNOWN
+        writable(dataset.labels).states[shuffled[labelled:]] = UNKNOWN
     return Model(Recipe(settings=settings), dataset, vectors).predict()
 
 
@@ -125,11 +126,11 @@ def yeses():
         truth = dataset.labels.states[np.ix_(rows, tags)] == YES
         for names, count in product((True, False), (5, 25, None)):
             labels, random = dataset.labels.copy(), np.random.default_rng(0)
-            labels.states[:, tags] = UNKNOWN
+            writable(labels).states[:, tags] = UNKNOWN
             typed = replace(dataset, labels=labels, imported=Imported(labels.copy()))
             for tag, has in zip(tags, truth.T, strict=True):
                 given = random.permutation(rows[has] if count else rows)[: count or 40]
-                labels.states[given, tag] = YES
+                writable(labels).states[given, tag] = YES
             predictions = Model(Recipe(settings={"names": names}), typed, vectors).predict()
             chosen = predictions.chosen(None, rows, tags)
             hits = (chosen & truth).sum(axis=0)

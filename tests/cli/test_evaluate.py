@@ -11,12 +11,13 @@ from sklearn.metrics import average_precision_score, precision_recall_fscore_sup
 from annotator_gui.dataset.labels import Split
 from annotator_gui.dataset.opening import open_dataset
 from tests.analysis.planted import HOSTILE, noisy_logits, save_logits
+from tests.writable import writable
 
 
 def test_evaluate_agrees_with_scikit_learn_on_a_users_file(run_cli, pristine_demo, tmp_path):
     dataset = open_dataset(pristine_demo)
     labels, logits = dataset.labels, noisy_logits(dataset.labels)
-    labels.tags[0] = "stranger"
+    writable(labels).tags[0] = "stranger"
     logits[:, 0] = -50
     file = save_logits(tmp_path / "mine.npz", dataset, logits)
     result = run_cli("evaluate", pristine_demo, "--predictions", file, "--json")

@@ -9,6 +9,7 @@ from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Labels, Origin, Split
 from annotator_gui.dataset.spelling import checked_tag, completions, likely_duplicates
 from annotator_gui.dataset.stratify import stratified_split
 from annotator_gui.errors import UserError
+from tests.writable import writable
 
 SHARES = {Split.TRAIN: 70, Split.VALIDATION: 10, Split.TEST: 20}
 
@@ -16,9 +17,9 @@ SHARES = {Split.TRAIN: 70, Split.VALIDATION: 10, Split.TEST: 20}
 @pytest.fixture
 def labels():
     labels = Labels.unlabelled(4, ["sky", "sea"])
-    labels.states[:] = [[YES, NO], [NO, YES], [UNKNOWN, UNKNOWN], [YES, UNKNOWN]]
+    writable(labels).states[:] = [[YES, NO], [NO, YES], [UNKNOWN, UNKNOWN], [YES, UNKNOWN]]
     labels.complete[:2] = True
-    labels.origins[3, 0] = Origin.BULK
+    writable(labels).origins[3, 0] = Origin.BULK
     return labels
 
 
@@ -61,13 +62,12 @@ def test_finishing_confirms_and_denies_the_rest_but_leaves_an_untouched_image(la
     assert labels.complete.tolist() == [True, True, False, True]
 
 
-def test_the_tally_follows_edits_and_exclusions(labels, monkeypatch):
-    monkeypatch.setattr(tally, "BLOCK", 3)
+def test_the_tally_leaves_out_excluded_images(labels):
     counts = tally.Tally(labels)
-    assert (counts.tags().tolist(), counts.unconfirmed()) == ([2, 1], 1)
+    assert (counts.tags.tolist(), counts.unconfirmed) == ([2, 1], 1)
     labels.excluded[3] = True
-    counts.forget(np.array([3]), vocabulary=False)
-    assert (counts.tags().tolist(), counts.unconfirmed()) == ([1, 1], 0)
+    counts = tally.Tally(labels)
+    assert (counts.tags.tolist(), counts.unconfirmed) == ([1, 1], 0)
 
 
 def test_a_split_counts_only_the_images_that_move(labels):
@@ -79,7 +79,7 @@ def test_a_split_counts_only_the_images_that_move(labels):
 def test_a_stratified_split_shares_out_every_tag_and_keeps_duplicates_together():
     random = np.random.default_rng(0)
     labels = Labels.unlabelled(1000, [f"tag{number}" for number in range(30)])
-    labels.states[:] = random.random((1000, 30)) < np.geomspace(0.3, 0.01, 30)
+    writable(labels).states[:] = random.random((1000, 30)) < np.geomspace(0.3, 0.01, 30)
     groups = np.minimum(np.arange(1000), 800 + np.arange(1000) % 100)
     labels.splits[999] = Split.VALIDATION
     splits = stratified_split(labels, np.arange(999), groups, SHARES, seed=0)

@@ -5,6 +5,7 @@ from annotator_gui.jobs.tasks import scoring
 from annotator_gui.jobs.workbench import Workbench
 from annotator_gui.progress import SILENT
 from annotator_gui.taggers.settings import Recipe
+from tests.writable import writable
 
 
 def test_the_images_in_sight_are_refreshed_first(pristine_demo):
@@ -15,7 +16,7 @@ def test_the_images_in_sight_are_refreshed_first(pristine_demo):
     before = shown.probability.copy()
     for row in np.flatnonzero(dataset.labels.may_train() & dataset.labels.complete)[:2, None]:
         part = dataset.labels.take(row)
-        part.states ^= 1
+        writable(part).states[:] ^= 1
         workbench.relabel(row, part)
 
     patch = scoring.update(workbench, SILENT, recipe, in_sight)

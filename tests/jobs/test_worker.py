@@ -11,6 +11,7 @@ from annotator_gui.dataset.labels import NO, YES
 from annotator_gui.dataset.opening import open_dataset
 from annotator_gui.jobs.worker import Job, Lane, Listener, Worker
 from tests.jobs import example_tasks as tasks
+from tests.writable import writable
 
 
 class Owner:
@@ -95,11 +96,11 @@ def test_edits_reach_the_process_and_its_replacement(owner, pristine_demo):
         return owner.finish()[0]
 
     assert tags_there() == labels.tags_of(3)
-    labels.states[3] = NO
+    writable(labels).states[3] = NO
     owner.worker.relabel(np.array([3]))
     assert tags_there() == []
     labels.add_tags(["new"])
-    labels.states[3, -1] = YES
+    writable(labels).states[3, -1] = YES
     owner.worker.relabel(None)
     assert tags_there() == ["new"]
     psutil.Process(owner.worker.pid).kill()

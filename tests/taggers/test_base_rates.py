@@ -12,13 +12,14 @@ from annotator_gui.dataset.project import RenameTag
 from annotator_gui.taggers.model import Model
 from annotator_gui.taggers.settings import Recipe
 from tests.taggers.ridge.worlds import World
+from tests.writable import writable
 
 UNLABELLED = 200
 
 
 def partly_labelled(labelled, rates, seed=0):
     world = World(labelled + UNLABELLED, len(rates), rates, seed=seed)
-    world.labels.states[labelled:], world.labels.complete[:labelled] = UNKNOWN, True
+    writable(world.labels).states[labelled:], world.labels.complete[:labelled] = UNKNOWN, True
     return world
 
 
@@ -49,8 +50,8 @@ def test_images_that_were_picked_for_a_tag_do_not_make_it_common():
     world = World(400, 3, 0.15)
     world.vectors.values[world.truth[:, 0] == 1] += 0.1
     picked = np.flatnonzero(world.truth[:, 0])[:20]
-    world.labels.states[:] = UNKNOWN
-    world.labels.states[picked], world.labels.complete[picked] = world.truth[picked], True
+    writable(world.labels).states[:] = UNKNOWN
+    writable(world.labels).states[picked], world.labels.complete[picked] = world.truth[picked], True
     suggested = world.fit().predict().chosen(None)[:, 0]
     assert suggested[world.truth[:, 0] == 0].mean() < 0.1 < suggested[world.truth[:, 0] == 1].mean()
 
@@ -58,14 +59,14 @@ def test_images_that_were_picked_for_a_tag_do_not_make_it_common():
 def test_a_common_tag_with_real_noes_on_its_own_images_needs_no_presumed_ones():
     world = World(600, 3, [0.8, 0.3, 0.3])
     for tag in range(3):
-        world.labels.states[np.arange(600) % 4 != tag, tag] = UNKNOWN
+        writable(world.labels).states[np.arange(600) % 4 != tag, tag] = UNKNOWN
     assert world.fit().predict().probability[:, 0].mean() == pytest.approx(0.8, abs=0.08)
 
 
 @pytest.mark.parametrize("refit", [False, True])
 def test_renaming_a_tag_from_a_file_of_yeses_changes_no_score(refit):
     world = World(300, 4, [0.6, 0.2, 0.2, 0.2])
-    world.labels.states[world.labels.states == NO] = UNKNOWN
+    writable(world.labels).states[world.labels.states == NO] = UNKNOWN
     assert (world.labels.states == YES).any()
     dataset = replace(world.dataset(), imported=Imported(world.labels.copy()))
     model = Model(Recipe(), dataset, world.vectors)

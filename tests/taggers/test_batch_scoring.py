@@ -7,6 +7,7 @@ from annotator_gui.dataset.labels import NO, UNKNOWN, YES
 from annotator_gui.progress import Cancelled, Progress
 from annotator_gui.taggers import batch_scoring
 from tests.taggers.ridge.worlds import World
+from tests.writable import writable
 
 
 @pytest.fixture
@@ -14,14 +15,14 @@ def world(monkeypatch):
     """Large enough to count as settled, with its last ten images unlabelled."""
     monkeypatch.setattr(batch_scoring, "SETTLED_FROM", 100)
     world = World(130)
-    world.labels.states[120:] = UNKNOWN
+    writable(world.labels).states[120:] = UNKNOWN
     world.vectors.values[121] = world.vectors.values[120] + 1e-3
     return world
 
 
 def label(world, row, tag):
-    world.labels.states[row] = NO
-    world.labels.states[row, tag] = YES
+    writable(world.labels).states[row] = NO
+    writable(world.labels).states[row, tag] = YES
 
 
 @pytest.mark.parametrize("method", ["mbrm", "hyperplane-tree", "two-level"])
@@ -42,7 +43,7 @@ def test_an_example_that_is_taken_back_leaves_no_trace(world):
     label(world, 120, 0)
     assert model.follow(world.labels)
     assert model.explain(121).after.ids[0] == 120
-    world.labels.states[120] = UNKNOWN
+    writable(world.labels).states[120] = UNKNOWN
     assert model.follow(world.labels)
     np.testing.assert_array_equal(model.explain(121).after.ids, before.ids)
     np.testing.assert_allclose(model.explain(121).after.scores, before.scores, atol=1e-6)
@@ -85,8 +86,8 @@ def test_a_slow_method_streams_the_images_in_sight_first_and_resumes(world, monk
 
 def test_a_tag_with_yeses_alone_is_not_suggested_everywhere():
     world = World(300)
-    world.labels.states[:, 0] = UNKNOWN
+    writable(world.labels).states[:, 0] = UNKNOWN
     model = world.fit("two-level")
-    world.labels.states[np.flatnonzero(world.truth[:, 0])[:25], 0] = YES
+    writable(world.labels).states[np.flatnonzero(world.truth[:, 0])[:25], 0] = YES
     suggested = model.update(world.labels).chosen(None)[:, 0]
     assert suggested[world.truth[:, 0] == 0].mean() < 0.2 < suggested[world.truth[:, 0] == 1].mean()

@@ -13,12 +13,15 @@ from annotator_gui.dataset.labels import UNKNOWN
 from annotator_gui.taggers.catalog import METHODS
 from annotator_gui.taggers.ridge import live_scoring
 from tests.taggers.ridge.worlds import World
+from tests.writable import writable
 
 
 def with_invisible_tags(images, rates=(0.3, 0.5), seed=0):
     """The last two of its five tags have nothing to do with the vectors."""
     world = World(images, 5, 0.3, seed=seed)
-    world.labels.states[:, 3:] = np.random.default_rng(seed + 50).random((images, 2)) < rates
+    writable(world.labels).states[:, 3:] = (
+        np.random.default_rng(seed + 50).random((images, 2)) < rates
+    )
     world.labels.complete[:] = True
     return world
 
@@ -26,7 +29,7 @@ def with_invisible_tags(images, rates=(0.3, 0.5), seed=0):
 @pytest.mark.parametrize("method", METHODS)
 def test_a_tag_that_pictures_cannot_show_scores_its_base_rate(method):
     world = with_invisible_tags(240)
-    world.labels.states[200:] = UNKNOWN
+    writable(world.labels).states[200:] = UNKNOWN
     predictions = world.fit(method).predict()
     assert predictions.at_chance.tolist() == [False, False, False, True, True]
     rates = world.labels.states[:200, 3:].mean(axis=0)
@@ -39,7 +42,7 @@ def test_a_tag_that_pictures_cannot_show_scores_its_base_rate(method):
 
 def test_only_labels_that_the_model_can_judge_are_suspected():
     world = with_invisible_tags(300)
-    world.labels.states[:5, 0] ^= 1
+    writable(world.labels).states[:5, 0] ^= 1
     suspects = find_suspects(world.dataset(), world.fit().predict(), world.vectors)
     assert set(suspects.columns) <= {0, 1, 2}
     assert len(set(suspects.rows[:10]) & set(range(5))) >= 4
@@ -60,7 +63,7 @@ def test_a_large_model_notices_without_a_refit_that_a_tag_has_become_learnable(m
     world = with_invisible_tags(200)
     model = world.fit()
     assert model.predict().at_chance[3]
-    world.labels.states[:, 3] = world.truth[:, 3]
+    writable(world.labels).states[:, 3] = world.truth[:, 3]
     assert not model.update(world.labels).at_chance[3]
     assert not model.refit_due
 

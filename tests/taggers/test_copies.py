@@ -13,6 +13,7 @@ from annotator_gui.features import grouping
 from annotator_gui.taggers.catalog import METHODS, make_tagger
 from annotator_gui.taggers.settings import Recipe
 from tests.taggers.ridge.worlds import World
+from tests.writable import writable
 
 every_method = pytest.mark.parametrize("method", METHODS)
 SIZES = (256, 180, 128)
@@ -88,7 +89,11 @@ def test_a_group_of_different_images_is_held_out_together_and_all_learnt_from(me
 def test_a_copy_is_scored_by_its_own_looks_and_learns_from_its_twin_until_labelled(method):
     world, rows = World(60), np.array([58, 59])
     world.group([0, 58, 59])
-    world.labels.splits[59], world.labels.states[58], world.labels.states[0, 0] = (
+    (
+        world.labels.splits[59],
+        writable(world.labels).states[58],
+        writable(world.labels).states[0, 0],
+    ) = (
         Split.TEST,
         UNKNOWN,
         NO,
@@ -96,7 +101,7 @@ def test_a_copy_is_scored_by_its_own_looks_and_learns_from_its_twin_until_labell
     model = world.fit(method)
     before = model.scores(rows)
     assert not np.allclose(before[1], model.scores(np.array([0]))[0], atol=1e-3)
-    world.labels.states[0, 0] = YES
+    writable(world.labels).states[0, 0] = YES
     assert model.follow(world.labels)
     unlabelled, tested = model.scores(rows)[:, 0] - before[:, 0]
     assert unlabelled > 0.02

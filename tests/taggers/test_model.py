@@ -7,10 +7,11 @@ import numpy as np
 import pytest
 
 from annotator_gui import api
-from annotator_gui.dataset.labels import UNKNOWN, YES, Origin, Split
+from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Origin, Split
 from annotator_gui.errors import UserError
 from annotator_gui.taggers.catalog import METHODS
 from tests.taggers.ridge.worlds import World
+from tests.writable import writable
 
 every_method = pytest.mark.parametrize("method", METHODS)
 
@@ -20,9 +21,9 @@ def test_test_images_and_bulk_labels_teach_nothing(method):
     world = World(60)
     labels = world.labels
     labels.splits[40:45], labels.splits[45:50] = Split.TEST, Split.VALIDATION
-    labels.excluded[50:55], labels.origins[55:] = True, Origin.BULK
+    labels.excluded[50:55], writable(labels).origins[55:] = True, Origin.BULK
     before = world.fit(method).predict()
-    labels.states[40:] ^= 1
+    writable(labels).states[40:] ^= 1
     world.vectors.values[40:55] += 1
     after = world.fit(method).predict()
     np.testing.assert_allclose(after.probability[:40], before.probability[:40], atol=1e-5)
@@ -36,7 +37,7 @@ def test_a_test_image_is_held_out_with_its_copy_in_training(method):
     world.labels.splits[59] = Split.TEST
     model = world.fit(method)
     before = model.scores(np.arange(60))
-    world.labels.states[0] ^= 1
+    writable(world.labels).states[0] ^= 1
     assert model.follow(world.labels)
     after = model.scores(np.arange(60))
     np.testing.assert_allclose(after[[0, 59]], before[[0, 59]], atol=1e-4)
@@ -65,13 +66,13 @@ def test_an_unreadable_image_has_no_prediction(method):
 @every_method
 def test_with_nothing_to_learn_from_the_user_is_told_what_to_do(method):
     world = World(20)
-    world.labels.states[:] = UNKNOWN
+    writable(world.labels).states[:] = UNKNOWN
     model = world.fit(method)
     assert not model.predict().ready.any()
     assert "Tag a few images" in model.predict().advice
     with pytest.raises(UserError, match="Tag a few images"):
         model.explain(0)
-    world.labels.states[0, 0] = YES
+    writable(world.labels).states[0, 0] = YES
     assert model.update(world.labels) is None
 
 
@@ -79,7 +80,7 @@ def test_with_nothing_to_learn_from_the_user_is_told_what_to_do(method):
 def test_with_shuffled_labels_nothing_shown_is_better_than_chance(method):
     rates = np.r_[0.3, 0.1, np.full(80, 0.006)]  # most tags have one or two examples
     world = World(300, len(rates), rates)
-    world.labels.states[:] = truth = np.random.default_rng(1).permutation(world.truth)
+    writable(world.labels).states[:] = truth = np.random.default_rng(1).permutation(world.truth)
     predictions = world.fit(method).predict()
     rare, has = predictions.probability[:, 2:], truth[:, 2:] == YES
     beaten = (rare[:, None] > rare).mean(axis=1)  # the share of images below, for the same tag
@@ -98,17 +99,17 @@ def test_what_takes_a_new_model():
     assert follows(lambda labels: labels.excluded.put(3, True))
     assert not follows(lambda labels: labels.splits.put(3, Split.TEST))
     assert follows(lambda labels: labels.add_tags(["new"]))
-    assert not follows(lambda labels: labels.states.fill(0))
-    assert not follows(lambda labels: labels.states.fill(YES))
+    assert not follows(lambda labels: writable(labels).states.fill(NO))
+    assert not follows(lambda labels: writable(labels).states.fill(YES))
 
 
 def test_a_refit_falls_due_as_a_tags_answers_grow():
     world = World(100)
     model = world.fit()
-    world.labels.states[0] ^= 1
+    writable(world.labels).states[0] ^= 1
     model.follow(world.labels)
     assert not model.refit_due
-    world.labels.states[:30, 1] ^= 1
+    writable(world.labels).states[:30, 1] ^= 1
     model.follow(world.labels)
     assert model.refit_due
 

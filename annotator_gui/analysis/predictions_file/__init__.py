@@ -62,7 +62,7 @@ def _repeat_the_labels(predictions: Predictions, dataset: Dataset) -> bool:
     def repeat(labels_of: Callable[[np.ndarray], Labels]) -> bool:
         compared = False
         for block in blocks:
-            states = labels_of(block).states[:, scored]
+            states = labels_of(block).block()[:, scored]
             given = predictions.probability[block][:, scored] > 0
             if (np.where(given, NO, YES) == states).any():
                 return False

@@ -12,7 +12,7 @@ from annotator_gui.dataset.formats.files import UnreadableFile
 from annotator_gui.dataset.formats.names import ImageIndex, fold
 from annotator_gui.dataset.formats.tag_lists import clean_tag
 from annotator_gui.dataset.formats.wording import some_of
-from annotator_gui.dataset.labels import UNKNOWN
+from annotator_gui.dataset.labels import IS_KNOWN
 from annotator_gui.errors import Problem
 from annotator_gui.taggers.predictions import Predictions
 
@@ -44,7 +44,7 @@ class Collector:
         self._dataset = dataset
         self._file_name = file_name
         self._columns = _spellings(dataset)
-        self._scores = np.full(dataset.labels.states.shape, np.nan, np.float32)
+        self._scores = np.full(dataset.labels.shape, np.nan, np.float32)
         self._ranks: np.ndarray | None = None
         self._ready = np.zeros(len(dataset), bool)
         self._said_logits = False
@@ -193,7 +193,7 @@ class Collector:
     def _report_gaps(self, given: np.ndarray) -> None:
         """What the dataset has and the file lacks. These go first, as the rest may be many."""
         labels, gaps = self._dataset.labels, []
-        labelled = (labels.states != UNKNOWN).any(axis=1)
+        labelled = labels.has_any(IS_KNOWN)
         if images := [self._dataset.names[row] for row in np.flatnonzero(labelled & ~self._ready)]:
             gaps.append(f"it lacks {len(images):,} of the labelled images: {_some(images)}")
         if tags := [labels.tags[column] for column in np.flatnonzero(~given.any(axis=0))]:

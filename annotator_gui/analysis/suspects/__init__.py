@@ -7,7 +7,7 @@ import numpy as np
 
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.formats.wording import some_of
-from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Labels
+from annotator_gui.dataset.labels import ALL, IS_YES, NO, UNKNOWN, YES, Labels
 
 LIKELY = 0.25  # the score from which a pair counts for `is:suspect`
 FEWEST_TO_CITE = 5  # images, for what they have in common to count as a reason
@@ -60,7 +60,7 @@ class Suspects:
             if tag in column_of
         ]
         return self.take(
-            (labels.states[self.rows, self.columns] == np.where(self.wrong, YES, NO))
+            (labels.at(self.rows, self.columns) == np.where(self.wrong, YES, NO))
             & ~labels.excluded[self.rows]
             & ~np.isin(self.rows * len(self.tags) + self.columns, kept)
         )
@@ -78,14 +78,14 @@ class Suspects:
         row, column = self.rows[index], self.columns[index]
         reasons = [f"The model scores it {self.probability[index]:.2f}."]
         if len(similar := self.similar[index][self.similar[index] >= 0]):
-            having = np.count_nonzero(labels.states[similar, column] == YES)
+            having = np.count_nonzero(labels.at(similar, column) == YES)
             reasons.append(f"It is on {having} of the {len(similar)} most similar images.")
 
-        others = np.setdiff1d(np.flatnonzero(labels.states[row] == YES), column)
-        answered = (labels.states[:, column] != UNKNOWN) & ~labels.excluded
+        others = np.setdiff1d(np.flatnonzero(labels.row(row) == YES), column)
+        answered = (labels.column(column) != UNKNOWN) & ~labels.excluded
         answered[row] = False
-        company = (labels.states[:, others] == YES) & answered[:, None]
-        totals, shared = company.sum(0), company[labels.states[:, column] == YES].sum(0)
+        company = labels.block(ALL, others, IS_YES) & answered[:, None]
+        totals, shared = company.sum(0), company[labels.column(column) == YES].sum(0)
         if len(usable := np.flatnonzero(totals >= FEWEST_TO_CITE)):
             shares = (shared[usable] + 0.5) / (totals[usable] + 2)
             best = usable[shares.argmin() if self.wrong[index] else shares.argmax()]

@@ -12,7 +12,18 @@ from annotator_gui.dataset.formats.names import ImageIndex, folder_of
 from annotator_gui.dataset.formats.reading import Entry, Reading
 from annotator_gui.dataset.formats.splits import split_of_folder
 from annotator_gui.dataset.formats.tag_lists import clean_tag
-from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Labels, Split
+from annotator_gui.dataset.labels import (
+    ALL,
+    IS_KNOWN,
+    IS_NO,
+    IS_YES,
+    NO,
+    UNKNOWN,
+    YES,
+    Labels,
+    Origin,
+    Split,
+)
 from annotator_gui.dataset.listing import natural_order
 from annotator_gui.errors import Problem, UserError
 
@@ -60,13 +71,12 @@ def assemble(parts: Sequence[Matched], images: Sequence[str]) -> tuple[Labels, l
         _fill_complete(labels, part, columns)
     denied = _pairs(parts, "no", columns)
     stated = _pairs(parts, "yes", columns)
-    labels.states[_pairs(parts, "unknown", columns)] = UNKNOWN
-    labels.states[stated] = YES
-    labels.states[denied] = NO
-    disputed = labels.states[stated] == NO
+    labels.set_pairs(*_pairs(parts, "unknown", columns), UNKNOWN)
+    labels.set_pairs(*denied, NO)
+    both = np.isin(*(rows * len(tags) + tag_columns for rows, tag_columns in (stated, denied)))
+    labels.set_pairs(*stated, np.where(both, UNKNOWN, YES))
     problems = []
-    for row, column in dict.fromkeys(zip(stated[0][disputed], stated[1][disputed], strict=True)):
-        labels.states[row, column] = UNKNOWN
+    for row, column in dict.fromkeys(zip(stated[0][both], stated[1][both], strict=True)):
         cause = f"the labels say both yes and no to “{tags[column]}”, so it is left unknown"
         problems.append(Problem(images[row], cause))
     for part in parts:
@@ -109,19 +119,26 @@ def _fill_complete(labels: Labels, part: Matched, columns: dict[str, int]) -> No
     # A file that declares its tags says nothing about those that only another file has.
     asked = {columns[tag] for tag in part.reading.vocabulary} - {-1}
     partly = 0 < len(asked) < len(labels.tags)
-    labels.states[np.ix_(rows, list(asked)) if partly else rows] = NO
+    labels.fill(rows, np.array(list(asked)) if partly else ALL, ~IS_KNOWN, NO)
 
 
 def _fill_provenance(labels: Labels, part: Matched, columns: dict[str, int]) -> None:
-    for row, entry in zip(part.rows.tolist(), part.entries, strict=True):
-        if entry.excluded:
-            labels.excluded[row] = True
-        if entry.origin:
-            labels.origins[row, labels.states[row] != UNKNOWN] = entry.origin
-        if entry.origins:
-            for tag, origin in entry.origins.items():
-                if columns[tag] >= 0:
-                    labels.origins[row, columns[tag]] = origin
+    labels.excluded[part.rows[np.fromiter(map(attrgetter("excluded"), part.entries), bool)]] = True
+    usual = np.fromiter(map(attrgetter("origin"), part.entries), np.uint8)
+    for origin in np.unique(usual[usual != Origin.IMPORTED]).tolist():
+        rows = part.rows[usual == origin]
+        labels.fill(rows, ALL, IS_NO, NO, origin)
+        places, tagged = labels.pairs(IS_YES, rows)
+        labels.set_pairs(rows[places], tagged, YES, origin)
+    exceptions = [
+        (row, columns[tag], origin)
+        for row, entry in zip(part.rows.tolist(), part.entries, strict=True)
+        if entry.origins
+        for tag, origin in entry.origins.items()
+        if columns[tag] >= 0
+    ]
+    rows, tagged, origins = np.array(exceptions, np.intp).reshape(-1, 3).T
+    labels.set_pairs(rows, tagged, labels.at(rows, tagged), origins)
 
 
 def _fill_splits(labels: Labels, parts: Sequence[Matched], images: Sequence[str]) -> list[Problem]:

@@ -11,7 +11,7 @@ from annotator_gui.dataset.formats.assembly import Matched, assemble, match
 from annotator_gui.dataset.formats.reading import LabelSource, Reading
 from annotator_gui.dataset.formats.search import Search
 from annotator_gui.dataset.formats.wording import some_of
-from annotator_gui.dataset.labels import NO, UNKNOWN, YES
+from annotator_gui.dataset.labels import IS_KNOWN, IS_YES, NO, UNKNOWN, YES, Labels
 from annotator_gui.errors import Problem
 
 MAX_PROBLEMS = 1000  # of one kind in one file; the rest are counted
@@ -27,26 +27,27 @@ class Candidate:
     @property
     def labelled(self) -> np.ndarray:
         labels = self.imported.labels
-        return labels.complete | (labels.states != UNKNOWN).any(axis=1)
+        return labels.complete | labels.has_any(IS_KNOWN)
 
     def extent(self) -> tuple[int, int, int, int]:
         """How much it says."""
         labels = self.imported.labels
-        parts = (self.labelled, labels.states == YES, labels.splits, labels.states != UNKNOWN)
-        images, present, in_splits, answers = (int(np.count_nonzero(part)) for part in parts)
-        return images, present, in_splits, answers
+        present, answers = (int(labels.count_per_image(kind).sum()) for kind in (IS_YES, IS_KNOWN))
+        return int(self.labelled.sum()), present, int(np.count_nonzero(labels.splits)), answers
 
     def covers(self, other: "Candidate") -> bool:
         """Whether it has every yes of the other, and the other denies none of its own."""
         mine, theirs = self.imported.labels, other.imported.labels
-        column = {tag: number for number, tag in enumerate(mine.tags)}
-        shared = np.array([tag in column for tag in theirs.tags], bool)
-        same = mine.states[:, [column[tag] for tag in theirs.tags if tag in column]]
-        said = theirs.states[:, shared]
-        return not (
-            (theirs.states[:, ~shared] == YES).any()
-            or ((said == YES) & (same != YES)).any()
-            or ((said == NO) & (same == YES)).any()
+
+        def answers_in(labels: Labels, to_yeses_of: Labels) -> np.ndarray:
+            rows, columns = to_yeses_of.pairs()
+            columns = labels.vocabulary.columns(to_yeses_of.tags)[columns]
+            answers = np.full(len(rows), UNKNOWN)
+            answers[columns >= 0] = labels.at(rows[columns >= 0], columns[columns >= 0])
+            return answers
+
+        return bool(
+            (answers_in(mine, theirs) == YES).all() and (answers_in(theirs, mine) != NO).all()
         )
 
 

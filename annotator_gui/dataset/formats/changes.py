@@ -14,7 +14,7 @@ from annotator_gui.dataset.formats.spreadsheet import read_sheet
 from annotator_gui.dataset.formats.table_layouts import CHANGES_HEADINGS
 from annotator_gui.dataset.formats.tag_lists import clean_tag, split_tags
 from annotator_gui.dataset.formats.wording import counted
-from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Origin, Split
+from annotator_gui.dataset.labels import NO, ORIGIN, UNKNOWN, YES, Origin, Split
 from annotator_gui.dataset.project import (
     Answer,
     AssignSplit,
@@ -178,7 +178,10 @@ class _Merge:
     def _answer(self, row: int, tag: str, before: int, after: int, origin: Origin) -> None:
         mine, how = UNKNOWN, Origin.IMPORTED
         if (column := self.columns.get(tag)) is not None:
-            mine, how = int(self.labels.states[row, column]), self.labels.origins[row, column]
+            mine, how = (
+                int(self.labels.at(row, column)),
+                Origin(int(self.labels.at(row, column, ORIGIN))),
+            )
         unseen = how == Origin.BULK
         if mine == after and not (unseen and origin != Origin.BULK):
             return

@@ -95,7 +95,7 @@ def plan_export(
     if predicted is not None and not writer.holds_predictions:
         able = " or ".join(name for name, other in WRITERS.items() if other.holds_predictions)
         raise UserError(f"The format {format} cannot mark predictions as such: use {able}.")
-    if predicted is not None and predicted.shape != dataset.labels.states.shape:
+    if predicted is not None and predicted.shape != dataset.labels.shape:
         raise UserError("`predicted` must have a row for each image and a column for each tag.")
     asked = np.unique(row_numbers(slice(None) if rows is None else rows, len(dataset)))
     rows = asked if writer.holds_exclusions else asked[~dataset.labels.excluded[asked]]

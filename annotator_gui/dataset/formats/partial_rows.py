@@ -20,8 +20,8 @@ def written(labels: Labels, names: Sequence[str], partial: np.ndarray) -> bytes 
     """None if those rows have no no. A complete image lists its unknowns, any other its noes."""
     tags = np.array(labels.tags, object)
     lists: dict[str, dict[str, list[str]]] = {"unknown": {}, "no": {}}
-    for row in np.flatnonzero(partial).tolist():
-        answers = labels.states[row]
+    rows = np.flatnonzero(partial)
+    for row, answers in zip(rows.tolist(), labels.take(rows).each_row(), strict=True):
         if (answers == NO).any():
             key, state = ("unknown", UNKNOWN) if labels.complete[row] else ("no", NO)
             lists[key][names[row]] = tags[answers == state].tolist()

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from annotator_gui.dataset import findings
-from annotator_gui.dataset.blocks import Exceptions
 from annotator_gui.dataset.dataset import Imported
 from annotator_gui.dataset.formats import partial_rows
 from annotator_gui.dataset.formats.own_exports import RECORD
@@ -17,8 +16,6 @@ from annotator_gui.errors import Problem
 
 # The others also look inside the images, or at files above the folder.
 SELF_CONTAINED = frozenset({"txt", "csv", "json", "jsonl", "coco", "cvat", "label-studio"})
-MATRICES = ("states", "origins")
-PER_IMAGE = ("complete", "splits", "excluded")
 
 
 class Remembered:
@@ -31,7 +28,12 @@ class Remembered:
             ]
             files = [*map(folder.__add__, listing.others), *given]
             self._finding = findings.Finding(
-                *("labels", listing.root, [*files, f"{folder}{RECORD}"], ascii(source).encode()),
+                *(
+                    "sparse-labels",
+                    listing.root,
+                    [*files, f"{folder}{RECORD}"],
+                    ascii(source).encode(),
+                ),
                 *(findings.joined(listing.images), findings.joined(files)),
             )
 
@@ -39,22 +41,14 @@ class Remembered:
         if not (found := self._finding and self._finding.recall()):
             return None
         facts, arrays = found
-        tags = facts.pop("tags")
-        for name in MATRICES:
-            parts = (arrays.pop(f"{name}_{part}") for part in ("usual", "places", "values"))
-            arrays[name] = Exceptions(len(tags), *parts).matrix()
         facts["files"] = list(map(Path, facts["files"]))
         facts["folder"] = facts["folder"] and Path(facts["folder"])
         facts["problems"] = [Problem(**problem) for problem in facts["problems"]]
-        return Imported(Labels(tags, **arrays), **facts)
+        return Imported(Labels.from_arrays(facts.pop("tags"), arrays), **facts)
 
     def keep(self, imported: Imported) -> None:
         if not (self._finding and imported.format in SELF_CONTAINED):
             return
         facts: dict[str, Any] = vars(imported) | {"problems": list(map(asdict, imported.problems))}
-        packed = facts.pop("labels").__getstate__()
-        arrays = {name: packed[name] for name in PER_IMAGE}
-        for name in MATRICES:
-            for part in ("usual", "places", "values"):
-                arrays[f"{name}_{part}"] = getattr(packed[name], part)
-        self._finding.keep(facts | {"tags": packed["tags"]}, arrays)
+        labels = facts.pop("labels")
+        self._finding.keep(facts | {"tags": labels.tags}, labels.as_arrays())

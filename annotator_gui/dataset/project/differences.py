@@ -5,26 +5,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annotator_gui.dataset.blocks import per_row
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.journal_state import SETTLED
-from annotator_gui.dataset.labels import UNKNOWN, YES, Labels, Split
+from annotator_gui.dataset.labels import PER_IMAGE, UNKNOWN, YES, Labels, Split
 from annotator_gui.dataset.project import reversible
 from annotator_gui.errors import Problem
 
 
 def imported_labels(dataset: Dataset, rows: np.ndarray) -> Labels:
     """The imported labels of `rows`, in the columns of `dataset.labels`."""
-    part, tags = dataset.imported.labels.take(rows), dataset.labels.tags
+    part = dataset.imported.labels.take(rows)
     for old, new in dataset.journal.renames:
         reversible.rename(part, old, new)
-    part.add_tags(tags)
-    if part.tags != tags:
-        place = {tag: column for column, tag in enumerate(part.tags)}
-        order = [place[tag] for tag in tags]
-        part.tags = list(tags)
-        part.states, part.origins = part.states[:, order], part.origins[:, order]
-    return part
+    return part.in_vocabulary(dataset.labels.vocabulary)
 
 
 def edited(dataset: Dataset, rows: np.ndarray | None = None) -> np.ndarray:
@@ -33,18 +26,9 @@ def edited(dataset: Dataset, rows: np.ndarray | None = None) -> np.ndarray:
     if not dataset.journal.steps:
         return np.zeros(len(rows), bool)
     differs = dataset.journal.touched[rows]
-    touched = rows[differs]
-
-    def compare(block: slice) -> np.ndarray:
-        now, then = dataset.labels.take(touched[block]), imported_labels(dataset, touched[block])
-        return (
-            (now.states != then.states).any(axis=1)
-            | (now.complete != then.complete)
-            | (now.splits != then.splits)
-            | (now.excluded != then.excluded)
-        )
-
-    differs[differs.copy()] = per_row((len(touched), len(dataset.labels.tags)), compare)
+    now, then = dataset.labels.take(rows[differs]), imported_labels(dataset, rows[differs])
+    per_image = [getattr(now, name) != getattr(then, name) for name in PER_IMAGE]
+    differs[differs.copy()] = np.any([now.differs_from(then), *per_image], axis=0)
     return differs
 
 
@@ -63,7 +47,7 @@ def changes_of(dataset: Dataset, row: int) -> list[str]:
         changes.append(f"{Split(now.splits[0]).word or 'no'} split")
     if now.excluded[0] != then.excluded[0]:
         changes.append("excluded" if now.excluded[0] else "brought back")
-    differing = np.flatnonzero(now.states[0] != then.states[0])
+    differing = np.flatnonzero(now.row(0) != then.row(0))
     return changes or [f"not {now.tags[column]}" for column in differing]
 
 
@@ -92,7 +76,7 @@ def conflicts(dataset: Dataset, among: np.ndarray | None = None) -> list[Conflic
     asked = journal.file_said if among is None else journal.file_said.keys() & among.tolist()
     if not len(rows := np.array(sorted(asked), np.int64)):
         return []
-    theirs, ours = imported_labels(dataset, rows).states, dataset.labels.states[rows]
+    theirs, ours = imported_labels(dataset, rows).block(), dataset.labels.block(rows)
     differs = ((theirs != ours) & ((theirs != UNKNOWN) | (ours == YES))).any(axis=1)
     found = (
         Conflict(

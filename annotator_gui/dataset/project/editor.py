@@ -178,11 +178,13 @@ class Editor:
         dataset, journal = self.dataset, self.dataset.journal
         done, unreported = journal.steps, list(self._unreported)
         loaded = list(steps.load(database, done, journal.image_ids))
+        ids = dataset.labels.vocabulary.ids
         vars(dataset.labels).update(vars(dataset.imported.labels.copy()))
         journal.steps, journal.renames, journal.marks = [], [], set()
         for step, edits in zip(done, loaded, strict=True):
             self._push(step, play(dataset, edits))
-        self._unreported = unreported
+        renumbered = not np.array_equal(ids, dataset.labels.vocabulary.ids)
+        self._unreported = [*unreported, Change(np.zeros(0, int), vocabulary=renumbered)]
 
     def _push(self, step: int, played: Played) -> None:
         self.dataset.journal.steps.append(step)

@@ -14,7 +14,18 @@ import numpy as np
 from annotator_gui.dataset.arguments import Rows, row_numbers, rows_array
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.formats.splits import split_typed
-from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Labels, Origin, Split
+from annotator_gui.dataset.labels import (
+    IS_ANSWERED,
+    IS_KNOWN,
+    IS_NO,
+    IS_YES,
+    NO,
+    UNKNOWN,
+    YES,
+    Labels,
+    Origin,
+    Split,
+)
 from annotator_gui.dataset.project import reversible
 from annotator_gui.dataset.project.differences import imported_labels
 from annotator_gui.dataset.project.reversible import Undo, in_reverse, nothing
@@ -65,9 +76,8 @@ class Answer(ImageEdit):
     def apply(self, dataset: Dataset) -> Undo:
         labels = dataset.labels
         widened = reversible.widen(labels, [self.tag])
-        column = labels.tags.index(self.tag)
-        origin = Origin.IMPORTED if self.state == UNKNOWN else self.origin
-        answered = reversible.set_cells(labels, self.index, column, self.state, origin)
+        column = labels.vocabulary.column(self.tag)
+        answered = reversible.answer(labels, self.index, column, self.state, self.origin)
         return in_reverse([widened, answered])
 
 
@@ -84,20 +94,13 @@ class Complete(ImageEdit):
 
     def apply(self, dataset: Dataset) -> Undo:
         labels, vocabulary = dataset.labels, self.vocabulary or []
-        widened = reversible.widen(labels, vocabulary)
-        asked = _columns(labels, vocabulary)
+        undos = [reversible.widen(labels, vocabulary), reversible.restoring(labels, self.index)]
+        labels.complete[self.index] = True
+        self._answer(labels, _columns(labels, vocabulary))
+        return in_reverse(undos)
 
-        def completed(rows: np.ndarray) -> Labels:
-            part = labels.take(rows)
-            part.complete[:] = True
-            self._answer(part, asked)
-            return part
-
-        return in_reverse([widened, reversible.rewrite(labels, self.index, completed)])
-
-    def _answer(self, part: Labels, asked: np.ndarray) -> None:
-        blank = asked & (part.states == UNKNOWN)
-        part.states[blank], part.origins[blank] = NO, self.origin
+    def _answer(self, labels: Labels, asked: np.ndarray) -> None:
+        labels.fill(self.index, asked, ~IS_KNOWN, NO, self.origin)
 
 
 @dataclass
@@ -113,11 +116,13 @@ class SetTags(Complete):
         tags = [self.tags] if isinstance(self.tags, str) else list(self.tags)
         return replace(super().checked(images), tags=tags)
 
-    def _answer(self, part: Labels, asked: np.ndarray) -> None:
-        wanted = np.where(_columns(part, self.tags), YES, NO).astype(np.int8)
-        fresh = asked & ((part.states != wanted) | (part.origins == Origin.BULK))
-        np.copyto(part.states, wanted, where=fresh)
-        part.origins[fresh] = self.origin
+    def _answer(self, labels: Labels, asked: np.ndarray) -> None:
+        wanted = labels.vocabulary.columns(dict.fromkeys(self.tags))
+        wanted = wanted[(wanted >= 0) & asked[wanted]] if len(asked) else wanted[:0]
+        places, columns = np.nonzero(~labels.block(self.index, wanted, IS_YES & IS_ANSWERED))
+        others = asked & ~_columns(labels, self.tags)
+        labels.fill(self.index, others, ~(IS_NO & IS_ANSWERED), NO, self.origin)
+        labels.set_pairs(self.index[places], wanted[columns], YES, self.origin)
 
 
 @dataclass
@@ -148,7 +153,9 @@ class Revert(ImageEdit):
     op = "revert"
 
     def apply(self, dataset: Dataset) -> Undo:
-        return reversible.rewrite(dataset.labels, self.index, partial(imported_labels, dataset))
+        undo = reversible.restoring(dataset.labels, self.index)
+        dataset.labels.put(self.index, imported_labels(dataset, self.index))
+        return undo
 
 
 @dataclass

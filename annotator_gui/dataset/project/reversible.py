@@ -4,17 +4,15 @@ An undo is a partial and never a closure, so that it can follow its dataset to a
 It names arrays and does not hold them, because others may have taken their place by then.
 """
 
-import pickle
 from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
 
-from annotator_gui.dataset.blocks import row_blocks
-from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Labels, Origin
+from annotator_gui.dataset.labels import NO, ORIGIN, UNKNOWN, YES, Labels, Origin
+from annotator_gui.dataset.vocabulary import Vocabulary
 
 Undo = Callable[[], object]
-FEW_ROWS = 16
 
 
 def nothing() -> None:
@@ -31,54 +29,44 @@ def assign(owner: object, name: str, value: object) -> Undo:
     return partial(setattr, owner, name, before)
 
 
-def overwrite(labels: Labels, array: str, index: np.ndarray | tuple, values: object) -> Undo:
-    before = getattr(labels, array)[index]
-    getattr(labels, array)[index] = values
-    return partial(overwrite, labels, array, index, before)
+def overwrite(labels: Labels, array: str, rows: np.ndarray, values: object) -> Undo:
+    before = getattr(labels, array)[rows]
+    getattr(labels, array)[rows] = values
+    return partial(overwrite, labels, array, rows, before)
 
 
-def rewrite(labels: Labels, rows: np.ndarray, new: Callable[[np.ndarray], Labels]) -> Undo:
-    """Replace whole rows with what `new` gives for them, a block at a time."""
-    undos: list[Undo] = []
-    for block in row_blocks(len(rows), len(labels.tags)):
-        some, before = rows[block], labels.take(rows[block])
-        labels.put(some, new(some))
-        if len(some) <= FEW_ROWS:
-            undos.append(partial(labels.put, some, before))
-        else:  # pickled, labels take a few bytes for each image, and not two for each tag
-            undos.append(partial(_put_pickled, labels, some, pickle.dumps(before)))
-    return in_reverse(undos)
+def restoring(labels: Labels, rows: np.ndarray) -> Undo:
+    """The undo of whatever is about to be done to these rows."""
+    return partial(labels.put, rows, labels.take(rows))
 
 
-def set_cells(
+def answer(
     labels: Labels,
     rows: np.ndarray,
     column: int,
     states: np.ndarray | int,
     origins: np.ndarray | int,
 ) -> Undo:
-    cells = rows, column
-    return in_reverse(
-        [overwrite(labels, "states", cells, states), overwrite(labels, "origins", cells, origins)]
-    )
+    undo = restoring(labels, rows)
+    labels.set_pairs(rows, column, states, origins)
+    return undo
 
 
 def widen(labels: Labels, tags: Sequence[str]) -> Undo:
-    width = len(labels.tags)
-    labels.add_tags(tags)
-    return partial(_narrow, labels, width) if len(labels.tags) > width else nothing
+    return _use(labels, labels.vocabulary.added(tags))
 
 
 def rename(labels: Labels, old: str, new: str | None) -> Undo:
     """Rename a tag, merge it into one that exists, or with `None` delete it."""
-    if old == new or old not in labels.tags:
+    vocabulary = labels.vocabulary
+    if old == new or old not in vocabulary:
         return nothing
-    column = labels.tags.index(old)
     if new is None:
-        return _delete(labels, column)
-    if new in labels.tags:
-        return in_reverse([_merge(labels, column, labels.tags.index(new)), _delete(labels, column)])
-    return assign(labels, "tags", [new if tag == old else tag for tag in labels.tags])
+        return _use(labels, vocabulary.without(old))
+    if new not in vocabulary:
+        return _use(labels, vocabulary.renamed(old, new))
+    merged = _merge(labels, vocabulary.column(old), vocabulary.column(new))
+    return in_reverse([merged, _use(labels, vocabulary.without(old))])
 
 
 def _call_each(undos: Sequence[Undo]) -> None:
@@ -86,48 +74,18 @@ def _call_each(undos: Sequence[Undo]) -> None:
         undo()
 
 
-def _put_pickled(labels: Labels, rows: np.ndarray, part: bytes) -> None:
-    labels.put(rows, pickle.loads(part))
-
-
-def _narrow(labels: Labels, width: int) -> None:
-    """Copies nothing. The columns that it gives up are blank again, and spare for `add_tags`."""
-    labels.tags = labels.tags[:width]
-    labels.states, labels.origins = labels.states[:, :width], labels.origins[:, :width]
+def _use(labels: Labels, vocabulary: Vocabulary) -> Undo:
+    if vocabulary is (before := labels.vocabulary):
+        return nothing
+    labels.use(vocabulary)
+    return partial(labels.use, before)
 
 
 def _merge(labels: Labels, source: int, target: int) -> Undo:
-    theirs, ours = labels.states[:, source], labels.states[:, target]
-    unconfirmed = labels.origins[:, target] == Origin.BULK
+    theirs, ours = labels.column(source), labels.column(target)
+    unconfirmed = labels.column(target, ORIGIN) == Origin.BULK
     taken = (theirs == YES) & ((ours != YES) | unconfirmed)
     # On a partly labelled image, "no kitten" does not say "no cat".
     taken |= (theirs == NO) & (ours == UNKNOWN) & labels.complete
     rows = np.flatnonzero(taken)
-    return set_cells(labels, rows, target, theirs[rows], labels.origins[rows, source])
-
-
-def _delete(labels: Labels, column: int) -> Undo:
-    tags = labels.tags
-    states, origins = labels.states[:, column].copy(), labels.origins[:, column].copy()
-    _slide(labels.states[:, column:], np.full_like(states, UNKNOWN), right=False)
-    _slide(labels.origins[:, column:], np.zeros_like(origins), right=False)
-    _narrow(labels, len(tags) - 1)
-    labels.tags = tags[:column] + tags[column + 1 :]
-    return partial(_restore, labels, tags, column, states, origins)
-
-
-def _restore(
-    labels: Labels, tags: list[str], column: int, states: np.ndarray, origins: np.ndarray
-) -> None:
-    labels.add_tags([tags[column]])
-    labels.tags = tags
-    _slide(labels.states[:, column:], states, right=True)
-    _slide(labels.origins[:, column:], origins, right=True)
-
-
-def _slide(matrix: np.ndarray, entering: np.ndarray, right: bool) -> None:
-    """Move the columns by one, in place. A block of zeros is not written, and so stays free."""
-    for rows in row_blocks(*matrix.shape):
-        block, new = matrix[rows], entering[rows, None]
-        if new.any() or block.max(initial=0) or block.min(initial=0):
-            block[:] = np.hstack([new, block[:, :-1]] if right else [block[:, 1:], new])
+    return answer(labels, rows, target, theirs[rows], labels.at(rows, source, ORIGIN))

@@ -8,7 +8,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Labels, Origin
+from annotator_gui.dataset.labels import (
+    ALL,
+    IS_ANSWERED,
+    IS_UNCONFIRMED,
+    NO,
+    UNKNOWN,
+    YES,
+    Labels,
+    Origin,
+)
 from annotator_gui.dataset.project.edits import Answer, Complete, Edit, RenameTag, SetTags
 
 
@@ -19,7 +28,7 @@ def spelt_out(edit: Edit, labels: Labels) -> list[Edit]:
         named = edit.tags if isinstance(edit, SetTags) else ()
         return [replace(edit, vocabulary=list(dict.fromkeys([*asked, *named])))]
     if isinstance(edit, Answer) and edit.origin == Origin.BULK:
-        return [replace(edit, rows=edit.index[~labels.answered(edit.index, edit.tag)])]
+        return [replace(edit, rows=edit.index[~labels.of_tag(edit.index, edit.tag, IS_ANSWERED)])]
     if isinstance(edit, RenameTag):
         return [*withdrawn_by_merge(labels, edit.tag, edit.to), edit]
     return [edit]
@@ -29,9 +38,9 @@ def withdrawn_by_merge(labels: Labels, old: str, new: str) -> list[Answer]:
     """The edits that drop the unconfirmed answers which would outweigh a person's in a merge."""
     if old == new or old not in labels.tags or new not in labels.tags:
         return []
-    columns = [labels.tags.index(old), labels.tags.index(new)]
-    old_states, new_states = labels.states[:, columns].T
-    old_unseen, new_unseen = labels.origins[:, columns].T == Origin.BULK
+    columns = labels.vocabulary.columns([old, new])
+    old_states, new_states = labels.block(ALL, columns).T
+    old_unseen, new_unseen = labels.block(ALL, columns, IS_UNCONFIRMED).T
     yes_over_no = old_unseen & (old_states == YES) & ~new_unseen & (new_states == NO)
     # A no carries over only on an image that is labelled as a whole.
     in_the_way = new_unseen & ~old_unseen & (old_states == NO) & labels.complete

@@ -9,7 +9,7 @@ import numpy as np
 
 from annotator_gui.dataset.fingerprints import fingerprints
 from annotator_gui.dataset.images import UnreadableImage, load_image
-from annotator_gui.dataset.labels import UNKNOWN, YES
+from annotator_gui.dataset.labels import IS_ANSWERED, IS_YES, UNKNOWN, YES
 from annotator_gui.errors import UserError
 from annotator_gui.features.catalog import is_vector_file, make_extractors
 from annotator_gui.features.extractor import Vectors
@@ -80,7 +80,8 @@ def find_example(
 ) -> int:
     """A labelled image on which the method wins true tags or, if not `helps`, loses them."""
     readable = own_model(workbench, progress, question).vectors.readable
-    labelled = (workbench.dataset.labels.answers() == YES).any(axis=1) & readable
+    labels = workbench.dataset.labels
+    labelled = labels.has_any(IS_YES & IS_ANSWERED) & ~labels.excluded & readable
     rows = np.random.default_rng(seed).permutation(np.flatnonzero(labelled))[:CANDIDATES].tolist()
     progress.stage("Looking for an example", len(rows))
     best, most = None, 0

@@ -6,7 +6,7 @@ import numpy as np
 
 from annotator_gui.analysis.checklist import Checklist
 from annotator_gui.analysis.verdicts import Verdict, verdict_on
-from annotator_gui.dataset.labels import YES, Origin
+from annotator_gui.dataset.labels import ORIGIN, YES, Origin
 from annotator_gui.taggers.best import TOP
 from annotator_gui.taggers.predictions import Predictions
 from annotator_gui.ui.widgets.painting import MEANINGS
@@ -52,8 +52,12 @@ def tag_lines(checklist: Checklist, top: int | None, pointed_at: int | None) -> 
         rank = ranks[column]
         predicted = _is_given(chosen, column, rank) if chosen is not None and rank else None
         verdict = verdict_on(labels, row, column, predicted)
-        is_label = labels.states[row, column] == YES
-        story = ORIGINS[Origin(labels.origins[row, column])] if is_label else "Enter accepts it."
+        is_label = labels.at(row, column) == YES
+        story = (
+            ORIGINS[Origin(int(labels.at(row, column, ORIGIN)))]
+            if is_label
+            else "Enter accepts it."
+        )
         reason = [_reason(scores, top, column, rank)] if scores and rank else []
         lines.append(
             Line(
@@ -77,7 +81,7 @@ def suggestion_lines(checklist: Checklist, top: int | None) -> list[Line]:
     chosen = scores.chosen(top)[0]
     lines = []
     for rank, column in enumerate(checklist.numbered(), 1):
-        matters = chosen[column] or labels.states[row, column] == YES
+        matters = chosen[column] or labels.at(row, column) == YES
         given = _is_given(chosen, column, rank)
         verdict = verdict_on(labels, row, column, given) if matters or given else None
         probability = float(scores.probability[0, column])

@@ -100,7 +100,7 @@ class TagEntry(EditField):
 
     def _offers_for(self, checklist: Checklist) -> list[Offer]:
         """The completions of the last tag typed, and then the text just as it stands."""
-        tags, counts = checklist.labels.tags, self._document.tally.tags()
+        tags, counts = checklist.labels.tags, self._document.tally.tags
         if not (typed := listed_tags(self.text(), tags)):
             return []
         before, unfinished = unfinished_tag(self.text().rstrip(", "), tags)

@@ -149,7 +149,7 @@ class Inspector(Page):
     def _facts(self, checklist: Checklist) -> str:
         labels, row = checklist.labels, checklist.row
         split = Split(labels.splits[row]).word
-        progress = "partly labelled" if (labels.states[row] != UNKNOWN).any() else "unlabelled"
+        progress = "partly labelled" if (labels.row(row) != UNKNOWN).any() else "unlabelled"
         facts = [
             "outside the filter" * (self.state.view.position_of(row) is None),
             "excluded" * bool(labels.excluded[row]),

@@ -103,7 +103,7 @@ class Tagging(QObject):
     def confirm(self) -> None:
         if (checklist := self.checklist) is None:
             return
-        untouched = (self._document.labels.states[checklist.row] == UNKNOWN).all()
+        untouched = (self._document.labels.row(checklist.row) == UNKNOWN).all()
         edits = checklist.confirm()
         if edits and untouched and not checklist.ticked() and not self._asked_if_empty:
             self._asked_if_empty = True

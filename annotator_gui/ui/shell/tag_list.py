@@ -113,7 +113,7 @@ class TagList(Page):
 
     def refresh(self) -> None:
         labels, wanted = self.state.document.labels, self.search.text().strip().casefold()
-        counts = self.state.document.tally.tags()
+        counts = self.state.document.tally.tags
         entries = [(labels.tags[c], int(counts[c])) for c in np.argsort(-counts, kind="stable")]
         self._bars.most = int(counts.max(initial=1))
         self.counts.show_entries([entry for entry in entries if wanted in entry[0].casefold()])

@@ -101,7 +101,7 @@ class Document(QObject):
             self._jobs.relabel(None if change.vocabulary else change.rows)
             if change.vocabulary and self.predictions:
                 self.predictions = self.predictions.following(self.labels.tags)
-            self.tally.forget(change.rows, change.vocabulary)
+            self.tally = Tally(self.labels)
             if self.dataset.journal.file_said:
                 self._revisit_conflicts(change)
             self.labels_changed.emit(change)

@@ -1,11 +1,14 @@
 """Large synthetic folders to time things on. Each is made once, and then kept."""
 
+import io
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from PIL import Image
 from scipy import sparse
+
+from annotator_gui.arrays import chunks
 
 TAGS = 1000
 TOPICS = 400
@@ -42,6 +45,41 @@ def tagged_folder(home, images):
     return folder, vectors_file
 
 
+def table_folder(home, images, tags=TAGS, per_image=6, answered=1.0):
+    """Tiny distinct pictures with one table of labels, and beside the folder their vectors.
+
+    With `answered` under 1, the table has a column for each tag, filled in on about that share of
+    the images, which differ from tag to tag.
+    """
+    name = f"{images}x{tags}"
+    folder, vectors_file = home / name, home / f"{name}.npz"
+    if vectors_file.exists():
+        return folder, vectors_file
+    shutil.rmtree(folder, ignore_errors=True)
+    random = np.random.default_rng(images)
+    names = [f"roll_{row // PER_FOLDER:04}/IMG_{row:07}.bmp" for row in range(images)]
+    tag_lists, vectors = _tags_and_vectors(images, random, tags, per_image)
+    Image.new("RGB", (8, 8)).save(blank := io.BytesIO(), "BMP")
+    header = blank.getvalue()[: -8 * 8 * 3]
+    for row, image in enumerate(names):
+        if row % PER_FOLDER == 0:
+            (folder / image).parent.mkdir(parents=True)
+        (folder / image).write_bytes(header + random.bytes(8 * 8 * 3))
+    if answered < 1:
+        shares, truth = random.uniform(0.2, 1.8, tags) * answered, np.full((images, tags), "0")
+        for row, has in enumerate(tag_lists):
+            truth[row, has] = "1"
+        cells = np.where(random.random(truth.shape) < shares, truth, "").tolist()
+        lines = [",".join(["image", *(f"tag{tag:03}" for tag in range(tags))])]
+        lines += [",".join([image, *row]) for image, row in zip(names, cells, strict=True)]
+    else:
+        cells = ("|".join(f"tag{tag:03}" for tag in has) for has in tag_lists)
+        lines = ["image,tags", *map(",".join, zip(names, cells, strict=True))]
+    (folder / "labels.csv").write_text("\n".join(lines))
+    np.savez(vectors_file, images=names, vectors=vectors)
+    return folder, vectors_file
+
+
 def photo_folder(home, images=24):
     """24-megapixel JPEGs with a camera's grain, which is what makes such files slow to decode."""
     folder = home / "photos"
@@ -59,19 +97,22 @@ def picture(seed, size):
     return Image.fromarray(blotches).resize(size, Image.Resampling.BILINEAR)
 
 
-def _tags_and_vectors(images, random):
-    """About five tags each, with a long tail, drawn from a topic. The vectors hint at both."""
-    popularity = 1 / np.arange(10, TAGS + 10)
-    of_topic = random.choice(TAGS, (TOPICS, 12), p=popularity / popularity.sum())
-    of_topic[:, :3] = random.permutation(3 * TOPICS).reshape(TOPICS, 3) % TAGS
-    topics = random.integers(TOPICS, size=images)
-    drawn = of_topic[topics[:, None], random.integers(12, size=(images, 6))]
-    tags = [list(dict.fromkeys(row)) for row in drawn.tolist()]
+def _tags_and_vectors(images, random, tags=TAGS, draws=6):
+    """Tags with a long tail, drawn from each image's topic. The vectors hint at both."""
+    topic_count, choices = max(TOPICS, tags // 10), 2 * draws
+    popularity = 1 / np.arange(10, tags + 10)
+    of_topic = random.choice(tags, (topic_count, choices), p=popularity / popularity.sum())
+    own = -(-tags // topic_count)  # so that every tag is in some topic
+    of_topic[:, :own] = random.permutation(own * topic_count).reshape(topic_count, own) % tags
+    topics = random.integers(topic_count, size=images)
+    drawn = of_topic[topics[:, None], random.integers(choices, size=(images, draws))]
     counts = sparse.csr_array(
-        (np.ones(drawn.size, np.float32), drawn.ravel(), np.arange(0, drawn.size + 1, 6)),
-        (images, TAGS),
+        (np.ones(drawn.size, np.float32), drawn.ravel(), np.arange(0, drawn.size + 1, draws)),
+        (images, tags),
     )
-    vectors = 7 * random.standard_normal((images, WIDTH), np.float32)
-    vectors += counts @ random.standard_normal((TAGS, WIDTH), np.float32)
-    vectors += 3 * random.standard_normal((TOPICS, WIDTH), np.float32)[topics]
-    return tags, vectors
+    vectors = random.standard_normal((images, WIDTH), np.float32)
+    meanings = random.standard_normal((tags, WIDTH), np.float32)
+    looks = 3 * random.standard_normal((topic_count, WIDTH), np.float32)
+    for rows in chunks(images):
+        vectors[rows] = 7 * vectors[rows] + counts[rows] @ meanings + looks[topics[rows]]
+    return [list(dict.fromkeys(row)) for row in drawn.tolist()], vectors

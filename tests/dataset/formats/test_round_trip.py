@@ -14,6 +14,7 @@ from annotator_gui.dataset.formats.writers.catalog import WRITERS
 from annotator_gui.dataset.formats.xmp_packet import NOT_IN_XML
 from annotator_gui.dataset.labels import UNKNOWN, YES, Labels
 from annotator_gui.dataset.project import Editor
+from tests.writable import writable
 
 AWKWARD = [*"=+-@'\"|,;[]()<>&%.\\ \t\n01aAé猫", "cat", "Paris, France", "NaN", "a.jpg", "\u2028"]
 HEADINGS = ["image", "tags", "split", "labelled", "id", "score", "0 0.1 0.1 0.1 0.1", "['a']"]
@@ -35,9 +36,11 @@ def cases(draw):
         len(images), draw(st.lists(tags, min_size=1, max_size=4, unique=True))
     )
     random = np.random.default_rng(draw(st.integers(0, 1000)))
-    labels.states[:] = random.choice([1, 1, 0, 0, -1], labels.states.shape)
-    labels.states[0, 0] = YES
-    labels.origins[:] = random.integers(0, 4, labels.states.shape) * (labels.states != UNKNOWN)
+    writable(labels).states[:] = random.choice([1, 1, 0, 0, -1], labels.states.shape)
+    writable(labels).states[0, 0] = YES
+    writable(labels).origins[:] = random.integers(0, 4, labels.states.shape) * (
+        labels.states != UNKNOWN
+    )
     labels.complete[:] = random.integers(0, 2, len(images))
     labels.splits[:] = random.integers(0, 4, len(images))
     return images, labels

@@ -11,6 +11,7 @@ from annotator_gui.taggers.ridge import factors, live_scoring, regression
 from annotator_gui.taggers.ridge import tagger as ridge
 from annotator_gui.taggers.ridge.landmarks import affordable_landmarks, choose_landmarks
 from tests.taggers.ridge.worlds import World
+from tests.writable import writable
 
 TOLERANCE = 5e-4  # half of what is promised; float32 rounding reaches 2e-4 on some processors
 GROUP_TOLERANCE = 3e-3  # near copies predict each other so well that taking them out magnifies it
@@ -55,7 +56,7 @@ def assert_as_refitted(tagger):
 
 def untidy_world(block):
     world = World(60, 5, 0.3, block)
-    states = world.labels.states
+    states = writable(world.labels).states
     states[45:] = UNKNOWN
     states[3:9, 1] = UNKNOWN
     states[47:51, 2] = world.truth[47:51, 2]
@@ -69,7 +70,7 @@ def untidy_world(block):
 
 def test_the_regression_is_scikit_learns():
     world = World(80)
-    world.labels.states[60:] = UNKNOWN
+    writable(world.labels).states[60:] = UNKNOWN
     tagger = world.fit(penalty=0.3).tagger
     kernel = tagger.space_.kernel(tagger.space_.points, tagger.space_.points[:60])
     peer = KernelRidge(alpha=0.3, kernel="precomputed").fit(kernel[:60], world.truth[:60])
@@ -92,9 +93,13 @@ def test_any_run_of_edits_gives_the_scores_of_a_refit(monkeypatch, block, larges
             labels.add_tags([f"new{step}"])
         rows = random.choice(60, random.integers(1, 4))
         if step % 3:
-            labels.states[rows, random.integers(len(labels.tags))] = random.integers(-1, 2)
+            writable(labels).states[rows, random.integers(len(labels.tags))] = random.integers(
+                -1, 2
+            )
         else:
-            labels.states[rows] = random.integers(0, 2, len(labels.tags)) if step % 2 else UNKNOWN
+            writable(labels).states[rows] = (
+                random.integers(0, 2, len(labels.tags)) if step % 2 else UNKNOWN
+            )
         assert model.update(labels).tags == labels.tags
     assert_as_refitted(model.tagger)
 
@@ -103,9 +108,9 @@ def test_landmarks_are_held_out_and_updated_as_exactly():
     world = untidy_world("vector")
     model = world.fit(landmarks=20)
     assert len(model.tagger.landmarks_) == 20
-    world.labels.states[0] = UNKNOWN
-    world.labels.states[1, 0] ^= 1
-    world.labels.states[58] = world.truth[58]
+    writable(world.labels).states[0] = UNKNOWN
+    writable(world.labels).states[1, 0] ^= 1
+    writable(world.labels).states[58] = world.truth[58]
     model.update(world.labels)
     expected = assert_as_refitted(model.tagger)
     unlabelled = model.tagger.decision_function(world.vectors.values[59:])
@@ -120,11 +125,11 @@ def test_a_large_edit_and_a_new_vocabulary_are_followed_on_the_same_landmarks(
     for module in (ridge, live_scoring):
         monkeypatch.setattr(module, "LARGEST_EDIT", 10)
     world = World(60, 5, 0.3, "siglip")
-    world.labels.states[52:] = UNKNOWN
+    writable(world.labels).states[52:] = UNKNOWN
     model, old = world.fit(landmarks=20), world.labels
     labels = Labels.unlabelled(60, ["tag3", "renamed", "tag0", "new"])
-    labels.states[:, :3] = old.states[:, [3, 1, 0]]
-    labels.states[answered, 3] = world.truth[answered, 4]
+    writable(labels).states[:, :3] = old.states[:, [3, 1, 0]]
+    writable(labels).states[answered, 3] = world.truth[answered, 4]
     assert model.update(labels).tags == labels.tags
     assert np.array_equal(model.tagger.Y_, labels.states)
     assert_as_refitted(model.tagger)
@@ -135,7 +140,7 @@ def test_the_largest_group_of_all_but_equal_images_is_held_out_as_exactly(landma
     world = World(LARGEST_GROUP + 40, 2, 0.3)
     for _ in range(2):
         world.group(list(range(LARGEST_GROUP)))
-    world.labels.states[:LARGEST_GROUP] = YES, NO
+    writable(world.labels).states[:LARGEST_GROUP] = YES, NO
     assert_as_refitted(world.fit(penalty=0.03, landmarks=landmarks).tagger)
 
 
@@ -175,8 +180,8 @@ def test_a_push_is_what_that_images_answer_is_worth(row):
         assert [p.weight for p in pushes] == sorted((p.weight for p in pushes), reverse=True)
         copies = world.vectors.groups == world.vectors.groups[pushes[0].image]
         assert world.labels.states[pushes[0].image, tag] == state
-        world.labels.states[copies, tag] = 1 - state
+        writable(world.labels).states[copies, tag] = 1 - state
         model.follow(world.labels)
         expected = why.score + sign * pushes[0].weight
         assert model.explain(row, tag=tag).score == pytest.approx(expected, abs=TOLERANCE)
-        world.labels.states[copies, tag] = state
+        writable(world.labels).states[copies, tag] = state

@@ -9,12 +9,13 @@ from annotator_gui.features.extractor import Block
 from annotator_gui.features.sphere import Sphere
 from annotator_gui.taggers.ridge.tagger import Ridge
 from tests.taggers.ridge.worlds import World
+from tests.writable import writable
 
 
 def precision_with(world, labelled, tags=slice(None), **settings):
     """The mean average precision on the last 200 images, with only the first few labelled."""
-    world.labels.states[:] = UNKNOWN
-    world.labels.states[:labelled] = world.truth[:labelled]
+    writable(world.labels).states[:] = UNKNOWN
+    writable(world.labels).states[:labelled] = world.truth[:labelled]
     probability = world.fit(**settings).predict().probability
     return average_precision_score(world.truth[-200:, tags], probability[-200:, tags])
 
@@ -33,15 +34,15 @@ def test_names_help_where_labels_are_few():
 @pytest.mark.parametrize("renamed", [slice(None), slice(0, 2)])
 def test_meaningless_names_cost_next_to_nothing(renamed):
     world = World(300, block="siglip")
-    world.labels.tags[renamed] = [f"class_{number}" for number in range(6)][renamed]
+    writable(world.labels).tags[renamed] = [f"class_{number}" for number in range(6)][renamed]
     without = precision_with(world, 80, renamed, names=False)
     assert precision_with(world, 80, renamed) > without - 0.02
 
 
 def test_a_name_that_is_only_a_code_suggests_nothing_until_it_has_examples():
     world = World(300, block="siglip")
-    world.labels.tags[:3] = "class_7", "42", "n02084071"
-    world.labels.states[:] = UNKNOWN
+    writable(world.labels).tags[:3] = "class_7", "42", "n02084071"
+    writable(world.labels).states[:] = UNKNOWN
     assert world.fit().predict().chosen(None).any(axis=0).tolist() == [False] * 3 + [True] * 3
 
 
@@ -49,7 +50,7 @@ def test_a_new_tag_is_suggested_at_once_and_changes_no_other_score():
     world = World(300, block="siglip")
     *known, name = world.labels.tags
     world.labels = Labels.unlabelled(300, known)
-    world.labels.states[:] = world.truth[:, :-1]
+    writable(world.labels).states[:] = world.truth[:, :-1]
     model = world.fit()
     before = model.predict()
     world.labels.add_tags([name])
@@ -63,9 +64,9 @@ def test_a_new_tag_is_suggested_at_once_and_changes_no_other_score():
 @pytest.mark.parametrize("refit", [False, True])
 def test_a_tag_that_was_only_ever_added_is_not_suggested_everywhere(refit):
     world = World(400)
-    world.labels.states[:, 0] = UNKNOWN
+    writable(world.labels).states[:, 0] = UNKNOWN
     model = world.fit()
-    world.labels.states[np.flatnonzero(world.truth[:, 0])[:25], 0] = YES
+    writable(world.labels).states[np.flatnonzero(world.truth[:, 0])[:25], 0] = YES
     predictions = world.fit().predict() if refit else model.update(world.labels)
     suggested = predictions.chosen(None)[:, 0]
     assert suggested[world.truth[:, 0] == 1].mean() > 0.5
@@ -80,7 +81,7 @@ def test_a_tag_put_on_images_with_nothing_in_common_is_seldom_suggested(refit, n
     model, labels = world.fit(), world.labels
     world.labels = labels = labels.copy()
     labels.add_tags(["new"])
-    labels.states[:60, -1], labels.states[60 : 60 + noes, -1] = YES, NO
+    writable(labels).states[:60, -1], writable(labels).states[60 : 60 + noes, -1] = YES, NO
     given = labels.states.copy()
     predictions = world.fit().predict() if refit else model.update(labels)
     assert predictions.chosen(None)[:, -1].mean() < 0.2
@@ -91,7 +92,7 @@ def test_a_tag_put_on_images_with_nothing_in_common_is_seldom_suggested(refit, n
 def test_a_label_file_of_yeses_teaches_nearly_as_well_as_a_full_one(complete):
     world = World(400, 8, 0.2)
     full = world.truth[world.fit().predict().chosen(None)].mean()
-    world.labels.states[complete:][world.truth[complete:] == 0] = UNKNOWN
+    writable(world.labels).states[complete:] = np.where(world.truth[complete:], YES, UNKNOWN)
     suggested = world.fit().predict().chosen(None)
     assert world.truth[suggested].mean() > full - 0.1
     assert suggested[world.truth == 1].mean() > 0.8
@@ -99,7 +100,7 @@ def test_a_label_file_of_yeses_teaches_nearly_as_well_as_a_full_one(complete):
 
 def test_a_tag_that_most_images_were_found_to_have_is_still_suggested_on_most():
     world = World(500, 3, [0.8, 0.2, 0.2])
-    world.labels.states[100:] = UNKNOWN
+    writable(world.labels).states[100:] = UNKNOWN
     assert world.fit().predict().chosen(None)[100:, 0].mean() > 0.7
 
 
@@ -107,7 +108,10 @@ def test_a_tag_that_most_images_were_found_to_have_is_still_suggested_on_most():
 @pytest.mark.parametrize(("images", "tags", "labelled"), [(1, 1, 1), (30, 1, 1), (30, 4, 1)])
 def test_the_least_there_can_be_to_learn_from(block, images, tags, labelled):
     world = World(images, tags, block=block)
-    world.labels.states[:labelled, 0], world.labels.states[labelled:] = YES, UNKNOWN
+    writable(world.labels).states[:labelled, 0], writable(world.labels).states[labelled:] = (
+        YES,
+        UNKNOWN,
+    )
     world.labels.add_tags(["unused"])
     model = world.fit()
     predictions = model.predict()

@@ -9,6 +9,7 @@ from annotator_gui.dataset.labels import Labels
 from annotator_gui.features.extractor import Block, Vectors
 from annotator_gui.taggers.model import Model
 from annotator_gui.taggers.settings import Recipe
+from tests.writable import writable
 
 WIDTH = 160
 
@@ -34,7 +35,7 @@ class World:
         values = self.truth @ np.array([meaning(name) for name in names])
         values += random.normal(0, 0.2, values.shape).astype(np.float32)
         self.labels = Labels.unlabelled(images, names)
-        self.labels.states[:] = self.truth
+        writable(self.labels).states[:] = self.truth
         self.vectors = Vectors(
             block, "key", values, (Block(block, WIDTH),), np.ones(images, bool), np.arange(images)
         )
@@ -42,7 +43,7 @@ class World:
     def copy_image(self, source, target):
         self.vectors.values[target] = self.vectors.values[source]
         self.vectors.groups[target] = self.vectors.groups[source]
-        self.labels.states[target] = self.labels.states[source]
+        writable(self.labels).states[target] = self.labels.states[source]
 
     def group(self, rows):
         """Make these near copies of the first: their vectors differ, but only a little."""

@@ -3,13 +3,14 @@ import pytest
 
 from annotator_gui import api
 from annotator_gui.dataset.labels import UNKNOWN, YES, Labels
+from tests.writable import writable
 
 
 @pytest.mark.parametrize("labelled", [120, 6, 0])
 def test_every_readable_image_is_in_one_cluster_however_few_are_labelled(demo_folder, labelled):
     min(demo_folder.rglob("*.jpg")).write_bytes(b"not a picture")
     dataset = api.open_dataset(demo_folder)
-    dataset.labels.states[labelled:] = UNKNOWN
+    writable(dataset.labels).states[labelled:] = UNKNOWN
     if not labelled:
         dataset.labels = Labels.unlabelled(len(dataset))
     overview = api.cluster(dataset)

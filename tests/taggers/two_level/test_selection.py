@@ -9,6 +9,7 @@ from annotator_gui.progress import Cancelled, Progress
 from annotator_gui.taggers.two_level.fitness import Fitness
 from annotator_gui.taggers.two_level.genetic import Breeder
 from annotator_gui.taggers.two_level.votes import f1_of
+from tests.writable import writable
 
 QUICK = {"features": "builtin", "population": 4, "generations": 3}
 
@@ -59,7 +60,7 @@ def test_fitness_is_the_leave_one_out_f1_on_the_chosen_dimensions():
 def test_a_cancelled_run_resumes_to_the_same_result_whatever_the_test_tags(demo_folder, tmp_path):
     unbroken = api.select_dimensions(api.open_dataset(demo_folder), **QUICK)
     dataset = api.open_dataset(demo_folder, project=tmp_path / "other.sqlite")
-    dataset.labels.states[dataset.labels.splits == Split.TEST] = 1
+    writable(dataset.labels).states[dataset.labels.splits == Split.TEST] = 1
     with pytest.raises(Cancelled):
         api.select_dimensions(dataset, **QUICK, progress=Watcher(stop_after=10))
     assert dimensions_used(dataset) == len(unbroken.mask)
@@ -85,6 +86,6 @@ def test_mistakes_are_named(demo_folder):
     dataset = api.open_dataset(demo_folder)
     with pytest.raises(UserError, match="keep cannot be 3"):
         api.select_dimensions(dataset, keep=3)
-    dataset.labels.states[10:] = -1
+    writable(dataset.labels).states[10:] = -1
     with pytest.raises(UserError, match="20 tagged training images"):
         api.select_dimensions(dataset, **QUICK)

@@ -75,5 +75,5 @@ def footprint():
 
 
 def _differing(one, other):
-    parts = ("tags", *PER_IMAGE)
+    parts = ("tags", "states", "origins", *PER_IMAGE)
     return [each for each in parts if not np.array_equal(getattr(one, each), getattr(other, each))]

@@ -10,24 +10,36 @@ from annotator_gui.dataset.formats.spreadsheet import csv_text
 from annotator_gui.dataset.formats.table_layouts import CHANGES_HEADINGS
 from annotator_gui.dataset.formats.tag_lists import join_tags
 from annotator_gui.dataset.formats.writers.draft import Draft
-from annotator_gui.dataset.labels import UNKNOWN, Labels, Origin, Split
+from annotator_gui.dataset.labels import (
+    IS_UNCONFIRMED,
+    ORIGIN,
+    PER_IMAGE,
+    STATE,
+    UNKNOWN,
+    Labels,
+    Origin,
+    Split,
+)
 from annotator_gui.dataset.project import imported_labels
 
 
 def write(draft: Draft) -> None:
     now, then = draft.labels, imported_labels(draft.dataset, draft.rows)
     rows = [("", Kind.RENAME, "", old, new or "", "") for old, new in draft.dataset.journal.renames]
-    for place, name in enumerate(draft.names):
-        rows += [(name, *change) for change in _changes(then, now, place)]
+    names = draft.names
+    differing = [getattr(now, name) != getattr(then, name) for name in PER_IMAGE]
+    differing += [now.differs_from(then, view) for view in (STATE, IS_UNCONFIRMED)]
+    for place in np.flatnonzero(np.any(differing, axis=0)).tolist():
+        rows += [(names[place], *change) for change in _changes(then, now, place)]
     if not rows:
         draft.losses.append("There are no changes: the file will hold only its headings.")
     draft.put_text(csv_text([CHANGES_HEADINGS, *rows]))
 
 
 def _changes(then: Labels, now: Labels, row: int) -> Iterator[tuple[Kind, str, str, str, str]]:
-    old, new, origins = then.states[row], now.states[row], now.origins[row]
+    old, new, origins = then.row(row), now.row(row), now.row(row, ORIGIN)
     groups = defaultdict(list)
-    confirmed = (then.origins[row] == Origin.BULK) & (origins != Origin.BULK)
+    confirmed = then.row(row, IS_UNCONFIRMED) & (origins != Origin.BULK)
     for column in np.flatnonzero((old != new) | confirmed):
         groups[int(old[column]), int(new[column]), int(origins[column])].append(now.tags[column])
     for (before, after, origin), tags in sorted(groups.items(), reverse=True):

@@ -1,6 +1,7 @@
 """What a writer is given, and what it fills in. Writers never write to the disk themselves."""
 
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,13 @@ import numpy as np
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.formats.columns import FULL, NONE, PARTIAL
 from annotator_gui.dataset.formats.wording import counted, some_of
-from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Labels, Origin
+from annotator_gui.dataset.labels import (
+    IS_KNOWN,
+    IS_NO,
+    IS_UNCONFIRMED,
+    IS_YES,
+    Labels,
+)
 from annotator_gui.progress import Progress
 
 PREDICTED = "predicted_tags"
@@ -29,16 +36,18 @@ class Draft:
     def names(self) -> list[str]:
         return [self.dataset.names[row] for row in self.rows.tolist()]
 
-    def tag_lists(self, state: int = YES) -> list[list[str]]:
-        """For each image, the tags with that answer."""
-        tags = np.array(self.labels.tags, object)
-        return [tags[answers == state].tolist() for answers in self.labels.states]
+    def tag_lists(self) -> list[list[str]]:
+        """Each image's tags."""
+        rows, columns = self.labels.pairs()
+        tags = np.array(self.labels.tags, object)[columns].tolist()
+        starts = rows.searchsorted(np.arange(len(self.rows) + 1)).tolist()
+        return [tags[start:end] for start, end in pairwise(starts)]
 
     def extents(self) -> np.ndarray:
         """(images,): `FULL`, `PARTIAL` or `NONE`."""
-        known = self.labels.states != UNKNOWN
-        full = self.labels.complete & known.all(axis=1)
-        return np.where(full, FULL, np.where(known.any(axis=1), PARTIAL, NONE))
+        known = self.labels.count_per_image(IS_KNOWN)
+        full = self.labels.complete & (known == len(self.labels.tags))
+        return np.where(full, FULL, np.where(known > 0, PARTIAL, NONE))
 
     def put_text(self, text: str) -> None:
         """The whole export, for a format of one file."""
@@ -53,21 +62,21 @@ class Draft:
             self.losses.append(f"{counted(int(count), noun)} {fate}.")
 
     def warn_of_origins(self) -> None:
-        unseen = np.count_nonzero(self.labels.origins == Origin.BULK)
+        unseen = self.labels.count_per_image(IS_UNCONFIRMED).sum()
         fate = "accepted in bulk and not confirmed will look like any other; JSON Lines marks them"
         self.warn(unseen, "label", fate)
 
     def warn_of_unused_tags(self) -> None:
-        used = (self.labels.states == YES).any(axis=0)
+        used = self.labels.count_per_tag(IS_YES)
         unused = [tag for tag, on in zip(self.labels.tags, used, strict=True) if not on]
         self.warn(len(unused), "tag", f"on none of these images will not appear: {some_of(unused)}")
 
     def warn_of_bare_lists(self) -> None:
         """For formats that hold each image's tags and nothing else."""
-        extents, tagged = self.extents(), (self.labels.states == YES).any(axis=1)
+        extents, tagged = self.extents(), self.labels.has_any(IS_YES)
         partly = np.count_nonzero((extents == PARTIAL) & tagged)
         self.warn(partly, "image", "only partly labelled will look fully labelled")
-        tagless = np.count_nonzero((self.labels.states == NO).any(axis=1) & ~tagged)
+        tagless = np.count_nonzero(self.labels.has_any(IS_NO) & ~tagged)
         self.warn(tagless, "image", "labelled with no tags will look unlabelled")
         self.warn(np.count_nonzero(self.labels.splits), "image", "in a split will not say which")
         self.warn_of_origins()

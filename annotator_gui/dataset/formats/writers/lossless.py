@@ -6,14 +6,15 @@ from typing import Any
 import numpy as np
 
 from annotator_gui.dataset.formats.writers.draft import PREDICTED, Draft
-from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Origin, Split
+from annotator_gui.dataset.labels import NO, ORIGIN, UNKNOWN, YES, Origin, Split
 
 
 def write(draft: Draft) -> None:
     labels, tags = draft.labels, np.array(draft.labels.tags, object)
     lines: list[str] = []
-    for row, (name, extent) in enumerate(zip(draft.names, draft.extents().tolist(), strict=True)):
-        answers, complete = labels.states[row], bool(labels.complete[row])
+    images = draft.names, draft.extents().tolist(), labels.each_row(), labels.each_row(ORIGIN)
+    for row, (name, extent, answers, origins) in enumerate(zip(*images, strict=True)):
+        complete = bool(labels.complete[row])
         record: dict[str, Any] = {
             "image": name,
             "tags": tags[answers == YES].tolist(),
@@ -25,7 +26,7 @@ def write(draft: Draft) -> None:
         key, state = ("unknown", UNKNOWN) if complete else ("no", NO)
         if named := tags[answers == state].tolist():
             record[key] = named
-        record |= _origins(labels.origins[row], answers != UNKNOWN, tags)
+        record |= _origins(origins, answers != UNKNOWN, tags)
         if labels.excluded[row]:
             record["excluded"] = True
         if draft.predicted is not None:

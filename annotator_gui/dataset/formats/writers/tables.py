@@ -48,7 +48,7 @@ def write_one_hot(draft: Draft) -> None:
         return csv_text([start]).removesuffix("\r\n") + marks + "\r\n"
 
     headings = csv_text([[*ONE_HOT_HEADINGS, *draft.labels.tags]])
-    draft.put_text("".join([headings, *map(line, starts, draft.labels.states)]))
+    draft.put_text("".join([headings, *map(line, starts, draft.labels.each_row())]))
     draft.warn_of_origins()
 
 

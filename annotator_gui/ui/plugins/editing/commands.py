@@ -9,7 +9,7 @@ from PySide6.QtCore import QMimeData, QObject
 from PySide6.QtWidgets import QApplication
 
 from annotator_gui.dataset import bulk
-from annotator_gui.dataset.labels import YES, Origin
+from annotator_gui.dataset.labels import ORIGIN, YES, Origin
 from annotator_gui.dataset.project import Change, Editor
 from annotator_gui.dataset.spelling import listed_tags
 from annotator_gui.errors import UserError
@@ -93,7 +93,7 @@ class EditCommands(QObject):
 
     def _copy(self, row: int) -> None:
         labels = self._state.document.labels
-        standing = (labels.states[row] == YES) & (labels.origins[row] != Origin.BULK)
+        standing = (labels.row(row) == YES) & (labels.row(row, ORIGIN) != Origin.BULK)
         if not (tags := [labels.tags[column] for column in np.flatnonzero(standing)]):
             self._state.notices.say("This image has no confirmed tags to copy.")
             return

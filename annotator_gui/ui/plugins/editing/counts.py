@@ -55,5 +55,5 @@ class UnconfirmedCount(Count):
     advice = "Enter confirms an image's tags; Edit many… confirms all that you have checked."
 
     def wording(self) -> str:
-        count = self.document.tally.unconfirmed()
+        count = self.document.tally.unconfirmed
         return f"~ {counted(count, 'unconfirmed tag')}" if count else ""

@@ -1,6 +1,5 @@
 """Renaming, merging, adding and deleting tags, beside a list of likely duplicates."""
 
-import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QStackedWidget, QTreeWidget, QTreeWidgetItem
 
@@ -8,7 +7,7 @@ from annotator_gui.dataset import project
 from annotator_gui.dataset.bulk import images, quoted
 from annotator_gui.dataset.formats.tag_lists import clean_tag
 from annotator_gui.dataset.formats.wording import counted
-from annotator_gui.dataset.labels import YES
+from annotator_gui.dataset.labels import IS_YES
 from annotator_gui.dataset.project.spelling_out import withdrawn_by_merge
 from annotator_gui.dataset.spelling import checked_tag, likely_duplicates, listed_tags
 from annotator_gui.errors import UserError
@@ -96,8 +95,8 @@ class VocabularyDialog(Dialog):
 
     def _refresh(self) -> None:
         labels = self._document.labels
-        left_out = np.count_nonzero(labels.states[labels.excluded] == YES, axis=0)
-        counts = self._document.tally.tags() + left_out  # excluded images change too
+        left_out = labels.count_per_tag(IS_YES, labels.excluded)
+        counts = self._document.tally.tags + left_out  # excluded images change too
         self._counts = dict(zip(labels.tags, counts.tolist(), strict=True))
         self.new_name.offer(labels.tags)
         self._list_tags()

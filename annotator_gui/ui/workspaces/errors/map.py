@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QWidget
 
 from annotator_gui.analysis.evaluation import GRADES, Evaluation
-from annotator_gui.dataset.labels import YES, Split
+from annotator_gui.dataset.labels import IS_YES, Split
 from annotator_gui.ui.state.modelling import Shown
 from annotator_gui.ui.theme import colours, theme
 from annotator_gui.ui.widgets.basics import STRETCH, Switch, across, button, down
@@ -128,7 +128,7 @@ class MapPage(StudyPage):
             self.tag.addItems(sorted(labels.tags, key=str.casefold))
             tag = tag if tag in labels.tags else labels.tags[labels.counts().argmax()]
             self.tag.setCurrentText(tag)
-        rows = np.flatnonzero(labels.states[:, labels.tags.index(tag)] == YES)
+        rows = np.flatnonzero(labels.column(labels.vocabulary.column(tag), IS_YES))
         return "the rest", [Group(tag, colours().accent, rows)]
 
     def _by_split(self) -> tuple[str, list[Group]]:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache, partial
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -70,7 +71,7 @@ class Study(QObject):
 
     @property
     def large(self) -> bool:
-        return self.state.document.is_open and self.state.document.labels.states.size >= LARGE
+        return self.state.document.is_open and prod(self.state.document.labels.shape) >= LARGE
 
     @property
     def unsettled(self) -> str:
@@ -103,7 +104,7 @@ class Study(QObject):
     def labels(self) -> Callable[[], Labels]:
         """For another thread. An edit made while it reads only outdates its result."""
         dataset = self.state.document.dataset
-        return partial(labels_in, replace(dataset, labels=replace(dataset.labels)), self.scope)
+        return partial(labels_in, replace(dataset, labels=dataset.labels.copy()), self.scope)
 
     def evaluator(self, predictions: Predictions) -> Callable[[], Evaluation]:
         """Evaluates when first called, on `threads`, and then serves every page."""

@@ -10,7 +10,7 @@ from annotator_gui.analysis.duplicates import Copies, merging
 from annotator_gui.analysis.verdicts import verdicts
 from annotator_gui.dataset.formats.wording import counted, some_of
 from annotator_gui.dataset.journal_state import DISMISSED
-from annotator_gui.dataset.labels import YES, Split
+from annotator_gui.dataset.labels import IS_YES, Split
 from annotator_gui.dataset.project import Edit, Exclude, Mark
 from annotator_gui.jobs.tasks import review
 from annotator_gui.ui.state.app_state import AppState
@@ -75,7 +75,7 @@ class DuplicateQueue(Queue):
         labels, self._group = self.document.labels, self.item
         rows = list(self._group)
         merits = (
-            (labels.states[rows] == YES).sum(axis=1),
+            labels.count_per_image(IS_YES, np.array(rows)),
             labels.splits[rows],
             ~labels.excluded[rows],
         )

@@ -70,8 +70,8 @@ class OneTagQueue(Queue):
             self.say("Waiting for predictions…", predictions.advice if predictions else "")
         else:
             if not self.tag:
-                some = slice(None, None, dataset.labels.states.size // PAIRS_GLANCED_AT + 1)
-                lacking = predictions.chosen(None, some) & (dataset.labels.states[some] != YES)
+                some = slice(None, None, np.prod(dataset.labels.shape) // PAIRS_GLANCED_AT + 1)
+                lacking = predictions.chosen(None, some) & (dataset.labels.block(some) != YES)
                 self.tag = dataset.labels.tags[lacking.sum(axis=0).argmax()]
             self.chooser.setCurrentText(self.tag)
             self.say(f"No candidates are left for “{self.tag}”", "Press T to choose another tag.")
@@ -93,7 +93,7 @@ class OneTagQueue(Queue):
         elif predictions and not self.items:
             rows = rows[: self.cards.capacity]
             scores = predictions.probability[rows, column]
-            taken = self.document.labels.states[rows, column] == YES  # in bulk, unseen
+            taken = self.document.labels.at(rows, column) == YES  # in bulk, unseen
             self.ticked = (taken | (scores >= predictions.thresholds[column])).tolist()
             self._touched, self._scores = False, self._scores_of(rows.tolist())
             self.offer(rows.tolist())

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from annotator_gui.analysis.suspects import Suspects
 from annotator_gui.dataset.journal_state import KEPT
-from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Origin
+from annotator_gui.dataset.labels import IS_KNOWN, NO, YES, Origin
 from annotator_gui.dataset.project import Answer, Change, Edit, Mark
 from annotator_gui.dataset.query import quote
 from annotator_gui.ui.state.app_state import AppState
@@ -76,7 +76,7 @@ class SuspectQueue(Queue):
             wanted = range(min(len(suspects), self.cards.seen + AHEAD))
             self.offer(self._pair(suspects, index) for index in wanted)
         predictions = self.document.predictions
-        if not suspects and self.document.labels.states.max(initial=UNKNOWN) == UNKNOWN:
+        if not suspects and not self.document.labels.has_any(IS_KNOWN).any():
             self.say("No labels to check", "Tag some images first. Label next says which.")
         elif suspects is None:
             self.say("Looking for label errors…", predictions.advice if predictions else "")
@@ -111,12 +111,12 @@ class SuspectQueue(Queue):
         for each in (self._fix, self._keep):
             each.setEnabled(not outcome)
         rows = found.similar[0][found.similar[0] >= 0]
-        has = labels.states[rows, found.columns[0]] == YES
+        has = labels.at(rows, found.columns[0]) == YES
         self.similar.show_rows(rows.tolist(), ["✓ has it" if yes else "lacks it" for yes in has])
 
     def _outcome(self, pair: Pair) -> str:
         dataset = self.document.dataset
-        if (dataset.labels.states[pair.row, pair.found.columns[0]] == YES) != pair.wrong:
+        if (dataset.labels.at(pair.row, pair.found.columns[0]) == YES) != pair.wrong:
             return "fixed"
         if (KEPT, frozenset([pair.row]), pair.tag) in dataset.journal.marks:
             return "kept"

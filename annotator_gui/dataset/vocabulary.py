@@ -1,0 +1,112 @@
+"""A dataset's tags, each with an id that outlasts its name and its column."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from annotator_gui.errors import UserError
+
+
+@dataclass(frozen=True)
+class Relations:
+    """How one tag stands to the others."""
+
+    parent: int | None = None  # an id
+    aliases: tuple[str, ...] = ()
+    group: str = ""  # an image may have only one tag of a group
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary:
+    """It never changes: each method gives a new one. Ids hold while a dataset is open."""
+
+    names: list[str]  # by column
+    ids: np.ndarray  # by column
+    next_id: int  # no tag has ever had this id, or a higher one
+    relations: dict[int, Relations] = field(default_factory=dict)  # by id
+
+    @classmethod
+    def of(cls, names: Sequence[str]) -> Self:
+        return cls(list(names), np.arange(len(names)), len(names))
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._columns
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.__dataclass_fields__}
+
+    def column(self, name: str) -> int:
+        """The column of the tag with this name or alias."""
+        if name not in self:
+            raise UserError(f"There is no tag “{name}”.")
+        return self._columns[name]
+
+    def columns(self, names: Iterable[str]) -> np.ndarray:
+        """The column of each name, or -1."""
+        return np.array([self._columns.get(name, -1) for name in names], np.intp)
+
+    @cached_property
+    def column_of_id(self) -> np.ndarray:
+        """(next_id,): each id's column, or -1 where its tag has been deleted."""
+        columns = np.full(self.next_id, -1, np.intp)
+        columns[self.ids] = np.arange(len(self))
+        return columns
+
+    def relations_of(self, name: str) -> Relations:
+        return self.relations.get(self._id(name), Relations())
+
+    def ancestors(self, name: str) -> list[str]:
+        """The tag's parent, that one's parent, and so on. A deleted tag is passed over."""
+        found, parent = [], self.relations_of(name).parent
+        while parent is not None:
+            if (column := self.column_of_id[parent]) >= 0:
+                found.append(self.names[column])
+            parent = self.relations.get(parent, Relations()).parent
+        return found
+
+    def added(self, names: Iterable[str]) -> Self:
+        """With those names that are new at its end. It is itself if none is."""
+        if not (new := [name for name in dict.fromkeys(names) if name not in self]):
+            return self
+        ids = np.r_[self.ids, self.next_id : self.next_id + len(new)]
+        return replace(self, names=self.names + new, ids=ids, next_id=self.next_id + len(new))
+
+    def renamed(self, old: str, new: str) -> Self:
+        names = list(self.names)
+        names[self.column(old)] = new
+        return replace(self, names=names)
+
+    def without(self, name: str) -> Self:
+        column = self.column(name)
+        names = self.names[:column] + self.names[column + 1 :]
+        return replace(self, names=names, ids=np.delete(self.ids, column))
+
+    def related(
+        self, name: str, parent: str | None = None, aliases: Sequence[str] = (), group: str = ""
+    ) -> Self:
+        """With these in place of a tag's relations."""
+        if parent is not None and name in (parent, *self.ancestors(parent)):
+            raise UserError(f"“{name}” cannot be under “{parent}”, which is under it.")
+        if taken := [a for a in aliases if a in self and self.column(a) != self.column(name)]:
+            raise UserError(f"“{taken[0]}” already means another tag.")
+        new = Relations(None if parent is None else self._id(parent), tuple(aliases), group)
+        return replace(self, relations=self.relations | {self._id(name): new})
+
+    def _id(self, name: str) -> int:
+        return int(self.ids[self.column(name)])
+
+    @cached_property
+    def _columns(self) -> dict[str, int]:
+        aliases = {
+            alias: int(self.column_of_id[tag])
+            for tag, relations in self.relations.items()
+            for alias in relations.aliases
+            if self.column_of_id[tag] >= 0
+        }
+        return aliases | {name: column for column, name in enumerate(self.names)}
