@@ -76,15 +76,15 @@ def test_from_a_predictions_file_to_its_faults_and_a_report(
     # The swap comes first, and a fix in place is one step that every figure follows.
     page = turn_to(window, "Confusions")
     assert set(page.list.key) == {HOSTILE, "grass"}
-    (missed, given), row, before = page.list.key, page.gallery.cards.rows[0], page.table()[1][2]
+    (missed, given), row, before = page.list.key, page.gallery.rows[0], page.table()[1][2]
     click_spot(page.gallery.cards, "The label is at fault")
     rest(window)
     assert given in labels.tags_of(row) and missed not in labels.tags_of(row)
-    assert len(page.gallery.cards.rows) == before - 1
+    assert len(page.gallery.rows) == before - 1
     scope.labels.setFocus()
     press("Down")
     rest(window)
-    assert len(page.gallery.cards.rows) == before
+    assert len(page.gallery.rows) == before
     press("Up", "Ctrl+Z")
     assert missed in labels.tags_of(row)
 
@@ -104,7 +104,7 @@ def test_from_a_predictions_file_to_its_faults_and_a_report(
     scores = state.document.predictions.probability[:, hostile]
     assert threshold == pytest.approx(0.9, abs=0.01)
     alarms = np.flatnonzero((scores >= threshold) & (labels.states[:, hostile] == NO))
-    assert sheet.wrong.cards.rows.tolist() == sorted(alarms, key=lambda row: -scores[row])
+    assert sheet.wrong.rows.tolist() == sorted(alarms, key=lambda row: -scores[row])
     click(sheet.rank_all)
     assert view.rows[0] == scores.argmax() and (np.diff(scores[view.rows]) <= 0).all()
     press("Alt+Left")

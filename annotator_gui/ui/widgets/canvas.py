@@ -29,6 +29,7 @@ Colour = str | QColor
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 CENTRE = Qt.AlignmentFlag.AlignCenter
+SMALL, USUAL = 11, 13  # heights of type on a `PixelCanvas`
 
 
 @dataclass(frozen=True)
@@ -144,6 +145,17 @@ class Canvas(QWidget):
     def _spot_at(self, pixel: QPointF) -> Spot | None:
         point = self.transform().inverted()[0].map(pixel)
         return next((spot for spot in reversed(self.spots) if spot.area.contains(point)), None)
+
+
+class PixelCanvas(Canvas):
+    """Its units are pixels, so a larger one shows more, rather than the same things larger."""
+
+    def transform(self) -> QTransform:
+        return QTransform()
+
+    def release(self) -> None:
+        """Let go of whatever large thing was drawn."""
+        self.spots = []
 
 
 def write(

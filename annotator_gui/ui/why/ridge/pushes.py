@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QPainter, QTransform
+from PySide6.QtGui import QPainter
 
 from annotator_gui.dataset.formats.wording import counted
 from annotator_gui.taggers.ridge.explanation import Push, RidgeExplanation
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.theme import colours
-from annotator_gui.ui.widgets.canvas import RIGHT, Canvas, box, write
+from annotator_gui.ui.widgets.canvas import RIGHT, PixelCanvas, box, write
 
 MARGIN, GAP, BETWEEN_SIDES = 12, 8, 24
 LINE, BAR, AMOUNT = 20, 4, 42
@@ -32,7 +32,7 @@ def account_of(explanation: RidgeExplanation) -> str:
     return f"{' and '.join(parts) or 'No evidence'}, which makes it {chance:.0%} likely."
 
 
-class Pushes(Canvas):
+class Pushes(PixelCanvas):
     def __init__(self, state: AppState) -> None:
         super().__init__(state, "The images behind this tag")
         self._explanation: RidgeExplanation | None = None
@@ -43,9 +43,6 @@ class Pushes(Canvas):
         self._explanation, self._tag = explanation, tag
         self._strongest = max((p.weight for p in explanation.up + explanation.down), default=1)
         self.update()
-
-    def transform(self) -> QTransform:
-        return QTransform()  # more room shows more pictures, and not larger text
 
     def draw(self, painter: QPainter, area: QRectF) -> None:
         if (explanation := self._explanation) is None:

@@ -9,7 +9,6 @@ from PySide6.QtGui import (
     QMouseEvent,
     QPainter,
     QPaintEvent,
-    QPen,
     QResizeEvent,
     QWheelEvent,
 )
@@ -19,17 +18,19 @@ from annotator_gui.analysis.verdicts import Verdict, verdicts
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.theme import colours, theme
 from annotator_gui.ui.widgets.basics import tooltip
+from annotator_gui.ui.widgets.cards import (
+    PADDING,
+    Card,
+    draw_card,
+    draw_highlight,
+    height_without_picture,
+)
 from annotator_gui.ui.widgets.painting import (
-    CHIP_GAP,
     MEANINGS,
     SYMBOLS,
-    chip_height,
-    draw_chips,
-    draw_picture,
 )
 
 MARGIN = 6  # round the grid
-PADDING = 5  # inside a tile
 ASPECT = 3 / 2
 CHIPS_FROM = 110  # narrower tiles show the picture alone
 Modifier = Qt.KeyboardModifier
@@ -149,20 +150,12 @@ class Grid(QAbstractScrollArea):
 
     def _draw_tile(self, painter: QPainter, position: int) -> None:
         row, tile = int(self._view.rows[position]), self.tile_area(position)
-        if self._view.selected[row] or row == self._view.current:
-            is_current = row == self._view.current
-            painter.setPen(QPen(QColor(colours().accent), 2) if is_current else Qt.PenStyle.NoPen)
-            selected = self._view.selected[row]
-            painter.setBrush(QColor(colours().accent_soft) if selected else Qt.BrushStyle.NoBrush)
-            painter.drawRoundedRect(tile.adjusted(1, 1, -1, -1), 9, 9)
-        inner = tile.adjusted(PADDING, PADDING, -PADDING, -PADDING)
-        picture = QRectF(inner.left(), inner.top(), inner.width(), inner.width() // ASPECT)
-        pixmap = self._state.thumbnails.get(row, picture.width() * self.devicePixelRatio())
+        selected, current = bool(self._view.selected[row]), row == self._view.current
+        if selected or current:
+            draw_highlight(painter, tile, fill=selected, outline=current)
         painter.setOpacity(0.35 if self._state.document.labels.excluded[row] else 1)
-        draw_picture(painter, picture, pixmap)
-        if self._chip_lines():
-            inner.setTop(picture.bottom() + PADDING)
-            draw_chips(painter, inner, self._chips[row])
+        card = Card(row, chips=self._chips[row])
+        draw_card(painter, tile, card, self._state.thumbnails, self._chip_lines())
         painter.setOpacity(1)
 
     def _chips_of(self, row: int) -> list[tuple[str, Verdict]]:
@@ -176,8 +169,8 @@ class Grid(QAbstractScrollArea):
 
     def _tile_size(self) -> tuple[int, int]:
         width = max(40, (self.viewport().width() - 2 * MARGIN) // self.columns)
-        chips = self._chip_lines() * (chip_height() + CHIP_GAP + 1)
-        return width, int((width - 2 * PADDING) // ASPECT) + 2 * PADDING + chips
+        rest = height_without_picture(Card(0), self._chip_lines())
+        return width, int((width - 2 * PADDING) // ASPECT) + rest
 
     def _in_sight(self) -> range:
         top, height = self.verticalScrollBar().value() - MARGIN, self._tile_size()[1]

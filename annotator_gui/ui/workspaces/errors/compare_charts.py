@@ -14,9 +14,8 @@ from annotator_gui.analysis.verdicts import Verdict
 from annotator_gui.taggers.best import TOP
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.theme import colours
-from annotator_gui.ui.widgets.canvas import CENTRE, write
+from annotator_gui.ui.widgets.canvas import CENTRE, SMALL, USUAL, PixelCanvas, write
 from annotator_gui.ui.widgets.painting import chip_height, draw_chips
-from annotator_gui.ui.workspaces.errors.chart import SMALL, USUAL, Chart
 from annotator_gui.ui.workspaces.errors.gallery import PictureChart
 from annotator_gui.ui.workspaces.errors.overview import cells, draw_card
 
@@ -27,7 +26,7 @@ PAIRED = (
 ENTRY_HEIGHT = 76
 
 
-class Differences(Chart):
+class Differences(PixelCanvas):
     def __init__(self, state: AppState, browse_change: Callable[[bool], None]) -> None:
         super().__init__(state, "The differences between the two models")
         self._browse_change = browse_change

@@ -13,8 +13,7 @@ from annotator_gui.analysis.evaluation import Evaluation
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.theme import colours, tint
 from annotator_gui.ui.widgets.basics import across, down
-from annotator_gui.ui.widgets.canvas import CENTRE, RIGHT, box, write
-from annotator_gui.ui.workspaces.errors.chart import SMALL, Chart
+from annotator_gui.ui.widgets.canvas import CENTRE, RIGHT, SMALL, PixelCanvas, box, write
 from annotator_gui.ui.workspaces.errors.gallery import Fix, Gallery
 from annotator_gui.ui.workspaces.errors.page import StudyPage, Work
 from annotator_gui.ui.workspaces.errors.study import Study
@@ -39,7 +38,7 @@ COLUMNS = (
 )
 
 
-class HeatMap(Chart):
+class HeatMap(PixelCanvas):
     """As many tags as can be read: those of the strongest pairs, or of the pairs near the one
     chosen in the list."""
 

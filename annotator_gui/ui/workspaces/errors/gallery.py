@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QMouseEvent, QPainter
+from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
 from annotator_gui.analysis.evaluation import Evaluation
@@ -15,13 +15,14 @@ from annotator_gui.dataset.project import Answer
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.theme import colours
 from annotator_gui.ui.widgets.basics import STRETCH, ElidedLabel, across, button, down
-from annotator_gui.ui.widgets.canvas import CENTRE, box, write
-from annotator_gui.ui.widgets.painting import CHIP_GAP, chip_height, draw_chips
-from annotator_gui.ui.workspaces.errors.chart import SMALL, USUAL, Chart
-
-GAP = 8
-BUTTON = 22
-ASPECT = 3 / 2
+from annotator_gui.ui.widgets.canvas import PixelCanvas, box
+from annotator_gui.ui.widgets.cards import (
+    BUTTON_HEIGHT,
+    Card,
+    CardButton,
+    CardGrid,
+    height_without_picture,
+)
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class Fix:
             state.notices.say(f"{self.text}: done for {state.document.dataset.names[row]}")
 
 
-class PictureChart(Chart):
+class PictureChart(PixelCanvas):
     def __init__(self, state: AppState, name: str) -> None:
         super().__init__(state, name)
         state.view.current_changed.connect(self.update)
@@ -59,62 +60,6 @@ class PictureChart(Chart):
         self.spot(area, f"{name}\n{tip}".strip(), partial(self.state.view.select, row))
 
 
-class Cards(PictureChart):
-    def __init__(self, state: AppState, name: str, chip_lines: int) -> None:
-        super().__init__(state, name)
-        self._chips = chip_lines * (chip_height() + CHIP_GAP) + 4
-        self.least_width = 138 if chip_lines else 116
-        self.evaluation: Evaluation | None = None
-        self.rows = np.zeros(0, int)
-        self.fix_of: Callable[[int], Fix] | None = None
-        self._repeat = False
-        self.setMinimumHeight(48 + self._chips + BUTTON)
-
-    def draw(self, painter: QPainter, area: QRectF) -> None:
-        if self.evaluation is None or not len(self.rows):
-            write(painter, area, "None", USUAL, colours().muted, CENTRE)
-            return
-        area = area.adjusted(3, 3, -3, -3)
-        across = max(1, int((area.width() + GAP) // (self.least_width + GAP)))
-        width = (area.width() + GAP) / across - GAP
-        below = self._chips + (BUTTON if self.fix_of else 0)
-        lines = max(1, int((area.height() + GAP) // (0.8 * width / ASPECT + below + GAP)))
-        height = min(width / 1.25, (area.height() + GAP) / lines - GAP - below)
-        for index, row in enumerate(self.rows[: across * lines].tolist()):
-            line, column = divmod(index, across)
-            left, top = column * (width + GAP), line * (height + below + GAP)
-            picture = QRectF(area.left() + left, area.top() + top, width, height)
-            fix = self.fix_of(index) if self.fix_of else Fix()
-            chips = self.evaluation.verdicts(row)
-            chips.sort(key=lambda chip: chip[0] not in (fix.add, fix.remove))  # in case not all fit
-            self.image(painter, picture, row, "\n".join(f"{t}: {v.value}" for t, v in chips[:30]))
-            under = QRectF(picture.left(), picture.bottom() + 4, width, self._chips - 4)
-            if under.height():
-                draw_chips(painter, under, chips)
-            if self.fix_of:
-                place = QRectF(picture.left(), under.bottom(), width, BUTTON)
-                self._draw_button(painter, place, row, fix)
-
-    def release(self) -> None:
-        super().release()
-        self.evaluation, self.rows, self.fix_of = None, np.zeros(0, int), None
-
-    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        self._repeat = True
-
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        """A fixed image makes way for the next, which a double click must not fix unseen."""
-        if not self._repeat:
-            super().mouseReleaseEvent(event)
-        self._repeat = False
-
-    def _draw_button(self, painter: QPainter, area: QRectF, row: int, fix: Fix) -> None:
-        box(painter, area.adjusted(0.5, 0.5, -0.5, -0.5), None, colours().line, radius=5)
-        write(painter, area.adjusted(6, 0, -6, 0), fix.text, SMALL + 1, colours().accent, CENTRE)
-        tip = f"The label is at fault, and the model is right: {fix.text}. Undo takes it back."
-        self.spot(area, tip, partial(fix.apply, self.state, row))
-
-
 class Gallery(QWidget):
     """Shows as many as fit. The rest are one click away, in the grid."""
 
@@ -123,7 +68,15 @@ class Gallery(QWidget):
         self._state = state
         self.title = ElidedLabel(role="heading")
         self.show_all = button("", self.browse, "quiet", "Open these images in the grid")
-        self.cards = Cards(state, name, chip_lines)
+        self.rows = np.zeros(0, int)
+        self._evaluation: Evaluation | None = None
+        self._fix_of: Callable[[int], Fix] | None = None
+        width = 146 if chip_lines else 124
+        self.cards = CardGrid(state, name, self._card, chip_lines=chip_lines, least_width=width)
+        self.cards.if_empty = "None"
+        self.cards.setMinimumHeight(
+            48 + BUTTON_HEIGHT + height_without_picture(Card(0), chip_lines)
+        )
         self.setLayout(down(across(self.title, STRETCH, self.show_all), self.cards, spacing=2))
 
     def show_images(
@@ -134,17 +87,31 @@ class Gallery(QWidget):
         fix_of: Callable[[int], Fix] | None = None,
     ) -> None:
         """`fix_of` takes a place in `rows`, which may name an image more than once."""
-        cards = self.cards
-        cards.evaluation, cards.rows = evaluation, rows
+        self._evaluation, self.rows = evaluation, rows
         # A correction would change nothing in figures that are against the imported labels.
-        cards.fix_of = None if evaluation.scope.imported else fix_of
-        cards.update()
+        self._fix_of = None if evaluation.scope.imported else fix_of
+        self.cards.show_cards(len(rows))
         self.title.setText(title)
         self.show_all.setText(f"Show all {np.count_nonzero(np.bincount(rows)):,} →")
         self.show_all.setEnabled(len(rows) > 0)
 
     def browse(self) -> None:
-        browse(self._state, self.cards.rows, self.title.text())
+        browse(self._state, self.rows, self.title.text())
+
+    def release(self) -> None:
+        self.cards.release()
+        self._evaluation, self.rows, self._fix_of = None, np.zeros(0, int), None
+
+    def _card(self, index: int) -> Card:
+        assert self._evaluation
+        row, fix = int(self.rows[index]), self._fix_of(index) if self._fix_of else None
+        chips, correction = self._evaluation.verdicts(row), None
+        if fix:
+            chips.sort(key=lambda chip: chip[0] not in (fix.add, fix.remove))  # in case not all fit
+            tip = f"The label is at fault, and the model is right: {fix.text}. Undo takes it back."
+            correction = CardButton(fix.text, tip, partial(fix.apply, self._state, row))
+        tip = "\n".join(f"{tag}: {verdict.value}" for tag, verdict in chips[:30])
+        return Card(row, chips=chips, tip=tip, button=correction)
 
 
 def browse(state: AppState, rows: Sequence[int] | np.ndarray, title: str) -> None:

@@ -16,8 +16,7 @@ from PySide6.QtGui import (
 
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.theme import colours, tint
-from annotator_gui.ui.widgets.canvas import around, box, pen, write
-from annotator_gui.ui.workspaces.errors.chart import SMALL, Chart
+from annotator_gui.ui.widgets.canvas import SMALL, PixelCanvas, around, box, pen, write
 from annotator_gui.ui.workspaces.errors.gallery import browse
 
 LEGEND_HEIGHT = 22
@@ -46,7 +45,7 @@ def inside(points: np.ndarray, outline: np.ndarray) -> np.ndarray:
     return within
 
 
-class MapView(Chart):
+class MapView(PixelCanvas):
     def __init__(self, state: AppState) -> None:
         super().__init__(state, "A map on which similar images lie together")
         self.setAccessibleDescription("Arrows move, + and − zoom, Enter selects what is in sight")

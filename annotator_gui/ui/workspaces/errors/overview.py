@@ -24,9 +24,8 @@ from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.theme import colours, tint
 from annotator_gui.ui.widgets.background import AFTER_PAINTING_MS, Background
 from annotator_gui.ui.widgets.basics import down
-from annotator_gui.ui.widgets.canvas import RIGHT, box, write
+from annotator_gui.ui.widgets.canvas import RIGHT, SMALL, USUAL, box, write
 from annotator_gui.ui.widgets.painting import SYMBOLS, chip_height, draw_chips, verdict_colour
-from annotator_gui.ui.workspaces.errors.chart import SMALL, USUAL
 from annotator_gui.ui.workspaces.errors.gallery import PictureChart, browse
 from annotator_gui.ui.workspaces.errors.page import StudyPage, Work
 from annotator_gui.ui.workspaces.errors.study import Study

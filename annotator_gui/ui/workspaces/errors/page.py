@@ -12,8 +12,9 @@ from annotator_gui.ui.state.modelling import Shown
 from annotator_gui.ui.state.remote import RemoteValue
 from annotator_gui.ui.widgets.background import Background
 from annotator_gui.ui.widgets.basics import EmptyState, framed
+from annotator_gui.ui.widgets.canvas import PixelCanvas
 from annotator_gui.ui.widgets.page import Page
-from annotator_gui.ui.workspaces.errors.chart import Chart
+from annotator_gui.ui.workspaces.errors.gallery import Gallery
 from annotator_gui.ui.workspaces.errors.study import Study
 
 Work = Callable[[Evaluation], Any]
@@ -49,8 +50,10 @@ class StudyPage(Page):
         """Let go of the findings, which at 100,000 images are tens of megabytes for each page."""
         self._clear()
         vars(self).pop("evaluation", None)
-        for chart in self.findChildren(Chart):
+        for chart in self.findChildren(PixelCanvas):
             chart.release()
+        for gallery in self.findChildren(Gallery):
+            gallery.release()
 
     def table(self) -> Iterable[Sequence[object]]:
         """What is on show, with headings, for export."""

@@ -15,7 +15,8 @@ from annotator_gui.dataset.project import Edit, Exclude, Mark
 from annotator_gui.jobs.tasks import review
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.widgets.basics import STRETCH, ElidedLabel, across, down
-from annotator_gui.ui.workspaces.review.cards import Card, Cards
+from annotator_gui.ui.widgets.cards import Card
+from annotator_gui.ui.workspaces.review.cards import CursorGrid
 from annotator_gui.ui.workspaces.review.queue import AHEAD, Queue
 
 Group = tuple[int, ...]
@@ -27,9 +28,9 @@ class DuplicateQueue(Queue):
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
         self._group: Group = ()
-        self.cards = Cards(state, "Groups of copies", self._group_card, columns=7)
+        self.cards = CursorGrid(state, "Groups of copies", self._group_card, columns=7)
         self.cards.setFixedHeight(116)
-        self.members = Cards(state, "The copies", self._member_card, columns=2, chip_lines=2)
+        self.members = CursorGrid(state, "The copies", self._member_card, columns=2, chip_lines=2)
         self.cards.setFocusProxy(self.members)
         self.members.moved.connect(self._show_member)
         self.title, self.detail = ElidedLabel(role="title"), ElidedLabel(role="muted")

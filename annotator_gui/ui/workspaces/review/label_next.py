@@ -6,7 +6,8 @@ from annotator_gui.analysis.verdicts import verdicts
 from annotator_gui.jobs.tasks import review
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.widgets.basics import STRETCH, ElidedLabel, across, down
-from annotator_gui.ui.workspaces.review.cards import Card, Cards
+from annotator_gui.ui.widgets.cards import Card
+from annotator_gui.ui.workspaces.review.cards import CursorGrid
 from annotator_gui.ui.workspaces.review.queue import AHEAD, Queue
 
 HINT = "Numbers tick the suggestions, typing adds a tag, and Enter confirms and moves on."
@@ -15,7 +16,9 @@ HINT = "Numbers tick the suggestions, typing adds a tag, and Enter confirms and 
 class LabelNextQueue(Queue):
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
-        self.cards = Cards(state, "Images to label", self._card, columns=4, lines=3, chip_lines=1)
+        self.cards = CursorGrid(
+            state, "Images to label", self._card, columns=4, lines=3, chip_lines=1
+        )
         state.tagging_keys_wanted.emit(self.cards)
         self.cards.removeAction(state.actions["next-unlabelled"])  # it follows the grid's order
         skip = self.key_button("review-skip", "Skip", self.advance, self.cards)

@@ -11,7 +11,8 @@ from annotator_gui.dataset.labels import NO, YES, Origin
 from annotator_gui.dataset.project import Answer, Edit, Mark
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.widgets.basics import STRETCH, ElidedLabel, across, down
-from annotator_gui.ui.workspaces.review.cards import Card, Cards
+from annotator_gui.ui.widgets.cards import Card
+from annotator_gui.ui.workspaces.review.cards import CursorGrid
 from annotator_gui.ui.workspaces.review.queue import Queue
 
 PAIRS_GLANCED_AT = 2_000_000  # to choose a first tag: the one that most images seem to lack
@@ -22,7 +23,7 @@ class OneTagQueue(Queue):
 
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
-        self.cards = Cards(state, "Candidates for the tag", self._card, columns=4, lines=3)
+        self.cards = CursorGrid(state, "Candidates for the tag", self._card, columns=4, lines=3)
         self.cards.clicked.connect(self._toggle)
         self.tag = ""
         self.ticked: list[bool] = []

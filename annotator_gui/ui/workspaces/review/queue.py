@@ -13,7 +13,7 @@ from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.state.remote import RemoteValue
 from annotator_gui.ui.widgets.basics import EmptyState, button, framed
 from annotator_gui.ui.widgets.page import Page
-from annotator_gui.ui.workspaces.review.cards import Cards
+from annotator_gui.ui.workspaces.review.cards import CursorGrid
 
 AHEAD = 200  # items kept ready beyond those in sight
 REORDER_AFTER_MS = 1200  # of quiet: reordering takes a worker seconds
@@ -23,7 +23,7 @@ class Queue(Page):
     """Its `items` are shown by `cards`. One that has been in sight never moves or leaves."""
 
     counted = Signal(object)  # how many items wait, or None while that is unknown
-    cards: Cards
+    cards: CursorGrid
 
     def __init__(self, state: AppState, source: RemoteValue[Any] | None = None) -> None:
         """`source` is what a worker finds for it. By default it has one of its own."""
@@ -72,7 +72,7 @@ class Queue(Page):
 
     def restart(self) -> None:
         self.items, self._done = [], set()
-        self.cards.clear()
+        self.cards.release()
         self._show_page(False)
         self.invalidate()
 

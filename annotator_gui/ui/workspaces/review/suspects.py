@@ -9,8 +9,8 @@ from annotator_gui.dataset.project import Answer, Change, Edit, Mark
 from annotator_gui.dataset.query import quote
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.widgets.basics import STRETCH, across, button, down, framed, label
-from annotator_gui.ui.widgets.strip import PictureStrip
-from annotator_gui.ui.workspaces.review.cards import Card, Cards
+from annotator_gui.ui.widgets.cards import Card, CardGrid
+from annotator_gui.ui.workspaces.review.cards import CursorGrid
 from annotator_gui.ui.workspaces.review.queue import AHEAD, Queue
 
 LONGEST_NAME = 40  # of a tag in the question
@@ -27,12 +27,18 @@ class Pair:
 class SuspectQueue(Queue):
     def __init__(self, state: AppState) -> None:
         super().__init__(state, state.suspects)
-        self.cards = Cards(state, "Suspected errors", self._card, columns=7)
+        self.cards = CursorGrid(state, "Suspected errors", self._card, columns=7)
         self.cards.setFixedHeight(116)
-        self.picture = Cards(state, "The image in question", lambda _: Card(self._shown.row), 1)
+        self.picture = CursorGrid(
+            state, "The image in question", lambda _: Card(self._shown.row), 1
+        )
         self.picture.setFocusProxy(self.cards)
         self.picture.clicked.connect(self.show_item)
-        self.similar = PictureStrip(state, "Most similar images", height=78)
+        self._similar_cards: list[Card] = []
+        self.similar = CardGrid(
+            state, "Most similar images", lambda index: self._similar_cards[index], least_width=112
+        )
+        self.similar.setFixedHeight(104)
         self.question, self.chance = label(role="title", wrap=True), label(role="muted", wrap=True)
         self.reasons = label(wrap=True)
         self._shown: Pair
@@ -112,7 +118,11 @@ class SuspectQueue(Queue):
             each.setEnabled(not outcome)
         rows = found.similar[0][found.similar[0] >= 0]
         has = labels.at(rows, found.columns[0]) == YES
-        self.similar.show_rows(rows.tolist(), ["✓ has it" if yes else "lacks it" for yes in has])
+        self._similar_cards = [
+            Card(row, "✓ has it" if yes else "lacks it", tip=", ".join(labels.tags_of(row)))
+            for row, yes in zip(rows.tolist(), has, strict=True)
+        ]
+        self.similar.show_cards(len(rows))
 
     def _outcome(self, pair: Pair) -> str:
         dataset = self.document.dataset
