@@ -39,7 +39,7 @@ def _gradient(colours: Sequence[np.ndarray], height: int) -> Image.Image:
     return strip.resize((PIXELS[0], height), Image.Resampling.NEAREST)
 
 
-class Canvas:
+class SceneCanvas:
     """Also collects the tags of what is painted, so that the labels follow from the picture."""
 
     def __init__(self, random: np.random.Generator, light: Light, horizon: float) -> None:

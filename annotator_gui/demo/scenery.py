@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annotator_gui.demo.canvas import HEIGHT, WIDTH, Canvas, Light
+from annotator_gui.demo.canvas import HEIGHT, WIDTH, Light, SceneCanvas
 from annotator_gui.demo.shapes import rgb
 
 DAY = Light("day", ("#3d9be0", "#8fd0f2", "#e4f6f5"), "#ffffff", "#b5dcec", "#ffffff")
@@ -33,7 +33,7 @@ class Ground:
         return float(np.interp(x, ACROSS, self.heights))
 
 
-def sky(canvas: Canvas) -> None:
+def sky(canvas: SceneCanvas) -> None:
     x, low = canvas.between(50, 350), canvas.horizon
     if canvas.light.name != "day":
         canvas.tags.add(canvas.light.name)
@@ -57,7 +57,7 @@ def sky(canvas: Canvas) -> None:
         canvas.watch("sun", [(x + side * radius * 0.55, y - radius * 0.6) for side in (-1, 0, 1)])
 
 
-def _night_sky(canvas: Canvas, x: float) -> None:
+def _night_sky(canvas: SceneCanvas, x: float) -> None:
     if canvas.maybe("stars", 0.7):
         for across, down, size in canvas.random.random((70, 3)):
             radius = 0.4 + size**3
@@ -73,7 +73,7 @@ def _night_sky(canvas: Canvas, x: float) -> None:
             canvas.oval(x + 6, y + 7, 3, 3, "#e9dfc2")
 
 
-def _rainbow(canvas: Canvas, x: float) -> None:
+def _rainbow(canvas: SceneCanvas, x: float) -> None:
     turn = np.linspace(0, np.pi, 48)
     arc = np.column_stack([np.cos(turn), -np.sin(turn)])
     for band, colour in enumerate(("#ff6b6b", "#ffa94d", "#ffe066", "#69db7c", "#748ffc")):
@@ -82,7 +82,7 @@ def _rainbow(canvas: Canvas, x: float) -> None:
         canvas.polygon(outline + np.array([x, canvas.horizon + 30]), rgb(colour + "a0"))
 
 
-def flyers(canvas: Canvas, birds: float = 0.2, balloon: float = 0.05) -> None:
+def flyers(canvas: SceneCanvas, birds: float = 0.2, balloon: float = 0.05) -> None:
     if canvas.light is NIGHT:
         return
     if canvas.maybe("birds", birds):
@@ -96,7 +96,7 @@ def flyers(canvas: Canvas, birds: float = 0.2, balloon: float = 0.05) -> None:
             canvas.figure("balloon", *place, size * canvas.between(0.7, 1.1), canvas.pick(BRIGHT))
 
 
-def mountains(canvas: Canvas, colour: str = "#5a6fa3", capped: bool = True) -> None:
+def mountains(canvas: SceneCanvas, colour: str = "#5a6fa3", capped: bool = True) -> None:
     base = canvas.horizon + 30
     for distance, tallest in ((0.62, 150), (0.35, 120)):
         for left in canvas.random.permutation(3) * 140:
@@ -112,7 +112,7 @@ def mountains(canvas: Canvas, colour: str = "#5a6fa3", capped: bool = True) -> N
                 canvas.polygon(peak + points * size, canvas.lit(rgb(paint), distance))
 
 
-def ground(canvas: Canvas, level: float, swell: float, colour: str, distance: float) -> Ground:
+def ground(canvas: SceneCanvas, level: float, swell: float, colour: str, distance: float) -> Ground:
     """Rolling land from `level` down. Only the nearest band needs to reach the bottom."""
     waves = [
         weight * np.sin(ACROSS / (length * canvas.between(0.8, 1.3)) + canvas.between(0, 7))
@@ -125,7 +125,7 @@ def ground(canvas: Canvas, level: float, swell: float, colour: str, distance: fl
     return Ground(heights, distance)
 
 
-def water(canvas: Canvas, colour: str) -> None:
+def water(canvas: SceneCanvas, colour: str) -> None:
     canvas.tags.add("water")
     if canvas.light.name == "sunset":
         colour = "#8a5fc4"  # blue under an orange sky would mix to mud
@@ -135,7 +135,7 @@ def water(canvas: Canvas, colour: str) -> None:
         canvas.oval(across * WIDTH, y, 5 + 24 * length * (0.4 + down), 0.4 + down / 2, "#ffffff48")
 
 
-def stand(canvas: Canvas, on: Ground, name: str, size: float, colour: str = "#ffffff") -> None:
+def stand(canvas: SceneCanvas, on: Ground, name: str, size: float, colour: str = "#ffffff") -> None:
     """One figure, somewhere in plain view, and sometimes quite small."""
     x = canvas.between(70, 330)
     y = min(on.at(x) + canvas.between(5, 14), HEIGHT - 8)
@@ -143,7 +143,7 @@ def stand(canvas: Canvas, on: Ground, name: str, size: float, colour: str = "#ff
 
 
 def scatter(
-    canvas: Canvas,
+    canvas: SceneCanvas,
     on: Ground,
     name: str,
     count: tuple[int, int],

@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image
 
 from annotator_gui.demo import scenery
-from annotator_gui.demo.canvas import HEIGHT, WIDTH, Canvas
+from annotator_gui.demo.canvas import HEIGHT, WIDTH, SceneCanvas
 from annotator_gui.demo.scenery import BRIGHT, flyers, ground, mountains, scatter, stand, water
 from annotator_gui.demo.shapes import rgb
 
@@ -20,7 +20,7 @@ AUTUMN = ("#e8642a", "#f59e2e", "#c9413f", "#f7bf3f")
 ROOFS = ("#d1503f", "#41608f", "#b5653a")
 
 
-def meadow(canvas: Canvas) -> None:
+def meadow(canvas: SceneCanvas) -> None:
     canvas.tags.add("grass")
     if canvas.maybe("mountains", 0.3):
         mountains(canvas)
@@ -44,7 +44,7 @@ def meadow(canvas: Canvas) -> None:
         scatter(canvas, near, "flower", (9, 20), 22, (canvas.pick(BRIGHT), "#ffffff"), 48)
 
 
-def coast(canvas: Canvas) -> None:
+def coast(canvas: SceneCanvas) -> None:
     flyers(canvas, birds=0.4, balloon=0.02)
     if canvas.between(0, 1) < 0.5:
         x = canvas.between(0, WIDTH)
@@ -64,14 +64,14 @@ def coast(canvas: Canvas) -> None:
             _palms(canvas, 288, 175)
 
 
-def _boats(canvas: Canvas, chance: float) -> None:
+def _boats(canvas: SceneCanvas, chance: float) -> None:
     if canvas.maybe("boat", chance):
         for depth in sorted(canvas.between(0, 1) for _ in canvas.count(1, 2)):
             place = canvas.between(40, 360), canvas.horizon + 10 + 32 * depth
             canvas.figure("boat", *place, 28 + 52 * depth, canvas.pick(BRIGHT))
 
 
-def _palms(canvas: Canvas, y: float, size: float) -> None:
+def _palms(canvas: SceneCanvas, y: float, size: float) -> None:
     side = 1 if canvas.between(0, 1) < 0.5 else -1
     for step in canvas.count(1, 2):
         x = WIDTH / 2 - side * (canvas.between(140, 170) - 50 * step)
@@ -79,7 +79,7 @@ def _palms(canvas: Canvas, y: float, size: float) -> None:
         canvas.figure("palm", x, y, height, canvas.pick(LEAVES), facing=side)
 
 
-def lake(canvas: Canvas) -> None:
+def lake(canvas: SceneCanvas) -> None:
     if canvas.maybe("mountains", 0.88):
         mountains(canvas, canvas.pick(("#5a6fa3", "#6f67a8", "#4a7f96")))
     flyers(canvas)
@@ -98,7 +98,7 @@ def lake(canvas: Canvas) -> None:
             stand(canvas, bank, "deer", 80)
 
 
-def winter(canvas: Canvas) -> None:
+def winter(canvas: SceneCanvas) -> None:
     canvas.tags.add("snow")
     if canvas.maybe("mountains", 0.65):
         mountains(canvas, "#8aa3cf")
@@ -122,7 +122,7 @@ def winter(canvas: Canvas) -> None:
             canvas.oval(x * WIDTH, y * HEIGHT, 0.6 + size, 0.6 + size, "#ffffffd0")
 
 
-def desert(canvas: Canvas) -> None:
+def desert(canvas: SceneCanvas) -> None:
     canvas.tags.add("desert")
     if egypt := canvas.maybe("pyramid", 0.25):
         x = canvas.between(90, 310)
@@ -143,7 +143,7 @@ def desert(canvas: Canvas) -> None:
         _palms(canvas, 290, 135)
 
 
-def autumn_wood(canvas: Canvas) -> None:
+def autumn_wood(canvas: SceneCanvas) -> None:
     canvas.tags.update(("autumn", "trees"))
     flyers(canvas, balloon=0)
     far = ground(canvas, canvas.horizon, 12, "#e0a04a", 0.35)
@@ -161,7 +161,7 @@ def autumn_wood(canvas: Canvas) -> None:
         stand(canvas, near, "deer", 95)
 
 
-def grassland(canvas: Canvas) -> None:
+def grassland(canvas: SceneCanvas) -> None:
     canvas.tags.add("grass")
     if canvas.maybe("mountains", 0.25):
         mountains(canvas, "#9a7590", capped=False)
@@ -177,7 +177,7 @@ def grassland(canvas: Canvas) -> None:
     scatter(canvas, near, "reed", (18, 28), 38, ("#a8701f", "#f5c75c", "#8a7a2a"), 55)
 
 
-def city(canvas: Canvas) -> None:
+def city(canvas: SceneCanvas) -> None:
     canvas.tags.add("city")
     flyers(canvas, birds=0.12)
     base = canvas.horizon + 14
@@ -205,7 +205,7 @@ def city(canvas: Canvas) -> None:
         scatter(canvas, lawn, "poplar", (2, 4), 72, LEAVES, 25)
 
 
-def reef(canvas: Canvas) -> None:
+def reef(canvas: SceneCanvas) -> None:
     canvas.tags.update(("water", "underwater"))
     for _ in canvas.count(3, 5):
         x, width = canvas.between(0, WIDTH), canvas.between(8, 30)
@@ -233,7 +233,7 @@ def reef(canvas: Canvas) -> None:
         canvas.oval(x * WIDTH, y * 230, 1 + 2.5 * size, 1 + 2.5 * size, "#ffffff40")
 
 
-TOPICS: dict[Callable[[Canvas], None], float] = {
+TOPICS: dict[Callable[[SceneCanvas], None], float] = {
     meadow: 0.17,
     coast: 0.16,
     lake: 0.14,
@@ -258,10 +258,10 @@ def paint_scene(random: np.random.Generator) -> tuple[Image.Image, set[str]]:
     """A picture on a random topic, and the tags of what it shows."""
     topic = list(TOPICS)[random.choice(len(TOPICS), p=list(TOPICS.values()))]
     if topic is reef:
-        canvas = Canvas(random, (scenery.DEEP, scenery.LAGOON)[random.integers(2)], HEIGHT)
+        canvas = SceneCanvas(random, (scenery.DEEP, scenery.LAGOON)[random.integers(2)], HEIGHT)
     else:
         light = list(LIGHTS)[random.choice(len(LIGHTS), p=list(LIGHTS.values()))]
-        canvas = Canvas(random, light, random.uniform(170, 198))
+        canvas = SceneCanvas(random, light, random.uniform(170, 198))
         scenery.sky(canvas)
     topic(canvas)
     return canvas.finish(), canvas.tags

@@ -4,7 +4,7 @@ from enum import Enum
 
 
 class Lane(Enum):
-    """Each has its own process, so that a long job never holds up a quick one."""
+    """A kind of work. Each has its own process, so that a long job never holds up a quick one."""
 
     SCORES = "scores"  # the current model: its fit, its updates and questions put to it
     EXPLAIN = "explain"  # the selected image's tree, and the Lab's lesson on it

@@ -14,7 +14,9 @@ from annotator_gui.cache import Vanished
 @dataclass(frozen=True)
 class Request:
     number: int
-    catch_up: list[tuple[Callable[..., None], tuple[Any, ...]]]  # calls on the workbench, first
+    catch_up: list[
+        tuple[Callable[..., None], tuple[Any, ...]]
+    ]  # calls on the `WorkerContext`, first
     task: Callable[..., Any]
     arguments: tuple[Any, ...]
     patient: bool  # whether the task may stop to compute many images' features
@@ -40,7 +42,9 @@ class Reply:
 
 
 @dataclass(frozen=True)
-class Status:
+class ProgressReport:
+    """What a job is doing, and how far it has come."""
+
     title: str
     done: int = 0
     total: int = 0  # 0 where the length is unknown

@@ -11,9 +11,17 @@ from multiprocessing.connection import Connection
 
 from annotator_gui.errors import UserError
 from annotator_gui.features.store import NotCached
+from annotator_gui.jobs.context import WorkerContext
 from annotator_gui.jobs.lanes import Lane
-from annotator_gui.jobs.messages import Failure, Reply, Request, Status, Undelivered, receive, send
-from annotator_gui.jobs.workbench import Workbench
+from annotator_gui.jobs.messages import (
+    Failure,
+    ProgressReport,
+    Reply,
+    Request,
+    Undelivered,
+    receive,
+    send,
+)
 from annotator_gui.progress import Cancelled, Progress
 
 REPORT_EVERY = 0.1  # seconds
@@ -41,7 +49,7 @@ class _PipeProgress(Progress):
             self._timed_from = (now, self._done)
         if now - self._reported >= REPORT_EVERY:
             self._reported = now
-            status = Status(self._title, self._done, self._total, self._seconds_left(now))
+            status = ProgressReport(self._title, self._done, self._total, self._seconds_left(now))
             send(self._replies, Reply("status", status))
 
     def partial(self, result: object) -> None:
@@ -61,25 +69,25 @@ def serve(requests: Connection, replies: Connection, cancelled: c_long, lane: La
     """Do one request after another. `cancelled` holds the number of the one to give up."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C in the terminal is the window's affair
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    workbench = Workbench(lane)
+    context = WorkerContext(lane)
     try:
         while True:
             try:
                 request = receive(requests)
                 progress = _PipeProgress(replies, request.number, cancelled)
-                send(replies, _answer(request, workbench, progress))
+                send(replies, _answer(request, context, progress))
             except Undelivered as error:
                 send(replies, error.reply)
     except (EOFError, BrokenPipeError):
         pass
 
 
-def _answer(request: Request, workbench: Workbench, progress: Progress) -> Reply:
-    workbench.patient = request.patient
+def _answer(request: Request, context: WorkerContext, progress: Progress) -> Reply:
+    context.patient = request.patient
     try:
         for call, arguments in request.catch_up:
-            call(workbench, *arguments)
-        return Reply("result", request.task(workbench, progress, *request.arguments))
+            call(context, *arguments)
+        return Reply("result", request.task(context, progress, *request.arguments))
     except Cancelled:
         return Reply("cancelled")
     except NotCached as missing:

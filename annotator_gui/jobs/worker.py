@@ -10,17 +10,19 @@ from typing import Any
 import numpy as np
 
 from annotator_gui.dataset.dataset import Dataset
+from annotator_gui.jobs.context import WorkerContext
 from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.link import Link
-from annotator_gui.jobs.messages import Failure, Reply, Request, Status
-from annotator_gui.jobs.workbench import Workbench
+from annotator_gui.jobs.messages import Failure, ProgressReport, Reply, Request
 
 GRACE = 0.6  # seconds that a cancelled job has to stop before its process is killed
 
 
 @dataclass(eq=False)
 class Job:
-    task: Callable[..., Any]  # a module-level function (workbench, progress, *arguments)
+    """A task with its arguments, and the callbacks by which its owner hears of it."""
+
+    task: Callable[..., Any]  # a module-level function (context, progress, *arguments)
     arguments: tuple[Any, ...] = ()
     on_result: Callable[[Any], None] | None = None
     on_partial: Callable[[Any], None] | None = None
@@ -29,14 +31,14 @@ class Job:
     slot: str | None = None  # a later job for the same slot supersedes this one
     # Called with the name of features that would take long. Without it, the job computes them.
     on_features_missing: Callable[[str], None] | None = None
-    status: Status | None = None
+    status: ProgressReport | None = None
     killable: bool = True  # false for one that stops by itself, in a process worth keeping
     wanted: bool = True  # once false, nothing more is heard from it
 
 
 @dataclass(frozen=True)
 class Listener:
-    """How a worker reaches its owner."""
+    """The callbacks by which a `Worker` reaches its owner."""
 
     deliver: Callable[[Callable[[], None]], None]  # from any thread: run this on the owner's
     activity: Callable[[], None]  # a job began, advanced or ended
@@ -141,13 +143,13 @@ class Worker:
         labels = self._dataset.labels
         if not self._dataset_sent:
             self._dataset_sent = True
-            return [(Workbench.open, (replace(self._dataset, labels=labels.copy()),))]
+            return [(WorkerContext.open, (replace(self._dataset, labels=labels.copy()),))]
         known = [rows for rows in edited if rows is not None]
         if len(known) < len(edited):
-            return [(Workbench.relabel, (None, labels.copy()))]
+            return [(WorkerContext.relabel, (None, labels.copy()))]
         if known:
             rows = np.unique(np.concatenate(known))
-            return [(Workbench.relabel, (rows, labels.take(rows)))]
+            return [(WorkerContext.relabel, (rows, labels.take(rows)))]
         return []
 
     def _from_thread(self, link: Link, reply: Reply | None) -> None:

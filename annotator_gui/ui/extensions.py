@@ -2,16 +2,16 @@
 
 from collections.abc import Callable
 
-from annotator_gui.ui.places import Places
+from annotator_gui.ui.places import PluginPlaces
 from annotator_gui.ui.plugins import genetic_selection
 from annotator_gui.ui.plugins.bookmarks import Bookmarks
-from annotator_gui.ui.plugins.cache import CacheKeeping
+from annotator_gui.ui.plugins.cache import CacheControls
 from annotator_gui.ui.plugins.editing.commands import EditCommands
-from annotator_gui.ui.plugins.encoders import Encoders
-from annotator_gui.ui.plugins.exchange import Exchange
+from annotator_gui.ui.plugins.encoders import EncoderControls
+from annotator_gui.ui.plugins.exchange import ImportExportCommands
 from annotator_gui.ui.plugins.filtering import install_filter
-from annotator_gui.ui.plugins.search import Search
-from annotator_gui.ui.plugins.teaching import Teaching
+from annotator_gui.ui.plugins.search import SearchControls
+from annotator_gui.ui.plugins.teaching import LearnFromCommands
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.why.clusters.route import RoutePage
 from annotator_gui.ui.why.ridge.panel import WhyThisTag
@@ -39,15 +39,15 @@ EXPLANATIONS: list[Tab] = [
 ]
 
 # Each is called once with the finished window's places, to bind its actions and add its controls.
-PLUGINS: list[Callable[[AppState, Places], object]] = [
+PLUGINS: list[Callable[[AppState, PluginPlaces], object]] = [
     install_filter,
     EditCommands,
     files.install,
-    Exchange,
+    ImportExportCommands,
     genetic_selection.install,
-    Encoders,
-    Teaching,
-    Search,
-    CacheKeeping,
+    EncoderControls,
+    LearnFromCommands,
+    SearchControls,
+    CacheControls,
     Bookmarks,
 ]

@@ -9,8 +9,8 @@ from annotator_gui.ui.inspector.panel import Inspector
 
 
 @dataclass(frozen=True)
-class Places:
-    """A plug-in is handed this in place of the window, so that the window's layout can change."""
+class PluginPlaces:
+    """What a plug-in is handed in place of the window, whose layout is then free to change."""
 
     top_bar: QBoxLayout  # between the workspaces' tabs and the model's controls
     above_grid: QBoxLayout

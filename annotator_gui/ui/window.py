@@ -16,16 +16,16 @@ from PySide6.QtWidgets import QFileDialog, QMainWindow, QMenu, QStackedWidget
 from annotator_gui.dataset.listing import FirstImages
 from annotator_gui.ui.crashes import show_log
 from annotator_gui.ui.extensions import EXPLANATIONS, PLUGINS, WORKSPACES
-from annotator_gui.ui.places import Places
+from annotator_gui.ui.places import PluginPlaces
 from annotator_gui.ui.shell.banner import Banner
-from annotator_gui.ui.shell.desk import Desk
-from annotator_gui.ui.shell.glimpse import Glimpse
+from annotator_gui.ui.shell.loading_page import LoadingPage
 from annotator_gui.ui.shell.status import StatusBar
 from annotator_gui.ui.shell.top_bar import TopBar
 from annotator_gui.ui.shell.welcome import Welcome
+from annotator_gui.ui.shell.work_area import WorkArea
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.theme import APPEARANCES, icon, theme
-from annotator_gui.ui.widgets import sheets
+from annotator_gui.ui.widgets import info_dialogs
 from annotator_gui.ui.widgets.basics import down, framed, literal
 from annotator_gui.ui.widgets.dialog import close_dialogs
 
@@ -37,13 +37,13 @@ class Window(QMainWindow):
         self._offer_appearances()
         state.actions.fill(self.menuBar())
         self.welcome = Welcome(state)
-        self.desk = Desk(state, WORKSPACES, EXPLANATIONS)
-        self.top_bar = TopBar(state, self.desk.workspaces.bar)
+        self.work_area = WorkArea(state, WORKSPACES, EXPLANATIONS)
+        self.top_bar = TopBar(state, self.work_area.workspaces.bar)
         self.banner = Banner(state.notices)
         self.status = StatusBar(state)
         self._pages = QStackedWidget()
-        self.glimpse = Glimpse(state.thumbnails)
-        for page in (self.welcome, self.glimpse, self.desk):
+        self.loading_page = LoadingPage(state.thumbnails)
+        for page in (self.welcome, self.loading_page, self.work_area):
             self._pages.addWidget(page)
         self.setCentralWidget(framed(down(self.top_bar, self.banner, self._pages, spacing=0)))
         self.setStatusBar(self.status)
@@ -59,16 +59,16 @@ class Window(QMainWindow):
         # One that was opened while the dataset loaded would edit its rows in place of the old.
         state.document.opened.connect(close_dialogs)
         state.document.opened.connect(self._show_dataset)
-        state.opener.glimpsed.connect(self._show_glimpse)
-        places = Places(
+        state.opener.first_images_found.connect(self._show_first_images)
+        places = PluginPlaces(
             top_bar=self.top_bar.tools,
-            above_grid=self.desk.browse.tools,
-            above_tag_list=self.desk.tag_list.tools,
+            above_grid=self.work_area.browse.tools,
+            above_tag_list=self.work_area.tag_list.tools,
             status_bar=self.status.tools,
             features_menu=self.top_bar.model.features_menu,
-            inspector=self.desk.inspector,
-            workspace_titles=tuple(self.desk.workspaces.tabs),
-            focus_workspace=self.desk.focus_workspace,
+            inspector=self.work_area.inspector,
+            workspace_titles=tuple(self.work_area.workspaces.tabs),
+            focus_workspace=self.work_area.focus_workspace,
         )
         self.plugins = [install(state, places) for install in PLUGINS]
         self.top_bar.order_tab_stops()
@@ -89,7 +89,7 @@ class Window(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         self.state.preferences.setValue("geometry", self.saveGeometry())
         if self.state.document.is_open:
-            self.desk.save_layout()
+            self.work_area.save_layout()
         self.state.close()
 
     def _bind_actions(self) -> None:
@@ -98,15 +98,15 @@ class Window(QMainWindow):
             "open": self._ask_for_folder,
             "demo": state.opener.open_demo,
             "reopen": state.opener.reopen,
-            "problems": lambda: sheets.show_problems(self, state.document.problems),
+            "problems": lambda: info_dialogs.show_problems(self, state.document.problems),
             "quit": self.close,
             "select-all": lambda: view.select(view.current, view.rows),
             "back": view.back,
             "refresh": view.refresh,
             "cancel": state.jobs.cancel,
-            "shortcuts": lambda: sheets.show_shortcuts(self),
+            "shortcuts": lambda: info_dialogs.show_shortcuts(self),
             "log": show_log,
-            "about": lambda: sheets.show_about(self),
+            "about": lambda: info_dialogs.show_about(self),
         }.items():
             state.actions.bind(name, handler)
 
@@ -141,18 +141,18 @@ class Window(QMainWindow):
         if folder := QFileDialog.getExistingDirectory(self, "Open a folder of images", start):
             self.state.opener.open(Path(folder))
 
-    def _show_glimpse(self, images: FirstImages | None) -> None:
+    def _show_first_images(self, images: FirstImages | None) -> None:
         if images:
-            self.glimpse.images = images
-        usual = self.desk if self.state.document.is_open else self.welcome
-        self._pages.setCurrentWidget(self.glimpse if images else usual)
+            self.loading_page.images = images
+        usual = self.work_area if self.state.document.is_open else self.welcome
+        self._pages.setCurrentWidget(self.loading_page if images else usual)
 
     def _show_dataset(self) -> None:
         dataset, view = self.state.document.dataset, self.state.view
         self.setWindowTitle(f"{dataset.root.name}{' (synthetic)' * dataset.synthetic} — Annotator")
-        self._pages.setCurrentWidget(self.desk)
+        self._pages.setCurrentWidget(self.work_area)
         self.top_bar.show()
-        self.desk.browse.setFocus()
+        self.work_area.browse.setFocus()
         view.step(0)
 
 

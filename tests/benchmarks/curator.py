@@ -34,7 +34,7 @@ class Curator:
     """Sees only what the inspector shows."""
 
     def __init__(self, window):
-        self.inspector = window.desk.inspector
+        self.inspector = window.work_area.inspector
         self.keys = Counter()
 
     def press(self, purpose, *keys):

@@ -20,7 +20,7 @@ from annotator_gui import api
 from annotator_gui.analysis.confusions import find_confusions
 from annotator_gui.analysis.weak_spots import find_weak_spots
 from annotator_gui.metrics.tagging import score_tags
-from annotator_gui.ui.workspaces.errors.study import Study
+from annotator_gui.ui.workspaces.errors.analysis import ErrorAnalysis
 from tests.analysis.planted import noisy_logits, predictions_from
 from tests.benchmarks.window import COREL5K
 
@@ -116,11 +116,13 @@ class Clicker:
 
     def __init__(self, window):
         self.window, self.times, self.answered = window, {}, False
-        window.state.findChild(Study).evaluated.connect(lambda: setattr(self, "answered", True))
+        window.state.findChild(ErrorAnalysis).evaluated.connect(
+            lambda: setattr(self, "answered", True)
+        )
 
     @property
     def errors(self):
-        return self.window.desk.workspaces.page("Errors")
+        return self.window.work_area.workspaces.page("Errors")
 
     def time(self, name, widget, point=None):
         from tests.ui.driving import click
@@ -155,7 +157,7 @@ class Clicker:
         self.time(name, table.viewport(), centre.toPointF())
 
     def tour(self, split):
-        self.time_action("another split", partial(self.errors.study.choose, split=split))
+        self.time_action("another split", partial(self.errors.analysis.choose, split=split))
         self.spot("a figure", self.tab("Overview").board, 2)
         page = self.tab("Tags")
         self.time("sorting", page.list.horizontalHeader().viewport())
@@ -186,11 +188,11 @@ def window(dataset, features):
     shown.state.actions["rule"].trigger()
     clicker = Clicker(shown)
     started = time.perf_counter()  # from a cold start, behind the Overview's own jobs
-    clicker.tab("Errors", shown.desk.workspaces)
+    clicker.tab("Errors", shown.work_area.workspaces)
     clicker.errors.pages.show_page("Map")
     wait_until(lambda: clicker.errors.page.showing)
     print(f"The map of {len(dataset):,} images: {time.perf_counter() - started:.1f} s (target 15)")
-    clicker.errors.study.baselines.keep_present()
+    clicker.errors.analysis.baselines.keep_present()
     for split in SPLITS:
         clicker.tour(split)
         times = sorted(clicker.times.items(), key=lambda each: -each[1])

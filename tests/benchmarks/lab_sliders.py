@@ -24,7 +24,7 @@ def redraw_times(lab, slider):
             started = time.perf_counter()
             slider.setValue(place)
             pause(1)
-            wait_until(lambda: lab.asking.answered)
+            wait_until(lambda: lab.answer_view.answered)
             lab.stage.step.figure.repaint()
             yield 1000 * (time.perf_counter() - started)
 

@@ -13,9 +13,9 @@ from unittest.mock import patch
 import numpy as np
 
 from annotator_gui import api
+from annotator_gui.jobs.context import WorkerContext
 from annotator_gui.jobs.tasks import two_level
 from annotator_gui.jobs.tasks.lab import Question
-from annotator_gui.jobs.workbench import Workbench
 from annotator_gui.progress import SILENT
 from annotator_gui.taggers.settings import Recipe
 from annotator_gui.taggers.two_level.tagger import TwoLevel
@@ -80,16 +80,16 @@ def search(dataset):
 
 def lesson(dataset):
     """The worker's share of what the Clusters workspace and the Lab wait for."""
-    workbench = Workbench()
-    workbench.open(dataset)
+    context = WorkerContext()
+    context.open(dataset)
     api.index(dataset, "builtin")
     recipe = Recipe(two_level.METHOD, "builtin")
-    taken = seconds(lambda: two_level.overview(workbench, SILENT, recipe, False))
+    taken = seconds(lambda: two_level.overview(context, SILENT, recipe, False))
     print(f"The Clusters workspace, from cached features: {taken:.1f} s")
 
     def move(**settings):
         question = Question(Recipe(two_level.METHOD), 0, settings)
-        return 1000 * seconds(lambda: two_level.walk_through(workbench, SILENT, question, None, ""))
+        return 1000 * seconds(lambda: two_level.walk_through(context, SILENT, question, None, ""))
 
     move()
     print(f"Slider for k: {move(k=20):.0f} ms (target 200)")

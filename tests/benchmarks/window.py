@@ -42,7 +42,7 @@ def measure(folder, features, project, launched):
 
     tree, waits = window.findChild(TreeView), []
     for number in range(1, SELECTIONS + 1):
-        window.desk.browse.grid.verticalScrollBar().setValue(number * 2500)
+        window.work_area.browse.grid.verticalScrollBar().setValue(number * 2500)
         pause(100)
         shown, started = tree.tree, time.perf_counter()
         click_tile(window, view.position_of(view.on_screen[len(view.on_screen) // 2]))

@@ -10,7 +10,7 @@ from annotator_gui.errors import UserError
 from annotator_gui.taggers.predictions import Predictions
 
 
-def count_up(workbench, progress, to):
+def count_up(context, progress, to):
     progress.stage("Counting", to)
     for number in range(to):
         progress.partial(number)
@@ -18,7 +18,7 @@ def count_up(workbench, progress, to):
     return to
 
 
-def run_forever(workbench, progress, polite):
+def run_forever(context, progress, polite):
     progress.partial("started")
     while True:
         time.sleep(0.01)
@@ -26,19 +26,19 @@ def run_forever(workbench, progress, polite):
             progress.advance()
 
 
-def tags_of(workbench, progress, row):
-    return workbench.dataset.labels.tags_of(row)
+def tags_of(context, progress, row):
+    return context.dataset.labels.tags_of(row)
 
 
-def count_vectors(workbench, progress, features):
-    return len(workbench.vectors(features, progress).values)
+def count_vectors(context, progress, features):
+    return len(context.vectors(features, progress).values)
 
 
-def refuse(workbench, progress):
+def refuse(context, progress):
     raise UserError("No such thing.")
 
 
-def return_a_lambda(workbench, progress):
+def return_a_lambda(context, progress):
     return lambda: None
 
 
@@ -47,11 +47,11 @@ class _Unloadable:
         return int, ("not a number",)
 
 
-def return_what_cannot_be_loaded(workbench, progress):
+def return_what_cannot_be_loaded(context, progress):
     return _Unloadable()
 
 
-def crash(workbench, progress):
+def crash(context, progress):
     os._exit(1)
 
 
@@ -71,12 +71,12 @@ def _clear_once(marker):
         clear_cache()
 
 
-def large_predictions_lost_once(workbench, progress, marker):
+def large_predictions_lost_once(context, progress, marker):
     images, tags = 4100, list(map(str, range(1000)))
     probability = np.full((images, len(tags)), 0.25, np.float32)
     predictions = Predictions("", tags, probability, np.ones(len(tags)), np.ones(images, bool))
     return _ClearsTheCache(marker), predictions
 
 
-def mean_score(workbench, progress, _, predictions):
+def mean_score(context, progress, _, predictions):
     return predictions.probability.mean()

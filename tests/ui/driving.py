@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from annotator_gui.taggers.settings import Recipe
-from annotator_gui.ui.widgets.background import Background
+from annotator_gui.ui.widgets.background import BackgroundRunner
 from annotator_gui.ui.window import Window
 
 PATIENCE = 120  # seconds; only a fault takes this long
@@ -86,13 +86,13 @@ def rest(window):
     """Until the jobs and the pages' own sums are done, and what came of them is painted."""
     while True:
         settle(window)
-        if not any(each.busy for each in window.findChildren(Background)):
+        if not any(each.busy for each in window.findChildren(BackgroundRunner)):
             window.repaint()
             return
 
 
 def turn_to(window, title):
-    errors = window.desk.workspaces.page("Errors")
+    errors = window.work_area.workspaces.page("Errors")
     bar = errors.pages.bar
     click(bar, QPointF(bar.tabRect(list(errors.pages.tabs).index(title)).center()))
     rest(window)
@@ -100,7 +100,7 @@ def turn_to(window, title):
 
 
 def click_tile(window, position, modifier=Qt.KeyboardModifier.NoModifier):
-    grid = window.desk.browse.grid
+    grid = window.work_area.browse.grid
     click(grid.viewport(), grid.tile_area(position).center(), modifier)
 
 

@@ -14,7 +14,7 @@ def click_spot(figure, words):
 
 
 def test_from_clusters_to_their_images_and_to_one_images_route(demo_window):
-    state, desk = demo_window.state, demo_window.desk
+    state, work_area = demo_window.state, demo_window.work_area
     state.view.show_query("cluster:1")  # before anything has asked for the clusters
     settle(demo_window)
     hierarchy = state.clustering.value.hierarchy
@@ -23,7 +23,7 @@ def test_from_clusters_to_their_images_and_to_one_images_route(demo_window):
     state.view.select(3)
     press("Ctrl+4")
     settle(demo_window)
-    page = desk.workspaces.page("Clusters")
+    page = work_area.workspaces.page("Clusters")
     assert "Built-in colour and texture" in page.basis.text()
     assert hierarchy.leaves[state.clustering.value.routes[3]].name in page.route.text()
     state.document.edit(Answer([4], "water", 0), "Remove water")
@@ -35,9 +35,9 @@ def test_from_clusters_to_their_images_and_to_one_images_route(demo_window):
     state.modelling.choose(Recipe("two-level", "builtin"))
     settle(demo_window)
     state.view.select(3)
-    desk.why.show_page("Cluster route")
+    work_area.why.show_page("Cluster route")
     settle(demo_window)
-    figure = desk.why.pages.page("Cluster route").figure
+    figure = work_area.why.pages.page("Cluster route").figure
     route = figure.explained.explanation
     assert route.top.tolist() == state.document.predictions.top()[3].tolist()
     click_spot(figure, "weight 1.00")
@@ -48,7 +48,7 @@ def test_both_lessons(demo_window, tmp_path):
     state = demo_window.state
     state.modelling.choose(Recipe("two-level", "builtin"))
     press("Ctrl+5")
-    lab = demo_window.desk.workspaces.page("Lab")
+    lab = demo_window.work_area.workspaces.page("Lab")
     click(lab.lessons.buttons[1])
     lesson = lab.stage.lesson
     for form in lab.form.buttons:

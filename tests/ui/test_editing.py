@@ -61,7 +61,7 @@ def test_no_key_has_two_meanings():
 def test_labelling_by_keyboard(window, demo_folder):
     truths = without_labels(demo_folder, 8)
     open_folder(window, demo_folder)
-    document, view, inspector = window.state.document, window.state.view, window.desk.inspector
+    document, view, inspector = window.state.document, window.state.view, window.work_area.inspector
     labels = document.labels
     pause(1)
 
@@ -200,14 +200,14 @@ def test_bulk_actions_vocabulary_and_history(window, demo_folder):
         return np.flatnonzero(differs)
 
     view.select(40, np.arange(40, 50))
-    adding = bulk(bulk_forms.Add)
+    adding = bulk(bulk_forms.AddForm)
     common = labels.tags[labels.counts().argmax()]
     type_text(common.upper() + "_")
     adding.form.tags[0].completer().popup().hide()
     assert changed_by(adding).tolist() == list(range(40, 50))
 
     view.select(0)
-    accepting = bulk(bulk_forms.Accept)
+    accepting = bulk(bulk_forms.AcceptForm)
     accepting.form.confidence.setValue(50)
     wait_until(lambda: "to be right" in accepting.form.outcome.text(), 10)
     answered = labels.states != UNKNOWN
@@ -215,15 +215,15 @@ def test_bulk_actions_vocabulary_and_history(window, demo_folder):
     assert not (labels.origins[answered] == Origin.BULK).any()
     count = np.count_nonzero(labels.origins == Origin.BULK)
     assert commands.unconfirmed.text() == f"~ {count} unconfirmed tags"
-    changed_by(bulk(bulk_forms.Confirm))
+    changed_by(bulk(bulk_forms.ConfirmForm))
     assert not commands.unconfirmed.isVisible()
     assert commands.unlabelled.text() == f"{np.count_nonzero(~labels.complete)} to label"
-    finishing = bulk(bulk_forms.Finish)
+    finishing = bulk(bulk_forms.FinishForm)
     finishing.form.careful.setChecked(False)
     changed_by(finishing)
     assert np.array_equal(labels.complete, (labels.states == YES).any(axis=1))
 
-    splitting = bulk(bulk_forms.Stratify)
+    splitting = bulk(bulk_forms.StratifyForm)
     changed_by(splitting)
     assert abs(np.mean(labels.splits == Split.TEST) - 0.2) < 0.05
 
@@ -275,7 +275,7 @@ def test_bulk_actions_vocabulary_and_history(window, demo_folder):
 def test_changes_on_disk(window, demo_folder):
     without_labels(demo_folder, 2)
     open_folder(window, demo_folder)
-    document, inspector = window.state.document, window.desk.inspector
+    document, inspector = window.state.document, window.work_area.inspector
     first = document.dataset.names[0]
     type_text("mine")
     press("Return")
@@ -299,7 +299,7 @@ def test_changes_on_disk(window, demo_folder):
 
     # An edit that cannot be saved is not shown.
     settle(window)
-    window.desk.browse.setFocus()
+    window.work_area.browse.setFocus()
     with closing(sqlite3.connect(document.dataset.project_file)) as other_program:
         other_program.execute("BEGIN EXCLUSIVE")
         press("Del")

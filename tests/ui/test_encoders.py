@@ -5,8 +5,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog
 
 from annotator_gui import api
-from annotator_gui.ui.plugins.encoders import OFFER, EncoderDialog, Encoders
-from annotator_gui.ui.plugins.search import Search
+from annotator_gui.ui.plugins.encoders import OFFER, EncoderControls, EncoderDialog
+from annotator_gui.ui.plugins.search import SearchControls
 from tests.features.encoders import tiny
 from tests.ui.driving import click, click_tile, open_folder, press, settle, wait_until
 
@@ -32,7 +32,7 @@ def test_the_offer_stands_until_answered_and_a_failed_download_does_no_harm(wind
 
 def test_a_search_waits_for_weights_from_a_folder(demo_window, tmp_path, monkeypatch):
     window, state = demo_window, demo_window.state
-    field = window.findChild(Search).field
+    field = window.findChild(SearchControls).field
     press("Ctrl+Shift+F")
     assert field.hasFocus()
     QTest.keyClicks(field, "red boat")
@@ -50,7 +50,7 @@ def test_a_search_waits_for_weights_from_a_folder(demo_window, tmp_path, monkeyp
     dataset = state.document.dataset
     expected = [name for name, _ in api.search(dataset, "red boat")]
     assert [dataset.names[row] for row in state.view.rows] == expected
-    assert "red boat" in window.desk.browse.title.text()
+    assert "red boat" in window.work_area.browse.title.text()
     state.view.back()
     assert state.view.place.picked is None and not field.text()
 
@@ -64,7 +64,7 @@ def test_more_like_this_uses_the_users_own_vectors(demo_window, tmp_path, monkey
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(file), ""))
     for kinds in (10, 6):  # the second time, the same file says something else
         np.savez(file, images=names, vectors=np.eye(kinds)[np.arange(len(names)) % kinds])
-        window.findChild(Encoders).own_vectors.trigger()
+        window.findChild(EncoderControls).own_vectors.trigger()
         settle(window)
         assert state.modelling.active.features == str(file)
         click_tile(window, 2)

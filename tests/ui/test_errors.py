@@ -53,7 +53,7 @@ def test_from_a_predictions_file_to_its_faults_and_a_report(
     wait_until(lambda: state.document.predictions and not state.document.predictions.held_out)
     assert any("gone.jpg" in notice.text for notice in state.notices.standing)
     press("Ctrl+2")
-    errors, labels = window.desk.workspaces.page("Errors"), state.document.labels
+    errors, labels = window.work_area.workspaces.page("Errors"), state.document.labels
     scope = errors.scope_bar
 
     # The figures say what they are of, and lead to their images and back.
@@ -165,8 +165,8 @@ def test_comparing_with_a_file_and_with_the_model_before_relabelling(
     window, state = demo_window, demo_window.state
     labels = state.document.labels
     press("Ctrl+2")
-    errors = window.desk.workspaces.page("Errors")
-    errors.study.choose(split="all")
+    errors = window.work_area.workspaces.page("Errors")
+    errors.analysis.choose(split="all")
     page = turn_to(window, "Compare")
     assert not page.showing
 

@@ -25,7 +25,7 @@ def test_filtering_and_sorting_by_keyboard(demo_window):
     press("Tab")
     wait_until(lambda: view.rows.tolist() == wet)  # applied without Enter
     press("Return")
-    assert view.current in wet and demo_window.desk.browse.grid.hasFocus()
+    assert view.current in wet and demo_window.work_area.browse.grid.hasFocus()
 
     enter("water AND missed:gras")
     assert bar.text()[bar.trouble.start : bar.trouble.end] == "missed:gras"

@@ -32,7 +32,7 @@ def test_the_bar_of_outcomes_is_to_scale_and_its_words_lead_to_their_images(demo
 
 def test_causes_are_provisional_until_every_rule_has_been_checked(demo_window):
     press("Ctrl+2")
-    errors = demo_window.desk.workspaces.page("Errors")
+    errors = demo_window.work_area.workspaces.page("Errors")
     wait_until(lambda: errors.page.showing)
     assert not all(cause.checked for cause in errors.page.board.causes)
     assert marked_provisional(errors)
@@ -80,7 +80,7 @@ def test_figures_and_the_report_wait_for_a_model_that_is_still_scoring(
     demo_window, held_back, answer_with, tmp_path
 ):
     window, (send_one_image, send_the_rest) = demo_window, held_back
-    errors = window.desk.workspaces.page("Errors")
+    errors = window.work_area.workspaces.page("Errors")
     assert turn_to(window, "Tags").showing and marked_provisional(errors)
 
     send_one_image(errors.page.evaluation.rows[0])

@@ -27,14 +27,14 @@ def test_layout_filter_and_position_come_back(window, demo_folder):
     click_tile(first, 2)
     press("Ctrl+J", "Ctrl+-")
     rows, current = first.state.view.rows.tolist(), first.state.view.current
-    size = first.desk.browse.size_slider.value()
+    size = first.work_area.browse.size_slider.value()
     close_window(first)
 
     second = open_folder(new_window(), demo_folder)
     view = second.state.view
     assert (view.place.query, view.rows.tolist(), view.current) == ("tag:water", rows, current)
-    assert second.desk.browse.size_slider.value() == size
-    assert not second.desk.why.isVisible()
+    assert second.work_area.browse.size_slider.value() == size
+    assert not second.work_area.why.isVisible()
     close_window(second)
 
 

@@ -14,7 +14,7 @@ from tests.ui.driving import click, open_folder, press, settle, type_text, wait_
 
 def open_queue(window, number):
     press("Ctrl+3", f"Alt+{number}")
-    review = window.desk.workspaces.page("Review")
+    review = window.work_area.workspaces.page("Review")
     queue = [review.suspects, review.one_tag, review.label_next, review.duplicates][number - 1]
     wait_until(lambda: queue.item is not None)
     return queue
@@ -110,7 +110,7 @@ def test_label_next_starts_a_dataset_from_nothing(window, demo_folder):
     (demo_folder / "labels.csv").unlink()
     open_folder(window, demo_folder)
     press("Ctrl+3")
-    assert "No labels" in window.desk.workspaces.page("Review").suspects.empty.title.text()
+    assert "No labels" in window.work_area.workspaces.page("Review").suspects.empty.title.text()
     queue, labels = open_queue(window, 3), window.state.document.labels
     page = queue.items[:12]
     for _ in range(2):
@@ -169,7 +169,7 @@ def test_a_new_tag_leaves_the_queue_where_it_is_although_the_file_is_read_again(
     queue, state = open_queue(window_on_a_file, 1), window_on_a_file.state
     press("Right", "Right")
     pair = queue.item
-    click(window_on_a_file.desk.inspector.entry)
+    click(window_on_a_file.work_area.inspector.entry)
     type_text("zebra")
     press("Return")
     settle(window_on_a_file)

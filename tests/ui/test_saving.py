@@ -11,14 +11,14 @@ def test_saving_spares_the_datasets_files_and_may_be_repeated(
 ):
     state = demo_window.state
     press("Ctrl+2")
-    errors = demo_window.desk.workspaces.page("Errors")
+    errors = demo_window.work_area.workspaces.page("Errors")
     turn_to(demo_window, "Overview")
     photo = demo_folder / state.document.dataset.names[0]
     (demo_folder.with_name("photo.png")).hardlink_to(photo)
     lines = [["Cause", "Image", "Tag", "Error"], ["Rare", photo.name, "eel", "wrong"]]
 
     def save_table():
-        ask_to_save_table(errors.study, "errors", lines)
+        ask_to_save_table(errors.analysis, "errors", lines)
 
     for target, save in (
         (demo_folder / "labels.csv", save_table),

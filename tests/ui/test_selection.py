@@ -13,7 +13,7 @@ def having(window, tag):
 
 
 def click_sidebar_tag_lacked_by(window, row):
-    sidebar = window.desk.tag_list
+    sidebar = window.work_area.tag_list
     wait_until(lambda: sidebar.counts.entries)
     tags = [tag for tag, _ in sidebar.counts.entries]
     place = next(at for at, tag in enumerate(tags) if row not in having(window, tag))
@@ -29,7 +29,7 @@ def enter_filter(text):
 
 
 def add_tag(window, tag):
-    click(window.desk.inspector.entry)
+    click(window.work_area.inspector.entry)
     type_text(tag)
     press("Return")
 
@@ -68,7 +68,7 @@ def test_the_selection_follows_back_a_refresh_and_the_return_to_the_grid(demo_wi
     hidden = np.setdiff1d(np.arange(len(labels.states)), view.rows)
     view.select(hidden[-1])  # as a click on one of its pictures does
     pause(1)
-    assert "outside the filter" in window.desk.inspector.facts.text()
+    assert "outside the filter" in window.work_area.inspector.facts.text()
     press("Ctrl+1")
     add_tag(window, "zebra")
     assert having(window, "zebra") == [third]

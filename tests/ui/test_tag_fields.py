@@ -9,7 +9,7 @@ from tests.ui.driving import click, dialog, press, type_text
 
 
 def test_undo_in_the_tag_box_takes_back_the_typing_and_then_the_tag(demo_window):
-    entry, labels = demo_window.desk.inspector.entry, demo_window.state.document.labels
+    entry, labels = demo_window.work_area.inspector.entry, demo_window.state.document.labels
     click(entry)
     type_text("zebra")
     press("Return")

@@ -10,7 +10,7 @@ from tests.ui.driving import click_tile, press
 
 
 def test_each_of_the_top_5_is_marked_as_true_or_not_whatever_its_threshold(demo_window):
-    state, inspector = demo_window.state, demo_window.desk.inspector
+    state, inspector = demo_window.state, demo_window.work_area.inspector
     predictions = state.document.predictions
     ranked = [predictions.tags[column] for column in predictions.top(7)[3]]
     true = [ranked[0], ranked[4], ranked[6]]

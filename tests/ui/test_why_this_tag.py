@@ -13,7 +13,7 @@ from tests.ui.driving import click, click_tile, open_folder, pause, press, settl
 
 
 def explained_in(window):
-    window.desk.why.show_page("Why this tag?")
+    window.work_area.why.show_page("Why this tag?")
     click_tile(window, 1)
     wait_until(lambda: (page := window.findChild(WhyThisTag)) and page.explained)
     pause(30)
@@ -39,8 +39,8 @@ def test_from_a_tag_to_the_image_behind_it(demo_window):
     assert why_now.score == pytest.approx(why.score - strongest.weight, abs=1e-3)
     assert strongest.image in [push.image for push in why_now.down]
 
-    page.pushes.repaint()
-    click(page.pushes, next(spot for spot in page.pushes.spots if spot.action).area.center())
+    page.figure.repaint()
+    click(page.figure, next(spot for spot in page.figure.spots if spot.action).area.center())
     assert state.view.current == why_now.up[0].image
 
 
@@ -88,15 +88,15 @@ def test_every_method_learns_from_the_other_dataset(window, demo_folder, tmp_pat
     )
 
     # The views that can draw only this dataset work, and say whose model they show.
-    why = window.desk.why
+    why = window.work_area.why
     why.show_page("Cluster route" if method == "two-level" else "Hyperplane tree")
     settle(window)
     page = why.pages.currentWidget()
-    assert page.asking.answered and says_that_it_is_another_model(page)
+    assert page.answer_view.answered and says_that_it_is_another_model(page)
     if method == "two-level":
         assert "not the model in use" in page.basis.text()
     else:
         press("Ctrl+5")
         settle(window)
-        lab = window.desk.workspaces.page("Lab")
-        assert lab.asking.answered and says_that_it_is_another_model(lab)
+        lab = window.work_area.workspaces.page("Lab")
+        assert lab.answer_view.answered and says_that_it_is_another_model(lab)

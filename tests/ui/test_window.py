@@ -57,7 +57,7 @@ def test_a_folder_that_cannot_be_opened_leaves_the_welcome_page_and_says_why(win
 
 def test_browsing_by_mouse_and_keyboard(demo_window):
     window, view = demo_window, demo_window.state.view
-    grid, labels = window.desk.browse.grid, window.state.document.labels
+    grid, labels = window.work_area.browse.grid, window.state.document.labels
 
     def selected():
         return np.flatnonzero(view.selected).tolist()
@@ -75,7 +75,7 @@ def test_browsing_by_mouse_and_keyboard(demo_window):
     press("Ctrl+-", "Ctrl+-")
     assert grid.columns > columns
 
-    tags = window.desk.tag_list
+    tags = window.work_area.tag_list
     wait_until(lambda: tags.counts.entries)
     tag, count = tags.counts.entries[2]
     having = np.flatnonzero(labels.states[:, labels.tags.index(tag)] == YES).tolist()
@@ -88,7 +88,7 @@ def test_browsing_by_mouse_and_keyboard(demo_window):
     click(window.top_bar.rule.buttons[1])
     assert window.state.document.top == 5
 
-    viewer = window.desk.inspector.viewer
+    viewer = window.work_area.inspector.viewer
     at, buttons, phase = QPointF(20, 20), Qt.MouseButton.NoButton, Qt.ScrollPhase.NoScrollPhase
     turn = QWheelEvent(at, at, QPoint(), QPoint(0, 960), buttons, Modifier.NoModifier, phase, False)
     QApplication.sendEvent(viewer, turn)

@@ -14,7 +14,7 @@ from annotator_gui.analysis.appearance import Appearance
 from annotator_gui.analysis.evaluation import Scope, labels_in
 from annotator_gui.dataset.journal_state import JournalState
 from annotator_gui.errors import Problem
-from annotator_gui.jobs.workbench import Workbench
+from annotator_gui.jobs.context import WorkerContext
 from annotator_gui.progress import Progress
 from annotator_gui.taggers.catalog import features_for
 from annotator_gui.taggers.predictions import Predictions
@@ -25,39 +25,39 @@ if TYPE_CHECKING:
 
 
 def read_file(
-    workbench: Workbench, progress: Progress, journal: JournalState, file: Path
+    context: WorkerContext, progress: Progress, journal: JournalState, file: Path
 ) -> tuple[Predictions, list[Problem]]:
     from annotator_gui.analysis.predictions_file import read_predictions
 
     progress.stage(f"Reading {file.name}")
-    return read_predictions(file, replace(workbench.dataset, journal=journal))
+    return read_predictions(file, replace(context.dataset, journal=journal))
 
 
-def appearance(workbench: Workbench, progress: Progress, features: str) -> Appearance:
-    labels = workbench.dataset.labels
+def appearance(context: WorkerContext, progress: Progress, features: str) -> Appearance:
+    labels = context.dataset.labels
     training = labels.may_train() & labels.complete
-    return _embedding(workbench, progress, features).appearance(training, progress)
+    return _embedding(context, progress, features).appearance(training, progress)
 
 
-def places(workbench: Workbench, progress: Progress, features: str) -> np.ndarray:
-    return _embedding(workbench, progress, features).places(progress)
+def places(context: WorkerContext, progress: Progress, features: str) -> np.ndarray:
+    return _embedding(context, progress, features).places(progress)
 
 
 def before_relabelling(
-    workbench: Workbench, progress: Progress, journal: JournalState, recipe: Recipe
+    context: WorkerContext, progress: Progress, journal: JournalState, recipe: Recipe
 ) -> Predictions:
     """What the model predicts when it learns from the imported labels."""
     from annotator_gui.taggers.model import Model
 
-    dataset = replace(workbench.dataset, journal=journal)
+    dataset = replace(context.dataset, journal=journal)
     dataset.labels = labels_in(dataset, Scope(imported=True))
-    vectors = workbench.vectors(features_for(recipe), progress)
+    vectors = context.vectors(features_for(recipe), progress)
     predictions = Model(recipe, dataset, vectors, progress).predict(progress)
     return replace(predictions, source=f"{predictions.source}, before relabelling")
 
 
 def report(
-    workbench: Workbench,
+    context: WorkerContext,
     progress: Progress,
     journal: JournalState,
     target: Path,
@@ -68,16 +68,16 @@ def report(
 ) -> None:
     from annotator_gui.analysis.report.page import write_report
 
-    embedding = _embedding(workbench, progress, features)
-    dataset = replace(workbench.dataset, journal=journal)
+    embedding = _embedding(context, progress, features)
+    dataset = replace(context.dataset, journal=journal)
     write_report(target, dataset, predictions, embedding, scope, baseline, progress)
 
 
-def _embedding(workbench: Workbench, progress: Progress, features: str) -> "Embedding":
+def _embedding(context: WorkerContext, progress: Progress, features: str) -> "Embedding":
     from annotator_gui.analysis.embedding import Embedding
 
-    vectors = workbench.vectors(features, progress)
-    kept = cast("Embedding | None", workbench.kept.get("embedding"))
+    vectors = context.vectors(features, progress)
+    kept = cast("Embedding | None", context.kept.get("embedding"))
     if kept is None or kept.vectors is not vectors:
-        kept = workbench.kept["embedding"] = Embedding(vectors, progress)
+        kept = context.kept["embedding"] = Embedding(vectors, progress)
     return kept

@@ -8,7 +8,7 @@ import numpy as np
 
 from annotator_gui.dataset.formats.reading import LabelSource
 from annotator_gui.errors import Problem, UserError
-from annotator_gui.jobs.workbench import Workbench
+from annotator_gui.jobs.context import WorkerContext
 from annotator_gui.progress import Progress
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ Renames = list[tuple[str, str | None]]  # the journal's, which a worker's datase
 
 
 @dataclass(frozen=True)
-class Preview:
+class LabelPreview:
     source: LabelSource
     description: str
     images: int
@@ -45,8 +45,8 @@ class ExportRequest:
 
 
 @dataclass(frozen=True)
-class Outlook:
-    """What a plan says, without the contents of its files."""
+class ExportForecast:
+    """What an export would write and lose, in words for the dialog."""
 
     summary: str
     overwrites: str
@@ -55,8 +55,8 @@ class Outlook:
 
 
 def preview_labels(
-    workbench: Workbench, progress: Progress, root: Path, source: LabelSource
-) -> tuple[list[Preview], list[Problem]]:
+    context: WorkerContext, progress: Progress, root: Path, source: LabelSource
+) -> tuple[list[LabelPreview], list[Problem]]:
     from annotator_gui.dataset.formats.detection import find_candidates
     from annotator_gui.dataset.listing import list_files
 
@@ -72,7 +72,7 @@ def preview_labels(
         ]
         counts = len(labelled), int(labelled.sum()), len(imported.labels.tags)
         previews.append(
-            Preview(
+            LabelPreview(
                 candidate.source,
                 imported.description,
                 *counts,
@@ -96,35 +96,39 @@ def _telling_rows(found: list["Candidate"]) -> list[int]:
     return sorted(rows[:: len(rows) // COMPARED + 1].tolist(), key=versions, reverse=True)[:SAMPLES]
 
 
-def look_ahead(workbench: Workbench, progress: Progress, request: ExportRequest) -> Outlook:
-    plan = _plan(workbench, progress, request)
-    return Outlook(plan.summary(), plan.overwrites(), plan.losses, len(plan.files))
+def look_ahead(
+    context: WorkerContext, progress: Progress, request: ExportRequest
+) -> ExportForecast:
+    plan = _plan(context, progress, request)
+    return ExportForecast(plan.summary(), plan.overwrites(), plan.losses, len(plan.files))
 
 
-def export(workbench: Workbench, progress: Progress, request: ExportRequest, told: Outlook) -> None:
+def export(
+    context: WorkerContext, progress: Progress, request: ExportRequest, told: ExportForecast
+) -> None:
     from annotator_gui.dataset.formats.export import write_export
 
-    plan = _plan(workbench, progress, request)
+    plan = _plan(context, progress, request)
     if plan.overwrites() != told.overwrites:
         raise UserError("The files there have changed meanwhile, so nothing was written.")
     write_export(plan, progress)
 
 
-def _plan(workbench: Workbench, progress: Progress, request: ExportRequest) -> "ExportPlan":
+def _plan(context: WorkerContext, progress: Progress, request: ExportRequest) -> "ExportPlan":
     from annotator_gui.dataset.formats.export import plan_export
 
-    workbench.dataset.journal.renames = request.renames
-    workbench.dataset.inputs |= request.inputs
+    context.dataset.journal.renames = request.renames
+    context.dataset.inputs |= request.inputs
     return plan_export(
-        workbench.dataset, request.format, request.target, request.rows, request.predicted, progress
+        context.dataset, request.format, request.target, request.rows, request.predicted, progress
     )
 
 
 def read_changes(
-    workbench: Workbench, progress: Progress, file: Path, renames: Renames
+    context: WorkerContext, progress: Progress, file: Path, renames: Renames
 ) -> "ImportPlan":
     from annotator_gui.dataset.formats.changes import plan_import
 
     progress.stage("Comparing changes")
-    workbench.dataset.journal.renames = renames
-    return plan_import(workbench.dataset, file)
+    context.dataset.journal.renames = renames
+    return plan_import(context.dataset, file)

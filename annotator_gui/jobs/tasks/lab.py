@@ -14,7 +14,7 @@ from annotator_gui.errors import UserError
 from annotator_gui.features.catalog import is_vector_file, make_extractors
 from annotator_gui.features.extractor import Vectors
 from annotator_gui.features.store import training_images
-from annotator_gui.jobs.workbench import Workbench
+from annotator_gui.jobs.context import WorkerContext
 from annotator_gui.progress import Progress
 from annotator_gui.taggers.settings import Recipe, Value
 
@@ -28,6 +28,8 @@ STRIKING = 2  # true tags won or lost, at which the search stops at once
 
 @dataclass(frozen=True)
 class Question:
+    """Which image to explain, by which model, and with which settings changed."""
+
     recipe: Recipe
     image: int | Path | None  # a row of the dataset, or a dropped photo
     settings: dict[str, Value] = field(default_factory=dict)  # the sliders that have been moved
@@ -35,6 +37,8 @@ class Question:
 
 @dataclass(frozen=True)
 class Explained:
+    """A tagger's explanation of one image, with what a view needs to draw it."""
+
     image: int | Path
     tags: list[str]  # the vocabulary that the explanation's columns refer to
     answers: np.ndarray  # (tags,): the image's own labels, all unknown for a dropped photo
@@ -46,48 +50,46 @@ class Explained:
         return int(np.count_nonzero(self.answers[columns] == YES))
 
 
-def own_model(workbench: Workbench, progress: Progress, question: Question) -> "Model":
+def own_model(context: WorkerContext, progress: Progress, question: Question) -> "Model":
     """The model that the tree, the route and the Lab draw: of this dataset, never of a teacher."""
-    return workbench.model(question.recipe, progress, own_images=True)
+    return context.model(question.recipe, progress, own_images=True)
 
 
 def explain_image(
-    workbench: Workbench, progress: Progress, model: "Model", image: int | Path, **options: Any
+    context: WorkerContext, progress: Progress, model: "Model", image: int | Path, **options: Any
 ) -> Explained:
     """The tagger's account of an image of the dataset, held out, or of any other photo."""
     if model.advice:
         raise UserError(model.advice)
-    found = (
-        _describe(workbench, progress, model.vectors, image) if isinstance(image, Path) else image
-    )
+    found = _describe(context, progress, model.vectors, image) if isinstance(image, Path) else image
     if isinstance(found, np.ndarray):
         answers = np.full(len(model.tags), UNKNOWN, np.int8)
         explanation = model.tagger.explain(found, None, **options)
     else:
-        answers = workbench.dataset.labels.answers(np.array([found]))[0]
+        answers = context.dataset.labels.answers(np.array([found]))[0]
         explanation = model.explain(found, **options)
     settings = model.tagger.get_params() | options.get("settings", {})
     return Explained(image, model.tags, answers, settings, explanation)
 
 
 def find_example(
-    workbench: Workbench,
+    context: WorkerContext,
     progress: Progress,
-    gain: Callable[[Workbench, Progress, Question], int],
+    gain: Callable[[WorkerContext, Progress, Question], int],
     question: Question,
     helps: bool,
     seed: int,
 ) -> int:
     """A labelled image on which the method wins true tags or, if not `helps`, loses them."""
-    readable = own_model(workbench, progress, question).vectors.readable
-    labels = workbench.dataset.labels
+    readable = own_model(context, progress, question).vectors.readable
+    labels = context.dataset.labels
     labelled = labels.has_any(IS_YES & IS_ANSWERED) & ~labels.excluded & readable
     rows = np.random.default_rng(seed).permutation(np.flatnonzero(labelled))[:CANDIDATES].tolist()
     progress.stage("Looking for an example", len(rows))
     best, most = None, 0
     for tried, row in enumerate(rows):
         if row != question.image:
-            won = gain(workbench, progress, replace(question, image=row)) * (1 if helps else -1)
+            won = gain(context, progress, replace(question, image=row)) * (1 if helps else -1)
             if won > most:
                 best, most = row, won
         if most >= (STRIKING if tried < ENOUGH_TRIED else 1):
@@ -102,27 +104,27 @@ def find_example(
 
 
 def _describe(
-    workbench: Workbench, progress: Progress, vectors: Vectors, photo: Path
+    context: WorkerContext, progress: Progress, vectors: Vectors, photo: Path
 ) -> int | np.ndarray:
     """A photo's vector or, if it is a copy of an image of the dataset, that image's row."""
     if is_vector_file(vectors.features):
         raise UserError("Your own vectors do not cover a new photo. Choose other features.")
     digest = fingerprints([photo])[0]
     key = f"photo {digest} {vectors.key}"
-    if key not in workbench.kept:
+    if key not in context.kept:
         try:
-            workbench.kept[key] = _extract(workbench, progress, vectors.features, photo, digest)
+            context.kept[key] = _extract(context, progress, vectors.features, photo, digest)
         except UnreadableImage as error:
             raise UserError(f"{photo.name} cannot be read: {error}") from error
-    found = workbench.kept[key]
+    found = context.kept[key]
     assert isinstance(found, int | np.ndarray)
     return found
 
 
 def _extract(
-    workbench: Workbench, progress: Progress, features: str, photo: Path, digest: str
+    context: WorkerContext, progress: Progress, features: str, photo: Path, digest: str
 ) -> int | np.ndarray:
-    dataset = workbench.dataset
+    dataset = context.dataset
     paths = [dataset.path(row) for row in range(len(dataset))]
     digests = fingerprints(paths, progress)
     if digest and digest in digests:

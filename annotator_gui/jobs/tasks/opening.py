@@ -4,22 +4,22 @@ from pathlib import Path
 from typing import Any
 
 from annotator_gui.dataset.dataset import Dataset
-from annotator_gui.jobs.workbench import Workbench
+from annotator_gui.jobs.context import WorkerContext
 from annotator_gui.locations import data_folder
 from annotator_gui.progress import Progress
 
 
 def open_folder(
-    workbench: Workbench, progress: Progress, path: Path, options: dict[str, Any]
+    context: WorkerContext, progress: Progress, path: Path, options: dict[str, Any]
 ) -> Dataset:
     from annotator_gui.dataset.opening import open_dataset
 
     return open_dataset(path, **options, progress=progress)
 
 
-def open_demo(workbench: Workbench, progress: Progress, options: dict[str, Any]) -> Dataset:
+def open_demo(context: WorkerContext, progress: Progress, options: dict[str, Any]) -> Dataset:
     """The demo lives with the user's data, not in the cache, because its edits are kept in it."""
     from annotator_gui.demo import draw_demo
 
     folder = draw_demo(data_folder() / "demo", progress=progress)
-    return open_folder(workbench, progress, folder, options)
+    return open_folder(context, progress, folder, options)

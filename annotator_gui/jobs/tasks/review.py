@@ -9,24 +9,24 @@ from annotator_gui.analysis.duplicates import Copies
 from annotator_gui.analysis.suspects import Suspects
 from annotator_gui.dataset.journal_state import JournalState
 from annotator_gui.features.extractor import Vectors
-from annotator_gui.jobs.workbench import Workbench
+from annotator_gui.jobs.context import WorkerContext
 from annotator_gui.progress import Progress
 from annotator_gui.taggers.predictions import Predictions
 
 
 def suspects(
-    workbench: Workbench, progress: Progress, predictions: Predictions, features: str | None
+    context: WorkerContext, progress: Progress, predictions: Predictions, features: str | None
 ) -> Suspects:
     from annotator_gui.analysis.suspects.finding import find_suspects
 
     # Only the window knows which pairs are kept by now, so it is left to take them out.
-    dataset = replace(workbench.dataset, journal=JournalState())
-    vectors, points = _looks(workbench, progress, features) if features else (None, None)
+    dataset = replace(context.dataset, journal=JournalState())
+    vectors, points = _looks(context, progress, features) if features else (None, None)
     return find_suspects(dataset, predictions, vectors, progress, points)
 
 
 def label_next(
-    workbench: Workbench,
+    context: WorkerContext,
     progress: Progress,
     predictions: Predictions | None,
     features: str,
@@ -36,23 +36,23 @@ def label_next(
     from annotator_gui.analysis.label_next import most_instructive
     from annotator_gui.analysis.ordering import uncertainty
 
-    vectors, points = _looks(workbench, progress, features)
+    vectors, points = _looks(context, progress, features)
     offered = vectors.readable & np.isin(np.arange(len(points)), among)
     doubt = uncertainty(predictions.probability) if predictions else None
-    return most_instructive(workbench.dataset.labels, points, offered, doubt, count).tolist()
+    return most_instructive(context.dataset.labels, points, offered, doubt, count).tolist()
 
 
-def copies(workbench: Workbench, progress: Progress) -> Copies:
+def copies(context: WorkerContext, progress: Progress) -> Copies:
     from annotator_gui.analysis.duplicates import copies_in
 
-    return copies_in(workbench.dataset, progress)
+    return copies_in(context.dataset, progress)
 
 
-def _looks(workbench: Workbench, progress: Progress, features: str) -> tuple[Vectors, np.ndarray]:
+def _looks(context: WorkerContext, progress: Progress, features: str) -> tuple[Vectors, np.ndarray]:
     from annotator_gui.analysis.points import principal_points
 
-    vectors = workbench.vectors(features, progress)
-    kept = cast("tuple[Vectors, np.ndarray] | None", workbench.kept.get("looks"))
+    vectors = context.vectors(features, progress)
+    kept = cast("tuple[Vectors, np.ndarray] | None", context.kept.get("looks"))
     if kept is None or kept[0] is not vectors:
-        kept = workbench.kept["looks"] = vectors, principal_points(vectors, progress)
+        kept = context.kept["looks"] = vectors, principal_points(vectors, progress)
     return kept

@@ -2,19 +2,21 @@
 
 from dataclasses import replace
 
+from annotator_gui.jobs.context import WorkerContext
 from annotator_gui.jobs.tasks.lab import Explained, Question, explain_image
-from annotator_gui.jobs.workbench import Workbench
 from annotator_gui.progress import Progress
 from annotator_gui.taggers.catalog import features_for
 
 METHOD = "ridge"
 
 
-def why(workbench: Workbench, progress: Progress, question: Question, tag: str | None) -> Explained:
+def why(
+    context: WorkerContext, progress: Progress, question: Question, tag: str | None
+) -> Explained:
     """Without a tag, or for one that has gone meanwhile, the image's best tag is explained."""
     assert question.image is not None
     recipe = replace(question.recipe, features=features_for(question.recipe))  # as it was fitted
-    tags = workbench.dataset.labels.tags
+    tags = context.dataset.labels.tags
     column = tags.index(tag) if tag in tags else None
-    model = workbench.model(recipe, progress)
-    return explain_image(workbench, progress, model, question.image, tag=column)
+    model = context.model(recipe, progress)
+    return explain_image(context, progress, model, question.image, tag=column)

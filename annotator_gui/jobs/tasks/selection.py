@@ -3,8 +3,8 @@
 from dataclasses import asdict, dataclass, replace
 
 from annotator_gui.features.extractor import Layout
+from annotator_gui.jobs.context import WorkerContext
 from annotator_gui.jobs.tasks.lab import Question
-from annotator_gui.jobs.workbench import Workbench
 from annotator_gui.progress import Progress
 from annotator_gui.taggers.catalog import features_for
 from annotator_gui.taggers.settings import Value
@@ -12,7 +12,7 @@ from annotator_gui.taggers.two_level.selection import PAPER_PLAN, Plan, Selectio
 
 
 @dataclass(frozen=True)
-class Outlook:
+class EvolutionSetup:
     """What there is to evolve, and what the project already keeps."""
 
     features: str
@@ -25,34 +25,34 @@ class Outlook:
         return asdict(self.plan)
 
 
-def outlook(workbench: Workbench, progress: Progress, question: Question) -> Outlook:
-    vectors = workbench.vectors(features_for(question.recipe), progress)
+def evolution_setup(
+    context: WorkerContext, progress: Progress, question: Question
+) -> EvolutionSetup:
+    vectors = context.vectors(features_for(question.recipe), progress)
     plan = PAPER_PLAN if question.recipe.settings.get("preset") == "paper" else Plan()
     plan = replace(plan, **question.settings)  # type: ignore[arg-type]
-    return Outlook(
-        vectors.features, vectors.layout, plan, kept_selection(workbench.dataset, vectors)
+    return EvolutionSetup(
+        vectors.features, vectors.layout, plan, kept_selection(context.dataset, vectors)
     )
 
 
 def try_descriptor(
-    workbench: Workbench, progress: Progress, features: str, plan: Plan, index: int
+    context: WorkerContext, progress: Progress, features: str, plan: Plan, index: int
 ) -> None:
     """Evolve one descriptor to be watched. Nothing is kept."""
     from annotator_gui.taggers.two_level.evolution import Evolution
 
-    evolution = Evolution(workbench.dataset, workbench.vectors(features, progress), plan, progress)
+    evolution = Evolution(context.dataset, context.vectors(features, progress), plan, progress)
     progress.stage("Evolving", plan.generations)
     for lineage in evolution.generations(index, progress):
         progress.partial(lineage)
 
 
-def select(workbench: Workbench, progress: Progress, features: str, plan: Plan) -> Selection:
+def select(context: WorkerContext, progress: Progress, features: str, plan: Plan) -> Selection:
     from annotator_gui.taggers.two_level.evolution import select_dimensions
 
-    return select_dimensions(
-        workbench.dataset, workbench.vectors(features, progress), plan, progress
-    )
+    return select_dimensions(context.dataset, context.vectors(features, progress), plan, progress)
 
 
-def forget_models(workbench: Workbench, progress: Progress) -> None:
-    workbench.forget_models()
+def forget_models(context: WorkerContext, progress: Progress) -> None:
+    context.forget_models()

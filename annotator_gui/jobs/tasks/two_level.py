@@ -9,8 +9,8 @@ import numpy as np
 
 from annotator_gui.dataset.images import load_image
 from annotator_gui.features.extractor import columns_of
+from annotator_gui.jobs.context import WorkerContext
 from annotator_gui.jobs.tasks.lab import Explained, Question, explain_image, own_model
-from annotator_gui.jobs.workbench import Workbench
 from annotator_gui.progress import Progress
 from annotator_gui.taggers.settings import Recipe, Value
 from annotator_gui.taggers.two_level.explanation import (
@@ -35,7 +35,7 @@ class DescriptorView:
 
 @dataclass(frozen=True)
 class Walkthrough:
-    """The slower parts are None unless they were asked for."""
+    """All that the two-level lesson draws. The slower parts are None unless they were asked for."""
 
     explained: Explained
     settings: dict[str, Value]  # with "auto" spelt out
@@ -46,28 +46,28 @@ class Walkthrough:
     scores: list[DescriptorScore] | None
 
 
-def overview(workbench: Workbench, progress: Progress, recipe: Recipe, refit: bool) -> Overview:
+def overview(context: WorkerContext, progress: Progress, recipe: Recipe, refit: bool) -> Overview:
     from annotator_gui.taggers.two_level.overview import overview_of
 
-    model = workbench.model(recipe, progress, refit, own_images=True)
-    return overview_of(model, workbench.dataset.labels, progress)
+    model = context.model(recipe, progress, refit, own_images=True)
+    return overview_of(model, context.dataset.labels, progress)
 
 
-def route(workbench: Workbench, progress: Progress, question: Question) -> Explained:
+def route(context: WorkerContext, progress: Progress, question: Question) -> Explained:
     assert question.image is not None
-    model = own_model(workbench, progress, question)
-    return explain_image(workbench, progress, model, question.image, settings=question.settings)
+    model = own_model(context, progress, question)
+    return explain_image(context, progress, model, question.image, settings=question.settings)
 
 
-def gain(workbench: Workbench, progress: Progress, question: Question) -> int:
+def gain(context: WorkerContext, progress: Progress, question: Question) -> int:
     """How many more true tags the top 5 has through the clusters than from searching everything."""
     everywhere = replace(question, settings=question.settings | {"search_share": 1.0})
-    routed, searched = (route(workbench, progress, each) for each in (question, everywhere))
+    routed, searched = (route(context, progress, each) for each in (question, everywhere))
     return routed.hits(routed.explanation.top) - searched.hits(searched.explanation.top)
 
 
 def walk_through(
-    workbench: Workbench, progress: Progress, question: Question, search: int | None, wanted: str
+    context: WorkerContext, progress: Progress, question: Question, search: int | None, wanted: str
 ) -> Walkthrough:
     """`wanted` names the one slow part, if any, that is on show."""
     from annotator_gui.features.classic.picture import SHORT_SIDE
@@ -75,8 +75,8 @@ def walk_through(
     from annotator_gui.taggers.two_level import study
     from annotator_gui.taggers.two_level.tagger import TwoLevel
 
-    explained = route(workbench, progress, question)
-    fitted = own_model(workbench, progress, question).tagger
+    explained = route(context, progress, question)
+    fitted = own_model(context, progress, question).tagger
     assert isinstance(fitted, TwoLevel)
     tagger = fitted.varied(question.settings)
     search = (
@@ -92,13 +92,13 @@ def walk_through(
         """Measured once for as long as the clusters and the voting stay as they are."""
         if name != wanted:
             return None
-        kept: Any = workbench.kept.get(f"{METHOD} {name}")
+        kept: Any = context.kept.get(f"{METHOD} {name}")
         if not kept or kept[0] is not channel or kept[1] != tagger.voting:
-            kept = workbench.kept[f"{METHOD} {name}"] = channel, tagger.voting, measure()
+            kept = context.kept[f"{METHOD} {name}"] = channel, tagger.voting, measure()
         return kept[2]
 
     image = explained.image
-    path = image if isinstance(image, Path) else workbench.dataset.path(image)
+    path = image if isinstance(image, Path) else context.dataset.path(image)
     drawn = portraits(load_image(path, SHORT_SIDE))
     vector = explained.explanation.vector.astype(np.float32)
     descriptors = zip(columns_of(tagger.layout_), tagger.descriptors_, tagger.weights_, strict=True)

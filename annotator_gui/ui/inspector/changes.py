@@ -16,7 +16,7 @@ from annotator_gui.ui.widgets.basics import (
 )
 
 
-class Changes(QFrame):
+class EditSummary(QFrame):
     def __init__(self, state: AppState) -> None:
         super().__init__()
         self._document = state.document

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QToolTip, QWidget
 
 from annotator_gui.analysis.verdicts import Verdict
 from annotator_gui.taggers.best import TOP
-from annotator_gui.ui.inspector.comparison import Line
+from annotator_gui.ui.inspector.comparison import TagLine
 from annotator_gui.ui.theme import colours, font, tint
 from annotator_gui.ui.widgets.basics import tooltip
 from annotator_gui.ui.widgets.painting import SYMBOLS, verdict_colour
@@ -24,13 +24,13 @@ class TagColumn(QWidget):
         self.setAccessibleName(name)
         self.setMouseTracking(True)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
-        self.lines: list[Line] = []
+        self.lines: list[TagLine] = []
         self.least_lines = least_lines
         self._removable = removable
         self._when_empty = ""
-        self._hovered: Line | None = None
+        self._hovered: TagLine | None = None
 
-    def show_lines(self, lines: list[Line], when_empty: str = "") -> None:
+    def show_lines(self, lines: list[TagLine], when_empty: str = "") -> None:
         self.lines, self._when_empty, self._hovered = lines, when_empty, None
         spoken = (_spoken(line) for line in lines)
         self.setAccessibleDescription(", ".join(spoken) or when_empty)
@@ -98,7 +98,7 @@ class TagColumn(QWidget):
         index = int(point.y() // self.line_height)
         return index if 0 <= index < len(self.lines) else None
 
-    def _draw_line(self, painter: QPainter, index: int, line: Line) -> None:
+    def _draw_line(self, painter: QPainter, index: int, line: TagLine) -> None:
         area, palette = self.line_area(index), colours()
         colour = verdict_colour(line.verdict) if line.verdict and not line.faint else palette.muted
         if line.key:
@@ -136,7 +136,7 @@ class TagColumn(QWidget):
         tag = painter.fontMetrics().elidedText(line.tag, Qt.TextElideMode.ElideRight, room)
         painter.drawText(area, MIDDLE, tag)
 
-    def _draw_key(self, painter: QPainter, area: QRectF, line: Line) -> None:
+    def _draw_key(self, painter: QPainter, area: QRectF, line: TagLine) -> None:
         palette, cap = colours(), area.adjusted(1.5, 1.5, -2.5, -1.5)
         painter.setPen(QColor(palette.accent if line.ticked else palette.line))
         painter.setBrush(QColor(palette.accent if line.ticked else palette.panel))
@@ -146,6 +146,6 @@ class TagColumn(QWidget):
         painter.drawText(cap, Qt.AlignmentFlag.AlignCenter, line.key)
 
 
-def _spoken(line: Line) -> str:
+def _spoken(line: TagLine) -> str:
     mark = SYMBOLS[line.verdict] if line.verdict else ""
     return " ".join(filter(None, [line.key, mark, line.tag, line.remark, "ticked" * line.ticked]))

@@ -25,7 +25,7 @@ TOP_MEANINGS = MEANINGS | {
 
 
 @dataclass(frozen=True)
-class Line:
+class TagLine:
     tag: str
     column: int = -1
     verdict: Verdict | None = None
@@ -38,7 +38,7 @@ class Line:
     tip: str = ""
 
 
-def tag_lines(checklist: Checklist, top: int | None, pointed_at: int | None) -> list[Line]:
+def tag_lines(checklist: Checklist, top: int | None, pointed_at: int | None) -> list[TagLine]:
     """The ticked set. `top` is as for `Predictions.chosen`.
 
     A tag in the top 5 is never marked as missed. One outside it shows the rank that it got.
@@ -60,8 +60,11 @@ def tag_lines(checklist: Checklist, top: int | None, pointed_at: int | None) -> 
         )
         reason = [_reason(scores, top, column, rank)] if scores and rank else []
         lines.append(
-            Line(
-                *(labels.tags[column], column, verdict, f"#{rank}" if rank > TOP else ""),
+            TagLine(
+                labels.tags[column],
+                column,
+                verdict,
+                f"#{rank}" if rank > TOP else "",
                 ticked=True,
                 pointed_at=column == pointed_at,
                 tip="\n".join([_meaning(verdict, rank), *reason, story]),
@@ -70,7 +73,7 @@ def tag_lines(checklist: Checklist, top: int | None, pointed_at: int | None) -> 
     return lines
 
 
-def suggestion_lines(checklist: Checklist, top: int | None) -> list[Line]:
+def suggestion_lines(checklist: Checklist, top: int | None) -> list[TagLine]:
     """The top 5, each marked as a true tag or not, and the next few, marked if they matter.
 
     A mark is faint on a tag that is neither true nor chosen by `top`: it is nobody's error.
@@ -91,8 +94,10 @@ def suggestion_lines(checklist: Checklist, top: int | None) -> list[Line]:
             f"{rank} {'unticks' if column in ticked else 'ticks'} it.",
         ]
         lines.append(
-            Line(
-                *(labels.tags[column], column, verdict),
+            TagLine(
+                labels.tags[column],
+                column,
+                verdict,
                 remark="a guess" if _at_chance(scores, column) else f"{probability:.2f}",
                 bar=probability,
                 key=str(rank),

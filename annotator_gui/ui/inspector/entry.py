@@ -9,14 +9,14 @@ from PySide6.QtWidgets import QWidget
 from annotator_gui.analysis.checklist import NUMBERED, Checklist
 from annotator_gui.dataset.bulk import quoted
 from annotator_gui.dataset.spelling import listed_tags, unfinished_tag
-from annotator_gui.ui.inspector.comparison import Line
+from annotator_gui.ui.inspector.comparison import TagLine
 from annotator_gui.ui.inspector.tagging import Tagging
 from annotator_gui.ui.state.document import Document
 from annotator_gui.ui.widgets.edit_field import EditField
 
 
 @dataclass(frozen=True)
-class Offer:
+class TagCompletion:
     """One way to finish the typed list."""
 
     earlier: list[str]
@@ -36,17 +36,17 @@ class TagEntry(EditField):
         self.setAccessibleName("Add a tag")
         self._tagging, self._document = tagging, document
         self._came_from: QWidget | None = None
-        self._offers: list[Offer] = []
+        self._offers: list[TagCompletion] = []
         self._highlighted = 0
         self.textChanged.connect(self._offer)
 
     @property
-    def highlighted(self) -> Offer | None:
+    def highlighted(self) -> TagCompletion | None:
         return self._offers[self._highlighted] if self._offers else None
 
-    def lines(self) -> list[Line]:
+    def lines(self) -> list[TagLine]:
         return [
-            Line(
+            TagLine(
                 offer.last,
                 remark=offer.remark,
                 pointed_at=offer is self.highlighted,
@@ -98,7 +98,7 @@ class TagEntry(EditField):
         self._offers, self._highlighted = self._offers_for(checklist) if checklist else [], 0
         self.offers_changed.emit()
 
-    def _offers_for(self, checklist: Checklist) -> list[Offer]:
+    def _offers_for(self, checklist: Checklist) -> list[TagCompletion]:
         """The completions of the last tag typed, and then the text just as it stands."""
         tags, counts = checklist.labels.tags, self._document.tally.tags
         if not (typed := listed_tags(self.text(), tags)):
@@ -106,9 +106,9 @@ class TagEntry(EditField):
         before, unfinished = unfinished_tag(self.text().rstrip(", "), tags)
         earlier = listed_tags(before, tags)
         matches = checklist.matches(unfinished, counts, NUMBERED - 1) if unfinished else []
-        offers = [Offer(earlier, tags[column], f"{counts[column]:,}") for column in matches]
+        offers = [TagCompletion(earlier, tags[column], f"{counts[column]:,}") for column in matches]
         if all(offer.last != typed[-1] for offer in offers):
             known = typed[-1] in tags
             remark = f"{counts[tags.index(typed[-1])]:,}" if known else "new tag"
-            offers.append(Offer(typed[:-1], typed[-1], remark))
+            offers.append(TagCompletion(typed[:-1], typed[-1], remark))
         return offers

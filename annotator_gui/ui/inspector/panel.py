@@ -13,9 +13,9 @@ from annotator_gui.dataset import bulk
 from annotator_gui.dataset.labels import UNKNOWN, Split
 from annotator_gui.dataset.query import quote
 from annotator_gui.taggers.best import TOP
-from annotator_gui.ui.inspector.changes import Changes
+from annotator_gui.ui.inspector.changes import EditSummary
 from annotator_gui.ui.inspector.columns import TagColumn
-from annotator_gui.ui.inspector.comparison import Line, suggestion_lines, tag_lines
+from annotator_gui.ui.inspector.comparison import TagLine, suggestion_lines, tag_lines
 from annotator_gui.ui.inspector.entry import TagEntry
 from annotator_gui.ui.inspector.tagging import Tagging
 from annotator_gui.ui.inspector.viewer import Viewer
@@ -38,7 +38,7 @@ class Inspector(Page):
         self.facts = ElidedLabel(role="caption")
         self.truth = TagColumn("True tags", removable=True)
         self.top = TagColumn("Top 5, and more suggestions", least_lines=NUMBERED)
-        self.entry, self.changes = TagEntry(self.tagging, state.document), Changes(state)
+        self.entry, self.changes = TagEntry(self.tagging, state.document), EditSummary(state)
         self._truth_title, self._top_title = (
             ElidedLabel(role="caption"),
             ElidedLabel(role="caption"),
@@ -167,19 +167,19 @@ class Inspector(Page):
             return "This image has no prediction."
         return "No prediction yet. You can start typing tags now."
 
-    def _toggle_or_take(self, line: Line) -> None:
+    def _toggle_or_take(self, line: TagLine) -> None:
         if self.entry.highlighted:
             self.entry.take(line.tag)
         else:
             self.tagging.toggle(line.column)
 
-    def _show_or_take(self, line: Line) -> None:
+    def _show_or_take(self, line: TagLine) -> None:
         if self.entry.highlighted:
             self.entry.take(line.tag)
         else:
             self._show_images(line)
 
-    def _show_images(self, line: Line) -> None:
+    def _show_images(self, line: TagLine) -> None:
         fields = {Verdict.WRONG: "wrong", Verdict.MISSED: "missed", Verdict.SUGGESTED: "predicted"}
         field = fields.get(line.verdict, "tag") if line.verdict and not line.faint else "tag"
         self.state.view.show_query(f"{field}:{quote(line.tag)}")

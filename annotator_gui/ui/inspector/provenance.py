@@ -1,4 +1,4 @@
-"""Whether tagging some images is the user's own word, or a model's passing as theirs."""
+"""Whether tags given to several images count as typed by the user or as accepted in bulk."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from annotator_gui.ui.state.view import View
 
 
 def origin_for(view: View, rows: np.ndarray) -> Origin:
-    """In bulk, if a model picked `rows` out, and they are more than the screen shows."""
+    """`BULK` if a model picked `rows` out, and they are more than the screen shows."""
     wholesale = len(rows) > max(len(view.on_screen), 1)
     if wholesale and (view.place.picked is not None or chosen_by_model(view.place.query)):
         return Origin.BULK

@@ -15,7 +15,10 @@ from annotator_gui.ui.state.app_state import AppState
 
 
 class Tagging(QObject):
-    """Holds the current image's `Checklist` still while the model learns from the edits."""
+    """Carries out the tagging keys.
+
+    Holds the current image's `Checklist` still while the model learns from the edits.
+    """
 
     changed = Signal()
 

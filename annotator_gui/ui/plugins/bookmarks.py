@@ -6,13 +6,13 @@ from typing import Any
 
 from PySide6.QtCore import QObject
 
-from annotator_gui.ui.places import Places
+from annotator_gui.ui.places import PluginPlaces
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.state.view import Place
 
 
 class Bookmarks(QObject):
-    def __init__(self, state: AppState, places: Places) -> None:
+    def __init__(self, state: AppState, places: PluginPlaces) -> None:
         super().__init__(state)
         self._state, self._workspaces = state, places.workspace_titles
         self._dataset: object = None  # the one whose bookmark has been followed

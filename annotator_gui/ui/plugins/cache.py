@@ -9,7 +9,7 @@ from annotator_gui.cache import cache_limit, set_cache_limit
 from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.tasks import cache
 from annotator_gui.locations import cache_folder
-from annotator_gui.ui.places import Places
+from annotator_gui.ui.places import PluginPlaces
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.state.remote import RemoteValue
 from annotator_gui.ui.widgets.basics import STRETCH, ElidedLabel, across, button, down, label
@@ -18,8 +18,8 @@ from annotator_gui.ui.widgets.dialog import Dialog
 TRIM_EVERY_MS = 5 * 60_000
 
 
-class CacheKeeping(QObject):
-    def __init__(self, state: AppState, places: Places) -> None:
+class CacheControls(QObject):
+    def __init__(self, state: AppState, places: PluginPlaces) -> None:
         super().__init__(state)
         state.actions.bind("cache", lambda: CacheDialog(state).open())
         timer = QTimer(self, interval=TRIM_EVERY_MS)

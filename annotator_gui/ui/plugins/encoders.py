@@ -12,7 +12,7 @@ from annotator_gui.errors import UserError
 from annotator_gui.features.catalog import is_vector_file
 from annotator_gui.features.encoders import weights
 from annotator_gui.features.encoders.catalog import downloaded
-from annotator_gui.ui.places import Places
+from annotator_gui.ui.places import PluginPlaces
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.widgets.basics import STRETCH, across, button, down, framed, label
 from annotator_gui.ui.widgets.dialog import Dialog
@@ -85,8 +85,8 @@ class EncoderDialog(Dialog):
         self.accept()
 
 
-class Encoders(QObject):
-    def __init__(self, state: AppState, places: Places) -> None:
+class EncoderControls(QObject):
+    def __init__(self, state: AppState, places: PluginPlaces) -> None:
         super().__init__(state)
         self._state = state
         self._offered_on: object = None  # the dataset above which the offer stands

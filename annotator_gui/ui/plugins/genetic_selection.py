@@ -6,13 +6,13 @@ from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.tasks import selection, two_level
 from annotator_gui.taggers.catalog import features_for
 from annotator_gui.taggers.two_level.selection import Lineage, Plan, Selection
-from annotator_gui.ui.places import Places
+from annotator_gui.ui.places import PluginPlaces
 from annotator_gui.ui.state.app_state import AppState
 
 SLOT = "genetic selection"
 
 
-def install(state: AppState, places: Places) -> None:
+def install(state: AppState, places: PluginPlaces) -> None:
     def start() -> None:
         select_dimensions(state, features_for(state.modelling.recipe_for(two_level.METHOD)), Plan())
 

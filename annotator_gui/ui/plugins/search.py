@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QLineEdit
 from annotator_gui.features.encoders import weights
 from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.tasks.search import find_images
-from annotator_gui.ui.places import Places
+from annotator_gui.ui.places import PluginPlaces
 from annotator_gui.ui.plugins.encoders import EncoderDialog
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.state.qt_modelling import SCORING
@@ -20,8 +20,8 @@ from annotator_gui.ui.theme import icon
 from annotator_gui.ui.widgets.basics import icon_button, tooltip
 
 
-class Search(QObject):
-    def __init__(self, state: AppState, places: Places) -> None:
+class SearchControls(QObject):
+    def __init__(self, state: AppState, places: PluginPlaces) -> None:
         super().__init__(state)
         self._state = state
         self._results = RemoteValue[np.ndarray](

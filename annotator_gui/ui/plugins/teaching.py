@@ -5,14 +5,14 @@ from pathlib import Path
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QFileDialog
 
-from annotator_gui.ui.places import Places
+from annotator_gui.ui.places import PluginPlaces
 from annotator_gui.ui.state.app_state import AppState
 
 TOPIC = "teacher"
 
 
-class Teaching(QObject):
-    def __init__(self, state: AppState, places: Places) -> None:
+class LearnFromCommands(QObject):
+    def __init__(self, state: AppState, places: PluginPlaces) -> None:
         super().__init__(state.window)
         self._state = state
         state.actions.bind("learn-from", self._ask_for_teacher)

@@ -24,7 +24,7 @@ NUMBER = "set to"
 
 
 @dataclass(frozen=True)
-class Field:
+class SettingField:
     widget: QWidget
     get: Callable[[], Value]
     set: Callable[[Any], None]
@@ -83,15 +83,15 @@ class _NumberBox(QDoubleSpinBox):
         return text.rstrip("0").rstrip(self.locale().decimalPoint()) if self.decimals() else text
 
 
-def _field(setting: Setting) -> Field:
+def _field(setting: Setting) -> SettingField:
     if setting.type is bool:
         tick = QCheckBox()
-        return Field(tick, tick.isChecked, tick.setChecked)
+        return SettingField(tick, tick.isChecked, tick.setChecked)
     words = QComboBox()
     words.addItems(setting.choices)
     words.setAccessibleName(setting.label)
     if setting.type is str:
-        return Field(words, words.currentText, words.setCurrentText)
+        return SettingField(words, words.currentText, words.setCurrentText)
 
     number = _NumberBox(decimals=0 if setting.type is int else 6)
     number.setRange(-1e9 if setting.low is None else setting.low, setting.high or 1e9)
@@ -114,4 +114,4 @@ def _field(setting: Setting) -> Field:
         if not isinstance(value, str):
             number.setValue(value)
 
-    return Field(widget, get, set_to)
+    return SettingField(widget, get, set_to)

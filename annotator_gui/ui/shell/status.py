@@ -4,7 +4,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from annotator_gui.dataset.formats.wording import counted
-from annotator_gui.jobs.messages import Status
+from annotator_gui.jobs.messages import ProgressReport
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.widgets.basics import STRETCH, ElidedLabel, across, button, framed, label
 
@@ -28,7 +28,13 @@ class StatusBar(QStatusBar):
         self.cancel = button("Cancel", state.jobs.cancel, "quiet")
         self._work = framed(across(self.activity, self.bar, self.cancel))
         line = across(
-            *(self.summary, self.problems, self.tools, 8, self.remark, STRETCH, self._work),
+            self.summary,
+            self.problems,
+            self.tools,
+            8,
+            self.remark,
+            STRETCH,
+            self._work,
             margins=(10, 0, 4, 0),
         )
         line.addStrut(self.cancel.sizeHint().height())
@@ -81,7 +87,7 @@ class StatusBar(QStatusBar):
         status = max(
             (job.status for job in jobs if job.status),
             key=lambda status: (status.seconds_left or 0, status.total > 0),
-            default=Status("Working"),
+            default=ProgressReport("Working"),
         )
         self.activity.setText(str(status))
         self.bar.setRange(0, status.total)

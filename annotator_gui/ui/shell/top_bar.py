@@ -29,7 +29,10 @@ class TopBar(QFrame):
                 self.back,
                 spacing=0,
             ),
-            *(workspaces, self.tools, self.rule, self.model),
+            workspaces,
+            self.tools,
+            self.rule,
+            self.model,
             spacing=10,
             margins=(8, 5, 10, 5),
         )

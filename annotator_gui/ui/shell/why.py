@@ -31,7 +31,12 @@ class WhyPanel(Page):
         enlarge = icon_button("enlarge", "Enlarge or shrink", state.actions["why-large"].trigger)
         close = icon_button("close", "Hide this panel", state.actions["why"].trigger)
         bar = across(
-            *(label("Why", "heading"), 8, self.pages.bar, STRETCH, enlarge, close),
+            label("Why", "heading"),
+            8,
+            self.pages.bar,
+            STRETCH,
+            enlarge,
+            close,
             spacing=2,
             margins=(12, 0, 6, 0),
         )

@@ -12,7 +12,7 @@ from annotator_gui.ui.state.notices import Notices
 from annotator_gui.ui.state.opener import Opener
 from annotator_gui.ui.state.own_predictions import OwnPredictions
 from annotator_gui.ui.state.qt_modelling import QtModelling
-from annotator_gui.ui.state.suspicion import Suspicion
+from annotator_gui.ui.state.suspect_search import SuspectSearch
 from annotator_gui.ui.state.thumbnails import Thumbnails
 from annotator_gui.ui.state.view import View
 
@@ -36,7 +36,7 @@ class AppState(QObject):
             self, self.document, self.modelling, self.jobs, self.notices
         )
         self.clustering = Clustering(self, self.document, self.view, self.modelling, self.jobs)
-        self.suspects = Suspicion(self, self.document, self.modelling, self.jobs)
+        self.suspects = SuspectSearch(self, self.document, self.modelling, self.jobs)
         self.opener = Opener(self, self.document, self.jobs, self.preferences)
         self.actions = Actions(window)
         self.document.opened.connect(self.actions.enable_for_dataset)

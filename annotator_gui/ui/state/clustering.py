@@ -16,7 +16,7 @@ from annotator_gui.ui.state.view import View
 
 
 class Clustering(RemoteValue[Overview]):
-    """It is `stale` once labels have changed, but only `cluster_again` renews it."""
+    """The clusters. They are `stale` once labels change, but only `cluster_again` renews them."""
 
     def __init__(
         self, parent: QObject, document: Document, view: View, modelling: QtModelling, jobs: Jobs

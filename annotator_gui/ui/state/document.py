@@ -1,4 +1,4 @@
-"""The open dataset, its predictions, and the one door through which its labels change."""
+"""The open dataset, its predictions, and `edit`, the only way that its labels change."""
 
 from collections.abc import Callable, Iterable, Sequence
 

@@ -47,7 +47,7 @@ class Jobs(QObject):
         slot: str | None = None,
         interrupt: bool = False,
     ) -> Job:
-        """Run `task(workbench, progress, *arguments)` on the labels as they are when it starts.
+        """Run `task(context, progress, *arguments)` on the labels as they are when it starts.
 
         A later job for the same `slot` supersedes it, as does opening another dataset, and then
         none of its callbacks is called. Without `on_failure`, a failure becomes a banner.

@@ -48,7 +48,7 @@ class Shown(Enum):
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
+class ModellingStep:
     """A job or a wait. Each new one replaces the last, even if it is of the same phase."""
 
     phase: Phase
@@ -59,8 +59,10 @@ class Step:
 
 
 class Modelling:
+    """The state machine. It knows nothing of Qt, the workers or the predictions themselves."""
+
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
-        self.step = Step(Phase.IDLE)
+        self.step = ModellingStep(Phase.IDLE)
         self.shown = Shown.NOTHING
         # What made the predictions on show, with its features spelt out. None until its fit ends,
         # and while the user's own predictions are shown.
@@ -149,13 +151,17 @@ class Modelling:
 
     def waited(self) -> None:
         rescoring = self.step.phase is Phase.BEFORE_RESCORING
-        self._begin(Step(Phase.RESCORING if rescoring else Phase.SETTLING, self.active))
+        self._begin(ModellingStep(Phase.RESCORING if rescoring else Phase.SETTLING, self.active))
 
     def settled(self, refit_due: bool) -> None:
         if self._behind:
             self._update()
         else:
-            self._begin(Step(Phase.REFITTING, self.active) if refit_due else Step(Phase.IDLE))
+            self._begin(
+                ModellingStep(Phase.REFITTING, self.active)
+                if refit_due
+                else ModellingStep(Phase.IDLE)
+            )
 
     def features_missing(self, features: str) -> None:
         """The model on show serves until they are computed, or else a quick one."""
@@ -178,9 +184,9 @@ class Modelling:
     def stopped(self) -> None:
         """The step's job failed or was cancelled."""
         self._behind = False
-        self._begin(Step(Phase.IDLE))
+        self._begin(ModellingStep(Phase.IDLE))
 
-    def _begin(self, step: Step) -> None:
+    def _begin(self, step: ModellingStep) -> None:
         self.step, self._streaming = step, False
 
     def _forget_model(self, shown: Shown) -> None:
@@ -190,11 +196,13 @@ class Modelling:
     def _fit(self, recipe: Recipe, patient: bool = True) -> None:
         # If the new model must wait for its features, the old one still owes this update.
         self._behind |= self.step.phase is Phase.UPDATING
-        self._begin(Step(Phase.FITTING, recipe, patient=patient))
+        self._begin(ModellingStep(Phase.FITTING, recipe, patient=patient))
 
     def _update(self) -> None:
         self._behind = False
-        self._begin(Step(Phase.UPDATING, self.active) if self.active else Step(Phase.IDLE))
+        self._begin(
+            ModellingStep(Phase.UPDATING, self.active) if self.active else ModellingStep(Phase.IDLE)
+        )
 
     def _resume(self) -> None:
         """Asking again costs little, because the worker keeps what it has scored."""
@@ -208,11 +216,11 @@ class Modelling:
         if self._behind or not self.active:
             self._update()
         elif self.shown is Shown.ALL:
-            self._begin(Step(Phase.BEFORE_SETTLING, wait=SETTLE_AFTER))
+            self._begin(ModellingStep(Phase.BEFORE_SETTLING, wait=SETTLE_AFTER))
         elif (wait := self._edited_at + self._pause() - self._clock()) > 0:
-            self._begin(Step(Phase.BEFORE_RESCORING, wait=wait))
+            self._begin(ModellingStep(Phase.BEFORE_RESCORING, wait=wait))
         else:
-            self._begin(Step(Phase.RESCORING, self.active))
+            self._begin(ModellingStep(Phase.RESCORING, self.active))
 
     def _pause(self) -> float:
         """Seconds from the last edit until every image is scored again."""

@@ -18,7 +18,7 @@ RECENT = 8
 
 
 class Opener(QObject):
-    glimpsed = Signal(
+    first_images_found = Signal(
         object
     )  # FirstImages of a large folder, or None if it is not to open after all
     failed = Signal(object)  # Failure; `path` and `options` say what was tried
@@ -59,9 +59,9 @@ class Opener(QObject):
             task,
             *arguments,
             on_result=self._opened,
-            on_partial=self.glimpsed.emit,
+            on_partial=self.first_images_found.emit,
             on_failure=self._failed,
-            on_cancel=lambda: self.glimpsed.emit(None),
+            on_cancel=lambda: self.first_images_found.emit(None),
             slot=OPENING,
             interrupt=True,
         )
@@ -73,6 +73,6 @@ class Opener(QObject):
         self._document.open(dataset)
 
     def _failed(self, failure: Failure) -> None:
-        self.glimpsed.emit(None)
+        self.first_images_found.emit(None)
         self._jobs.report(failure)
         self.failed.emit(failure)

@@ -15,7 +15,7 @@ from annotator_gui.taggers.predictions import Patch, Predictions
 from annotator_gui.taggers.settings import Recipe
 from annotator_gui.ui.state.document import Document
 from annotator_gui.ui.state.jobs import Jobs
-from annotator_gui.ui.state.modelling import STAND_IN, Modelling, Phase, Shown, Step
+from annotator_gui.ui.state.modelling import STAND_IN, Modelling, ModellingStep, Phase, Shown
 from annotator_gui.ui.state.notices import Notices
 from annotator_gui.ui.state.view import View
 
@@ -209,7 +209,7 @@ class QtModelling(QObject):
             slot=FEATURES,
         )
 
-    def _submit(self, step: Step) -> None:
+    def _submit(self, step: ModellingStep) -> None:
         calls: dict[Phase, tuple[Any, ...]] = {
             Phase.FITTING: (scoring.predict, self._in_sight()),
             Phase.UPDATING: (scoring.update, self._in_sight()),

@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 from PySide6.QtCore import QObject, Signal, SignalInstance
 
 from annotator_gui.jobs.lanes import Lane
-from annotator_gui.jobs.messages import Failure, Status
+from annotator_gui.jobs.messages import Failure, ProgressReport
 from annotator_gui.jobs.tasks.scoring import compute_features
 from annotator_gui.ui.state.jobs import Jobs
 
@@ -88,7 +88,7 @@ class RemoteValue(QObject, Generic[T]):
         return self.status in (RemoteStatus.READY, RemoteStatus.FAILED) and not self.stale
 
     @property
-    def progress(self) -> Status | None:
+    def progress(self) -> ProgressReport | None:
         """What its job last said that it was doing. `Jobs.activity` signals a change."""
         job = self._jobs.pending(self._features_slot if self.awaiting_features else self._slot)
         return job.status if job else None
@@ -96,7 +96,7 @@ class RemoteValue(QObject, Generic[T]):
     def request(
         self, task: Callable[..., T], *arguments: Any, then: Callable[[T], object] | None = None
     ) -> None:
-        """Run `task(workbench, progress, *arguments)` in place of any earlier request.
+        """Run `task(context, progress, *arguments)` in place of any earlier request.
 
         `then` is called with the result, just before `changed` is emitted.
         """

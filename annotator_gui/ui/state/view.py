@@ -24,7 +24,9 @@ class Place:
 
 
 class View(QObject):
-    """`rows` stay put while labels are edited, so nothing moves under the user's hand.
+    """The images on show and the selection.
+
+    `rows` stay put while labels are edited, so nothing moves under the user's hand.
 
     Edits go to the selection, so it follows `rows`. It leaves them only when the user asks for a
     particular image, such as a look-alike in an explanation.

@@ -15,8 +15,8 @@ AT_ONCE_MS = 1
 AFTER_PAINTING_MS = 60
 
 
-class Background(QObject):
-    """One piece of work at a time. Of those asked for meanwhile, only the last is done."""
+class BackgroundRunner(QObject):
+    """Runs functions on a thread, one at a time. Of those that wait, only the last is run."""
 
     def __init__(
         self,

@@ -42,7 +42,10 @@ class Spot:
 
 
 class Canvas(QWidget):
-    """Subclasses `draw` in units that are scaled so that `LEAST_SIZE` just fits."""
+    """A hand-painted figure.
+
+    Subclasses `draw` in units that are scaled so that `LEAST_SIZE` just fits.
+    """
 
     LEAST_SIZE = (920, 380)
 

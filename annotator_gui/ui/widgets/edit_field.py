@@ -6,7 +6,9 @@ from PySide6.QtWidgets import QLineEdit
 
 
 class EditField(QLineEdit):
-    """Undo and Redo act on the text while there is typing to take back, and else on the dataset.
+    """A line edit that shares Undo and Redo with the dataset.
+
+    Undo and Redo act on the text while there is typing to take back, and else on the dataset.
 
     A plain field claims both keys always, and would undo the clearing that follows an edit.
     """

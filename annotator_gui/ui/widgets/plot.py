@@ -19,7 +19,10 @@ HALVES = [[(0, "0"), (0.5, "0.5"), (1, "1")]]
 
 
 class Plot(pg.PlotWidget):
-    """Its owner redraws the data on `theme().changed`. Axis titles are HTML: escape any tag."""
+    """A themed plot.
+
+    Its owner redraws the data on `theme().changed`. Axis titles are HTML: escape any tag.
+    """
 
     picked = Signal(QPointF)  # a click, in the data's units
 

@@ -12,7 +12,7 @@ from annotator_gui.ui.widgets.basics import tooltip
 
 @dataclass(frozen=True)
 class Tab:
-    """Its widget is made the first time that it is shown."""
+    """The description of a page. Its widget is made the first time that it is shown."""
 
     title: str
     make: Callable[[AppState], QWidget]

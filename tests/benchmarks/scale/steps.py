@@ -28,7 +28,7 @@ def rest(window):
 
 def scrolling(window, watch):
     """A line of tiles every three frames, as by a fast wheel. The fit is running meanwhile."""
-    grid, frames, memory, busy = window.desk.browse.grid, [], [], 0
+    grid, frames, memory, busy = window.work_area.browse.grid, [], [], 0
     bar = grid.verticalScrollBar()
     for _ in range(FRAMES):
         started = time.perf_counter()
@@ -84,7 +84,7 @@ def edits(window, watch):
     state, document = window.state, window.state.document
     shown, fresh, arrivals = [], [], []
     document.predictions_changed.connect(lambda: arrivals.append(time.perf_counter()))
-    window.desk.browse.setFocus()
+    window.work_area.browse.setFocus()
     steps = len(document.dataset.journal.steps)
     for row in range(20):  # among them, two unlabelled images
         state.view.select(row)
@@ -168,7 +168,7 @@ def _visit(window, title):
     view = window.state.view
     view.go(replace(view.place, workspace=title))
     _done(window)
-    return window.desk.workspaces.page(title)
+    return window.work_area.workspaces.page(title)
 
 
 def _done(window):

@@ -19,7 +19,7 @@ def open_lab(window, folder):
     wait_until(lambda: window.state.document.is_open)
     press("Ctrl+5")
     lab = window.findChild(LabWorkspace)
-    wait_until(lambda: lab.asking.answered)
+    wait_until(lambda: lab.answer_view.answered)
     return lab, lab.stage.lesson
 
 
@@ -68,7 +68,7 @@ def test_a_lecture(window, demo_folder, tmp_path, monkeypatch):
     wait_until(lambda: stage.worked.text().startswith("Join"))
     stage.scrubber.setValue(stage.scrubber.maximum())
     assert stage.worked.text().startswith("Join 49 of 49")
-    monkeypatch.setattr("annotator_gui.ui.workspaces.lab.stage.READING_MS", 1)
+    monkeypatch.setattr("annotator_gui.ui.workspaces.lab.lesson_view.READING_MS", 1)
     click(stage.next)
     click(stage.play)
     wait_until(lambda: stage.play.text() == "Play")
@@ -135,7 +135,7 @@ def test_dropped_photos_and_whole_image_vectors(window, demo_folder, tmp_path):
     walk(lab)
     assert row not in answer(lesson, lambda: drop(lab, copy)).after.ids, "a copy is held out"
     drop(lab, broken)
-    wait_until(lambda: "broken.jpg cannot be read" in lab.asking.message.advice.text())
+    wait_until(lambda: "broken.jpg cannot be read" in lab.answer_view.message.advice.text())
 
     window.state.modelling.choose(Recipe("hyperplane-tree", "builtin"))
     pause(1)

@@ -217,7 +217,7 @@ class Moves:
 
     def tag_image(self):
         self._state.view.show_workspace("Browse")
-        self._window.desk.browse.setFocus()
+        self._window.work_area.browse.setFocus()
         return [self._press(self._choice(["1", "2", "3", "Del", "Return"])) for _ in range(2)]
 
     def undo(self):

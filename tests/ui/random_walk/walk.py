@@ -107,7 +107,7 @@ class Walker:
         if not state.modelling.active or state.document.dataset.root != self._scratch.datasets[0]:
             self._faults.add("The window no longer predicts", str(state.notices.standing))
         self._report(checks.differences_from_journal(state))
-        for workspace in self._window.desk.workspaces.tabs:
+        for workspace in self._window.work_area.workspaces.tabs:
             state.view.show_workspace(workspace)
             pause(1)
 

@@ -8,7 +8,7 @@ from annotator_gui.taggers.hyperplane_tree.tagger import HyperplaneTree
 from annotator_gui.ui.why.tree.geometry import (
     ROW,
     SMALLEST,
-    Kind,
+    CardKind,
     folding_to_fit,
     fully_open,
     lay_out,
@@ -72,6 +72,6 @@ def test_the_whole_path_fits_the_low_panel_at_a_readable_size(tree):
 def test_a_long_chain_is_folded_until_opened_and_stays_low(tree):
     assert len(tree.path()) == 50
     folding = folding_to_fit(tree, *PANEL)
-    (chain,) = (card for card in lay_out(tree, folding).cards if card.kind is Kind.CHAIN)
+    (chain,) = (card for card in lay_out(tree, folding).cards if card.kind is CardKind.CHAIN)
     opened = lay_out(tree, folding.toggled(chain))
     assert (len(opened.cards), opened.bounds[3]) == (99, 3 * ROW)

@@ -10,7 +10,7 @@ from annotator_gui.dataset.project import Answer
 from annotator_gui.features.store import compute_vectors
 from annotator_gui.taggers.model import Model
 from annotator_gui.taggers.settings import Recipe
-from annotator_gui.ui.why.tree.geometry import Kind
+from annotator_gui.ui.why.tree.geometry import CardKind
 from annotator_gui.ui.why.tree.painting import toggle_area
 from annotator_gui.ui.why.tree.panel import TreePanel
 from tests.ui.driving import click, click_tile, open_folder, press, wait_until
@@ -42,7 +42,7 @@ def test_open_a_folder_select_an_image_and_explore_its_tree(window, demo_folder,
 
     cards = len(view.drawn.cards)
     click_on(view, toggle_area(view.drawn.cards[0]))
-    assert [card.kind for card in view.drawn.cards] == [Kind.COLLAPSED]
+    assert [card.kind for card in view.drawn.cards] == [CardKind.COLLAPSED]
     click_on(view, toggle_area(view.drawn.cards[0]))
     assert len(view.drawn.cards) == cards
 
@@ -66,5 +66,5 @@ def test_open_a_folder_select_an_image_and_explore_its_tree(window, demo_folder,
     unlabelled.mkdir()
     shutil.copy(dataset.path(0), unlabelled)
     state.opener.open(unlabelled)
-    wait_until(lambda: "Tag " in panel.asking.message.advice.text())
+    wait_until(lambda: "Tag " in panel.answer_view.message.advice.text())
     assert not view.isVisible()

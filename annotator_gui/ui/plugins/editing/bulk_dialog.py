@@ -9,19 +9,19 @@ from PySide6.QtWidgets import QListWidget, QStackedWidget, QWidget
 
 from annotator_gui.dataset import bulk
 from annotator_gui.errors import UserError
-from annotator_gui.ui.plugins.editing.bulk_forms import FORMS, Add, Form
+from annotator_gui.ui.plugins.editing.bulk_forms import FORMS, AddForm, BulkForm
 from annotator_gui.ui.state.app_state import AppState
-from annotator_gui.ui.widgets.background import Background
+from annotator_gui.ui.widgets.background import BackgroundRunner
 from annotator_gui.ui.widgets.basics import STRETCH, Switch, across, button, down, label
 from annotator_gui.ui.widgets.dialog import Dialog
 
 
 class BulkDialog(Dialog):
-    def __init__(self, state: AppState, first: type[Form] = Add) -> None:
+    def __init__(self, state: AppState, first: type[BulkForm] = AddForm) -> None:
         super().__init__(state.window, "Edit many images")
         self._state = state
         self._plan: bulk.Plan | None = None
-        self._forms: dict[int, Form] = {}
+        self._forms: dict[int, BulkForm] = {}
         self._thread = ThreadPoolExecutor(1)
         # Taken now, so that a filter which is applied again cannot change them unseen.
         self._scopes = shown, selected = state.view.rows, np.flatnonzero(state.view.selected)
@@ -54,7 +54,7 @@ class BulkDialog(Dialog):
         (self.form.focusProxy() or self.choices).setFocus()
 
     @property
-    def form(self) -> Form:
+    def form(self) -> BulkForm:
         return self._forms[self.choices.currentRow()]
 
     def _show_form(self, place: int) -> None:
@@ -93,7 +93,7 @@ class BulkDialog(Dialog):
 
     def _stop(self) -> None:
         self._state.document.labels_changed.disconnect(self._preview)
-        for background in self.findChildren(Background):
+        for background in self.findChildren(BackgroundRunner):
             background.forget()
         self._thread.shutdown()  # an edit must not start while it reads the labels
 

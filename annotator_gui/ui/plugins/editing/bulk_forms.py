@@ -20,11 +20,11 @@ from annotator_gui.ui.inspector.provenance import origin_for
 from annotator_gui.ui.plugins.editing.tag_field import TagListField
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.state.remote import RemoteValue
-from annotator_gui.ui.widgets.background import Background
+from annotator_gui.ui.widgets.background import BackgroundRunner
 from annotator_gui.ui.widgets.basics import STRETCH, Item, Switch, across, down, framed, label
 
 
-class Form(QWidget):
+class BulkForm(QWidget):
     changed = Signal()
     title = ""
     advice = ""
@@ -33,7 +33,7 @@ class Form(QWidget):
     def __init__(self, state: AppState, thread: Executor) -> None:
         super().__init__()
         self.state, self.document = state, state.document
-        self._background = Background(self, thread, self._worked_out)
+        self._background = BackgroundRunner(self, thread, self._worked_out)
         self._asked: tuple[object, ...] = ()
         self._answer: Any = None
         self.outcome = label(wrap=True)  # what else the plan will do, if the form has more to say
@@ -67,7 +67,7 @@ class Form(QWidget):
         self.outcome.setVisible(bool(outcome))
 
 
-class TagForm(Form):
+class TagForm(BulkForm):
     names: tuple[str, ...] = ("Tag",)
 
     def fields(self) -> list[Item]:
@@ -94,7 +94,7 @@ class TagForm(Form):
         return tags
 
 
-class Add(TagForm):
+class AddForm(TagForm):
     title = "Add a tag"
     advice = "An unlabelled image gains this one tag. Its other tags stay unknown."
 
@@ -106,7 +106,7 @@ class Add(TagForm):
         return bulk.retag(labels, rows, tags, [], self.origin(rows))
 
 
-class Remove(TagForm):
+class RemoveForm(TagForm):
     title = "Remove a tag"
     advice = "The images that have this tag are marked as not having it."
 
@@ -114,7 +114,7 @@ class Remove(TagForm):
         return bulk.retag(self.document.labels, rows, [], self.typed()[0], self.origin(rows))
 
 
-class Replace(TagForm):
+class ReplaceForm(TagForm):
     title = "Replace a tag"
     advice = "The images that have the first tag get the second in its place."
     names = ("Tag to replace", "Tag to give in its place")
@@ -127,7 +127,7 @@ class Replace(TagForm):
         return bulk.replace_tag(self.document.labels, rows, old, new, self.origin(rows))
 
 
-class Accept(Form):
+class AcceptForm(BulkForm):
     title = "Accept suggestions"
     advice = (
         "Adds the suggestions that nobody has answered. They are marked unconfirmed, and are "
@@ -155,7 +155,7 @@ class Accept(Form):
         return acceptance.plan(confidence)
 
 
-class Confirm(Form):
+class ConfirmForm(BulkForm):
     title = "Confirm bulk tags"
     advice = (
         "Says that you have checked the tags marked ~ on these images. From then on they are "
@@ -166,7 +166,7 @@ class Confirm(Form):
         return self.off_thread(partial(bulk.confirm, self.document.labels, rows), id(rows))
 
 
-class Finish(Form):
+class FinishForm(BulkForm):
     title = "Finish labelling"
     advice = (
         "Says that these images have the tags they show, those marked ~ included, and no others. "
@@ -192,7 +192,7 @@ class Finish(Form):
         return plan
 
 
-class AssignSplit(Form):
+class AssignSplitForm(BulkForm):
     title = "Assign a split"
     advice = "Validation and test images never train a model."
     splits = (Split.TRAIN, Split.VALIDATION, Split.TEST, Split.NONE)
@@ -206,7 +206,7 @@ class AssignSplit(Form):
         return bulk.assign_splits(self.document.labels, rows, self.splits[self.split.index()])
 
 
-class Stratify(Form):
+class StratifyForm(BulkForm):
     title = "Draw a split"
     advice = (
         "Gives each tag its share of every split, and keeps exact and near copies of an image "
@@ -246,7 +246,7 @@ class Stratify(Form):
         return spin
 
 
-class Exclude(Form):
+class ExcludeForm(BulkForm):
     title = "Exclude"
     advice = (
         "Leaves the images out of training, scoring and exports. Their files stay where they "
@@ -257,7 +257,7 @@ class Exclude(Form):
         return bulk.exclude(self.document.labels, rows)
 
 
-class BringBack(Form):
+class BringBackForm(BulkForm):
     title = "Bring back"
     advice = "Returns excluded images to the dataset. The filter is:excluded shows them."
 
@@ -265,7 +265,7 @@ class BringBack(Form):
         return bulk.exclude(self.document.labels, rows, False)
 
 
-class Revert(Form):
+class RevertForm(BulkForm):
     title = "Revert"
     advice = "Drops your edits to these images, and goes back to what the label file says."
 
@@ -274,6 +274,15 @@ class Revert(Form):
 
 
 FORMS = (
-    *(Add, Remove, Replace, Accept, Confirm, Finish),
-    *(AssignSplit, Stratify, Exclude, BringBack, Revert),
+    AddForm,
+    RemoveForm,
+    ReplaceForm,
+    AcceptForm,
+    ConfirmForm,
+    FinishForm,
+    AssignSplitForm,
+    StratifyForm,
+    ExcludeForm,
+    BringBackForm,
+    RevertForm,
 )

@@ -14,13 +14,13 @@ from annotator_gui.dataset.project import Change, Editor
 from annotator_gui.dataset.spelling import listed_tags
 from annotator_gui.errors import UserError
 from annotator_gui.ui.inspector.provenance import origin_for
-from annotator_gui.ui.places import Places
+from annotator_gui.ui.places import PluginPlaces
 from annotator_gui.ui.plugins.editing import bulk_forms
 from annotator_gui.ui.plugins.editing.bulk_dialog import BulkDialog
 from annotator_gui.ui.plugins.editing.counts import UnconfirmedCount, UnlabelledCount
 from annotator_gui.ui.plugins.editing.history import HistoryPanel
 from annotator_gui.ui.plugins.editing.vocabulary import VocabularyDialog
-from annotator_gui.ui.plugins.editing.watching import Watcher
+from annotator_gui.ui.plugins.editing.watching import FileWatcher
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.widgets.basics import button
 from annotator_gui.ui.widgets.dialog import ask
@@ -31,11 +31,11 @@ MOST_PASTED = 200
 
 
 class EditCommands(QObject):
-    def __init__(self, state: AppState, places: Places) -> None:
+    def __init__(self, state: AppState, places: PluginPlaces) -> None:
         super().__init__(state)
         self._state = state
         self._inspector = places.inspector
-        self.watcher = Watcher(self, state)
+        self.watcher = FileWatcher(self, state)
         self.unlabelled, self.unconfirmed = UnlabelledCount(state), UnconfirmedCount(state)
         self._history: HistoryPanel | None = None
         actions = state.actions
@@ -44,9 +44,9 @@ class EditCommands(QObject):
             "redo": lambda: self._travel(Editor.redo, "Redid", "Nothing to redo."),
             "history": self._show_history,
             "bulk": lambda: BulkDialog(state).open(),
-            "bulk-accept": lambda: BulkDialog(state, bulk_forms.Accept).open(),
-            "bulk-finish": lambda: BulkDialog(state, bulk_forms.Finish).open(),
-            "bulk-split": lambda: BulkDialog(state, bulk_forms.Stratify).open(),
+            "bulk-accept": lambda: BulkDialog(state, bulk_forms.AcceptForm).open(),
+            "bulk-finish": lambda: BulkDialog(state, bulk_forms.FinishForm).open(),
+            "bulk-split": lambda: BulkDialog(state, bulk_forms.StratifyForm).open(),
             "vocabulary": lambda: VocabularyDialog(state).open(),
         }.items():
             actions.bind(name, handler)

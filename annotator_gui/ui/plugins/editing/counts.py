@@ -8,7 +8,7 @@ from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.widgets.basics import tooltip
 
 
-class Count(QPushButton):
+class StatusCount(QPushButton):
     query = ""
     meaning = ""
     advice = ""
@@ -38,7 +38,7 @@ class Count(QPushButton):
         self._state.notices.say(self.advice)
 
 
-class UnlabelledCount(Count):
+class UnlabelledCount(StatusCount):
     query = "is:unlabelled"
     meaning = "Images that have not been labelled as a whole."
     advice = "Enter finishes one image, and Edit many… finishes many."
@@ -49,7 +49,7 @@ class UnlabelledCount(Count):
         return f"{count:,} to label" if count else ""
 
 
-class UnconfirmedCount(Count):
+class UnconfirmedCount(StatusCount):
     query = "is:unconfirmed"
     meaning = "Accepted in bulk, so not yet trained on or scored."
     advice = "Enter confirms an image's tags; Edit many… confirms all that you have checked."

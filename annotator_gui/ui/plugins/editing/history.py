@@ -17,8 +17,8 @@ Role = Qt.ItemDataRole
 REFRESH_AFTER_MS = 100
 
 
-class Steps(QAbstractTableModel):
-    """The last line is the labels as imported."""
+class StepsModel(QAbstractTableModel):
+    """The journal as a table. The last line is the labels as imported."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -55,7 +55,7 @@ class Steps(QAbstractTableModel):
 class HistoryPage(Page):
     def __init__(self, state: AppState) -> None:
         super().__init__(state, REFRESH_AFTER_MS)
-        self.steps = Steps()
+        self.steps = StepsModel()
         self.list = QTreeView(rootIsDecorated=False, uniformRowHeights=True, headerHidden=True)
         self.list.setAccessibleName("Steps, newest first")
         self.list.setModel(self.steps)
@@ -97,7 +97,7 @@ class HistoryPage(Page):
 
 
 class HistoryPanel(QDialog):
-    """Stays open beside the window while the user edits."""
+    """The History window. Stays open beside the window while the user edits."""
 
     def __init__(self, state: AppState) -> None:
         super().__init__(state.window)

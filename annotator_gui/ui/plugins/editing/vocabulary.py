@@ -68,11 +68,15 @@ class VocabularyDialog(Dialog):
         self._pairs.addWidget(self.duplicates)
         self._pairs.addWidget(EmptyState("None found", "No two tags look like spellings of one."))
         left = down(
-            *(label("All tags", "heading"), across(self.search, self.add), self.tags),
-            *(self.new_name, across(self.rename, self.delete, STRETCH)),
+            label("All tags", "heading"),
+            across(self.search, self.add),
+            self.tags,
+            self.new_name,
+            across(self.rename, self.delete, STRETCH),
         )
         right = down(
-            *(label("Likely duplicates", "heading"), self._pairs),
+            label("Likely duplicates", "heading"),
+            self._pairs,
             across(self.merge, self.merge_back, STRETCH),
         )
         columns = across(left, right, spacing=20)
@@ -168,7 +172,10 @@ class VocabularyDialog(Dialog):
         if tag := self._chosen:
             name = f"Delete the tag {quoted([tag])} from {images(self._counts[tag])}"
             ask(
-                *(self, f"{name}?", "Undo brings it back.", "Delete"),
+                self,
+                f"{name}?",
+                "Undo brings it back.",
+                "Delete",
                 lambda: self._document.edit(project.DeleteTag(tag), name, announce=True),
             )
 

@@ -20,8 +20,11 @@ MOST_WATCHED = 50
 LABEL_FILE, CONFLICTS, PICTURES = "label-file", "conflicts", "pictures"
 
 
-class Watcher(QObject):
-    """Polls, because file notifications miss network drives and files that are replaced."""
+class FileWatcher(QObject):
+    """Tells the user when the files behind the dataset change.
+
+    Polls, because file notifications miss network drives and files that are replaced.
+    """
 
     def __init__(self, parent: QObject, state: AppState) -> None:
         super().__init__(parent)

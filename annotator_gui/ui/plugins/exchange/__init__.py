@@ -10,13 +10,13 @@ from annotator_gui.dataset.formats.reading import AmbiguousLabels, LabelSource
 from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.messages import Failure
 from annotator_gui.jobs.tasks.exchange import read_changes
-from annotator_gui.ui.places import Places
+from annotator_gui.ui.places import PluginPlaces
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.state.remote import RemoteValue
 
 
-class Exchange(QObject):
-    def __init__(self, state: AppState, places: Places) -> None:
+class ImportExportCommands(QObject):
+    def __init__(self, state: AppState, places: PluginPlaces) -> None:
         super().__init__(state)
         self._state = state
         self._changes = RemoteValue[Any](self, state.jobs, Lane.EXPLAIN, announce_failure=True)

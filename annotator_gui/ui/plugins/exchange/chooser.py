@@ -12,7 +12,7 @@ from annotator_gui.dataset.formats.reading import NO_LABELS, LabelSource
 from annotator_gui.dataset.formats.wording import counted
 from annotator_gui.errors import Problem
 from annotator_gui.jobs.lanes import Lane
-from annotator_gui.jobs.tasks.exchange import Preview, preview_labels
+from annotator_gui.jobs.tasks.exchange import LabelPreview, preview_labels
 from annotator_gui.ui.plugins.exchange.pictures_table import PicturesTable
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.state.remote import RemoteValue
@@ -43,8 +43,8 @@ class LabelChooser(Dialog):
     def __init__(self, state: AppState, root: Path, among: Path | LabelSource | None) -> None:
         super().__init__(state.window, f"Labels for {root.name}")
         self._state, self._root = state, root
-        self._previews: list[Preview] = []
-        self._reading = RemoteValue[tuple[list[Preview], list[Problem]]](
+        self._previews: list[LabelPreview] = []
+        self._reading = RemoteValue[tuple[list[LabelPreview], list[Problem]]](
             self, state.jobs, Lane.ANALYSIS, interrupt=True
         )
         self._reading.changed.connect(self._show_failure)
@@ -92,8 +92,8 @@ class LabelChooser(Dialog):
         self.resize(920, 580)
         self._look(LabelSource.of(among), self._list)
 
-    def _look(self, source: LabelSource, use: Callable[[list[Preview]], None]) -> None:
-        def arrived(result: tuple[list[Preview], list[Problem]]) -> None:
+    def _look(self, source: LabelSource, use: Callable[[list[LabelPreview]], None]) -> None:
+        def arrived(result: tuple[list[LabelPreview], list[Problem]]) -> None:
             previews, problems = result
             use(previews)
             if not previews:
@@ -113,7 +113,7 @@ class LabelChooser(Dialog):
         self.message.say(title, advice)
         self._pages.setCurrentWidget(self.message)
 
-    def _list(self, previews: list[Preview], current: int = 0) -> None:
+    def _list(self, previews: list[LabelPreview], current: int = 0) -> None:
         self._previews = previews
         self.choices.clear()
         for text in [*map(_caption, previews), "No labels\nStart from nothing"]:
@@ -142,7 +142,7 @@ class LabelChooser(Dialog):
         self.separator.setCurrentIndex(self.separator.findData(source.separator))
 
     def _read_otherwise(self) -> None:
-        def use(previews: list[Preview]) -> None:
+        def use(previews: list[LabelPreview]) -> None:
             if previews:
                 self._list([*self._previews[:row], *previews, *self._previews[row + 1 :]], row)
 
@@ -181,7 +181,7 @@ class LabelChooser(Dialog):
             opener.open(self._root, labels=source)
 
 
-def _caption(preview: Preview) -> str:
+def _caption(preview: LabelPreview) -> str:
     facts = [
         f"{preview.labelled:,} of {counted(preview.images, 'image')}",
         counted(preview.tags, "tag"),

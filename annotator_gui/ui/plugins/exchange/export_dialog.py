@@ -11,7 +11,7 @@ from annotator_gui.dataset.formats.writers.catalog import WRITERS, Writer
 from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.messages import Failure
 from annotator_gui.jobs.tasks import exchange
-from annotator_gui.jobs.tasks.exchange import ExportRequest, Outlook
+from annotator_gui.jobs.tasks.exchange import ExportForecast, ExportRequest
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.state.remote import RemoteValue
 from annotator_gui.ui.widgets.basics import STRETCH, Switch, across, button, down, framed, label
@@ -26,9 +26,9 @@ class ExportDialog(Dialog):
     def __init__(self, state: AppState) -> None:
         super().__init__(state.window, "Export labels")
         self._state = state
-        self._ready: tuple[ExportRequest, Outlook] | None = None
-        self._outlook = RemoteValue[Outlook](self, state.jobs, LANE)
-        self._outlook.changed.connect(self._show_failure)
+        self._ready: tuple[ExportRequest, ExportForecast] | None = None
+        self._forecast = RemoteValue[ExportForecast](self, state.jobs, LANE)
+        self._forecast.changed.connect(self._show_failure)
         self._typing = QTimer(self, singleShot=True, interval=TYPING_MS)
         self._typing.timeout.connect(self._look_ahead)
 
@@ -54,9 +54,9 @@ class ExportDialog(Dialog):
 
         self.summary, self.overwrites = label(wrap=True), label("", "warning", wrap=True)
         self.losses = label(wrap=True)
-        outlook = QScrollArea(widgetResizable=True)
-        outlook.setAccessibleName("What will happen")
-        outlook.setWidget(
+        forecast = QScrollArea(widgetResizable=True)
+        forecast.setAccessibleName("What will happen")
+        forecast.setWidget(
             framed(
                 down(self.summary, self.overwrites, self.losses, STRETCH, spacing=14, margins=14),
                 "card",
@@ -66,7 +66,7 @@ class ExportDialog(Dialog):
         self.confirm.setDefault(True)
         closing = across(STRETCH, button("Cancel", self.reject), self.confirm)
         heading = label("What will happen", "heading")
-        self.setLayout(down(self._form, 6, heading, outlook, 4, closing, margins=18))
+        self.setLayout(down(self._form, 6, heading, forecast, 4, closing, margins=18))
         self.resize(660, 450)
 
         self.format.currentIndexChanged.connect(self._follow_format)
@@ -76,7 +76,7 @@ class ExportDialog(Dialog):
 
     def done(self, result: int) -> None:
         self._typing.stop()
-        self._outlook.reset()
+        self._forecast.reset()
         self._state.jobs.drop(SLOT)
         super().done(result)
 
@@ -108,7 +108,7 @@ class ExportDialog(Dialog):
             self.target.setText(path)
 
     def _ask_soon(self) -> None:
-        self._outlook.reset(interrupt=False)
+        self._forecast.reset(interrupt=False)
         self._say("Checking…")
         self._typing.start()
 
@@ -126,10 +126,10 @@ class ExportDialog(Dialog):
             document.dataset.journal.renames,
             set(document.dataset.inputs),
         )
-        self._outlook.request(exchange.look_ahead, request, then=partial(self._offer, request))
+        self._forecast.request(exchange.look_ahead, request, then=partial(self._offer, request))
 
     def _show_failure(self) -> None:
-        if failure := self._outlook.failure:
+        if failure := self._forecast.failure:
             self._say("", failure.message)
 
     def _say(self, summary: str, overwrites: str = "", losses: str = "") -> None:
@@ -143,11 +143,11 @@ class ExportDialog(Dialog):
             line.setText(text)
             line.setVisible(bool(text))
 
-    def _offer(self, request: ExportRequest, outlook: Outlook) -> None:
-        self._say(outlook.summary, outlook.overwrites, "\n\n".join(outlook.losses))
-        self._ready = request, outlook
-        self.confirm.setText("Overwrite and export" if outlook.overwrites else "Export")
-        self.confirm.setEnabled(outlook.files > 0)
+    def _offer(self, request: ExportRequest, forecast: ExportForecast) -> None:
+        self._say(forecast.summary, forecast.overwrites, "\n\n".join(forecast.losses))
+        self._ready = request, forecast
+        self.confirm.setText("Overwrite and export" if forecast.overwrites else "Export")
+        self.confirm.setEnabled(forecast.files > 0)
 
     def _refuse(self, failure: Failure) -> None:
         if failure.details:
@@ -158,11 +158,11 @@ class ExportDialog(Dialog):
     def _export(self) -> None:
         if not self._ready:
             return
-        request, outlook = self._ready
+        request, forecast = self._ready
 
         def finish(_: None) -> None:
             self._state.preferences.setValue(SLOT, request.format)
-            files = f" ({counted(outlook.files, 'file')})" if outlook.files > 1 else ""
+            files = f" ({counted(forecast.files, 'file')})" if forecast.files > 1 else ""
             self._state.notices.say(f"Exported to {request.target}{files}")
             self.accept()
 
@@ -172,7 +172,7 @@ class ExportDialog(Dialog):
             LANE,
             exchange.export,
             request,
-            outlook,
+            forecast,
             on_result=finish,
             on_failure=self._refuse,
             slot=SLOT,

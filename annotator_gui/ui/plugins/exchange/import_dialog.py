@@ -10,7 +10,7 @@ from annotator_gui.ui.plugins.exchange.pictures_table import PicturesTable
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.widgets.basics import STRETCH, across, button, down, label
 from annotator_gui.ui.widgets.dialog import Dialog
-from annotator_gui.ui.widgets.sheets import show_problems
+from annotator_gui.ui.widgets.info_dialogs import show_problems
 
 
 class ImportDialog(Dialog):

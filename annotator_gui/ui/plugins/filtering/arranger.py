@@ -13,7 +13,9 @@ from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.state.view import Place
 
 
-class Arranger(QObject):
+class RowArranger(QObject):
+    """Provides `View.arrange`, which turns a filter and a sort order into the rows on show."""
+
     arranged = Signal()
 
     def __init__(self, state: AppState) -> None:

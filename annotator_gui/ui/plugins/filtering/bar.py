@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLineEdit
 
 from annotator_gui.dataset.query import Completions, QueryError, complete
 from annotator_gui.errors import UserError
-from annotator_gui.ui.plugins.filtering.arranger import Arranger
+from annotator_gui.ui.plugins.filtering.arranger import RowArranger
 from annotator_gui.ui.plugins.filtering.dropdown import Dropdown
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.theme import colours, icon, tint
@@ -22,7 +22,7 @@ class FilterBar(QLineEdit):
 
     finished = Signal()  # the user is done here, so the focus can go back to the images
 
-    def __init__(self, state: AppState, arranger: Arranger) -> None:
+    def __init__(self, state: AppState, arranger: RowArranger) -> None:
         super().__init__(
             placeholderText="Filter: tag:water AND missed:sun", clearButtonEnabled=True
         )

@@ -19,7 +19,7 @@ from annotator_gui.ui.why.clusters.figure import (
     hue,
     marked,
 )
-from annotator_gui.ui.widgets.asking import Asking
+from annotator_gui.ui.widgets.answer_view import AnswerView
 from annotator_gui.ui.widgets.basics import ElidedLabel, across, down, framed
 from annotator_gui.ui.widgets.canvas import CENTRE, RIGHT, write
 from annotator_gui.ui.widgets.page import Page
@@ -92,15 +92,17 @@ class RoutePage(Page):
         heading = across(self.basis, self.descriptor, margins=(12, 4, 12, 0))
         heading.setStretch(0, 1)
         content = framed(down(heading, self.figure, spacing=2))
-        self.asking = Asking(state, content, self.invalidate)
-        self.setLayout(down(TeacherNote(self, state.document), self.asking, spacing=0))
+        self.answer_view = AnswerView(state, content, self.invalidate)
+        self.setLayout(down(TeacherNote(self, state.document), self.answer_view, spacing=0))
         self.follow(state.view.current_changed, state.modelling.replaced)
         self.follow(state.document.labels_changed)
 
     def refresh(self) -> None:
         if (row := self.state.view.current) is not None:
             question = Question(self.state.clustering.recipe, row)
-            self.asking.ask(two_level.route, question, on_result=self._show, lane=Lane.CLUSTERS)
+            self.answer_view.ask(
+                two_level.route, question, on_result=self._show, lane=Lane.CLUSTERS
+            )
 
     def _show(self, explained: Explained) -> None:
         route, recipe = explained.explanation, self.state.clustering.recipe

@@ -10,8 +10,8 @@ from annotator_gui.jobs.tasks import ridge
 from annotator_gui.jobs.tasks.lab import Explained, Question
 from annotator_gui.taggers.best import TOP
 from annotator_gui.ui.state.app_state import AppState
-from annotator_gui.ui.why.ridge.pushes import Pushes
-from annotator_gui.ui.widgets.asking import Asking
+from annotator_gui.ui.why.ridge.influence import InfluenceFigure
+from annotator_gui.ui.widgets.answer_view import AnswerView
 from annotator_gui.ui.widgets.basics import (
     STRETCH,
     Switch,
@@ -40,13 +40,13 @@ class WhyThisTag(Page):
         self.others.setAccessibleName("Another tag")
         self.others.setPlaceholderText("Another tag")
         self.others.setFixedWidth(124)
-        self.pushes = Pushes(state)
+        self.figure = InfluenceFigure(state)
         title = label("Ridge", "muted")
         title.setToolTip(tooltip(LEGEND))
         bar = across(title, self.top, self.others, STRETCH, margins=(12, 4, 6, 2))
-        content = framed(down(bar, self.pushes, spacing=0))
-        self.asking = Asking(state, content, self.invalidate)
-        self.setLayout(down(self.asking))
+        content = framed(down(bar, self.figure, spacing=0))
+        self.answer_view = AnswerView(state, content, self.invalidate)
+        self.setLayout(down(self.answer_view))
         self.top.chosen.connect(self._choose_top)
         self.others.activated.connect(lambda index: self._choose(self.others.itemData(index)))
         self.follow(state.view.current_changed, state.document.predictions_changed)
@@ -55,7 +55,9 @@ class WhyThisTag(Page):
     def refresh(self) -> None:
         modelling, row = self.state.modelling, self.state.view.current
         if row is None:
-            self.asking.say("Select an image", "The images behind its tags will be shown here.")
+            self.answer_view.say(
+                "Select an image", "The images behind its tags will be shown here."
+            )
             return
         # The model in use is asked where it lives, so that the figures are those on screen.
         in_use = modelling.active or modelling.recipe
@@ -63,7 +65,7 @@ class WhyThisTag(Page):
         if in_use.method != ridge.METHOD:
             recipe, lane = modelling.recipe_for(ridge.METHOD), Lane.EXPLAIN
         tag = self._chosen[1] if self._chosen and self._chosen[0] == row else None
-        self.asking.ask(ridge.why, Question(recipe, row), tag, on_result=self._show, lane=lane)
+        self.answer_view.ask(ridge.why, Question(recipe, row), tag, on_result=self._show, lane=lane)
 
     def _forget_choice(self) -> None:
         self._chosen = None
@@ -98,4 +100,4 @@ class WhyThisTag(Page):
             self.others.addItem(tags[column] + " (missed)" * bool(missed[column]), tags[column])
         self.others.setCurrentIndex(self.others.findData(tags[explanation.tag]))
         self.others.setVisible(bool(others))
-        self.pushes.show_pushes(explanation, tags[explanation.tag])
+        self.figure.show_explanation(explanation, tags[explanation.tag])

@@ -27,7 +27,7 @@ IMAGE_WIDTH = 56
 SMALLEST = 0.85  # the scale below which the lettering is hard to read
 
 
-class Kind(Enum):
+class CardKind(Enum):
     SPLIT = auto()  # an inner node with its children shown
     CLUSTER = auto()  # the descent stops here
     COLLAPSED = auto()  # an inner node with its children hidden
@@ -43,15 +43,15 @@ class Folding:
     collapsed: frozenset[int] = frozenset()
     unfolded: frozenset[int] = frozenset()  # chains that are drawn split by split all the same
 
-    def toggled(self, card: "Card") -> "Folding":
-        if card.kind in (Kind.CHAIN, Kind.SHED):
+    def toggled(self, card: "TreeCard") -> "Folding":
+        if card.kind in (CardKind.CHAIN, CardKind.SHED):
             return replace(self, unfolded=self.unfolded | {card.node})
         return replace(self, collapsed=self.collapsed ^ {card.node})
 
 
 @dataclass(frozen=True)
-class Card:
-    kind: Kind
+class TreeCard:
+    kind: CardKind
     node: int  # for a chain and what it shed: the chain's first node
     members: np.ndarray  # places in the neighbourhood, likeliest first
     probability: float
@@ -62,7 +62,7 @@ class Card:
 
     @property
     def pictured(self) -> bool:
-        return self.kind not in (Kind.SPLIT, Kind.CHAIN)
+        return self.kind not in (CardKind.SPLIT, CardKind.CHAIN)
 
     @property
     def width(self) -> float:
@@ -80,8 +80,8 @@ class Card:
 
 @dataclass(frozen=True)
 class Branch:
-    source: Card
-    target: Card
+    source: TreeCard
+    target: TreeCard
     chance: float  # P(branch|I)
     margin: float | None  # the SVM's output, positive if it favours this branch; None for a chain
     forced: bool = False
@@ -89,7 +89,7 @@ class Branch:
 
 @dataclass(frozen=True)
 class TreeLayout:
-    cards: list[Card]  # the root first
+    cards: list[TreeCard]  # the root first
     branches: list[Branch]
 
     @property
@@ -114,7 +114,9 @@ def folding_to_fit(tree: TreeExplanation, width: float, height: float) -> Foldin
     layout = lay_out(tree, folding)
     width, height = max(width / SMALLEST, layout.bounds[2]), max(height, layout.bounds[3])
     tried: set[int] = set()
-    while closed := [c for c in layout.cards if c.kind is Kind.COLLAPSED and c.node not in tried]:
+    while closed := [
+        c for c in layout.cards if c.kind is CardKind.COLLAPSED and c.node not in tried
+    ]:
         card = max(closed, key=lambda card: (card.probability, len(card.members)))
         tried.add(card.node)
         wider = lay_out(tree, folding.toggled(card))
@@ -156,7 +158,7 @@ class _Placer:
         main = list(self._line(tree.root, IMAGE_WIDTH + 2 * CLEARANCE))
         self._place(main, 0)
 
-    def _line(self, index: int, left: float) -> Iterator[Card]:
+    def _line(self, index: int, left: float) -> Iterator[TreeCard]:
         """The cards from a node straight on: along the path, or else to the larger child."""
         while True:
             card = self._card(index, left)
@@ -171,13 +173,13 @@ class _Placer:
             makes_room = aside.pictured and not card.on_path
             left += BRANCH + (aside.width + CLEARANCE if makes_room else SPLIT_WIDTH)
 
-    def _card(self, index: int, left: float) -> Card:
+    def _card(self, index: int, left: float) -> TreeCard:
         node, splits = self.tree.nodes[index], len(self.chains.get(index, [index]))
-        kind = Kind.CHAIN if splits > 1 else Kind.SPLIT
+        kind = CardKind.CHAIN if splits > 1 else CardKind.SPLIT
         if not node.hyperplane or index in self.collapsed:
-            kind = Kind.COLLAPSED if node.hyperplane else Kind.CLUSTER
+            kind = CardKind.COLLAPSED if node.hyperplane else CardKind.CLUSTER
         members, on_path = np.sort(node.members), index in self.path
-        return Card(kind, index, members, node.probability, on_path, left, 0, splits)
+        return TreeCard(kind, index, members, node.probability, on_path, left, 0, splits)
 
     def _onward(self, index: int) -> int:
         children = self.tree.nodes[index].children
@@ -185,7 +187,7 @@ class _Placer:
             return int(children[1] in self.path)
         return int(np.argmax([len(self.tree.nodes[child].members) for child in children]))
 
-    def _place(self, line: list[Card], row: int) -> Card:
+    def _place(self, line: list[TreeCard], row: int) -> TreeCard:
         """Put a line on a row, and then its side lines. Returns its first card."""
         line = [replace(card, row=row) for card in line]
         self.layout.cards.extend(line)
@@ -200,11 +202,15 @@ class _Placer:
             self._join(card, onward, self._place(aside, free))
         return line[0]
 
-    def _side_line(self, card: Card, onward: Card, left: float) -> list[Card]:
-        if card.kind is Kind.CHAIN:
+    def _side_line(self, card: TreeCard, onward: TreeCard, left: float) -> list[TreeCard]:
+        if card.kind is CardKind.CHAIN:
             members = np.setdiff1d(card.members, onward.members)
             probability = card.probability - onward.probability
-            return [Card(Kind.SHED, card.node, members, probability, False, left, 0, card.splits)]
+            return [
+                TreeCard(
+                    CardKind.SHED, card.node, members, probability, False, left, 0, card.splits
+                )
+            ]
         children = self.tree.nodes[card.node].children
         return list(self._line(children[1 - self._onward(card.node)], left))
 
@@ -212,9 +218,9 @@ class _Placer:
         rows = [side * at for start, end, at in self._taken if start < right and left < end]
         return side * (max([side * row, *rows]) + 1)
 
-    def _join(self, card: Card, onward: Card, aside: Card) -> None:
+    def _join(self, card: TreeCard, onward: TreeCard, aside: TreeCard) -> None:
         node = self.tree.nodes[card.node]
-        if card.kind is Kind.CHAIN:
+        if card.kind is CardKind.CHAIN:
             chance = onward.probability / card.probability
             self.layout.branches.append(Branch(card, onward, chance, None))
             self.layout.branches.append(Branch(card, aside, 1 - chance, None))

@@ -16,8 +16,8 @@ from annotator_gui.ui.why.tree.geometry import (
     ROW,
     THUMBNAIL,
     Branch,
-    Card,
-    Kind,
+    CardKind,
+    TreeCard,
 )
 from annotator_gui.ui.why.tree.wording import main_tags, percent, signed
 from annotator_gui.ui.widgets.canvas import CENTRE, RIGHT, around, box, listed, pen, write
@@ -30,7 +30,7 @@ IMAGE_AREA = around(CLEARANCE / 2 + IMAGE_WIDTH / 2, 0, IMAGE_WIDTH, IMAGE_WIDTH
 DrawPicture = Callable[[QPainter, QRectF, int], None]
 
 
-def draw_entry(painter: QPainter, root: Card) -> None:
+def draw_entry(painter: QPainter, root: TreeCard) -> None:
     """The line from the image into the root."""
     painter.setPen(pen(colours().accent, 4))
     painter.drawLine(IMAGE_AREA.center(), QPointF(root.left, 0))
@@ -65,12 +65,20 @@ def draw_branch(painter: QPainter, branch: Branch) -> None:
 
 
 def draw_card(
-    painter: QPainter, card: Card, tree: TreeExplanation, tags: Sequence[str], picture: DrawPicture
+    painter: QPainter,
+    card: TreeCard,
+    tree: TreeExplanation,
+    tags: Sequence[str],
+    picture: DrawPicture,
 ) -> None:
     palette, area = colours(), QRectF(*card.box)
     fill = palette.accent_soft if card.on_path else palette.window
     outline = palette.accent if card.on_path else palette.line
-    if card.kind in (Kind.CHAIN, Kind.SHED, Kind.COLLAPSED):  # a pile: there is more inside
+    if card.kind in (
+        CardKind.CHAIN,
+        CardKind.SHED,
+        CardKind.COLLAPSED,
+    ):  # a pile: there is more inside
         box(painter, area.translated(3, -3), fill, outline)
     box(painter, area, fill, outline, 2 if card.on_path and card.pictured else 1)
     names = main_tags(tree, card.members, tags)
@@ -90,14 +98,14 @@ def draw_card(
         return
     line = QRectF(area.left() + 4, area.top() + 3, area.width() - 8, 16)
     others = listed(names[1:], line.width(), 11)
-    second = f"{card.splits} splits" if card.kind is Kind.CHAIN else others
+    second = f"{card.splits} splits" if card.kind is CardKind.CHAIN else others
     write(painter, line, names[0], 12, align=CENTRE, bold=True)
     write(painter, line.translated(0, 15), second, 11, align=CENTRE)
     write(painter, line.translated(0, 30), facts, 11, palette.muted, CENTRE)
 
 
 def _draw_pictures(
-    painter: QPainter, card: Card, tree: TreeExplanation, picture: DrawPicture
+    painter: QPainter, card: TreeCard, tree: TreeExplanation, picture: DrawPicture
 ) -> None:
     inside = QRectF(*card.box).adjusted(PADDING, PADDING, 0, -CAPTION)
     rows = tree.after.ids[card.members[:MOST_THUMBNAILS]]
@@ -110,15 +118,15 @@ def _draw_pictures(
     painter.setOpacity(1)
 
 
-def toggle_area(card: Card) -> QRectF:
+def toggle_area(card: TreeCard) -> QRectF:
     area = QRectF(*card.box)
     return around(area.right() - 2, area.top() + 4, 15, 15)
 
 
-def draw_toggle(painter: QPainter, card: Card) -> None:
+def draw_toggle(painter: QPainter, card: TreeCard) -> None:
     """A minus that collapses the card, or a plus that opens it."""
     area = toggle_area(card)
     box(painter, area, colours().panel, tint(colours().muted, 0.6), radius=7.5)
     painter.setPen(pen(colours().muted, 1.4))
-    for arm in [QPointF(3, 0)] if card.kind is Kind.SPLIT else [QPointF(3, 0), QPointF(0, 3)]:
+    for arm in [QPointF(3, 0)] if card.kind is CardKind.SPLIT else [QPointF(3, 0), QPointF(0, 3)]:
         painter.drawLine(area.center() - arm, area.center() + arm)

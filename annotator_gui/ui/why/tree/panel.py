@@ -8,7 +8,7 @@ from annotator_gui.jobs.tasks.lab import Explained, Question
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.why.tree.top_tags import TopTags
 from annotator_gui.ui.why.tree.view import TreeView
-from annotator_gui.ui.widgets.asking import Asking
+from annotator_gui.ui.widgets.answer_view import AnswerView
 from annotator_gui.ui.widgets.basics import across, button, down, framed, label, tooltip
 from annotator_gui.ui.widgets.figures import ask_to_save_figure
 from annotator_gui.ui.widgets.page import Page
@@ -41,8 +41,8 @@ class TreePanel(Page):
         tools[1].setAccessibleName("Zoom in")
         self.bar = across(title, 8, self.top_tags, *tools, spacing=0, margins=(12, 0, 6, 0))
         content = framed(down(self.bar, self.view, spacing=0))
-        self.asking = Asking(state, content, self.invalidate)
-        self.setLayout(down(TeacherNote(self, state.document), self.asking, spacing=0))
+        self.answer_view = AnswerView(state, content, self.invalidate)
+        self.setLayout(down(TeacherNote(self, state.document), self.answer_view, spacing=0))
         for first, second in pairwise([self.view, *tools]):
             self.setTabOrder(first, second)
         self.follow(state.view.current_changed, state.modelling.recipe_changed)
@@ -51,10 +51,12 @@ class TreePanel(Page):
 
     def refresh(self) -> None:
         if (row := self.state.view.current) is None:
-            self.asking.say("Select an image", "The tree that is built for it will be drawn here.")
+            self.answer_view.say(
+                "Select an image", "The tree that is built for it will be drawn here."
+            )
         else:
             question = Question(self.state.modelling.recipe_for(tree.METHOD), row)
-            self.asking.ask(tree.grow, question, on_result=self._show)
+            self.answer_view.ask(tree.grow, question, on_result=self._show)
 
     def _show(self, explained: Explained) -> None:
         self.explained = explained

@@ -14,9 +14,9 @@ from annotator_gui.ui.why.tree import painting
 from annotator_gui.ui.why.tree.geometry import (
     SMALLEST,
     Branch,
-    Card,
+    CardKind,
     Folding,
-    Kind,
+    TreeCard,
     TreeLayout,
     folding_to_fit,
     fully_open,
@@ -31,7 +31,10 @@ KEPT_IN_SIGHT = 80  # pixels of the tree that panning cannot push out of the vie
 
 
 class TreeView(Canvas):
-    """Given `force`, a click on a branch calls it with the node and the child chosen."""
+    """A hyperplane tree on screen.
+
+    Given `force`, a click on a branch calls it with the node and the child chosen.
+    """
 
     LEAST_SIZE = (1000, 300)
 
@@ -94,9 +97,9 @@ class TreeView(Canvas):
                 painting.draw_card(painter, card, self.tree, self._tags, self.picture)
             tip = card_tip(self.tree, card, self._tags)
             self.spot(QRectF(*card.box), tip, partial(self._show_images, self.tree, card))
-            if card.kind is not Kind.CLUSTER:
+            if card.kind is not CardKind.CLUSTER:
                 painting.draw_toggle(painter, card)
-                tip = "Collapse" if card.kind is Kind.SPLIT else "Open"
+                tip = "Collapse" if card.kind is CardKind.SPLIT else "Open"
                 self.spot(painting.toggle_area(card), tip, partial(self._toggle, card))
         for branch in self.drawn.branches:
             self._branch_spot(self.tree, branch)
@@ -150,16 +153,16 @@ class TreeView(Canvas):
         else:
             self.spot(area, tip)
 
-    def _show_images(self, tree: TreeExplanation, card: Card) -> None:
+    def _show_images(self, tree: TreeExplanation, card: TreeCard) -> None:
         title = f"Tree node: {', '.join(main_tags(tree, card.members, self._tags))}"
         self.state.view.show_evidence(tree.after.ids[card.members], title)
 
-    def _toggle(self, card: Card) -> None:
+    def _toggle(self, card: TreeCard) -> None:
         """Open or close a card, which stays under the pointer while the rest makes room."""
         self._fold(self._folding.toggled(card))
         now = next(each for each in self.drawn.cards if each.node == card.node)
         moved = QRectF(*card.box).center().y() - QRectF(*now.box).center().y()
-        shift = 0 if card.kind is Kind.SHED else moved * self.zoom
+        shift = 0 if card.kind is CardKind.SHED else moved * self.zoom
         self._place(self.zoom, self.offset + QPointF(0, shift))
 
     def _fold(self, folding: Folding) -> None:

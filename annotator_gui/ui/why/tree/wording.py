@@ -6,7 +6,7 @@ import numpy as np
 
 from annotator_gui.dataset.formats.wording import counted
 from annotator_gui.taggers.hyperplane_tree.explanation import TreeExplanation
-from annotator_gui.ui.why.tree.geometry import Branch, Card, Kind
+from annotator_gui.ui.why.tree.geometry import Branch, CardKind, TreeCard
 
 
 def percent(probability: float) -> str:
@@ -26,14 +26,15 @@ def main_tags(
     return [tags[column] for column in tree.meaning.main_tags(members, count)] or ["no tags"]
 
 
-def card_tip(tree: TreeExplanation, card: Card, tags: Sequence[str]) -> str:
+def card_tip(tree: TreeExplanation, card: TreeCard, tags: Sequence[str]) -> str:
     size = len(card.members)
     what = {
-        Kind.SPLIT: "An SVM splits these in two.",
-        Kind.CLUSTER: "The descent stops here: these are about one thing.",
-        Kind.COLLAPSED: "Press + to see how these split.",
-        Kind.CHAIN: f"{card.splits} splits, each of which sets a few aside. Press + to see them.",
-        Kind.SHED: f"Set aside by {card.splits} splits.",
+        CardKind.SPLIT: "An SVM splits these in two.",
+        CardKind.CLUSTER: "The descent stops here: these are about one thing.",
+        CardKind.COLLAPSED: "Press + to see how these split.",
+        CardKind.CHAIN: f"{card.splits} splits, each of which sets a few aside. "
+        "Press + to see them.",
+        CardKind.SHED: f"Set aside by {card.splits} splits.",
     }[card.kind]
     return (
         f"{counted(size, 'image')}: {', '.join(main_tags(tree, card.members, tags, 6))}\n"

@@ -52,8 +52,13 @@ class BrowseWorkspace(Page):
         self._stack.addWidget(self.grid)
         self._stack.addWidget(self._empty)
         bar = across(
-            *(self.title, self.show_all, STRETCH, *self._legend.values(), 6),
-            *(self.tools, self.size_slider),
+            self.title,
+            self.show_all,
+            STRETCH,
+            *self._legend.values(),
+            6,
+            self.tools,
+            self.size_slider,
             margins=(12, 6, 14, 0),
         )
         bar.addStrut(28)

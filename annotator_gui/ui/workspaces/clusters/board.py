@@ -17,7 +17,7 @@ LEAST_CARD_WIDTH, CARD_HEIGHT = 138, 138
 PICTURE_WIDTH = 62
 
 
-class Board(ClusterFigure):
+class ClusterBoard(ClusterFigure):
     revealed = Signal(QRectF)
 
     def __init__(self, state: AppState) -> None:

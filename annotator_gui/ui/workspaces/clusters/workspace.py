@@ -9,14 +9,14 @@ from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.why.clusters.figure import features_title
 from annotator_gui.ui.widgets.basics import ElidedLabel, EmptyState, across, button, down, framed
 from annotator_gui.ui.widgets.page import Page
-from annotator_gui.ui.workspaces.clusters.board import Board
+from annotator_gui.ui.workspaces.clusters.board import ClusterBoard
 
 
 class ClustersWorkspace(Page):
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
         self.setProperty("role", "panel")
-        self.board, self.message = Board(state), EmptyState()
+        self.board, self.message = ClusterBoard(state), EmptyState()
         self.title, self.basis = ElidedLabel(role="heading"), ElidedLabel(role="muted")
         self.route = ElidedLabel(role="muted")
         self.again = button(

@@ -1,1 +1,1 @@
-"""The Errors workspace. `study` holds what its pages share; each page is a module."""
+"""The Errors workspace. `analysis` holds what its pages share; each page is a module."""

@@ -15,11 +15,14 @@ from annotator_gui.taggers.predictions import Predictions
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.state.remote import RemoteValue
 
-KEPT = 3  # large ones are files in the cache, and take no memory
+MOST_KEPT = 3  # large ones are files in the cache, and take no memory
 
 
 class Baselines(QObject):
-    """A model that gives way to another is kept without being asked."""
+    """Predictions kept for comparison.
+
+    A model that gives way to another is kept without being asked.
+    """
 
     changed = Signal()
 
@@ -40,7 +43,7 @@ class Baselines(QObject):
 
     def choose(self, predictions: Predictions) -> None:
         others = [each for each in self.kept if each.source != predictions.source]
-        self.kept = [predictions, *others][:KEPT]
+        self.kept = [predictions, *others][:MOST_KEPT]
         self.changed.emit()
 
     def keep_present(self) -> None:

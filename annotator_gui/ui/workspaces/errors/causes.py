@@ -8,22 +8,26 @@ import numpy as np
 from annotator_gui.analysis.causes import RULE, Cause
 from annotator_gui.analysis.evaluation import Evaluation
 from annotator_gui.ui.widgets.basics import STRETCH, across, down, label
+from annotator_gui.ui.workspaces.errors.analysis import ErrorAnalysis
 from annotator_gui.ui.workspaces.errors.gallery import Fix, Gallery
-from annotator_gui.ui.workspaces.errors.page import StudyPage, Work
+from annotator_gui.ui.workspaces.errors.page import AnalysisPage, Work
 from annotator_gui.ui.workspaces.errors.scope_bar import choice
-from annotator_gui.ui.workspaces.errors.study import Study
-from annotator_gui.ui.workspaces.errors.table import SHARE, Column, Table
+from annotator_gui.ui.workspaces.errors.table import SHARE, SortableTable, TableColumn
 
-COLUMNS = (Column("Cause", tip=RULE), Column("Errors", "{:,.0f}"), Column("Share", SHARE))
+COLUMNS = (
+    TableColumn("Cause", tip=RULE),
+    TableColumn("Errors", "{:,.0f}"),
+    TableColumn("Share", SHARE),
+)
 TAGS_OFFERED = 40
 
 
-class CausesPage(StudyPage):
-    def __init__(self, study: Study) -> None:
-        super().__init__(study)
+class CausesPage(AnalysisPage):
+    def __init__(self, analysis: ErrorAnalysis) -> None:
+        super().__init__(analysis)
         self._causes: dict[str, Cause] = {}
         self._wanted = ""  # a cause that was asked for before there were any
-        self.list = Table("Causes of error", COLUMNS)
+        self.list = SortableTable("Causes of error", COLUMNS)
         line = self.list.verticalHeader().defaultSectionSize()
         self.list.setFixedSize(330, 7 * line + 6)
         self.rule, self.remedy = label(wrap=True), label(role="muted", wrap=True)
@@ -32,7 +36,11 @@ class CausesPage(StudyPage):
         self.tag.setMaximumWidth(300)
         self.gallery = Gallery(self.state, "The cause's images")
         about = down(
-            *(4, self.rule, self.remedy, across(self.tag, STRETCH), STRETCH),
+            4,
+            self.rule,
+            self.remedy,
+            across(self.tag, STRETCH),
+            STRETCH,
             label(RULE, "caption", wrap=True),
         )
         layout = down(across(self.list, about, spacing=20), self.gallery)
@@ -41,17 +49,17 @@ class CausesPage(StudyPage):
         self.list.moved.connect(self._show_cause)
         self.list.opened.connect(self.gallery.browse)
         self.tag.activated.connect(self._show_images)
-        self.follow(study.appearance.changed, self.state.suspects.changed)
+        self.follow(analysis.appearance.changed, self.state.suspects.changed)
 
     def open_cause(self, title: str) -> None:
         self._wanted = title
         self.invalidate()
 
     def unsettled(self) -> str:
-        return super().unsettled() or self.study.causes_unsettled
+        return super().unsettled() or self.analysis.causes_unsettled
 
     def work(self) -> Work:
-        return self.study.cause_finder()
+        return self.analysis.cause_finder()
 
     def present(self, evaluation: Evaluation, causes: list[Cause]) -> None:
         self._causes = {cause.title: cause for cause in causes}

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMenu
 
 from annotator_gui.analysis.comparison import Comparison, compare
 from annotator_gui.analysis.evaluation import Evaluation
-from annotator_gui.ui.widgets.background import AFTER_PAINTING_MS, Background
+from annotator_gui.ui.widgets.background import AFTER_PAINTING_MS, BackgroundRunner
 from annotator_gui.ui.widgets.basics import (
     STRETCH,
     ElidedLabel,
@@ -18,25 +18,25 @@ from annotator_gui.ui.widgets.basics import (
     down,
     literal,
 )
+from annotator_gui.ui.workspaces.errors.analysis import ErrorAnalysis
 from annotator_gui.ui.workspaces.errors.compare_charts import ChangedImages, Differences
 from annotator_gui.ui.workspaces.errors.files import ask_for_predictions
 from annotator_gui.ui.workspaces.errors.gallery import browse
-from annotator_gui.ui.workspaces.errors.page import StudyPage, Work
-from annotator_gui.ui.workspaces.errors.study import Study
-from annotator_gui.ui.workspaces.errors.table import CHANGE, RATE, Column, Table
+from annotator_gui.ui.workspaces.errors.page import AnalysisPage, Work
+from annotator_gui.ui.workspaces.errors.table import CHANGE, RATE, SortableTable, TableColumn
 
 COLUMNS = (
-    Column("Tag"),
-    Column("Before", RATE, "The tag's F1 with the other model"),
-    Column("After", RATE, "The tag's F1 with the present model"),
-    Column("Change", CHANGE),
+    TableColumn("Tag"),
+    TableColumn("Before", RATE, "The tag's F1 with the other model"),
+    TableColumn("After", RATE, "The tag's F1 with the present model"),
+    TableColumn("Change", CHANGE),
 )
 ALL_TAGS = ""  # no tag is empty
 
 
-class ComparePage(StudyPage):
-    def __init__(self, study: Study) -> None:
-        super().__init__(study)
+class ComparePage(AnalysisPage):
+    def __init__(self, analysis: ErrorAnalysis) -> None:
+        super().__init__(analysis)
         self.choices = QMenu(self)
         self.choices.aboutToShow.connect(self._offer_baselines)
         self.baseline = button("Compare with", role="menu")
@@ -45,8 +45,10 @@ class ComparePage(StudyPage):
         self.message.button.setProperty("role", "menu")
         self.names = ElidedLabel()
         self.differences = Differences(self.state, self._browse_change)
-        self.resampling = Background(self, study.side_thread, self.refuse, AFTER_PAINTING_MS)
-        self.list = Table("Each tag's F1 before and after", COLUMNS)
+        self.resampling = BackgroundRunner(
+            self, analysis.side_thread, self.refuse, AFTER_PAINTING_MS
+        )
+        self.list = SortableTable("Each tag's F1 before and after", COLUMNS)
         self.list.setFixedWidth(268)
         self.side = Switch("Which changed images to show", ("Fixed", "Broken"))
         self.images = ChangedImages(self.state)
@@ -58,14 +60,14 @@ class ComparePage(StudyPage):
         self.list.moved.connect(self._show_images)
         self.list.opened.connect(self._browse)
         self.side.chosen.connect(self._show_images)
-        self.follow(study.baselines.changed)
+        self.follow(analysis.baselines.changed)
 
     def refresh(self) -> None:
         self.message.button.setMenu(None)  # type: ignore[arg-type]
         super().refresh()
 
     def work(self) -> Work | None:
-        if (baseline := self.study.baselines.chosen) is None:
+        if (baseline := self.analysis.baselines.chosen) is None:
             self.say(
                 "Nothing to compare with yet",
                 "Switch to another model and the present one is kept for comparison, "
@@ -74,7 +76,7 @@ class ComparePage(StudyPage):
             )
             self.message.button.setMenu(self.choices)
             return None
-        labels = self.study.labels()
+        labels = self.analysis.labels()
 
         def compare_with(evaluation: Evaluation) -> Comparison:
             comparison = compare(
@@ -88,7 +90,7 @@ class ComparePage(StudyPage):
     def present(self, evaluation: Evaluation, comparison: Comparison) -> None:
         self._comparison = self.differences.comparison = comparison
         before, after = comparison.before, comparison.after
-        self.study.evaluated.emit(after)  # the two may share fewer images than either has
+        self.analysis.evaluated.emit(after)  # the two may share fewer images than either has
         self.names.setText(
             f"Before: {before.predictions.source}   After: {after.predictions.source}"
         )
@@ -112,7 +114,7 @@ class ComparePage(StudyPage):
         return self.list.lines()
 
     def _offer_baselines(self) -> None:
-        baselines, state, menu = self.study.baselines, self.state, self.choices
+        baselines, state, menu = self.analysis.baselines, self.state, self.choices
         menu.clear()
         for each in baselines.kept:
             action = menu.addAction(literal(each.source), partial(baselines.choose, each))

@@ -14,14 +14,14 @@ from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.theme import colours, tint
 from annotator_gui.ui.widgets.basics import across, down
 from annotator_gui.ui.widgets.canvas import CENTRE, RIGHT, SMALL, PixelCanvas, box, write
+from annotator_gui.ui.workspaces.errors.analysis import ErrorAnalysis
 from annotator_gui.ui.workspaces.errors.gallery import Fix, Gallery
-from annotator_gui.ui.workspaces.errors.page import StudyPage, Work
-from annotator_gui.ui.workspaces.errors.study import Study
+from annotator_gui.ui.workspaces.errors.page import AnalysisPage, Work
 from annotator_gui.ui.workspaces.errors.table import (
     COUNT,
     SHARE,
-    Column,
-    Table,
+    SortableTable,
+    TableColumn,
     matching,
     search_box,
 )
@@ -31,14 +31,14 @@ LISTED = 1000
 CELL_WIDTH, CELL_HEIGHT, LARGEST_CELL = 23, 17, 44
 NAMES_ACROSS, NAMES_ABOVE = 76, 58
 COLUMNS = (
-    Column("Missed", tip=RULE),
-    Column("Given", tip=RULE),
-    Column("Images", COUNT, "Images with both of these errors"),
-    Column("Share", SHARE, "The share of the missed tag's misses"),
+    TableColumn("Missed", tip=RULE),
+    TableColumn("Given", tip=RULE),
+    TableColumn("Images", COUNT, "Images with both of these errors"),
+    TableColumn("Share", SHARE, "The share of the missed tag's misses"),
 )
 
 
-class HeatMap(PixelCanvas):
+class ConfusionMap(PixelCanvas):
     """As many tags as can be read: those of the strongest pairs, or of the pairs near the one
     chosen in the list."""
 
@@ -101,12 +101,12 @@ class HeatMap(PixelCanvas):
             self.spot(cell, tip, partial(self._choose, pair))
 
 
-class ConfusionsPage(StudyPage):
-    def __init__(self, study: Study) -> None:
-        super().__init__(study)
+class ConfusionsPage(AnalysisPage):
+    def __init__(self, analysis: ErrorAnalysis) -> None:
+        super().__init__(analysis)
         self.search = search_box(self._fill)
-        self.list = Table("Confused pairs of tags", COLUMNS)
-        self.heat_map = HeatMap(self.state, self._choose_cell)
+        self.list = SortableTable("Confused pairs of tags", COLUMNS)
+        self.heat_map = ConfusionMap(self.state, self._choose_cell)
         self.gallery = Gallery(self.state, "The pair's images")
         upper = across(down(self.search, self.list, spacing=4), self.heat_map, spacing=12)
         upper.setStretch(0, 4)

@@ -13,24 +13,24 @@ from annotator_gui.dataset.outputs import check_result_target, save_result
 from annotator_gui.errors import Problem, UserError
 from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.tasks import errors
-from annotator_gui.ui.places import Places
+from annotator_gui.ui.places import PluginPlaces
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.state.own_predictions import READING
-from annotator_gui.ui.widgets.background import Background
-from annotator_gui.ui.widgets.sheets import show_problems
-from annotator_gui.ui.workspaces.errors.study import Study
+from annotator_gui.ui.widgets.background import BackgroundRunner
+from annotator_gui.ui.widgets.info_dialogs import show_problems
+from annotator_gui.ui.workspaces.errors.analysis import ErrorAnalysis
 
 PREDICTIONS = "Predictions (*.csv *.tsv *.txt *.xlsx *.jsonl *.ndjson *.json *.npz)"
 MISMATCHES_QUOTED = 2
 
 
-def install(state: AppState, places: Places) -> Study:
-    """The study starts with the window, so that it sees the models that come and go."""
-    study, own = Study(state), state.own_predictions
+def install(state: AppState, places: PluginPlaces) -> ErrorAnalysis:
+    """The analysis starts with the window, so that it sees the models that come and go."""
+    analysis, own = ErrorAnalysis(state), state.own_predictions
     state.actions.bind("load-predictions", partial(ask_for_predictions, state, own.load))
-    state.actions.bind("report", partial(_ask_for_report, study))
+    state.actions.bind("report", partial(_ask_for_report, analysis))
     own.mismatched.connect(partial(_announce_mismatches, state))
-    return study
+    return analysis
 
 
 def ask_for_predictions(state: AppState, then: Callable[[Path], None]) -> None:
@@ -39,36 +39,38 @@ def ask_for_predictions(state: AppState, then: Callable[[Path], None]) -> None:
         then(Path(path))
 
 
-def ask_to_save_table(study: Study, name: str, lines: Iterable[Sequence[object]]) -> None:
+def ask_to_save_table(
+    analysis: ErrorAnalysis, name: str, lines: Iterable[Sequence[object]]
+) -> None:
     """The lines are read on another thread, as there may be one for every error."""
     from annotator_gui.dataset.formats.spreadsheet import csv_text
 
-    notices, dataset = study.state.notices, study.state.document.dataset
-    if not (target := _ask_for_target(study.state, "Save table", name, "CSV table", ".csv")):
+    notices, dataset = analysis.state.notices, analysis.state.document.dataset
+    if not (target := _ask_for_target(analysis.state, "Save table", name, "CSV table", ".csv")):
         return
 
     def save() -> str:
         save_result(target, [csv_text(lines).encode(errors="surrogateescape")], dataset)
         return f"Saved {target.name}"
 
-    Background(study, study.side_thread, lambda error: notices.post(str(error))).run(
+    BackgroundRunner(analysis, analysis.side_thread, lambda error: notices.post(str(error))).run(
         save, notices.say
     )
 
 
-def _ask_for_report(study: Study) -> None:
-    state = study.state
+def _ask_for_report(analysis: ErrorAnalysis) -> None:
+    state = analysis.state
     if state.document.predictions is None:
         state.notices.post("There are no predictions to report on yet.", topic="report")
     elif target := _ask_for_target(state, "Write report", "errors", "Web page", ".html"):
         if state.modelling.updating:
             text = f"{target.name} will be written once the model has finished."
             state.notices.post(text, topic="report")
-        study.once_updated(partial(_write_report, study, target))
+        analysis.once_updated(partial(_write_report, analysis, target))
 
 
-def _write_report(study: Study, target: Path) -> None:
-    state = study.state
+def _write_report(analysis: ErrorAnalysis, target: Path) -> None:
+    state = analysis.state
     show = partial(QDesktopServices.openUrl, QUrl.fromLocalFile(target))
     done = partial(state.notices.post, f"Wrote {target.name}.", [("Open", show)], "report")
     state.notices.withdraw("report")
@@ -79,8 +81,8 @@ def _write_report(study: Study, target: Path) -> None:
         target,
         state.modelling.alike,
         state.document.predictions,
-        study.scope,
-        study.baselines.chosen,
+        analysis.scope,
+        analysis.baselines.chosen,
         on_result=lambda _: done(),
     )
 

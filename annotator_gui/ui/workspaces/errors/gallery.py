@@ -61,7 +61,7 @@ class PictureChart(PixelCanvas):
 
 
 class Gallery(QWidget):
-    """Shows as many as fit. The rest are one click away, in the grid."""
+    """A titled grid of as many images as fit, with a button that opens them all in Browse."""
 
     def __init__(self, state: AppState, name: str, chip_lines: int = 2) -> None:
         super().__init__()

@@ -12,11 +12,11 @@ from annotator_gui.dataset.labels import IS_YES, Split
 from annotator_gui.ui.state.modelling import Shown
 from annotator_gui.ui.theme import colours, theme
 from annotator_gui.ui.widgets.basics import STRETCH, Switch, across, button, down
+from annotator_gui.ui.workspaces.errors.analysis import ErrorAnalysis
 from annotator_gui.ui.workspaces.errors.gallery import browse
-from annotator_gui.ui.workspaces.errors.map_view import Group, MapView
-from annotator_gui.ui.workspaces.errors.page import StudyPage
+from annotator_gui.ui.workspaces.errors.map_view import MapGroup, MapView
+from annotator_gui.ui.workspaces.errors.page import AnalysisPage
 from annotator_gui.ui.workspaces.errors.scope_bar import choice
-from annotator_gui.ui.workspaces.errors.study import Study
 
 COLOURINGS = ("By error", "By cluster", "By tag", "By split")
 ERROR, CLUSTER, TAG, SPLIT = range(4)
@@ -26,9 +26,9 @@ TOOLS = {
 }
 
 
-class MapPage(StudyPage):
-    def __init__(self, study: Study) -> None:
-        super().__init__(study)
+class MapPage(AnalysisPage):
+    def __init__(self, analysis: ErrorAnalysis) -> None:
+        super().__init__(analysis)
         state = self.state
         self._places = np.zeros((0, 2))
         self._tags: list[str] = []
@@ -50,13 +50,13 @@ class MapPage(StudyPage):
         self.set_content(down(bar, self.view, spacing=4))
         self.tool.chosen.connect(self._use_tool)
         state.view.selection_changed.connect(self._count_selected)
-        self.follow(self.colouring.activated, self.tag.activated, study.places.changed)
+        self.follow(self.colouring.activated, self.tag.activated, analysis.places.changed)
         self.follow(state.clustering.changed, state.view.rows_changed, theme().changed)
 
     def refresh(self) -> None:
         self.background.forget()
-        if (places := self.study.ask_for_places()) is None:
-            self.say_waiting("Drawing the map…", self.study.places)
+        if (places := self.analysis.ask_for_places()) is None:
+            self.say_waiting("Drawing the map…", self.analysis.places)
             return
         if not np.isfinite(places).any():
             self.say("No map", "None of the images can be read.")
@@ -70,19 +70,19 @@ class MapPage(StudyPage):
         if colouring == ERROR and whole:
             super().refresh()
             return
-        self.study.evaluated.emit(None)
+        self.analysis.evaluated.emit(None)
         by = {CLUSTER: self._by_cluster, TAG: self._by_tag, SPLIT: self._by_split}.get(colouring)
         self._colour(*by() if by else ("not scored", []))
 
     def present(self, evaluation: Evaluation, result: None) -> None:
         palette, grades = colours(), evaluation.grades
         shades = (palette.wrong, palette.series[1], palette.series[0])
-        groups = [Group(GRADES[n], shades[n], evaluation.rows[grades == n]) for n in (2, 1, 0)]
+        groups = [MapGroup(GRADES[n], shades[n], evaluation.rows[grades == n]) for n in (2, 1, 0)]
         self._colour("not scored", groups)
 
     def refuse(self, error: Exception) -> None:
         """With nothing to score there is still a map."""
-        self.study.evaluated.emit(None)
+        self.analysis.evaluated.emit(None)
         self._colour("not scored", [])
 
     def table(self) -> Iterable[Sequence[object]]:
@@ -94,18 +94,18 @@ class MapPage(StudyPage):
     def figure(self) -> QWidget:
         return self.view
 
-    def _colour(self, rest: str, groups: list[Group]) -> None:
+    def _colour(self, rest: str, groups: list[MapGroup]) -> None:
         """Only what the filter shows, or the lasso could select images that are hidden."""
         shown = np.bincount(self.state.view.rows, minlength=len(self._places)) > 0
-        groups = [Group(g.name, g.colour, g.rows[shown[g.rows]]) for g in groups]
+        groups = [MapGroup(g.name, g.colour, g.rows[shown[g.rows]]) for g in groups]
         for group in groups:
             shown[group.rows] = False
         left = np.flatnonzero(shown)
-        self.view.show_groups(self._places, [Group(rest, colours().line, left), *groups])
+        self.view.show_groups(self._places, [MapGroup(rest, colours().line, left), *groups])
         self._count_selected()
         self.show_content()
 
-    def _by_cluster(self) -> tuple[str, list[Group]]:
+    def _by_cluster(self) -> tuple[str, list[MapGroup]]:
         clustering = self.state.clustering
         series = [
             QColor(shade).darker(by).name() for by in (100, 170) for shade in colours().series
@@ -114,11 +114,11 @@ class MapPage(StudyPage):
             return "no clusters" if clustering.failure else "clustering…", []
         visual = overview.numbers[:, 0]
         return "in none", [
-            Group(f"cluster {n + 1}", series[n % len(series)], np.flatnonzero(visual == n))
+            MapGroup(f"cluster {n + 1}", series[n % len(series)], np.flatnonzero(visual == n))
             for n in reversed(range(visual.max() + 1))
         ]
 
-    def _by_tag(self) -> tuple[str, list[Group]]:
+    def _by_tag(self) -> tuple[str, list[MapGroup]]:
         labels, tag = self.state.document.labels, self.tag.currentText()
         if not labels.tags:
             return "no tags yet", []
@@ -129,12 +129,14 @@ class MapPage(StudyPage):
             tag = tag if tag in labels.tags else labels.tags[labels.counts().argmax()]
             self.tag.setCurrentText(tag)
         rows = np.flatnonzero(labels.column(labels.vocabulary.column(tag), IS_YES))
-        return "the rest", [Group(tag, colours().accent, rows)]
+        return "the rest", [MapGroup(tag, colours().accent, rows)]
 
-    def _by_split(self) -> tuple[str, list[Group]]:
+    def _by_split(self) -> tuple[str, list[MapGroup]]:
         splits, series = self.state.document.labels.splits, colours().series
         shades = {Split.TRAIN: series[4], Split.VALIDATION: series[2], Split.TEST: series[5]}
-        groups = [Group(s.word, shade, np.flatnonzero(splits == s)) for s, shade in shades.items()]
+        groups = [
+            MapGroup(s.word, shade, np.flatnonzero(splits == s)) for s, shade in shades.items()
+        ]
         return "in no split", groups
 
     def _use_tool(self, tool: int) -> None:

@@ -29,7 +29,7 @@ Key = Qt.Key
 
 
 @dataclass(frozen=True)
-class Group:
+class MapGroup:
     name: str
     colour: str
     rows: np.ndarray
@@ -50,7 +50,7 @@ class MapView(PixelCanvas):
         super().__init__(state, "A map on which similar images lie together")
         self.setAccessibleDescription("Arrows move, + and − zoom, Enter selects what is in sight")
         self.lassoing = False
-        self.groups: list[Group] = []
+        self.groups: list[MapGroup] = []
         self.hovered: int | None = None
         self.pictures: dict[int, QRectF] = {}  # by row, as last painted
         self._source: np.ndarray | None = None
@@ -62,7 +62,7 @@ class MapView(PixelCanvas):
         self._dots: tuple[object, QPixmap] | None = None
         state.view.selection_changed.connect(self.update)
 
-    def show_groups(self, places: np.ndarray, groups: list[Group]) -> None:
+    def show_groups(self, places: np.ndarray, groups: list[MapGroup]) -> None:
         """Later groups lie on top. An image in none of them is not drawn."""
         placed = np.isfinite(places[:, 0])
         if places is not self._source:

@@ -22,13 +22,13 @@ from annotator_gui.dataset.formats.wording import counted
 from annotator_gui.metrics.intervals import Interval
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.theme import colours, tint
-from annotator_gui.ui.widgets.background import AFTER_PAINTING_MS, Background
+from annotator_gui.ui.widgets.background import AFTER_PAINTING_MS, BackgroundRunner
 from annotator_gui.ui.widgets.basics import down
 from annotator_gui.ui.widgets.canvas import RIGHT, SMALL, USUAL, box, write
 from annotator_gui.ui.widgets.painting import SYMBOLS, chip_height, draw_chips, verdict_colour
+from annotator_gui.ui.workspaces.errors.analysis import ErrorAnalysis
 from annotator_gui.ui.workspaces.errors.gallery import PictureChart, browse
-from annotator_gui.ui.workspaces.errors.page import StudyPage, Work
-from annotator_gui.ui.workspaces.errors.study import Study
+from annotator_gui.ui.workspaces.errors.page import AnalysisPage, Work
 
 GAP = 8
 CAUSES_SHOWN = 3
@@ -55,7 +55,7 @@ def cells(area: QRectF, count: int) -> list[QRectF]:
     ]
 
 
-class Board(PictureChart):
+class OverviewBoard(PictureChart):
     def __init__(self, state: AppState, open_cause: Callable[[str], None]) -> None:
         super().__init__(state, "The figures and the biggest causes of error")
         self._open_cause = open_cause
@@ -170,20 +170,22 @@ class Board(PictureChart):
             draw_chips(painter, under, [(evaluation.tags[cause.columns[index]], verdict)])
 
 
-class OverviewPage(StudyPage):
-    def __init__(self, study: Study, open_cause: Callable[[str], None]) -> None:
-        super().__init__(study)
-        self.board = Board(self.state, open_cause)
+class OverviewPage(AnalysisPage):
+    def __init__(self, analysis: ErrorAnalysis, open_cause: Callable[[str], None]) -> None:
+        super().__init__(analysis)
+        self.board = OverviewBoard(self.state, open_cause)
         # Resampling takes several times longer than all the rest, so it follows on.
-        self.resampling = Background(self, study.side_thread, self.refuse, AFTER_PAINTING_MS)
+        self.resampling = BackgroundRunner(
+            self, analysis.side_thread, self.refuse, AFTER_PAINTING_MS
+        )
         self.set_content(down(self.board))
-        self.follow(study.appearance.changed, self.state.suspects.changed)
+        self.follow(analysis.appearance.changed, self.state.suspects.changed)
 
     def unsettled(self) -> str:
-        return super().unsettled() or self.study.causes_unsettled
+        return super().unsettled() or self.analysis.causes_unsettled
 
     def work(self) -> Work:
-        return self.study.cause_finder()
+        return self.analysis.cause_finder()
 
     def present(self, evaluation: Evaluation, causes: list[Cause]) -> None:
         if evaluation is not self.board.evaluation:

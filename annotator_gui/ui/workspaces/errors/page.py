@@ -10,29 +10,31 @@ from PySide6.QtWidgets import QLayout, QStackedLayout, QWidget
 from annotator_gui.analysis.evaluation import Evaluation
 from annotator_gui.ui.state.modelling import Shown
 from annotator_gui.ui.state.remote import RemoteValue
-from annotator_gui.ui.widgets.background import Background
+from annotator_gui.ui.widgets.background import BackgroundRunner
 from annotator_gui.ui.widgets.basics import EmptyState, framed
 from annotator_gui.ui.widgets.canvas import PixelCanvas
 from annotator_gui.ui.widgets.page import Page
+from annotator_gui.ui.workspaces.errors.analysis import ErrorAnalysis
 from annotator_gui.ui.workspaces.errors.gallery import Gallery
-from annotator_gui.ui.workspaces.errors.study import Study
 
 Work = Callable[[Evaluation], Any]
 MARGINS = (12, 8, 12, 8)
 
 
-class StudyPage(Page):
+class AnalysisPage(Page):
+    """A page of Errors. A subclass computes in `work`, on a thread, and draws in `present`."""
+
     evaluation: Evaluation  # the one on show, while `showing`
 
-    def __init__(self, study: Study) -> None:
-        super().__init__(study.state)
-        self.study = study
+    def __init__(self, analysis: ErrorAnalysis) -> None:
+        super().__init__(analysis.state)
+        self.analysis = analysis
         self.provisional = ""  # why the findings on show will change, if they will
         self.message = EmptyState()
-        self.background = Background(self, study.threads, self.refuse)
+        self.background = BackgroundRunner(self, analysis.threads, self.refuse)
         self._stack = QStackedLayout(self)
         self._stack.addWidget(self.message)
-        self.follow(study.changed)
+        self.follow(analysis.changed)
         self.state.document.opened.connect(self._clear)
 
     def work(self) -> Work | None:
@@ -41,7 +43,7 @@ class StudyPage(Page):
 
     def unsettled(self) -> str:
         """Why findings that are worked out now would be provisional. Empty if they would not."""
-        return self.study.unsettled
+        return self.analysis.unsettled
 
     def present(self, evaluation: Evaluation, result: Any) -> None:
         """Show what `work` came to."""
@@ -90,7 +92,7 @@ class StudyPage(Page):
         predictions = self.state.document.predictions
         if predictions is None or not predictions.ready.any():
             self.background.forget()
-            self.study.evaluated.emit(None)
+            self.analysis.evaluated.emit(None)
             advice = predictions and predictions.advice
             self.say(
                 "No predictions yet",
@@ -99,21 +101,21 @@ class StudyPage(Page):
             )
         elif self.state.modelling.shown is Shown.SOME:
             self.background.forget()
-            self.study.evaluated.emit(None)
+            self.analysis.evaluated.emit(None)
             self.say(
                 f"{np.count_nonzero(predictions.ready):,} of {len(predictions.ready):,} images "
                 "have predictions so far",
                 "The figures wait for the rest, because those of a few images would mislead.",
             )
         elif work := self.work():
-            evaluator = self.study.evaluator(predictions)
+            evaluator = self.analysis.evaluator(predictions)
 
             def compute() -> tuple[Evaluation, Any]:
                 evaluation = evaluator()
                 evaluation.image_f1  # noqa: B018 (cached off the window's thread)
                 return evaluation, work(evaluation)
 
-            if self.study.large and not self.showing:
+            if self.analysis.large and not self.showing:
                 self.say("Scoring…", "With this many images it takes a few seconds.")
             self.background.run(compute, partial(self._arrive, self.unsettled()))
         else:
@@ -121,18 +123,18 @@ class StudyPage(Page):
 
     def _arrive(self, provisional: str, outcome: tuple[Evaluation, Any]) -> None:
         self.provisional = provisional
-        self.study.qualified.emit(provisional)
+        self.analysis.provisional_changed.emit(provisional)
         self.evaluation = outcome[0]
-        self.study.evaluated.emit(outcome[0])
+        self.analysis.evaluated.emit(outcome[0])
         self.show_content()
         self.present(*outcome)
 
     def refuse(self, error: Exception) -> None:
-        self.study.evaluated.emit(None)
+        self.analysis.evaluated.emit(None)
         self.say(str(error).rstrip("."), "Choose other images above, or label some in Browse.")
 
     def _clear(self) -> None:
         """The last dataset's rows must never be painted with this one's pictures."""
-        for work in self.findChildren(Background):
+        for work in self.findChildren(BackgroundRunner):
             work.forget()
         self.say("")

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QSpinBox, QW
 from annotator_gui.analysis.evaluation import Evaluation
 from annotator_gui.taggers.best import TOP
 from annotator_gui.ui.widgets.basics import STRETCH, ElidedLabel, across, down, label, tooltip
-from annotator_gui.ui.workspaces.errors.study import Study
+from annotator_gui.ui.workspaces.errors.analysis import ErrorAnalysis
 
 RULES = ("Suggested set", "Top", "Threshold")
 SUGGESTED, TOP_K, THRESHOLD = range(3)
@@ -21,9 +21,9 @@ SPLITS = {
 
 
 class ScopeBar(QWidget):
-    def __init__(self, study: Study) -> None:
+    def __init__(self, analysis: ErrorAnalysis) -> None:
         super().__init__()
-        self._study, self._state = study, study.state
+        self._study, self._state = analysis, analysis.state
         self._query = self._state.view.place.query
         self.rule = choice("What counts as predicted", RULES)
         self.top = QSpinBox(minimum=1, maximum=100, value=TOP)
@@ -48,8 +48,14 @@ class ScopeBar(QWidget):
             box.setKeyboardTracking(False)
             box.setFixedWidth(box.fontMetrics().horizontalAdvance("0.00") + 36)
         controls = across(
-            *(self.rule, self.top, self.threshold, self.split, self.tags, self.most_used),
-            *(self.labels, STRETCH),
+            self.rule,
+            self.top,
+            self.threshold,
+            self.split,
+            self.tags,
+            self.most_used,
+            self.labels,
+            STRETCH,
             spacing=6,
         )
         self.filtered.setFont(self.description.font())
@@ -60,14 +66,14 @@ class ScopeBar(QWidget):
             signal.connect(self._choose_rule)
         for signal in (self.tags.activated, self.most_used.valueChanged):
             signal.connect(self._choose_tags)
-        self.split.activated.connect(lambda index: study.choose(split=list(SPLITS)[index]))
-        self.labels.activated.connect(lambda index: study.choose(imported=bool(index)))
-        self.filtered.clicked.connect(study.use_filter)
+        self.split.activated.connect(lambda index: analysis.choose(split=list(SPLITS)[index]))
+        self.labels.activated.connect(lambda index: analysis.choose(imported=bool(index)))
+        self.filtered.clicked.connect(analysis.use_filter)
         self._state.document.rule_changed.connect(self._follow_switch)
         self._state.view.place_changed.connect(self._follow_filter)
-        study.changed.connect(self._show_scope)
-        study.evaluated.connect(self._describe)
-        study.qualified.connect(self._qualify)
+        analysis.changed.connect(self._show_scope)
+        analysis.evaluated.connect(self._describe)
+        analysis.provisional_changed.connect(self._qualify)
         self._show_scope()
         self._describe(None)
 

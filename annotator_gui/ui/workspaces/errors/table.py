@@ -18,14 +18,14 @@ COUNT, SHARE, RATE, CHANGE = "{:,}", "{:.0%}", "{:.2f}", "{:+z.2f}"
 
 
 @dataclass(frozen=True)
-class Column:
+class TableColumn:
     title: str
     form: str = ""  # for a number; a column without one holds text
     tip: str = ""
 
 
 class _Model(QAbstractTableModel):
-    def __init__(self, parent: QTableView, columns: Sequence[Column]) -> None:
+    def __init__(self, parent: QTableView, columns: Sequence[TableColumn]) -> None:
         super().__init__(parent)
         self.columns = columns
         self.values: list[list[Any]] = [[] for _ in columns]
@@ -60,13 +60,15 @@ class _Model(QAbstractTableModel):
         return answers.get(role)
 
 
-class Table(QTableView):
+class SortableTable(QTableView):
     """Each line has a key, by which the signals name it."""
 
     moved = Signal()  # `key` has changed
     opened = Signal(object)
 
-    def __init__(self, name: str, columns: Sequence[Column], click_opens: bool = False) -> None:
+    def __init__(
+        self, name: str, columns: Sequence[TableColumn], click_opens: bool = False
+    ) -> None:
         super().__init__()
         self._model = _Model(self, columns)
         self._keys: list[Hashable] = []

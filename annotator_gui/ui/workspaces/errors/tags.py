@@ -9,13 +9,13 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from annotator_gui.analysis.evaluation import Evaluation
 from annotator_gui.ui.theme import theme
 from annotator_gui.ui.widgets.basics import across, down, framed
-from annotator_gui.ui.workspaces.errors.page import StudyPage
-from annotator_gui.ui.workspaces.errors.study import Study
+from annotator_gui.ui.workspaces.errors.analysis import ErrorAnalysis
+from annotator_gui.ui.workspaces.errors.page import AnalysisPage
 from annotator_gui.ui.workspaces.errors.table import (
     COUNT,
     RATE,
-    Column,
-    Table,
+    SortableTable,
+    TableColumn,
     matching,
     search_box,
 )
@@ -23,20 +23,20 @@ from annotator_gui.ui.workspaces.errors.tag_charts import FrequencyChart
 from annotator_gui.ui.workspaces.errors.tag_sheet import TagSheet
 
 COLUMNS = (
-    Column("Tag"),
-    Column("Support", COUNT, "How many of the scored images have the tag"),
-    Column("Precision", RATE, "Of the images given the tag, the share that have it"),
-    Column("Recall", RATE, "Of the images that have the tag, the share given it"),
-    Column("F1", RATE, "The harmonic mean of the tag's precision and recall"),
-    Column("AP", RATE, "Average precision: how well its score ranks its images first"),
+    TableColumn("Tag"),
+    TableColumn("Support", COUNT, "How many of the scored images have the tag"),
+    TableColumn("Precision", RATE, "Of the images given the tag, the share that have it"),
+    TableColumn("Recall", RATE, "Of the images that have the tag, the share given it"),
+    TableColumn("F1", RATE, "The harmonic mean of the tag's precision and recall"),
+    TableColumn("AP", RATE, "Average precision: how well its score ranks its images first"),
 )
 
 
-class TagsPage(StudyPage):
-    def __init__(self, study: Study) -> None:
-        super().__init__(study)
+class TagsPage(AnalysisPage):
+    def __init__(self, analysis: ErrorAnalysis) -> None:
+        super().__init__(analysis)
         self.search = search_box(self._fill)
-        self.list = Table("Tags", COLUMNS, click_opens=True)
+        self.list = SortableTable("Tags", COLUMNS, click_opens=True)
         self.chart = FrequencyChart(self.open_tag)
         both = across(down(self.search, self.list, spacing=4), self.chart, spacing=12)
         both.setStretch(0, 3)

@@ -9,45 +9,45 @@ from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.widgets.basics import STRETCH, across, button, down, framed
 from annotator_gui.ui.widgets.figures import ask_to_save_figure
 from annotator_gui.ui.widgets.tabs import Tab, Tabs
+from annotator_gui.ui.workspaces.errors.analysis import ErrorAnalysis
 from annotator_gui.ui.workspaces.errors.causes import CausesPage
 from annotator_gui.ui.workspaces.errors.compare import ComparePage
 from annotator_gui.ui.workspaces.errors.confusions import ConfusionsPage
 from annotator_gui.ui.workspaces.errors.files import ask_to_save_table
 from annotator_gui.ui.workspaces.errors.map import MapPage
 from annotator_gui.ui.workspaces.errors.overview import OverviewPage
-from annotator_gui.ui.workspaces.errors.page import StudyPage
+from annotator_gui.ui.workspaces.errors.page import AnalysisPage
 from annotator_gui.ui.workspaces.errors.scope_bar import ScopeBar
-from annotator_gui.ui.workspaces.errors.study import Study
 from annotator_gui.ui.workspaces.errors.weak_spots import WeakSpotsPage
 
 PRELOAD_AFTER_MS = 150
 
 
-def _tags_page(study: Study) -> StudyPage:
+def _tags_page(analysis: ErrorAnalysis) -> AnalysisPage:
     """Imported late, as it brings in pyqtgraph."""
     from annotator_gui.ui.workspaces.errors.tags import TagsPage
 
-    return TagsPage(study)
+    return TagsPage(analysis)
 
 
 class ErrorsWorkspace(QFrame):
     def __init__(self, state: AppState) -> None:
         super().__init__()
         self._state = state
-        study = state.findChild(Study)
-        assert study, "made with the window, by files.install"
-        self.study = study
+        analysis = state.findChild(ErrorAnalysis)
+        assert analysis, "made with the window, by files.install"
+        self.analysis = analysis
         tabs = [
-            Tab("Overview", lambda _: OverviewPage(study, self._open_cause), "How good is it?"),
-            Tab("Tags", lambda _: _tags_page(study), "Which tags does it fail on?"),
-            Tab("Confusions", lambda _: ConfusionsPage(study), "Which tags does it mix up?"),
-            Tab("Causes", lambda _: CausesPage(study), "Is the model or the label at fault?"),
-            Tab("Weak spots", lambda _: WeakSpotsPage(study), "Which kinds of image defeat it?"),
-            Tab("Map", lambda _: MapPage(study), "All images, with similar ones together"),
-            Tab("Compare", lambda _: ComparePage(study), "Is it better than another model?"),
+            Tab("Overview", lambda _: OverviewPage(analysis, self._open_cause), "How good is it?"),
+            Tab("Tags", lambda _: _tags_page(analysis), "Which tags does it fail on?"),
+            Tab("Confusions", lambda _: ConfusionsPage(analysis), "Which tags does it mix up?"),
+            Tab("Causes", lambda _: CausesPage(analysis), "Is the model or the label at fault?"),
+            Tab("Weak spots", lambda _: WeakSpotsPage(analysis), "Which kinds of image defeat it?"),
+            Tab("Map", lambda _: MapPage(analysis), "All images, with similar ones together"),
+            Tab("Compare", lambda _: ComparePage(analysis), "Is it better than another model?"),
         ]
         self.pages = Tabs(state, "Error analysis", tabs)
-        self.scope_bar = ScopeBar(study)
+        self.scope_bar = ScopeBar(analysis)
         self.export = QMenu(self)
         self.save_table = self.export.addAction("Table as CSV…", self._save_table)
         self.save_figure = self.export.addAction("Figure as PNG or SVG…", self._save_figure)
@@ -64,19 +64,19 @@ class ErrorsWorkspace(QFrame):
         self.pages.show_page("Overview")
         # On another thread, once the first page is up, so that the click on Tags need not wait.
         QTimer.singleShot(
-            PRELOAD_AFTER_MS, self, lambda: study.side_thread.submit(import_module, "pyqtgraph")
+            PRELOAD_AFTER_MS, self, lambda: analysis.side_thread.submit(import_module, "pyqtgraph")
         )
 
     @property
-    def page(self) -> StudyPage:
+    def page(self) -> AnalysisPage:
         page = self.pages.currentWidget()
-        assert isinstance(page, StudyPage)
+        assert isinstance(page, AnalysisPage)
         return page
 
     def _turn_to(self, index: int) -> None:
         self.pages.show_page(self.pages.bar.tabText(index))
-        for page in self.findChildren(StudyPage):
-            if self.study.large and page is not self.page:
+        for page in self.findChildren(AnalysisPage):
+            if self.analysis.large and page is not self.page:
                 page.release()
         self.page.invalidate()  # so that the scope bar describes this page
 
@@ -94,7 +94,7 @@ class ErrorsWorkspace(QFrame):
         return title.lower().replace(" ", "-") + "-provisional" * bool(self.page.provisional)
 
     def _save_table(self) -> None:
-        ask_to_save_table(self.study, self._file_name(), self.page.table())
+        ask_to_save_table(self.analysis, self._file_name(), self.page.table())
 
     def _save_figure(self) -> None:
         ask_to_save_figure(self.page.figure(), self._file_name(), self._state)

@@ -20,7 +20,7 @@ LESSONS = (
 
 
 @dataclass(frozen=True)
-class Step:
+class LessonStep:
     name: str  # a word or two, for the row of steps
     figure: QWidget  # what "Save figure" saves
     seconds: float = 0  # if not 0, the figure is a `Canvas` whose `phase` plays for this long
@@ -36,7 +36,10 @@ class Caption:
 
 
 class Lesson(QObject):
-    """The frame sends a `Question` to `task` in a worker, and hands the result to `show`."""
+    """A method taught in steps.
+
+    The frame sends a `Question` to `task` in a worker, and hands the result to `show`.
+    """
 
     changed = Signal()  # the caption should be read again
     asked = Signal()  # `arguments` have changed, so the task should run again
@@ -46,13 +49,13 @@ class Lesson(QObject):
     lane: ClassVar[Lane] = Lane.EXPLAIN
     # Their values start as those in the result's `settings`.
     sliders: ClassVar[tuple[Setting, ...]] = ()
-    # Wrap both in `staticmethod`. The task is (workbench, progress, question, *arguments).
+    # Wrap both in `staticmethod`. The task is (context, progress, question, *arguments).
     task: ClassVar[Callable[..., Any]]
-    # (workbench, progress, question) -> true tags won by the method, for "Find a good example".
+    # (context, progress, question) -> true tags won by the method, for "Find a good example".
     # None for a lesson that is not about one image, and whose question then names none.
     gain: ClassVar[Callable[..., int] | None] = None
 
-    steps: list[Step]
+    steps: list[LessonStep]
 
     def __init__(self, state: AppState, parent: QObject) -> None:
         super().__init__(parent)

@@ -12,7 +12,7 @@ SCALES = (1.2, 2.4)
 
 
 class Presentation(QWidget):
-    """Borrows `body` from `home` while it is shown."""
+    """A full-screen window. Borrows `body` from `home` while it is shown."""
 
     scaled = Signal(float)
 

@@ -28,16 +28,16 @@ from annotator_gui.taggers.catalog import features_for
 from annotator_gui.taggers.settings import Recipe
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.state.remote import RemoteValue
-from annotator_gui.ui.widgets.asking import Asking
+from annotator_gui.ui.widgets.answer_view import AnswerView
 from annotator_gui.ui.widgets.basics import STRETCH, Switch, across, button, down, framed, tooltip
 from annotator_gui.ui.widgets.figures import ask_to_save_figure
 from annotator_gui.ui.widgets.page import Page
 from annotator_gui.ui.widgets.teacher_note import TeacherNote
 from annotator_gui.ui.workspaces.lab.lesson import LESSONS, Lesson
+from annotator_gui.ui.workspaces.lab.lesson_image import WIDTH, LessonImage
+from annotator_gui.ui.workspaces.lab.lesson_view import LessonView
 from annotator_gui.ui.workspaces.lab.presentation import Presentation
 from annotator_gui.ui.workspaces.lab.sliders import Sliders
-from annotator_gui.ui.workspaces.lab.stage import Stage
-from annotator_gui.ui.workspaces.lab.subject import WIDTH, Subject
 
 MOST_DESCRIBED = 20_000  # images; past this, the 15 descriptors take gigabytes and most of an hour
 
@@ -48,11 +48,11 @@ class LabWorkspace(Page):
         lessons: list[Lesson] = [
             resolve_name(f"annotator_gui.ui.workspaces.lab.{name}")(state, self) for name in LESSONS
         ]
-        self.stages = [Stage(lesson) for lesson in lessons]
+        self.stages = [LessonView(lesson) for lesson in lessons]
         self._sliders = [Sliders(lesson.sliders) for lesson in lessons]
         self._stack = QStackedWidget()
         self.lessons = Switch("Lessons", [lesson.title for lesson in lessons])
-        self.subject = Subject(state)
+        self.subject = LessonImage(state)
         self.form = Switch(
             "Form of the method",
             ["Ours", "The paper's"],
@@ -70,7 +70,7 @@ class LabWorkspace(Page):
         self.choose_lesson(0)
 
     @property
-    def stage(self) -> Stage:
+    def stage(self) -> LessonView:
         return self.stages[self.lessons.index()]
 
     @property
@@ -87,7 +87,7 @@ class LabWorkspace(Page):
             widget.setVisible(self.stage.lesson.gain is not None)
         self.features.clear()
         self._search.reset()
-        self.asking.forget()
+        self.answer_view.forget()
         self.invalidate()
 
     def refresh(self) -> None:
@@ -96,14 +96,16 @@ class LabWorkspace(Page):
             if len(view.rows):
                 view.step(0)  # which brings us back here
             else:
-                self.asking.say(
+                self.answer_view.say(
                     "No image is selected", "Select one in Browse, or drop a photo here."
                 )
             return
         self._offer_features()
         question = self._question()
         arguments = lesson.arguments(question)
-        self.asking.ask(lesson.task, question, *arguments, on_result=self._show, lane=lesson.lane)
+        self.answer_view.ask(
+            lesson.task, question, *arguments, on_result=self._show, lane=lesson.lane
+        )
 
     def find_example(self, helps: bool) -> None:
         lesson, seed, select = self.stage.lesson, next(self._seeds), self.state.view.select
@@ -169,13 +171,13 @@ class LabWorkspace(Page):
         self._side.setFixedWidth(round(WIDTH * scale**0.7))
         for stage in self.stages:
             stage.set_type_scale(scale)
-        self.asking.setFocus()
+        self.answer_view.setFocus()
 
     def _arrange(self) -> None:
         for stage in self.stages:
             self._stack.addWidget(stage)
-        self.asking = Asking(self.state, self._stack, self.invalidate)
-        self.setFocusProxy(self.asking)
+        self.answer_view = AnswerView(self.state, self._stack, self.invalidate)
+        self.setFocusProxy(self.answer_view)
         photo = button("A photo…", self.subject.ask_for_photo, tip="Or drop one on the Lab")
         others = across(
             self._stepper("‹", -1, "Previous image"),
@@ -193,7 +195,7 @@ class LabWorkspace(Page):
         self._present = button("Present", self.state.actions["present"].trigger, tip="Full screen")
         save = button("Save figure…", self.save_figure, tip="As PNG or SVG")
         bar = across(self.lessons, STRETCH, self.example, save, self._present, spacing=6)
-        columns = across(self.asking, self._side, spacing=20)
+        columns = across(self.answer_view, self._side, spacing=20)
         note = TeacherNote(self, self.state.document, margins=0)
         body = framed(down(bar, note, columns, spacing=10, margins=(16, 10, 16, 12)), "panel")
         self.setLayout(down(body))
@@ -230,7 +232,7 @@ class LabWorkspace(Page):
         actions.bind("lab-play", lambda: self.stage.toggle_play())
         actions.bind("present", self.presentation.toggle)
         # Not on the whole page: the arrow keys belong to a slider while it has the focus.
-        actions.attach(self.asking, "lab-next", "lab-back", "lab-play")
+        actions.attach(self.answer_view, "lab-next", "lab-back", "lab-play")
         for widget in (self, self.presentation):
             actions.attach(widget, "present")
 

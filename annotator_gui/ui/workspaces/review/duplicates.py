@@ -16,15 +16,15 @@ from annotator_gui.jobs.tasks import review
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.widgets.basics import STRETCH, ElidedLabel, across, down
 from annotator_gui.ui.widgets.cards import Card
-from annotator_gui.ui.workspaces.review.cards import CursorGrid
-from annotator_gui.ui.workspaces.review.queue import AHEAD, Queue
+from annotator_gui.ui.workspaces.review.cursor_grid import CursorGrid
+from annotator_gui.ui.workspaces.review.queue import ITEMS_AHEAD, ReviewQueue
 
 Group = tuple[int, ...]
 SIDE_BY_SIDE = 3
 HINT = "Left and Right choose a copy; Up and Down, a group"
 
 
-class DuplicateQueue(Queue):
+class DuplicateQueue(ReviewQueue):
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
         self._group: Group = ()
@@ -41,7 +41,11 @@ class DuplicateQueue(Queue):
         self._dismiss = self.key_button("review-dismiss", "Keep all", self._keep_all, self)
         heading = down(self.title, self.detail, spacing=2, margins=(6, 0, 4, 0))
         bar = across(
-            *(ElidedLabel(HINT, "muted"), STRETCH, self._dismiss, self._merge, self._keep),
+            ElidedLabel(HINT, "muted"),
+            STRETCH,
+            self._dismiss,
+            self._merge,
+            self._keep,
             margins=(6, 0, 4, 4),
         )
         whole = down(heading, self.members, bar, self.cards)
@@ -63,7 +67,7 @@ class DuplicateQueue(Queue):
         shown = self.within_filter(np.arange(len(self.document.dataset)))
         rows, spans = copies.waiting(self.document.dataset, shown)
         self.counted.emit(len(spans))
-        self.offer(tuple(rows[a:b].tolist()) for a, b in spans[: self.cards.seen + AHEAD])
+        self.offer(tuple(rows[a:b].tolist()) for a, b in spans[: self.cards.seen + ITEMS_AHEAD])
         self.say("No duplicates are left", "Resized, recompressed and trimmed copies count too.")
         if self.item:
             self._describe()

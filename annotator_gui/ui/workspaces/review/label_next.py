@@ -7,13 +7,13 @@ from annotator_gui.jobs.tasks import review
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.widgets.basics import STRETCH, ElidedLabel, across, down
 from annotator_gui.ui.widgets.cards import Card
-from annotator_gui.ui.workspaces.review.cards import CursorGrid
-from annotator_gui.ui.workspaces.review.queue import AHEAD, Queue
+from annotator_gui.ui.workspaces.review.cursor_grid import CursorGrid
+from annotator_gui.ui.workspaces.review.queue import ITEMS_AHEAD, ReviewQueue
 
 HINT = "Numbers tick the suggestions, typing adds a tag, and Enter confirms and moves on."
 
 
-class LabelNextQueue(Queue):
+class LabelNextQueue(ReviewQueue):
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
         self.cards = CursorGrid(
@@ -50,7 +50,7 @@ class LabelNextQueue(Queue):
         waiting, features = self._waiting(), self.state.modelling.alike
         if len(waiting) and not (self.source.pending or self.source.failure):
             self.source.request(
-                review.label_next, self.document.predictions, features, waiting, AHEAD
+                review.label_next, self.document.predictions, features, waiting, ITEMS_AHEAD
             )
 
     def is_open(self, item: int) -> bool:

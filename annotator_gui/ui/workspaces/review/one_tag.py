@@ -12,13 +12,13 @@ from annotator_gui.dataset.project import Answer, Edit, Mark
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.widgets.basics import STRETCH, ElidedLabel, across, down
 from annotator_gui.ui.widgets.cards import Card
-from annotator_gui.ui.workspaces.review.cards import CursorGrid
-from annotator_gui.ui.workspaces.review.queue import Queue
+from annotator_gui.ui.workspaces.review.cursor_grid import CursorGrid
+from annotator_gui.ui.workspaces.review.queue import ReviewQueue
 
 PAIRS_GLANCED_AT = 2_000_000  # to choose a first tag: the one that most images seem to lack
 
 
-class OneTagQueue(Queue):
+class OneTagQueue(ReviewQueue):
     """Its items are one page of rows, which stays as it is until it is confirmed."""
 
     def __init__(self, state: AppState) -> None:
@@ -40,7 +40,8 @@ class OneTagQueue(Queue):
         self.chooser.textActivated.connect(self.choose)
         self.summary = ElidedLabel(role="muted")
         bar = across(
-            *(self.summary, STRETCH),
+            self.summary,
+            STRETCH,
             self.key_button("review-tick", "Tick", self._toggle, self.cards),
             self.key_button("review-all", "All or none", self._toggle_all, self.cards),
             self.key_button("review-page", "Confirm", self._confirm, self.cards, "primary"),

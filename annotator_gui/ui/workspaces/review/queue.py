@@ -13,14 +13,14 @@ from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.state.remote import RemoteValue
 from annotator_gui.ui.widgets.basics import EmptyState, button, framed
 from annotator_gui.ui.widgets.page import Page
-from annotator_gui.ui.workspaces.review.cards import CursorGrid
+from annotator_gui.ui.workspaces.review.cursor_grid import CursorGrid
 
-AHEAD = 200  # items kept ready beyond those in sight
+ITEMS_AHEAD = 200  # items kept ready beyond those in sight
 REORDER_AFTER_MS = 1200  # of quiet: reordering takes a worker seconds
 
 
-class Queue(Page):
-    """Its `items` are shown by `cards`. One that has been in sight never moves or leaves."""
+class ReviewQueue(Page):
+    """A list of `items` to decide on, shown by `cards`. One that has been seen never moves."""
 
     counted = Signal(object)  # how many items wait, or None while that is unknown
     cards: CursorGrid

@@ -10,21 +10,21 @@ from annotator_gui.dataset.query import quote
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.widgets.basics import STRETCH, across, button, down, framed, label
 from annotator_gui.ui.widgets.cards import Card, CardGrid
-from annotator_gui.ui.workspaces.review.cards import CursorGrid
-from annotator_gui.ui.workspaces.review.queue import AHEAD, Queue
+from annotator_gui.ui.workspaces.review.cursor_grid import CursorGrid
+from annotator_gui.ui.workspaces.review.queue import ITEMS_AHEAD, ReviewQueue
 
 LONGEST_NAME = 40  # of a tag in the question
 
 
 @dataclass(frozen=True)
-class Pair:
+class SuspectPair:
     row: int
     tag: str
     wrong: bool
     found: Suspects = field(compare=False)  # this pair alone
 
 
-class SuspectQueue(Queue):
+class SuspectQueue(ReviewQueue):
     def __init__(self, state: AppState) -> None:
         super().__init__(state, state.suspects)
         self.cards = CursorGrid(state, "Suspected errors", self._card, columns=7)
@@ -41,7 +41,7 @@ class SuspectQueue(Queue):
         self.similar.setFixedHeight(104)
         self.question, self.chance = label(role="title", wrap=True), label(role="muted", wrap=True)
         self.reasons = label(wrap=True)
-        self._shown: Pair
+        self._shown: SuspectPair
         self._fix = self.key_button(
             "review-fix", "Fix", lambda: self._decide(True), self, "primary"
         )
@@ -50,8 +50,12 @@ class SuspectQueue(Queue):
         )
         examples = button("Images with this tag", self._show_examples, "quiet")
         verdict = down(
-            *(self.question, self.chance, 8, self.reasons),
-            *(STRETCH, across(self._fix, self._keep)),
+            self.question,
+            self.chance,
+            8,
+            self.reasons,
+            STRETCH,
+            across(self._fix, self._keep),
             margins=(8, 6, 4, 5),
         )
         top = across(self.picture, framed(verdict))
@@ -79,7 +83,7 @@ class SuspectQueue(Queue):
         else:
             suspects = suspects.take(self.within_filter(suspects.rows))
             self.counted.emit(len(suspects.likely()))
-            wanted = range(min(len(suspects), self.cards.seen + AHEAD))
+            wanted = range(min(len(suspects), self.cards.seen + ITEMS_AHEAD))
             self.offer(self._pair(suspects, index) for index in wanted)
         predictions = self.document.predictions
         if not suspects and not self.document.labels.has_any(IS_KNOWN).any():
@@ -96,7 +100,7 @@ class SuspectQueue(Queue):
     def reconsider(self) -> None:
         self.state.suspects.want()
 
-    def is_open(self, item: Pair) -> bool:
+    def is_open(self, item: SuspectPair) -> bool:
         return not self._outcome(item)
 
     def show_item(self) -> None:
@@ -124,7 +128,7 @@ class SuspectQueue(Queue):
         ]
         self.similar.show_cards(len(rows))
 
-    def _outcome(self, pair: Pair) -> str:
+    def _outcome(self, pair: SuspectPair) -> str:
         dataset = self.document.dataset
         if (dataset.labels.at(pair.row, pair.found.columns[0]) == YES) != pair.wrong:
             return "fixed"
@@ -163,6 +167,8 @@ class SuspectQueue(Queue):
         self.counted.emit(None)
 
     @staticmethod
-    def _pair(suspects: Suspects, index: int) -> Pair:
+    def _pair(suspects: Suspects, index: int) -> SuspectPair:
         row, tag = int(suspects.rows[index]), suspects.tags[suspects.columns[index]]
-        return Pair(row, tag, bool(suspects.wrong[index]), suspects.take(slice(index, index + 1)))
+        return SuspectPair(
+            row, tag, bool(suspects.wrong[index]), suspects.take(slice(index, index + 1))
+        )

@@ -41,7 +41,11 @@ class ReviewWorkspace(Page):
         self._scope = ElidedLabel(role="muted")
         self._widen = icon_button("close", "Review all images", self._clear_filter)
         bar = across(
-            *(self.switch, self.one_tag.chooser, STRETCH, self._scope, self._widen),
+            self.switch,
+            self.one_tag.chooser,
+            STRETCH,
+            self._scope,
+            self._widen,
             margins=(5, 0, 0, 0),
         )
         bar.addStrut(30)

@@ -13,7 +13,7 @@ from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.why.tree.top_tags import TopTags
 from annotator_gui.ui.why.tree.view import TreeView
 from annotator_gui.ui.widgets.basics import across, button, framed, label
-from annotator_gui.ui.workspaces.lab.lesson import Caption, Lesson, Step
+from annotator_gui.ui.workspaces.lab.lesson import Caption, Lesson, LessonStep
 from annotator_gui.ui.workspaces.lab.tree import captions
 from annotator_gui.ui.workspaces.lab.tree.dendrogram import DendrogramFigure
 from annotator_gui.ui.workspaces.lab.tree.hyperplane import HyperplaneFigure
@@ -62,13 +62,13 @@ class TreeLesson(Lesson):
         open_all, fit = button("Open all", self.descent.open_all), button("Fit", self.descent.fit)
         in_tree = across(label("Top 5", "muted"), self.top_tags[1], open_all, fit, self.release)
         self.steps = [
-            Step("Regions", self.regions),
-            Step("Neighbours", self.neighbourhood),
-            Step("Meaning", self.meaning),
-            Step("Hierarchy", self.dendrogram, seconds=6),
-            Step("Hyperplanes", self.hyperplane, controls=framed(at_node)),
-            Step("Descent", self.descent, controls=framed(in_tree)),
-            Step("Tags", self.outcome),
+            LessonStep("Regions", self.regions),
+            LessonStep("Neighbours", self.neighbourhood),
+            LessonStep("Meaning", self.meaning),
+            LessonStep("Hierarchy", self.dendrogram, seconds=6),
+            LessonStep("Hyperplanes", self.hyperplane, controls=framed(at_node)),
+            LessonStep("Descent", self.descent, controls=framed(in_tree)),
+            LessonStep("Tags", self.outcome),
         ]
         self.regions.chosen.connect(self.changed)
         self.hyperplane.chosen.connect(self._at_node)

@@ -19,7 +19,7 @@ def round_ticks(low: float, high: float, about: int = 4) -> np.ndarray:
     return np.arange(first, max(math.ceil(high / step), first + 1) + 1) * step
 
 
-class Chart:
+class LineChart:
     """Values against a count that runs from 1 to `last`. Making one draws its axes."""
 
     def __init__(

@@ -5,13 +5,13 @@ from dataclasses import replace
 from PySide6.QtCore import QObject
 
 from annotator_gui.jobs.lanes import Lane
-from annotator_gui.jobs.messages import Status
+from annotator_gui.jobs.messages import ProgressReport
 from annotator_gui.jobs.tasks import selection, two_level
 from annotator_gui.taggers.two_level.selection import PLAN_SETTINGS, Lineage
 from annotator_gui.ui.plugins.genetic_selection import SLOT, select_dimensions
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.widgets.basics import STRETCH, across, button, framed, label
-from annotator_gui.ui.workspaces.lab.lesson import Caption, Lesson, Step
+from annotator_gui.ui.workspaces.lab.lesson import Caption, Lesson, LessonStep
 from annotator_gui.ui.workspaces.lab.two_level.population import PopulationFigure
 
 # Each slider's upper end: as much as a class would wait for.
@@ -23,11 +23,11 @@ class EvolutionLesson(Lesson):
     method = two_level.METHOD
     sliders = tuple(replace(setting, high=SLIDERS[setting.name]) for setting in PLAN_SETTINGS)
     lane = Lane.CLUSTERS
-    task = staticmethod(selection.outlook)
+    task = staticmethod(selection.evolution_setup)
 
     def __init__(self, state: AppState, parent: QObject) -> None:
         super().__init__(state, parent)
-        self._outlook: selection.Outlook
+        self._setup: selection.EvolutionSetup
         self.figure = PopulationFigure(state, self._choose)
         self.one = button("Evolve", self._try, "primary", "This descriptor alone. Nothing is kept.")
         self.every = button(
@@ -38,14 +38,14 @@ class EvolutionLesson(Lesson):
         self.stop = button("Stop", lambda: state.jobs.drop(SLOT))
         self.activity = label(role="muted")  # the status bar is out of sight while presenting
         controls = framed(across(self.one, self.every, self.stop, 6, self.activity, STRETCH))
-        self.steps = [Step("Evolution", self.figure, controls=controls)]
+        self.steps = [LessonStep("Evolution", self.figure, controls=controls)]
         state.jobs.activity.connect(self._enable)
         state.document.opened.connect(self._forget)
         self.stop.clicked.connect(self._enable)
         self._enable()
 
-    def show(self, result: selection.Outlook) -> None:
-        figure, self._outlook = self.figure, result
+    def show(self, result: selection.EvolutionSetup) -> None:
+        figure, self._setup = self.figure, result
         if figure.blocks != result.layout:
             figure.blocks, figure.current, figure.lineages = result.layout, 0, {}
         kept = result.kept.lineages if result.kept else []
@@ -69,19 +69,21 @@ class EvolutionLesson(Lesson):
         )
 
     def _try(self) -> None:
-        self.figure.generations = self._outlook.plan.generations
+        self.figure.generations = self._setup.plan.generations
         self.state.jobs.submit(
             Lane.LONG,
             selection.try_descriptor,
-            *(self._outlook.features, self._outlook.plan, self.figure.current),
+            self._setup.features,
+            self._setup.plan,
+            self.figure.current,
             on_partial=self._watch,
             slot=SLOT,
         )
         self._enable()
 
     def _select(self) -> None:
-        self.figure.generations, self.figure.lineages = self._outlook.plan.generations, {}
-        select_dimensions(self.state, self._outlook.features, self._outlook.plan, self._watch)
+        self.figure.generations, self.figure.lineages = self._setup.plan.generations, {}
+        select_dimensions(self.state, self._setup.features, self._setup.plan, self._watch)
         self._enable()
 
     def _watch(self, lineage: Lineage) -> None:
@@ -98,7 +100,7 @@ class EvolutionLesson(Lesson):
     def _enable(self) -> None:
         job = self.state.jobs.pending(SLOT)
         running = job is not None
-        self.activity.setText(str(job.status or Status("Preparing")) if job else "")
+        self.activity.setText(str(job.status or ProgressReport("Preparing")) if job else "")
         self.stop.setEnabled(running)
         for each in (self.one, self.every):
             each.setEnabled(not running)

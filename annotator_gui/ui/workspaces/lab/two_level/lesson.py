@@ -12,7 +12,7 @@ from annotator_gui.jobs.tasks.lab import Question
 from annotator_gui.taggers.two_level.settings import SETTINGS
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.widgets.basics import STRETCH, across, framed, label
-from annotator_gui.ui.workspaces.lab.lesson import Caption, Lesson, Step
+from annotator_gui.ui.workspaces.lab.lesson import Caption, Lesson, LessonStep
 from annotator_gui.ui.workspaces.lab.two_level import captions
 from annotator_gui.ui.workspaces.lab.two_level.clustering import (
     DescriptorsFigure,
@@ -52,14 +52,16 @@ class TwoLevelLesson(Lesson):
         following = framed(across(self._choice))
         self.kmeans = KMeansFigure(state, "k-means converging")
         self.steps = [
-            Step("Look", DescriptorsFigure(state, "What each descriptor sees")),
-            Step("Group", self.kmeans, 6, following),
-            Step("Split", SplitFigure(state, "A cluster splitting by meaning"), 4, following),
-            Step("Route", RouteStepFigure(state, "The image's route"), controls=following),
-            Step("Weigh", WeightsFigure(state, "The neighbours' weights"), controls=following),
-            Step("Fuse", FusionFigure(state, "The fused votes")),
-            Step("Counts", CurvesFigure(state, "Error and F1 by count"), controls=following),
-            Step("Cost", ScoresFigure(state, "F1 before and after clustering")),
+            LessonStep("Look", DescriptorsFigure(state, "What each descriptor sees")),
+            LessonStep("Group", self.kmeans, 6, following),
+            LessonStep("Split", SplitFigure(state, "A cluster splitting by meaning"), 4, following),
+            LessonStep("Route", RouteStepFigure(state, "The image's route"), controls=following),
+            LessonStep(
+                "Weigh", WeightsFigure(state, "The neighbours' weights"), controls=following
+            ),
+            LessonStep("Fuse", FusionFigure(state, "The fused votes")),
+            LessonStep("Counts", CurvesFigure(state, "Error and F1 by count"), controls=following),
+            LessonStep("Cost", ScoresFigure(state, "F1 before and after clustering")),
         ]
         for step in self.steps:
             step.figure.installEventFilter(self)

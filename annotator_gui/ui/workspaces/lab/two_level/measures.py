@@ -9,7 +9,7 @@ from annotator_gui.ui.theme import colours
 from annotator_gui.ui.why.clusters.figure import cells, hue
 from annotator_gui.ui.widgets.canvas import RIGHT, box, pen, write
 from annotator_gui.ui.workspaces.lab.layout import columns, headed
-from annotator_gui.ui.workspaces.lab.two_level.chart import Chart
+from annotator_gui.ui.workspaces.lab.two_level.chart import LineChart
 from annotator_gui.ui.workspaces.lab.two_level.figure import StepFigure
 
 F1_MARGIN = 0.02  # on a tighter axis, noise would look like a trend
@@ -33,7 +33,7 @@ class CurvesFigure(StepFigure):
                 (lower.adjusted(0, -4, 0, 0), "Held-out F1", curve.f1, hue(2), counted, F1_MARGIN),
             ):
                 span = np.r_[values - margin, values + margin].clip(0)
-                chart = Chart(painter, headed(painter, part, title), axis, len(values), span)
+                chart = LineChart(painter, headed(painter, part, title), axis, len(values), span)
                 if int(count) <= len(values):
                     x = chart.at(int(count), 0).x()
                     painter.setPen(pen(colours().accent, 1.5, dashed=True))

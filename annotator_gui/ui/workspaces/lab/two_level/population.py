@@ -14,7 +14,7 @@ from annotator_gui.ui.theme import colours
 from annotator_gui.ui.why.clusters.figure import bar, cells, hue
 from annotator_gui.ui.widgets.canvas import CENTRE, RIGHT, Canvas, box, write
 from annotator_gui.ui.workspaces.lab.layout import columns, headed
-from annotator_gui.ui.workspaces.lab.two_level.chart import Chart
+from annotator_gui.ui.workspaces.lab.two_level.chart import LineChart
 from annotator_gui.ui.workspaces.lab.two_level.figure import image_of
 
 MOST_BITS = 120  # drawn of each chromosome
@@ -52,7 +52,7 @@ class PopulationFigure(Canvas):
         for place, (name, colour) in zip(places, legend, strict=True):
             write(painter, place, f"━ {name}", 14, colour, CENTRE, bold=True)
         last, values = max(self.generations, len(best)), np.r_[best, mean, lineage.baseline]
-        chart = Chart(painter, area.adjusted(0, 24, 0, 0), "generation", last, values)
+        chart = LineChart(painter, area.adjusted(0, 24, 0, 0), "generation", last, values)
         chart.level(lineage.baseline, colours().muted, dashed=True)
         chart.line(mean, hue(1))
         chart.line(best, hue(0))

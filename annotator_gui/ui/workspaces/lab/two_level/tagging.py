@@ -19,7 +19,7 @@ from annotator_gui.ui.why.clusters.figure import (
 )
 from annotator_gui.ui.widgets.canvas import RIGHT, around, box, pen, write
 from annotator_gui.ui.workspaces.lab.layout import columns, headed
-from annotator_gui.ui.workspaces.lab.two_level.chart import Chart
+from annotator_gui.ui.workspaces.lab.two_level.chart import LineChart
 from annotator_gui.ui.workspaces.lab.two_level.figure import StepFigure, search_of
 
 TALLEST_ROW = 56
@@ -107,7 +107,7 @@ class WeightsFigure(StepFigure):
         for place, cell in enumerate(places[:drawn]):
             self.neighbour(painter, cell, search, place)
         curve = headed(painter, curve, "Weight")
-        chart = Chart(painter, curve, "neighbours, nearest first", count, np.array([0, 1]))
+        chart = LineChart(painter, curve, "neighbours, nearest first", count, np.array([0, 1]))
         chart.line(search.weights, colours().accent)
 
 

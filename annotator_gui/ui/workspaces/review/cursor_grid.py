@@ -9,7 +9,7 @@ Key = Qt.Key
 
 
 class CursorGrid(CardGrid):
-    """It turns its pages, or slides if it has one line, to keep the cursor in sight."""
+    """Cards that turn by the page, or slide if on one line, to keep a cursor in sight."""
 
     moved = Signal()  # the user moved the cursor
     clicked = Signal()

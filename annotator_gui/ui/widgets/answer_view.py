@@ -1,4 +1,4 @@
-"""A view of something that the worker explains, with the wait and any refusal in its place."""
+"""The frame round a worker's explanation, for the Why pages and the Lab."""
 
 from collections.abc import Callable
 from typing import Any
@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QProgressBar, QStackedWidget, QWidget
 
 from annotator_gui.jobs.lanes import Lane
-from annotator_gui.jobs.messages import Status
+from annotator_gui.jobs.messages import ProgressReport
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.state.remote import RemoteStatus, RemoteValue
 from annotator_gui.ui.widgets.basics import STRETCH, EmptyState, across, down, framed
@@ -16,8 +16,11 @@ PATIENCE_MS = 600  # for which the last answer stays up, so that a quick one doe
 BUSY_MS = 180  # after which a line over it says that another is coming
 
 
-class Asking(QStackedWidget):
-    """One question is out at a time. Of those asked meanwhile, only the last is sent."""
+class AnswerView(QStackedWidget):
+    """Shows `content` once a worker has answered, and else the wait or the reason for none.
+
+    One question is out at a time. Of those asked meanwhile, only the last is sent.
+    """
 
     def __init__(self, state: AppState, content: QWidget, ask_again: Callable[[], None]) -> None:
         super().__init__()
@@ -59,7 +62,7 @@ class Asking(QStackedWidget):
         on_result: Callable[[Any], None],
         lane: Lane = Lane.EXPLAIN,
     ) -> None:
-        """Run `task(workbench, progress, *arguments)`, and show the content after `on_result`."""
+        """Run `task(context, progress, *arguments)`, and show the content after `on_result`."""
         # Letting a quick job finish keeps the view moving while a slider is dragged.
         if self._answer.pending and self._patience.isActive():
             self._answer.mark_stale()
@@ -124,7 +127,7 @@ class Asking(QStackedWidget):
 
     def _show_progress(self) -> None:
         if self._answer.pending and self.currentWidget() is self._waiting:
-            status = self._answer.progress or Status("Working")
+            status = self._answer.progress or ProgressReport("Working")
             self.message.say(str(status))
             self._bar.setRange(0, status.total)
             self._bar.setValue(status.done)

@@ -1,4 +1,4 @@
-"""The panels round the workspace, and which of them are in sight."""
+"""The current workspace with its panels: the tag list, the inspector and Why."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -17,7 +17,7 @@ from annotator_gui.ui.widgets.tabs import Tab, Tabs
 from annotator_gui.ui.workspaces.browse.workspace import BrowseWorkspace
 
 
-class Desk(QWidget):
+class WorkArea(QWidget):
     def __init__(
         self, state: AppState, workspaces: Sequence[Tab], explanations: Sequence[Tab]
     ) -> None:

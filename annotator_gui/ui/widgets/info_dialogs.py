@@ -25,7 +25,7 @@ from annotator_gui.ui.widgets.dialog import Dialog
 PROBLEMS_LISTED = 2000
 
 
-class Sheet(Dialog):
+class InfoDialog(Dialog):
     def __init__(self, parent: QWidget, title: str, *content: QWidget) -> None:
         super().__init__(parent, title)
         closing = across(STRETCH, button("Close", self.accept))
@@ -34,7 +34,9 @@ class Sheet(Dialog):
 
 def show_problems(parent: QWidget, problems: Sequence[Problem]) -> None:
     if not problems:
-        Sheet(parent, "Problems", EmptyState("No problems", "Nothing has been skipped.")).open()
+        InfoDialog(
+            parent, "Problems", EmptyState("No problems", "Nothing has been skipped.")
+        ).open()
         return
     table = text_table("Problems", ["Where", "Cause"])
     for problem in problems[:PROBLEMS_LISTED]:
@@ -46,7 +48,7 @@ def show_problems(parent: QWidget, problems: Sequence[Problem]) -> None:
     text = "These were skipped. Everything else is open."
     if len(problems) > PROBLEMS_LISTED:
         text += f" The first {PROBLEMS_LISTED:,} are here; `annotator info --json` lists them all."
-    sheet = Sheet(parent, "Problems", label(text, "muted", wrap=True), table)
+    sheet = InfoDialog(parent, "Problems", label(text, "muted", wrap=True), table)
     sheet.resize(820, 440)
     sheet.open()
 
@@ -82,13 +84,13 @@ def show_shortcuts(parent: QWidget) -> None:
     search = QLineEdit(placeholderText="Find an action or a key")
     search.setAccessibleName("Find a shortcut")
     search.textChanged.connect(narrow)
-    sheet = Sheet(parent, "Keyboard shortcuts", search, table)
+    sheet = InfoDialog(parent, "Keyboard shortcuts", search, table)
     sheet.resize(640, 620)
     sheet.open()
 
 
 def show_about(parent: QWidget) -> None:
-    Sheet(
+    InfoDialog(
         parent,
         "About Annotator",
         label(f"Annotator {version('annotator-gui')}", "title"),

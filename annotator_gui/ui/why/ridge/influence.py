@@ -32,14 +32,14 @@ def account_of(explanation: RidgeExplanation) -> str:
     return f"{' and '.join(parts) or 'No evidence'}, which makes it {chance:.0%} likely."
 
 
-class Pushes(PixelCanvas):
+class InfluenceFigure(PixelCanvas):
     def __init__(self, state: AppState) -> None:
         super().__init__(state, "The images behind this tag")
         self._explanation: RidgeExplanation | None = None
         self._tag, self._strongest = "", 1.0
         state.document.opened.connect(self._forget)
 
-    def show_pushes(self, explanation: RidgeExplanation, tag: str) -> None:
+    def show_explanation(self, explanation: RidgeExplanation, tag: str) -> None:
         self._explanation, self._tag = explanation, tag
         self._strongest = max((p.weight for p in explanation.up + explanation.down), default=1)
         self.update()

@@ -12,7 +12,9 @@ from annotator_gui.ui.state.qt_modelling import QtModelling
 from annotator_gui.ui.state.remote import RemoteStatus, RemoteValue
 
 
-class Suspicion(RemoteValue[Suspects]):
+class SuspectSearch(RemoteValue[Suspects]):
+    """The list of suspects. A search starts only once a model has finished predicting."""
+
     def __init__(
         self, parent: QObject, document: Document, modelling: QtModelling, jobs: Jobs
     ) -> None:

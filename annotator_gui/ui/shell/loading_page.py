@@ -12,7 +12,7 @@ from annotator_gui.ui.widgets.painting import draw_picture
 TILE_WIDTH, GAP, HEADING = 176, 10, 52
 
 
-class Glimpse(QWidget):
+class LoadingPage(QWidget):
     def __init__(self, thumbnails: Thumbnails) -> None:
         super().__init__()
         self._thumbnails = thumbnails

@@ -23,13 +23,15 @@ from annotator_gui.ui.state.remote import RemoteValue
 from annotator_gui.ui.workspaces.errors.baselines import Baselines
 
 SUSPECTS_AFTER_MS = 3000  # of quiet, by when the model has taken in the edits
-LARGE = 10_000_000  # images × tags, from which scoring is slow enough to be seen
+SLOW_TO_SCORE = 10_000_000  # images × tags, from which scoring is slow enough to be seen
 
 
-class Study(QObject):
+class ErrorAnalysis(QObject):
+    """Evaluates the predictions once for all pages, and asks a worker for what needs vectors."""
+
     changed = Signal()  # any evaluation is out of date
     evaluated = Signal(object)  # the Evaluation on show, or None
-    qualified = Signal(str)  # why what is on show is provisional, or nothing
+    provisional_changed = Signal(str)  # why what is on show is provisional, or nothing
 
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
@@ -71,7 +73,9 @@ class Study(QObject):
 
     @property
     def large(self) -> bool:
-        return self.state.document.is_open and prod(self.state.document.labels.shape) >= LARGE
+        return (
+            self.state.document.is_open and prod(self.state.document.labels.shape) >= SLOW_TO_SCORE
+        )
 
     @property
     def unsettled(self) -> str:

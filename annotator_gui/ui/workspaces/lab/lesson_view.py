@@ -1,4 +1,4 @@
-"""One lesson on show: a step's figure, what is said of it, and the way to the next step."""
+"""The view of one lesson: a step's figure, its caption, and the way to the next step."""
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer, QVariantAnimation
 from PySide6.QtGui import QFont, QHideEvent
@@ -7,13 +7,13 @@ from PySide6.QtWidgets import QSizePolicy, QSlider, QStackedWidget, QWidget
 from annotator_gui.ui.theme import font
 from annotator_gui.ui.widgets.basics import STRETCH, Switch, across, button, down, framed, label
 from annotator_gui.ui.widgets.canvas import Canvas
-from annotator_gui.ui.workspaces.lab.lesson import Lesson, Step
+from annotator_gui.ui.workspaces.lab.lesson import Lesson, LessonStep
 
 READING_MS = 7000  # that Play stays on a step, after any animation
 TICKS = 100
 
 
-class Stage(QWidget):
+class LessonView(QWidget):
     def __init__(self, lesson: Lesson) -> None:
         super().__init__()
         self.lesson = lesson
@@ -48,7 +48,7 @@ class Stage(QWidget):
         self.go(0)
 
     @property
-    def step(self) -> Step:
+    def step(self) -> LessonStep:
         return self.lesson.steps[self.steps.index()]
 
     def show_result(self, result: object) -> None:

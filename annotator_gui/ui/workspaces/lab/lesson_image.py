@@ -15,7 +15,7 @@ from annotator_gui.ui.widgets.painting import CHIP_GAP, chip_height, draw_chips,
 WIDTH = 232  # in the window; it is drawn larger while presenting
 
 
-class Subject(QWidget):
+class LessonImage(QWidget):
     """Shows the picture, over its true tags."""
 
     changed = Signal()

@@ -19,11 +19,13 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-KEPT = 3  # of vectors and of models: enough for one explanation of each kind
+MOST_KEPT = 3  # of vectors and of models: enough for one explanation of each kind
 MOST_COMPUTED_IMPATIENTLY = 48  # images; the features of more are left to the lane for long jobs
 
 
-class Workbench:
+class WorkerContext:
+    """The first argument of every task."""
+
     dataset: Dataset
 
     def __init__(self, lane: Lane = Lane.LONG) -> None:
@@ -88,6 +90,6 @@ class Workbench:
 
 def _keep(recent: dict[str, T], key: str, value: T) -> T:
     recent[key] = value
-    if len(recent) > KEPT:
+    if len(recent) > MOST_KEPT:
         del recent[next(iter(recent))]
     return value
