@@ -53,6 +53,7 @@ class ErrorsWorkspace(QFrame):
         self.save_figure = self.export.addAction("Figure as PNG or SVG…", self._save_figure)
         self.export.addAction(state.actions["report"])
         self.export.aboutToShow.connect(self._offer_exports)
+        state.document.opened.connect(self.export.close)  # its entries were for the last dataset
         export = button("Export", role="menu")
         export.setMenu(self.export)
         bar = framed(across(self.pages.bar, STRETCH, export, margins=(4, 2, 12, 0)), "bar")
