@@ -1,4 +1,4 @@
-"""Groups of copies, and what is amiss with each. `features/copies.py` finds them."""
+"""Groups of copies, and what is amiss with each. `features/copies/` finds them."""
 
 from dataclasses import dataclass
 

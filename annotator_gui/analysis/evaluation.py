@@ -44,6 +44,7 @@ SPLIT_TITLES = {
 }
 
 UNSEEN_SPLITS = ("test", "validation")
+CROWDING_SHARE = 0.5  # of the training images: holding out so large a group leaves too few
 GRADES = ("mostly wrong", "partly right", "mostly right")  # thirds of an image's F1
 
 Outcome = Literal["correct", "wrong", "missed"]
@@ -222,6 +223,16 @@ class Evaluation:
         scores = _score(self.predictions, self.scope, self.rows[~leaked], yes, no)[1]
         return Leak(self.rows[leaked], scores)
 
+    @cached_property
+    def crowding_copies(self) -> int:
+        """The training images in a scored image's group of copies, where that is most of them."""
+        if self.copies is None or not self.predictions.held_out or not len(self.rows):
+            return 0
+        groups = self.copies()
+        sizes = np.bincount(groups[self.training], minlength=len(groups))
+        largest = int(sizes[groups[self.rows]].max())
+        return largest if largest >= max(CROWDING_SHARE * self.training.sum(), 2) else 0
+
     @property
     def cautions(self) -> list[str]:
         """Reasons not to take the figures at face value."""
@@ -238,6 +249,12 @@ class Evaluation:
                     f". Without them, F1 is {leak.scores.f1:.3f} and mAP {leak.scores.map:.3f}"
                 )
             cautions.append(f"{caution}.")
+        if self.crowding_copies:
+            cautions.append(
+                f"{self.crowding_copies:,} of the {self.training.sum():,} training images are "
+                "copies or frames of one picture. Holding the alike ones out together leaves "
+                "little to learn from, so the figures say little about the model."
+            )
         if self.split in ("all", "train") and not self.predictions.held_out:
             cautions.append("If the model was trained on these images, the figures flatter it.")
         if self.unscored:

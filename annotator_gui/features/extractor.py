@@ -35,7 +35,7 @@ class Extractor(ABC):
     title: str  # for the progress bar: "Encoding with SigLIP"
     layout: Layout
     decode_size: int  # the shortest side that `extract` needs
-    dtype: type[np.floating] = np.float32
+    dtype: type[np.number] = np.float32
     batch_size: int = 16
 
     @abstractmethod

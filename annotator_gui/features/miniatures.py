@@ -1,4 +1,4 @@
-"""Each picture shrunk to a few pixels: enough to tell a copy from a look-alike."""
+"""Each picture shrunk to a few pixels: the quickest features, and the weakest."""
 
 from collections.abc import Sequence
 

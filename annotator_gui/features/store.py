@@ -62,7 +62,7 @@ def compute_vectors(
     values = np.zeros((len(dataset), sum(widths)), dtype)
     for extractor, width, end in zip(extractors, widths, accumulate(widths), strict=True):
         sources = {digest: paths[rows[0]] for digest, rows in rows_of.items()}
-        for digest, result in _vectors(extractor, features, sources, progress, at_most, run):
+        for digest, result in each_vector(extractor, features, sources, progress, at_most, run):
             if isinstance(result, UnreadableImage):
                 causes.update(dict.fromkeys(rows_of.pop(digest), str(result)))
             else:
@@ -95,7 +95,7 @@ def _from_file(dataset: Dataset, features: str, groups: np.ndarray) -> Vectors:
     return Vectors(features, key, values, layout, found, groups, problems)
 
 
-def _vectors(
+def each_vector(
     extractor: Extractor,
     features: str,
     sources: dict[str, Path],
@@ -140,7 +140,7 @@ def _computed(
     progress: Progress,
     run: Runner,
 ) -> Iterator[tuple[str, np.ndarray | UnreadableImage]]:
-    """As `_vectors`, but every one is computed, and written to `table`."""
+    """As `each_vector`, but every one is computed, and written to `table`."""
     pending, size = list(sources.items()), extractor.batch_size
     batches = [dict(pending[at : at + size]) for at in range(0, len(pending), size)]
     all_kept = True

@@ -116,7 +116,8 @@ class ErrorAnalysis(QObject):
             if self._predictions is None or self._predictions.tags != predictions.tags:
                 self._predictions = predictions
             has_unseen = (self.state.document.labels.splits > Split.TRAIN).any()
-            copies = self._copies.need(editing.duplicate_groups) if has_unseen else None
+            copies_matter = has_unseen or self._predictions.held_out
+            copies = self._copies.need(editing.duplicate_groups) if copies_matter else None
             arguments = self.labels(), self._predictions, self.scope, self._latest, copies
             self._evaluator = cache(partial(_evaluate_after, *arguments))
         return self._evaluator
@@ -178,7 +179,7 @@ def _evaluate_after(
 ) -> Evaluation:
     groups = None if copies is None else lambda: copies
     latest[:] = [evaluate(labels(), predictions, scope, next(iter(latest), None), groups)]
-    _ = latest[0].leak  # here, so that the window's thread finds it ready
+    _ = latest[0].cautions  # here, so that the window's thread finds them ready
     return latest[0]
 
 
