@@ -192,3 +192,16 @@ def test_an_unknown_tag_is_not_taken_for_a_known_one_with_a_prefix(read):
     predictions, (problem,) = read(table("cat,sea lion,score cat", ODDS + ",1"))
     assert predictions.chosen(None).tolist() == GUESSED
     assert "'score cat'" in problem.cause
+
+
+def test_a_long_table_is_scored_by_its_fractions_whatever_their_heading(read):
+    rows = "cat,{answers[0]},{odds[0]}", "sea lion,{answers[1]},{odds[1]}"
+    predictions, problems = read(table("tag,y,p", *rows))
+    assert (np.asarray(predictions.probability) > 0.5).tolist() == GUESSED
+    assert "'p' is taken as the model's scores" in str(problems[0])
+
+
+@pytest.mark.parametrize(("headings", "cells"), [("p,q", "0.2,0.7"), ("y,z", "1,-2.5")])
+def test_a_long_table_whose_scores_are_in_doubt_is_refused(read, headings, cells):
+    with pytest.raises(api.UserError, match="call the model's column score"):
+        read(table(f"tag,{headings}", f"cat,{cells}", f"sea lion,{cells}"))

@@ -53,6 +53,10 @@ class Column:
         """Whether it has numbers other than 1, 0 and -1, in which the truth is written."""
         return any(each not in (1, 0, -1) for each in self.numbers)
 
+    @cached_property
+    def has_fractions(self) -> bool:
+        return any(each % 1 for each in self.numbers)
+
     def share_with_tags(self, is_tag: Callable[[str], bool]) -> float:
         """The share of its filled cells that name a tag, alone or among others."""
 

@@ -26,6 +26,7 @@ from annotator_gui.analysis.predictions_file.fields import (
     says,
 )
 from annotator_gui.dataset.formats.columns import SPLIT
+from annotator_gui.dataset.formats.files import UnreadableFile
 
 _EDGE = re.compile(r"^|$|(?<=[\W_])(?=[^\W_])|(?<=[^\W_])(?=[\W_])|(?<=[a-z])(?=[A-Z])")
 LONGEST_HEADING = 120  # characters; a longer one is not searched for a tag
@@ -160,7 +161,7 @@ def _long(
         if column.says <= Says.NOTHING or not column.numbers or with_tags(column):
             return False
         in_lists = len(column.numbers) > len(column.sample)
-        return has_repeats or in_lists or any(each % 1 for each in column.numbers)
+        return has_repeats or in_lists or column.has_fractions
 
     def could_name_tags(column: Column) -> bool:
         if column in named:
@@ -190,7 +191,27 @@ def _long(
     if usable_scores and tag.says != Says.SCORES:  # an object from tag to score needs no other
         score = best_of(_distinct(usable_scores), score_merit, lambda column: column.heading)
     ranks = [column for column in named if plain(column.heading) in RANK]
+    if not score and has_repeats and tag.says != Says.SCORES:
+        score = _unnamed_score([c for c in columns if c not in (*naming, *ranks)], collector)
     return Long(tag, score, next(iter(ranks), None))
+
+
+def _unnamed_score(columns: list[Column], collector: Collector) -> Column | None:
+    """The column of fractions in a table with a row for each image and tag, whatever its heading.
+
+    Without it, every tag that has a row would count as predicted.
+    """
+    fractions = [c for c in columns if c.says != Says.TRUTH and c.has_fractions]
+    if not fractions:
+        return None
+    shares = [column for column in fractions if all(0 <= each <= 1 for each in column.numbers)]
+    if len(shares) != 1:
+        raise UnreadableFile(
+            f"its scores may be in {listed(column.heading for column in fractions)}; "
+            "call the model's column score, or remove these"
+        )
+    collector.report(0, f"the column {shares[0].heading!r} is taken as the model's scores")
+    return shares[0]
 
 
 def _distinct(columns: list[Column]) -> list[Column]:

@@ -51,11 +51,7 @@ def read_table(path: Path, collector: Collector) -> None:
             scores[:, place] = collector.numbers(table.cells(column.heading), table.lines)
         collector.add_matrix(images, list(map(layout.tag_of, headed)), scores)
     elif layout:
-        unread = [
-            c
-            for c in columns
-            if c not in (layout.tag, layout.rank) and any(n % 1 for n in c.numbers)
-        ]
+        unread = [c for c in columns if c not in (layout.tag, layout.rank) and c.has_fractions]
         if unread and not layout.score:
             ignored = unread[0].heading
             collector.report(0, f"the column {ignored!r} is ignored; call it score to use it")
