@@ -78,6 +78,15 @@ def test_images_the_project_and_the_inputs_are_never_replaced(command, refuses, 
         assert refuses(command, out, "--learn-from", "teacher"), out
 
 
+@pytest.mark.parametrize("suffix", ["-journal", "-wal", "-shm"])
+def test_what_sqlite_keeps_beside_the_project_is_never_written(suffix, refuses, photos):
+    api.tag(api.open_dataset(photos), "", add="seen")
+    Path("link").symlink_to(part := f"photos/.annotator/project.sqlite{suffix}")
+    assert refuses("predict", part)
+    assert refuses("predict", "link")
+    assert refuses("predict", part, "--project", "new.sqlite")
+
+
 def test_the_baseline_is_never_replaced(refuses):
     shutil.copy("scores.csv", "before.csv")
     assert refuses("report", "before.csv", "--baseline", "before.csv")

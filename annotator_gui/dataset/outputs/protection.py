@@ -20,6 +20,7 @@ from annotator_gui.errors import UserError
 
 SIDECAR_SUFFIXES = (".txt", ".xmp")
 TABLE_SUFFIXES = (".csv", ".tsv")
+SQLITE_SUFFIXES = ("-journal", "-wal", "-shm")
 # Labels, class lists and split lists. The benchmarks' word lists have no suffix.
 LABEL_SUFFIXES = frozenset({
     *SIDECAR_SUFFIXES, *TABLE_SUFFIXES, ".xlsx", ".json", ".jsonl", ".ndjson", ".xml",
@@ -57,10 +58,13 @@ def _check(targets: list[Path], dataset: Dataset, may_replace_labels: bool) -> N
     def refusal(target: Path, role: str) -> UserError:
         return UserError(f"{target} is {role}, and is not replaced. Choose another name.")
 
-    project_file = real_path(dataset.project_file)  # the first edit may be yet to make it
+    owners = [dataset, dataset.teacher] if dataset.teacher else [dataset]
+    # By path, since the first edit may be yet to make them.
+    project_parts = {part for owner in owners for part in _project_parts(owner)}
+    names = {part.name for part in project_parts}
     for target in targets:
-        if target.name == project_file.name and real_path(target) == project_file:
-            raise refusal(target, "the project file")
+        if (target.name in names or target.is_symlink()) and real_path(target) in project_parts:
+            raise refusal(target, "the project file, or a part of it")
     existing = {key: target for target in targets if (key := _identity(target))}
 
     def among(files: Files) -> Iterator[tuple[Path, Path]]:
@@ -71,7 +75,7 @@ def _check(targets: list[Path], dataset: Dataset, may_replace_labels: bool) -> N
 
     for target, _ in among(dataset.inputs):
         raise refusal(target, "an input of this run")
-    for owner in filter(None, [dataset, dataset.teacher]):
+    for owner in owners:
         whose = "the dataset" if owner is dataset else "the dataset to learn from"
         for target, _ in among([owner.project_file, project_file_for(owner.root)]):
             raise refusal(target, f"the project file of {whose}")
@@ -88,6 +92,12 @@ def _check(targets: list[Path], dataset: Dataset, may_replace_labels: bool) -> N
                     f"{target} may hold labels of {whose}, and is not replaced. "
                     "Choose another name, or delete it first."
                 )
+
+
+def _project_parts(dataset: Dataset) -> Iterator[Path]:
+    """The project file in use and the folder's own, and what SQLite keeps beside each."""
+    for file in map(real_path, (dataset.project_file, project_file_for(dataset.root))):
+        yield from (file.with_name(file.name + suffix) for suffix in ("", *SQLITE_SUFFIXES))
 
 
 def _identity(path: str | Path) -> tuple[int, ...]:
