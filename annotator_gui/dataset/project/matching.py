@@ -7,6 +7,7 @@ import numpy as np
 from annotator_gui.cache import is_settled
 from annotator_gui.dataset import findings
 from annotator_gui.dataset.dataset import Dataset
+from annotator_gui.dataset.formats.wording import some_of
 from annotator_gui.dataset.project import identity, steps
 from annotator_gui.dataset.project.database import reading, version_of
 from annotator_gui.dataset.project.identity import Record, imported_tags
@@ -77,9 +78,33 @@ def _pair(dataset: Dataset, progress: Progress) -> list[Problem]:
     for row, image in enumerate(pairing.ids):
         if image in said and said[image] != imported_tags(dataset, row):
             journal.file_said[row] = said[image]
+    dataset.problems[:0] = _tags_left_behind(dataset, pairing, known)
 
     def missing(record: Record) -> Problem:
         taken = ", and another image has its name" * (record.name in pairing.row_named)
         return Problem(record.name, f"is missing{taken}; its edits are kept for when it returns")
 
     return [missing(record) for record in unpaired if record.id in edited]
+
+
+def _tags_left_behind(dataset: Dataset, pairing: Pairing, known: list[Record]) -> list[Problem]:
+    """A problem if files were renamed and the label file was not, which only edited images show."""
+    old_names = {record.id: record.name for record in known if record.imported is not None}
+
+    def stayed(row: int, said: list[str]) -> bool:
+        old_name = old_names[pairing.ids[row]]
+        if old_name == dataset.names[row]:
+            return False
+        if (heir := pairing.row_named.get(old_name)) is None:
+            return bool(imported_tags(dataset, row))  # it has taken another's
+        return imported_tags(dataset, heir) == said
+
+    rows = [row for row, said in dataset.journal.file_said.items() if stayed(row, said)]
+    if not rows:
+        return []
+    cause = (
+        "renamed, but the imported tags stayed with the names, so every renamed image may now "
+        "have another's tags; update the label file, or put the names back"
+    )
+    moves = [f"{dataset.names[row]} (was {old_names[pairing.ids[row]]})" for row in rows]
+    return [Problem(some_of(moves), cause)]

@@ -190,3 +190,20 @@ def test_random_edits_and_file_moves_against_a_plain_model(root, seed):
         for row in rows:
             model.setdefault(contents[row], set()).add(f"tag {step}")
         disturb()
+
+
+@pytest.mark.parametrize("edited", [5, IMAGES - 1])
+@pytest.mark.parametrize("label_file_updated", [False, True])
+def test_imported_tags_that_stay_with_the_names_are_reported(root, edited, label_file_updated):
+    def write_labels(contents):
+        lines = [f"{number}.tif,tag {content}" for number, content in enumerate(contents)]
+        (root / "labels.csv").write_text("\n".join(["image,tags", *lines]))
+
+    write_labels(range(IMAGES))
+    edit(root, Answer([edited], "cat"))
+    delete_and_renumber(root, 0)
+    if label_file_updated:
+        write_labels(range(1, IMAGES))
+        assert not problems(root)
+    else:
+        assert f"{edited - 1}.tif (was {edited}.tif): renamed, but the imported" in problems(root)
