@@ -3,8 +3,9 @@
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
 
-from annotator_gui.dataset.labels import YES
-from tests.ui.driving import click, click_tile, pause, press, type_text, wait_until
+from annotator_gui.dataset.labels import NO, YES
+from annotator_gui.taggers.settings import Recipe
+from tests.ui.driving import click, click_tile, pause, press, settle, type_text, wait_until
 
 
 def having(window, tag):
@@ -94,3 +95,53 @@ def test_no_image_takes_the_place_of_one_that_a_new_model_hides(demo_window):
     press("1", "Del")
     assert len(view.rows) and hidden not in view.rows
     assert not state.document.dataset.journal.steps
+
+
+def test_typing_after_a_click_in_the_sidebar_tags_the_image(demo_window):
+    click_tile(demo_window, 1)
+    click_sidebar_tag_lacked_by(demo_window, 1)
+    view = demo_window.state.view
+    row, place = view.current, view.place
+    type_text("zebu")
+    press("Return")
+    assert (having(demo_window, "zebu"), view.place) == ([row], place)
+
+
+def test_a_models_selection_stays_the_models_until_the_user_selects_anew(demo_window):
+    state = demo_window.state
+    view, labels = state.view, state.document.labels
+    tag = labels.tags[column := labels.counts().argmax()]
+
+    def noes():
+        return np.count_nonzero(labels.column(column) == NO)
+
+    def has_banner():
+        return any("A model chose" in notice.text for notice in state.notices.standing)
+
+    before = noes()
+    view.show_query(f'score:"{tag}">=0')
+    settle(demo_window)
+    click_tile(demo_window, 0)
+    press("Ctrl+A")
+    view.show_query("")
+    click_tile(demo_window, 1, Qt.KeyboardModifier.ControlModifier)
+    add_tag(demo_window, f"{tag}, zebu")
+    assert (noes(), has_banner()) == (before, True)
+    click_tile(demo_window, 0)
+    press("Ctrl+Z")
+    assert not has_banner()
+    press("Ctrl+A")
+    add_tag(demo_window, tag)
+    assert noes() == 0
+
+
+def test_a_predictions_file_is_not_said_to_be_showing_after_it_has_gone(demo_window, tmp_path):
+    state, said = demo_window.state, []
+    dataset = state.document.dataset
+    file = tmp_path / "mine.csv"
+    file.write_text(f"image,tag,score\n{dataset.names[0]},{dataset.labels.tags[0]},0.7")
+    state.notices.said.connect(said.append)
+    state.own_predictions.load(file)
+    wait_until(lambda: any("Showing mine.csv" in text for text in said))
+    state.modelling.choose(Recipe(features="miniatures"))
+    assert "Showing" not in said[-1]

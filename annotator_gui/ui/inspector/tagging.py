@@ -13,6 +13,8 @@ from annotator_gui.errors import UserError
 from annotator_gui.ui.inspector.provenance import origin_for
 from annotator_gui.ui.state.app_state import AppState
 
+SPARED = "spared answers"  # the topic of a banner about the latest edit
+
 
 class Tagging(QObject):
     """Carries out the tagging keys.
@@ -101,7 +103,9 @@ class Tagging(QObject):
             self._state.notices.say(f"Already tagged {bulk.quoted(tags)}.")
         if plan.spared:
             remarks = plan.remarks("tick “I have looked” in Edit many")
-            self._state.notices.post(" ".join(["A model chose these images.", *remarks]))
+            self._state.notices.post(
+                " ".join(["A model chose these images.", *remarks]), topic=SPARED
+            )
 
     def confirm(self) -> None:
         if (checklist := self.checklist) is None:
@@ -148,6 +152,7 @@ class Tagging(QObject):
         self.changed.emit()
 
     def _labels_changed(self, change: Change) -> None:
+        self._state.notices.withdraw(SPARED)
         self._outdated = not self._editing and (change.vocabulary or not self._started)
         self.changed.emit()
 

@@ -53,6 +53,8 @@ class WorkArea(QWidget):
         for title in self.workspaces.tabs:
             actions.bind(f"workspace-{title}", partial(state.view.show_workspace, title))
         self.workspaces.bar.currentChanged.connect(self._follow_tab)
+        # Or what is typed next would search the list, and not tag the image.
+        self.tag_list.list.clicked.connect(self.focus_workspace)
         state.view.place_changed.connect(self._arrange)
         state.view.rows_changed.connect(self._make_room_for_rows)
 

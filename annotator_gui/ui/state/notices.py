@@ -37,8 +37,9 @@ class Notices(QObject):
         self.changed.emit()
 
     def withdraw(self, topic: str) -> None:
-        self.standing = [each for each in self.standing if each.topic != topic]
-        self.changed.emit()
+        if any(each.topic == topic for each in self.standing):
+            self.standing = [each for each in self.standing if each.topic != topic]
+            self.changed.emit()
 
     def clear(self) -> None:
         self.standing = [each for each in self.standing if each.lasting]

@@ -89,6 +89,8 @@ class OwnPredictions(QObject):
             self._read(self.file, announce=False)
 
     def _forget(self) -> None:
+        if self.file:
+            self._notices.say("")  # the remark that it is showing
         self.file = None
         self._reading.reset()
         self._notices.withdraw(READING)

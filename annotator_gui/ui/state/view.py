@@ -44,6 +44,7 @@ class View(QObject):
         self.rows = np.zeros(0, int)  # the images on show, in order
         self.current: int | None = None  # the image in the inspector
         self.selected = np.zeros(0, bool)  # over the whole dataset
+        self.selected_by: list[Place] = []  # where the selection was made, and since narrowed
         self.on_screen = np.zeros(0, int)  # so that slow work can start with them
         # Applies a place's query and sort to some rows. The filter bar provides it.
         self.arrange: Callable[[np.ndarray, Place], np.ndarray] = lambda rows, place: rows
@@ -127,6 +128,11 @@ class View(QObject):
 
     def select(self, row: int | None, selected: np.ndarray | None = None) -> None:
         """Make an image the current one, and select it alone or else the rows `selected`."""
+        self.selected_by = [] if selected is None else [self.place]
+        self.amend_selection(row, selected)
+
+    def amend_selection(self, row: int | None, selected: np.ndarray | None) -> None:
+        """As `select`, for a selection that derives from the last, and so keeps `selected_by`."""
         row = None if row is None else int(row)
         self.selected = np.zeros(len(self.selected), bool)
         if selected is not None:
@@ -159,12 +165,14 @@ class View(QObject):
         wanted = self._awaited if self.current is None else self.current
         self._awaited = None if len(self.rows) else wanted
         selected = self.rows[self.selected[self.rows]]
+        if len(selected) < np.count_nonzero(self.selected):
+            self.selected_by.append(self.place)
         if self.position_of(self.current) is not None:
-            self.select(self.current, selected)
+            self.amend_selection(self.current, selected)
         elif not replace_current:
-            self.select(None, selected)
+            self.amend_selection(None, selected)
         elif len(selected):
-            self.select(selected[0], selected)
+            self.amend_selection(selected[0], selected)
         elif self.position_of(wanted) is not None:
             self.select(wanted)
         else:
@@ -172,7 +180,7 @@ class View(QObject):
 
     def _reset(self) -> None:
         self.place, self._history, self.current, self._awaited = Place(), [], None, None
-        self.selected = np.zeros(len(self._document.dataset), bool)
+        self.selected, self.selected_by = np.zeros(len(self._document.dataset), bool), []
         self.on_screen = np.zeros(0, int)
         self._arrange_rows()
         self.selection_changed.emit()

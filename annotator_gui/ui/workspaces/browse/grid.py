@@ -104,7 +104,7 @@ class Grid(QAbstractScrollArea):
         if event.modifiers() & Modifier.ControlModifier:
             selected[row] = not selected[row]
             self._anchor = position
-            self._view.select(row, selected)
+            self._view.amend_selection(row, selected)
         elif event.button() == Qt.MouseButton.LeftButton or not selected[row]:
             self._move_to(position, event.modifiers())
 
