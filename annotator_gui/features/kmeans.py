@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from annotator_gui.arrays import chunks
+
 
 def squared_distances(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
     """Squared Euclidean distances (points, centres)."""
@@ -16,9 +18,13 @@ def squared_distances(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
 
 def nearest(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
     """The index (points,) of the centre nearest to each point."""
-    closeness = points @ centres.T
-    closeness -= np.einsum("ij,ij->i", centres, centres) / 2
-    return closeness.argmax(axis=1)
+    half_squares = np.einsum("ij,ij->i", centres, centres) / 2
+    found = np.zeros(len(points), np.intp)
+    for part in chunks(len(points)):
+        closeness = points[part] @ centres.T
+        closeness -= half_squares
+        found[part] = closeness.argmax(axis=1)
+    return found
 
 
 def cluster_means(points: np.ndarray, clusters: np.ndarray, count: int) -> np.ndarray:
