@@ -10,8 +10,8 @@ from annotator_gui.features.copies.keypoints import KEYPOINTS, NO_CODE, PLACES
 from annotator_gui.features.copies.sketches import SIDE
 from annotator_gui.progress import Progress
 
-HASHINGS = 32
-STEADY_BITS = 44
+HASHINGS = 96
+STEADY_BITS = 42
 SPARE_BITS = 1  # hashed beyond those needed to number the keypoints, so that few meet by chance
 MOST_FOUND_BITS, MOST_MATCHED_BITS = 12, 16  # that differ: among all pictures, and between two
 LEAST_SHARED, LEAST_MATCHES = 2, 4
