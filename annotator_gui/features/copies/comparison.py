@@ -15,6 +15,7 @@ VIEW_SIDE = 32  # what two pictures share is compared at this size
 MARGIN = 4  # pixels of a view that trimming or a frame may have changed
 # The share of each picture that the other must show too. Tiles that merely overlap have less.
 LEAST_OVERLAP, SURE_OVERLAP = 0.25, 0.6
+SURE_CONTAINMENT = 0.8  # the same, of the tighter picture: a copy adds little to its original
 MOST_DISTORTION = 0.25  # that aligning may add to a warp
 # The least agreement, by overlap: a small part of a picture agrees with another more easily.
 OVERLAPS, LEAST_AGREEMENTS = (0.4, 0.9), (0.88, 0.75)
@@ -38,7 +39,7 @@ def compare(first: np.void, second: np.void, warp: np.ndarray) -> Likeness:
     if view is None:
         return Likeness.DIFFERENT
     other_view = _chained(view, warp)
-    overlap = min(_share_shown(view), _share_shown(other_view))
+    overlap, containment = sorted(map(_share_shown, (view, other_view)))
     if overlap < LEAST_OVERLAP:
         return Likeness.DIFFERENT
     # A picture in black and white may be a copy of one in any colours.
@@ -53,7 +54,7 @@ def compare(first: np.void, second: np.void, warp: np.ndarray) -> Likeness:
         # In a smooth picture, the fine detail is only the noise of its compression.
         equal = _halved(one - other).std() <= MOST_DIFFERENCE and one.std() >= LEAST_CONTRAST
         return Likeness.SAME_SCENE if equal else Likeness.DIFFERENT
-    if agreement < SURE_AGREEMENT or overlap < SURE_OVERLAP:
+    if agreement < SURE_AGREEMENT or overlap < SURE_OVERLAP or containment < SURE_CONTAINMENT:
         return Likeness.SAME_SCENE
     aligned = _chained(alignment, other_view)
     changed = _patch_difference(one, _brightness(second, aligned)) > MOST_PATCH_BRIGHTNESS
