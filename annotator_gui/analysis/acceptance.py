@@ -5,14 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from annotator_gui.dataset import project
-from annotator_gui.dataset.blocks import cells_where, per_row
+from annotator_gui.dataset.blocks import per_row
 from annotator_gui.dataset.bulk import Plan
-from annotator_gui.dataset.labels import IS_ANSWERED, UNKNOWN, YES, Labels, Origin
-from annotator_gui.taggers.predictions import Predictions
+from annotator_gui.dataset.labels import IS_ANSWERED, IS_KNOWN, UNKNOWN, YES, Labels, Origin
+from annotator_gui.predictions import Predictions
 
 LOWEST_CONFIDENCE = 0.3
 ENOUGH_CHECKS = 30
 DOUBTFUL_FROM = 0.2
+CERTAIN = 0.95
 
 
 @dataclass(frozen=True)
@@ -32,13 +33,18 @@ class Forecast:
 
 def doubtful(labels: Labels, predictions: Predictions, rows: np.ndarray) -> np.ndarray:
     """(rows,) bool: whether the image may well have a tag that nobody has answered."""
-    scores = predictions.for_tags(labels.tags).probability
+    predictions = predictions.for_tags(labels.tags)
+    likely = predictions.scores.at_least(DOUBTFUL_FROM, rows)
+    found = np.zeros(len(rows), bool)
+    found[likely.rows[~labels.at(rows[likely.rows], likely.columns, IS_KNOWN)]] = True
+    # A low score vouches for no image where the model only guesses.
+    guessed = np.flatnonzero(predictions.guessed)
 
-    def of(some: slice) -> np.ndarray:
-        unanswered = labels.block(rows[some]) == UNKNOWN
-        return (unanswered & (scores[rows[some]] >= DOUBTFUL_FROM)).any(axis=1)
+    def open_to_a_guess(some: slice) -> np.ndarray:
+        possible = predictions.scores.block(rows[some], guessed) >= 1 - CERTAIN
+        return (possible & ~labels.block(rows[some], guessed, IS_KNOWN)).any(axis=1)
 
-    return per_row((len(rows), len(labels.tags)), of)
+    return found | per_row((len(rows), len(guessed)), open_to_a_guess)
 
 
 class Acceptance:
@@ -47,16 +53,12 @@ class Acceptance:
     def __init__(self, labels: Labels, predictions: Predictions, rows: np.ndarray) -> None:
         predictions, self._tags = predictions.for_tags(labels.tags), labels.tags
         usable = predictions.ready & ~labels.excluded
-        scores, least = predictions.probability, np.float32(LOWEST_CONFIDENCE)
-        likely, columns = cells_where(scores.shape, lambda some: scores[some] >= least)
-        kept = usable[likely]
-        if (at_chance := predictions.at_chance) is not None:  # a base rate is no suggestion
-            kept &= ~at_chance[columns] | (
-                scores[likely, columns] >= predictions.thresholds[columns]
-            )
-        self._rows, self._columns = likely[kept], columns[kept]
+        likely = predictions.scores.at_least(LOWEST_CONFIDENCE)
+        # A base rate says nothing of one image, unless it is as good as certain.
+        meant = ~predictions.guessed[likely.columns] | (likely.scores >= CERTAIN)
+        self._rows, self._columns, self._probability = likely.where(usable[likely.rows] & meant)
         pairs = self._rows, self._columns
-        self._probability, states = predictions.probability[pairs], labels.at(*pairs)
+        states = labels.at(*pairs)
         self._open = (states == UNKNOWN) & np.isin(self._rows, rows)
         # A partly labelled image has mostly yeses, which would flatter the model.
         self._checks = labels.at(*pairs, IS_ANSWERED)

@@ -4,7 +4,7 @@ import numpy as np
 
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.labels import NO, ORIGIN, UNKNOWN, Origin
-from annotator_gui.taggers.predictions import Predictions
+from annotator_gui.predictions import Predictions
 
 
 def candidates(
@@ -16,6 +16,7 @@ def candidates(
     imported_no = (states == NO) & (origins == Origin.IMPORTED)
     undecided = (states == UNKNOWN) | (origins == Origin.BULK) | imported_no
     undecided[[row for row, kept in dataset.journal.kept_pairs() if kept == tag]] = False
-    undecided &= predictions.ready & ~labels.excluded & (predictions.probability[:, column] > 0)
+    scores = predictions.scores.column(column)
+    undecided &= predictions.ready & ~labels.excluded & (scores > 0)
     rows = among[undecided[among]]
-    return rows[np.argsort(-predictions.probability[rows, column], kind="stable")]
+    return rows[np.argsort(-scores[rows], kind="stable")]

@@ -9,13 +9,14 @@ from annotator_gui.analysis.appearance import Appearance
 from annotator_gui.analysis.confusions import find_confusions
 from annotator_gui.analysis.evaluation import Evaluation
 from annotator_gui.analysis.suspects import LIKELY, Suspects
+from annotator_gui.analysis.tag_pairs import TagPairs, meetings
 from annotator_gui.arrays import unit
-from annotator_gui.dataset.blocks import per_row
+from annotator_gui.dataset.blocks import cells_where, per_row
 from annotator_gui.dataset.spelling import likely_duplicates
-from annotator_gui.metrics.bits import Bits
-from annotator_gui.metrics.tagging import on_images, pairs_with
-from annotator_gui.taggers.best import TOP
+from annotator_gui.metrics.tagging import pairs_with
+from annotator_gui.predictions import TOP
 
+GUESS = "No better than chance"
 ALIKE = 0.7  # the correlation of two tags' scores
 CORRELATION_CELLS = 1_000_000
 MIX_UP_IMAGES = 5
@@ -65,6 +66,7 @@ def find_causes(
     errors = _Errors(evaluation, positions[order], columns[order], missed[order])
 
     rules = [
+        *errors.at_chance(),
         errors.suspect_label(suspects),
         errors.near_synonym(),
         errors.mixed_up(),
@@ -86,23 +88,25 @@ def find_causes(
     return [*sorted(causes[:-1], key=len, reverse=True), causes[-1]]
 
 
-def near_synonyms(evaluation: Evaluation) -> np.ndarray:
-    """(tags, tags) bool: spelled alike, or scored so alike that the model takes them for one."""
-    predictions = evaluation.predictions
+def near_synonyms(evaluation: Evaluation) -> TagPairs:
+    """Both ways round: tags spelled alike, or scored so alike as to pass for one."""
+    predictions, tags = evaluation.predictions, evaluation.tags
     ready = np.flatnonzero(predictions.ready)
-    sample = ready[:: len(ready) * len(evaluation.tags) // CORRELATION_CELLS + 1]
+    sample = ready[:: len(ready) * len(tags) // CORRELATION_CELLS + 1]
     # The root keeps a few near-certain images from deciding the correlation.
-    scores = np.sqrt(predictions.probability[sample])
+    scores = np.sqrt(predictions.scores.block(sample))
     varies = np.ptp(scores, axis=0) > 0
     scores -= scores.mean(axis=0)
     profiles = unit(scores.T) * varies[:, None]
-    alike = profiles @ profiles.T >= ALIKE
-    place = {tag: column for column, tag in enumerate(evaluation.tags)}
-    for rarer, commoner, reason in likely_duplicates(evaluation.tags, evaluation.support):
-        if reason != "typing slip":  # too often another word: glass, grass
-            alike[place[rarer], place[commoner]] = alike[place[commoner], place[rarer]] = True
-    np.fill_diagonal(alike, False)
-    return alike
+    first, second = cells_where((len(tags),) * 2, lambda some: profiles[some] @ profiles.T >= ALIKE)
+    place = {tag: column for column, tag in enumerate(tags)}
+    spelt = [
+        (place[rarer], place[commoner])
+        for rarer, commoner, reason in likely_duplicates(tags, evaluation.support)
+        if reason != "typing slip"  # too often another word: glass, grass
+    ]
+    pairs = np.r_[np.c_[first, second][first < second], np.array(spelt, int).reshape(-1, 2)]
+    return TagPairs.of(len(tags), *np.r_[pairs, pairs[:, ::-1]].T)
 
 
 def _among(values: np.ndarray, ascending: np.ndarray) -> np.ndarray:
@@ -128,6 +132,15 @@ class _Errors:
     @cached_property
     def rows(self) -> np.ndarray:
         return self.evaluation.rows.astype(np.int32)[self.positions]
+
+    def at_chance(self) -> list[_Rule]:
+        """A rule only where some tag is, since no other cause or remedy applies to a guess."""
+        at_chance = self.evaluation.predictions.guessed
+        if not at_chance.any():
+            return []
+        text = "The model's held-out scores for this tag are no better than chance."
+        remedy = "If pictures can show the tag, label more images or use better features."
+        return [_Rule(GUESS, text, remedy, at_chance[self.columns])]
 
     def suspect_label(self, suspects: Suspects | None) -> _Rule:
         fits = None
@@ -161,16 +174,19 @@ class _Errors:
 
     def mixed_up(self) -> _Rule:
         confusions = find_confusions(self.evaluation)
-        usual = confusions.counts >= MIX_UP_IMAGES
-        beyond_chance = np.zeros_like(usual)
-        beyond_chance[confusions.missed, confusions.given] = confusions.strength >= MIX_UP_STRENGTH
-        pairs = usual & beyond_chance
+        usual = confusions.counts[confusions.missed, confusions.given] >= MIX_UP_IMAGES
+        usual &= confusions.strength >= MIX_UP_STRENGTH
+        pairs = TagPairs.of(
+            len(self.evaluation.tags), confusions.missed[usual], confusions.given[usual]
+        )
         return _Rule(
             "Mixed-up tags",
             f"One tag is given in place of another, here and on {MIX_UP_IMAGES} or more images in "
             "all, far more often than by chance.",
             "See which under Confusions.",
-            np.where(self.missed, self._beside("wrong", pairs), self._beside("missed", pairs.T)),
+            np.where(
+                self.missed, self._beside("wrong", pairs), self._beside("missed", pairs.swapped())
+            ),
         )
 
     def few_examples(self) -> _Rule:
@@ -266,18 +282,14 @@ class _Errors:
         places = np.full(len(self.columns), most, np.int32)
         for place, columns in enumerate(ranked.T):
             places[(columns[self.positions] == self.columns) & (places == most)] = place
-        places[predictions.probability[self.rows, self.columns] == 0] = most
+        places[predictions.scores.at(self.rows, self.columns) == 0] = most
         return places
 
-    def _beside(self, outcome: str, related: np.ndarray) -> np.ndarray:
+    def _beside(self, outcome: str, related: TagPairs) -> np.ndarray:
         """For each error: whether its image has that outcome for a tag `related` to its own."""
-        relatives, found = Bits.of(related), self.evaluation.outcomes
-        fits, asked = np.zeros(len(self.columns), bool), relatives.any_per_row()[self.columns]
-        positions, columns = self.positions[asked], self.columns[asked]
-
-        def beside(part: slice) -> np.ndarray:
-            marked = getattr(on_images(found, positions[part]), outcome)
-            return (marked & relatives.take(columns[part])).any_per_row()
-
-        fits[asked] = per_row((len(columns), len(related) // 8), beside)
+        fits = np.zeros(len(self.columns), bool)
+        asked = np.flatnonzero(np.isin(self.columns, related.columns[0], kind="table"))
+        positions, columns = pairs_with(self.evaluation.outcomes, outcome)
+        for ours, theirs in meetings(self.positions[asked], positions):
+            fits[asked[ours][related[self.columns[asked[ours]], columns[theirs]] > 0]] = True
         return fits

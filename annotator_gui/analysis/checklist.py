@@ -5,7 +5,7 @@ import numpy as np
 from annotator_gui.dataset.labels import NO, ORIGIN, UNKNOWN, YES, Labels, Origin
 from annotator_gui.dataset.project import Answer, Edit, SetTags
 from annotator_gui.dataset.spelling import completions
-from annotator_gui.taggers.predictions import Predictions
+from annotator_gui.predictions import Predictions
 
 NUMBERED = 9
 # Unticking costs one key, as does ticking, so a tick pays only where it is likelier right than not.
@@ -42,18 +42,18 @@ class Checklist:
         states = self.labels.row(self.row)
         ticked = states == YES
         if scores := self.scores:
-            likely = scores.chosen(None)[0] & (scores.probability[0] >= TICKED_FROM)
+            likely = scores.chosen(None)[0] & (scores.scores.row(0) >= TICKED_FROM)
             ticked |= likely & (states == UNKNOWN)
         columns = np.flatnonzero(ticked)
         if scores:
-            columns = columns[np.argsort(-scores.probability[0, columns], kind="stable")]
+            columns = columns[np.argsort(-scores.scores.at(0, columns), kind="stable")]
         return columns.tolist()
 
     def matches(self, typed: str, counts: np.ndarray, most: int) -> list[int]:
         """Completions: the likeliest for this image first or, failing a model, the commonest."""
         weights = counts / (counts.max(initial=0) + 1) * 1e-6
         if scores := self.scores:
-            weights = weights + scores.probability[0]
+            weights = weights + scores.scores.row(0)
         weights[self.ticked()] = -1
         return completions(typed, self.labels.tags, weights, most)
 

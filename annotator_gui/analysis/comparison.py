@@ -8,7 +8,7 @@ import numpy as np
 from annotator_gui.analysis.evaluation import Evaluation, Scope, evaluate, rescore
 from annotator_gui.dataset.labels import Labels
 from annotator_gui.metrics.intervals import Interval, interval_around
-from annotator_gui.taggers.predictions import Predictions
+from annotator_gui.predictions import Predictions
 
 # On fewer images the bootstrap's spread is itself too rough to call a difference real.
 FEWEST_IMAGES = 30

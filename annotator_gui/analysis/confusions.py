@@ -1,12 +1,12 @@
 """Which tag is given when which is missed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from annotator_gui.analysis.evaluation import Evaluation
-from annotator_gui.dataset.blocks import row_blocks
-from annotator_gui.metrics.tagging import on_images, pairs_with
+from annotator_gui.analysis.tag_pairs import TagPairs, meetings
+from annotator_gui.metrics.tagging import pairs_with
 
 RULE = (
     "Pairs are ranked by how far they outrun chance, both ways round together (a likelihood-ratio "
@@ -16,7 +16,7 @@ RULE = (
 
 @dataclass(frozen=True)
 class Confusions:
-    counts: np.ndarray  # (missed tag, given tag): images where the two errors meet
+    counts: TagPairs  # (missed tag, given tag): images where the two errors meet
     misses: np.ndarray  # (tags,): all misses of each tag
     missed: np.ndarray  # (pairs,) columns, the most telling pair first
     given: np.ndarray  # (pairs,)
@@ -48,13 +48,11 @@ def find_confusions(evaluation: Evaluation) -> Confusions:
         for errors in (evaluation.scores.per_tag.missed, evaluation.scores.per_tag.wrong)
     )
     images = len(evaluation.rows)
-    missed, given = np.nonzero(counts)
-    both = counts[missed, given].astype(np.int64)
+    (missed, given), both = counts.columns, counts.values
     strength = _likelihood_ratio(both, misses[missed], alarms[given], images)
     telling = np.flatnonzero(both * images >= misses[missed] * alarms[given])
     # Two tags that are swapped split their evidence between the two directions.
-    one_way = np.zeros(counts.shape, np.float32)
-    one_way[missed[telling], given[telling]] = strength[telling]
+    one_way = TagPairs(counts.tags, counts.keys[telling], strength[telling].astype(np.float32))
     both_ways = (one_way[missed, given] + one_way[given, missed])[telling]
     once = (both + counts[given, missed])[telling] == 1  # however rare the tags, that is no pattern
     order = telling[np.lexsort((-strength[telling], -both_ways, once))]
@@ -69,15 +67,18 @@ def confused_rows(evaluation: Evaluation, missed: int, given: int) -> np.ndarray
     return evaluation.rows[positions[np.argsort(-margin, kind="stable")]]
 
 
-def _meetings(evaluation: Evaluation) -> np.ndarray:
-    """(missed tag, given tag): how many images have both errors."""
-    width, found = len(evaluation.tags), evaluation.outcomes
-    counts = np.zeros(width * width, np.int32)
-    positions, missed = pairs_with(found, "missed")
-    for part in row_blocks(len(positions), width // 8):
-        misses, given = on_images(found, positions[part]).wrong.pairs()
-        np.add.at(counts, missed[part][misses] * width + given, np.int32(1))
-    return counts.reshape(width, width)
+def _meetings(evaluation: Evaluation) -> TagPairs:
+    """(missed tag, given tag): how many images have both errors. A guess confuses nothing."""
+    width, at_chance = len(evaluation.tags), evaluation.predictions.guessed
+    errors = [pairs_with(evaluation.outcomes, outcome) for outcome in ("missed", "wrong")]
+    errors = [(rows[~at_chance[tags]], tags[~at_chance[tags]]) for rows, tags in errors]
+    (missed_on, missed), (given_on, given) = errors
+    parts = [TagPairs.of(width, missed[a], given[b]) for a, b in meetings(missed_on, given_on)]
+    keys, counts = (
+        np.concatenate(each) for each in zip(*((p.keys, p.values) for p in parts), strict=True)
+    )
+    total = TagPairs.of(width, *np.divmod(keys, max(width, 1)), counts)
+    return replace(total, values=total.values.astype(np.int64))
 
 
 def _likelihood_ratio(

@@ -13,7 +13,7 @@ from annotator_gui.dataset.arguments import check_count, row_numbers, rows_array
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.formats.splits import split_typed
 from annotator_gui.dataset.formats.wording import counted
-from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Labels, Split
+from annotator_gui.dataset.labels import IS_ANSWERED, IS_NO, IS_YES, NO, UNKNOWN, YES, Labels, Split
 from annotator_gui.dataset.project import imported_labels
 from annotator_gui.errors import UserError
 from annotator_gui.metrics.bits import Bits
@@ -27,8 +27,7 @@ from annotator_gui.metrics.tagging import (
     rates,
     score_outcomes,
 )
-from annotator_gui.taggers.best import TOP
-from annotator_gui.taggers.predictions import Predictions
+from annotator_gui.predictions import TOP, Predictions
 
 SPLITS: dict[str, Split | None] = {
     "test": Split.TEST,
@@ -125,7 +124,7 @@ class Evaluation:
     @property
     def probability(self) -> Scores:
         """By position."""
-        return Scores(self.predictions.probability, self.rows)
+        return Scores(self.predictions.scores, self.rows)
 
     @cached_property
     def per_image(self) -> Counts:
@@ -356,10 +355,9 @@ def rescore(evaluation: Evaluation, predictions: Predictions) -> Evaluation:
 
 def answer_bits(labels: Labels) -> tuple[Bits, Bits]:
     """The yeses and the noes of `Labels.answers`."""
-    return (
-        Bits.by_blocks(labels.shape, lambda rows: labels.answers(rows) == YES),
-        Bits.by_blocks(labels.shape, lambda rows: labels.answers(rows) == NO),
-    )
+    included = np.where(labels.excluded, 0, 255).astype(np.uint8)[:, None]
+    yes, no = (labels.packed(kind & IS_ANSWERED) & included for kind in (IS_YES, IS_NO))
+    return Bits(yes, len(labels.tags)), Bits(no, len(labels.tags))
 
 
 def _score(
@@ -370,20 +368,20 @@ def _score(
     no: Bits,
     earlier: Evaluation | None = None,
 ) -> tuple[Outcomes[Bits], TagScores]:
-    def given(part: slice) -> np.ndarray:
-        if scope.threshold is None:
-            return predictions.chosen(scope.top, rows[part])
-        probability = predictions.probability[rows[part]]
-        return (probability >= scope.threshold) & (probability > 0)
-
     chosen, stale, known = None, np.ones(yes.width, bool), np.zeros(yes.width)
     if earlier and earlier.predictions is predictions and np.array_equal(earlier.rows, rows):
         before, known = earlier.outcomes, earlier.scores.per_tag.average_precision
         stale = yes.differing_columns(before.yes) | no.differing_columns(before.no)
         if (earlier.scope.top, earlier.scope.threshold) == (scope.top, scope.threshold):
             chosen = before.chosen
-    found = Outcomes(yes, no, chosen or Bits.by_blocks((len(rows), yes.width), given))
-    precisions = average_precisions(yes, no, Scores(predictions.probability, rows), stale)
+    if chosen is None:
+        if scope.threshold is None:
+            given = predictions.given(scope.top, rows)
+        else:
+            given = predictions.scores.at_least(scope.threshold, rows)
+        chosen = Bits.at_pairs((len(rows), yes.width), given.rows, given.columns)
+    found = Outcomes(yes, no, chosen)
+    precisions = average_precisions(yes, no, Scores(predictions.scores, rows), stale)
     return found, score_outcomes(found, np.where(stale, precisions, known))
 
 

@@ -8,27 +8,28 @@ from functools import cached_property
 import numpy as np
 
 from annotator_gui.analysis.suspects import Suspects
-from annotator_gui.dataset.blocks import count_per_row, per_row
+from annotator_gui.dataset.blocks import per_row
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.formats.splits import WORDS
 from annotator_gui.dataset.labels import (
+    ANSWER,
+    IS_ANSWERED,
     IS_KNOWN,
     IS_UNCONFIRMED,
     IS_YES,
+    NO,
     UNKNOWN,
+    YES,
     Split,
 )
 from annotator_gui.dataset.project import edited
 from annotator_gui.dataset.query import Field, Fields, Term, evaluate, parse
-from annotator_gui.metrics.tagging import Outcomes, outcomes
-from annotator_gui.taggers.predictions import ALL, Predictions
+from annotator_gui.predictions import Predictions
 
 SPLITS = [split.name.lower() for split in Split]
 MODEL_FIELDS = {"predicted", "missed", "wrong", "correct", "score", "errors", "cluster"}
-FEW_TAGS = 16  # more than this are quicker to read as whole rows
 
-Columns = np.ndarray | slice
-Pairs = Callable[[slice, Columns], np.ndarray]  # a mask of some rows and columns
+Pairs = tuple[np.ndarray, np.ndarray]  # rows and columns
 
 
 def chosen_by_model(text: str) -> bool:
@@ -64,21 +65,23 @@ class Facts:
     def fields(self) -> Fields:
         tags = self.dataset.labels.tags
 
-        def by_tag(example: str, meaning: str, pairs: Pairs) -> Field:
-            return Field(example, meaning, lambda t: self._any(pairs, t.choose(tags, "tag")), tags)
+        def by_tag(example: str, meaning: str, pairs: Callable[[], Pairs]) -> Field:
+            def test(term: Term) -> np.ndarray:
+                columns = term.choose(tags, "tag")  # first, so that a mistake fits no model
+                return self._any(pairs(), columns)
+
+            return Field(example, meaning, test, tags)
 
         def by_outcome(outcome: str, meaning: str) -> Field:
-            return by_tag(
-                f"{outcome}:tiger", meaning, lambda *at: getattr(self._judged(*at), outcome)
-            )
+            return by_tag(f"{outcome}:tiger", meaning, lambda: getattr(self, f"_{outcome}"))
 
         def counting(example: str, meaning: str, counts: Callable[[], np.ndarray]) -> Field:
             return Field(example, meaning, lambda t: _count(t, counts), compares=True)
 
         fields = [
             Field("tiger", "a tag, or part of a tag or path", self._bare_word, tags),
-            by_tag("tag:tiger", "has this tag", self._tagged),
-            by_tag("predicted:tiger", "the model gives it", self._chosen),
+            by_tag("tag:tiger", "has this tag", lambda: self._tagged),
+            by_tag("predicted:tiger", "the model gives it", lambda: self._given),
             by_outcome("missed", "has it; the model does not"),
             by_outcome("wrong", "only the model gives it"),
             by_outcome("correct", "has it; the model agrees"),
@@ -94,30 +97,45 @@ class Facts:
         return {field.example.rpartition(":")[0]: field for field in fields}
 
     def error_counts(self) -> np.ndarray:
-        def count(rows: slice) -> np.ndarray:
-            judged = self._judged(rows, ALL)
-            return count_per_row(judged.wrong | judged.missed)
-
-        return per_row(self.dataset.labels.shape, count)
+        return np.bincount(np.r_[self._wrong[0], self._missed[0]], minlength=len(self.dataset))
 
     def _any(self, pairs: Pairs, columns: np.ndarray) -> np.ndarray:
         """(images,): whether any of these tags is in `pairs` for the image."""
-        images, tags = self.dataset.labels.shape
-        if len(columns) <= FEW_TAGS:
-            return per_row((images, len(columns)), lambda rows: np.any(pairs(rows, columns), 1))
-        wanted = np.isin(np.arange(tags), columns)
-        return per_row((images, tags), lambda rows: np.any(pairs(rows, ALL) & wanted, 1))
+        wanted, found = (np.zeros(size, bool) for size in self.dataset.labels.shape[::-1])
+        wanted[columns] = True
+        found[pairs[0][wanted[pairs[1]]]] = True
+        return found
 
-    def _chosen(self, rows: slice, columns: Columns) -> np.ndarray:
-        return self.predictions().chosen(self.top, rows, columns)
+    @cached_property
+    def _tagged(self) -> Pairs:
+        return self.dataset.labels.pairs()
 
-    def _judged(self, rows: slice, columns: Columns) -> Outcomes:
-        answers = self.dataset.labels.answers(rows, columns)
-        answers[~self.predictions().ready[rows]] = UNKNOWN
-        return outcomes(answers, self._chosen(rows, columns))
+    @cached_property
+    def _given(self) -> Pairs:
+        return self.predictions().given(self.top)[:2]
 
-    def _tagged(self, rows: slice, columns: Columns) -> np.ndarray:
-        return self.dataset.labels.block(rows, columns, IS_YES)
+    @cached_property
+    def _answers_to_given(self) -> np.ndarray:
+        labels = self.dataset.labels
+        return np.where(labels.excluded[self._given[0]], UNKNOWN, labels.at(*self._given, ANSWER))
+
+    @property
+    def _correct(self) -> Pairs:
+        return _some(self._given, self._answers_to_given == YES)
+
+    @property
+    def _wrong(self) -> Pairs:
+        return _some(self._given, self._answers_to_given == NO)
+
+    @cached_property
+    def _missed(self) -> Pairs:
+        labels = self.dataset.labels
+        rows, columns = labels.pairs(IS_YES & IS_ANSWERED)
+        missed = (self.predictions().ready & ~labels.excluded)[rows]
+        found_on, found = self._correct
+        width = np.int64(len(labels.tags))
+        missed[(rows * width + columns).searchsorted(found_on * width + found)] = False
+        return _some((rows, columns), missed)
 
     def _tag_counts(self) -> np.ndarray:
         return self.dataset.labels.count_per_image(IS_YES)
@@ -138,7 +156,8 @@ class Facts:
             raise term.mistake("Give a tag and a score from 0 to 1, as in score:tiger>0.8.")
         columns = term.choose(self.dataset.labels.tags, "tag")
         predictions = self.predictions()
-        passing = self._any(lambda *at: term.compare(predictions.probability[at]), columns)
+        scores, shape = predictions.scores, (len(self.dataset), len(columns))
+        passing = per_row(shape, lambda rows: np.any(term.compare(scores.block(rows, columns)), 1))
         return passing & predictions.ready
 
     def _split(self, term: Term) -> np.ndarray:
@@ -170,6 +189,10 @@ class Facts:
         tests = list(self._states.values())
         masks = [tests[position]() for position in term.choose(list(self._states), "state")]
         return np.any([np.zeros(len(self.dataset), bool), *masks], axis=0)
+
+
+def _some(pairs: Pairs, mask: np.ndarray) -> Pairs:
+    return pairs[0][mask], pairs[1][mask]
 
 
 def _count(term: Term, counts: Callable[[], np.ndarray]) -> np.ndarray:

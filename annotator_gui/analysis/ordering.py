@@ -6,6 +6,8 @@ from typing import Self
 import numpy as np
 
 from annotator_gui.analysis.fields import Facts
+from annotator_gui.predictions import Predictions
+from annotator_gui.predictions.sheet import PLACES
 
 ORDERS = {
     "name": "Name",
@@ -15,9 +17,10 @@ ORDERS = {
 }
 
 
-def uncertainty(probability: np.ndarray) -> np.ndarray:
-    """(images,): the variance of each tag's answer, summed over the tags."""
-    return probability.sum(axis=1) - np.einsum("it,it->i", probability, probability)
+def uncertainty(predictions: Predictions) -> np.ndarray:
+    """(images,): the variance of each answer, summed over the image's likeliest tags."""
+    best = predictions.scores.top(PLACES)
+    return np.bincount(best.rows, best.scores * (1 - best.scores), len(predictions.ready))
 
 
 @dataclass(frozen=True)
@@ -45,9 +48,9 @@ class Order:
         if self.by == "errors":
             keys = facts.error_counts()[rows]
         elif self.by == "uncertainty":
-            keys = uncertainty(predictions.probability)[rows]
+            keys = uncertainty(predictions)[rows]
         elif self.tag in predictions.tags:
-            keys = predictions.probability[rows, predictions.tags.index(self.tag)]
+            keys = predictions.scores.column(predictions.tags.index(self.tag), rows)
         else:  # it has been renamed or deleted since
             return rows
         return rows[np.lexsort((keys if self.reverse else -keys, ~predictions.ready[rows]))]

@@ -5,7 +5,7 @@ from enum import Enum
 import numpy as np
 
 from annotator_gui.dataset.labels import NO, ORIGIN, YES, Labels, Origin
-from annotator_gui.taggers.predictions import Predictions
+from annotator_gui.predictions import Predictions
 
 
 class Verdict(Enum):
@@ -39,6 +39,6 @@ def verdicts(
         return [(labels.tags[c], verdict_on(labels, row, c, None)) for c in tagged]
     chosen = predictions.chosen(top, slice(row, row + 1))[0]
     columns = np.flatnonzero(true | chosen)
-    best_first = columns[np.argsort(-predictions.probability[row, columns], kind="stable")].tolist()
+    best_first = columns[np.argsort(-predictions.scores.at(row, columns), kind="stable")].tolist()
     marked = [(labels.tags[c], verdict_on(labels, row, c, bool(chosen[c]))) for c in best_first]
     return sorted(marked, key=lambda pair: list(Verdict).index(pair[1]))

@@ -21,8 +21,8 @@ from annotator_gui.dataset.opening import open_dataset
 from annotator_gui.dataset.project import Editor
 from annotator_gui.demo import draw_demo
 from annotator_gui.errors import UserError
+from annotator_gui.predictions import Predictions
 from annotator_gui.progress import Progress
-from annotator_gui.taggers.predictions import Predictions
 
 __all__ = [
     "Dataset",

@@ -17,8 +17,8 @@ from annotator_gui.dataset.project import Editor
 from annotator_gui.dataset.project.steps import Step
 from annotator_gui.dataset.query import parse
 from annotator_gui.errors import UserError
+from annotator_gui.predictions import Predictions
 from annotator_gui.progress import SILENT, Progress
-from annotator_gui.taggers.predictions import Predictions
 
 
 def tag(

@@ -17,9 +17,9 @@ from annotator_gui.features.catalog import feature_names
 from annotator_gui.features.encoders.catalog import require_text_model
 from annotator_gui.features.grouping import grouped_vectors
 from annotator_gui.features.store import compute_vectors
+from annotator_gui.predictions import Predictions
 from annotator_gui.progress import SILENT, Progress
 from annotator_gui.taggers.catalog import alike_features, features_for
-from annotator_gui.taggers.predictions import Predictions
 from annotator_gui.taggers.settings import Recipe
 
 

@@ -4,15 +4,16 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from annotator_gui.dataset.arguments import check_count, row_number
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.features.batches import on_cluster, on_this_machine
 from annotator_gui.features.extractor import Vectors
 from annotator_gui.features.grouping import grouped_vectors
+from annotator_gui.predictions import TOP, Predictions
 from annotator_gui.progress import SILENT, Progress
-from annotator_gui.taggers.best import TOP
 from annotator_gui.taggers.catalog import features_for, make_tagger
-from annotator_gui.taggers.predictions import Predictions
 from annotator_gui.taggers.settings import Recipe, Value
 
 if TYPE_CHECKING:
@@ -74,8 +75,11 @@ def top_tags(predictions: Predictions, row: int, count: int = TOP) -> list[tuple
     check_count("count", count)
     if not predictions.ready[row]:
         return []
-    columns = predictions.ranked(row, count).tolist()
-    return [(predictions.tags[each], float(predictions.probability[row, each])) for each in columns]
+    _, columns, scores = predictions.scores.top(count, np.array([row]))
+    return [
+        (predictions.tags[c], score)
+        for c, score in zip(columns.tolist(), scores.tolist(), strict=True)
+    ]
 
 
 def cluster(

@@ -8,9 +8,9 @@ from annotator_gui.analysis.evaluation import Scope, labels_in
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.outputs import check_result_target
 from annotator_gui.features.grouping import copy_groups, grouped_vectors
+from annotator_gui.predictions import Predictions
 from annotator_gui.progress import SILENT, Progress
 from annotator_gui.taggers.catalog import features_for
-from annotator_gui.taggers.predictions import Predictions
 from annotator_gui.taggers.settings import Recipe
 
 

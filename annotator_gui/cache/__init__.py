@@ -7,6 +7,7 @@ False, and neither raises.
 
 from annotator_gui.cache.claims import Claim
 from annotator_gui.cache.files import CachedFile, Vanished
+from annotator_gui.cache.matrices import CachedMatrix
 from annotator_gui.cache.size import (
     cache_limit,
     cache_size,
@@ -19,6 +20,7 @@ from annotator_gui.cache.tables import CachedTable
 
 __all__ = [
     "CachedFile",
+    "CachedMatrix",
     "CachedTable",
     "Claim",
     "Vanished",

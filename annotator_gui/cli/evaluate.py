@@ -21,7 +21,7 @@ from annotator_gui.progress import Progress
 if TYPE_CHECKING:
     from annotator_gui.analysis.evaluation import Evaluation, Scope
     from annotator_gui.dataset.dataset import Dataset
-    from annotator_gui.taggers.predictions import Predictions
+    from annotator_gui.predictions import Predictions
 
 POSITIVE = click.IntRange(min=1)
 
@@ -95,7 +95,7 @@ def report(out: Path, baseline: Path | None, where: str, **options: Any) -> None
 def _take_scope(options: dict[str, Any]) -> "Scope":
     """Removes the scope's options from the rest."""
     from annotator_gui.analysis.evaluation import Scope
-    from annotator_gui.taggers.best import TOP
+    from annotator_gui.predictions import TOP
 
     top, suggested = options.pop("top"), options.pop("suggested")
     rest = {name: options.pop(name) for name in ("threshold", "split", "most_used", "imported")}

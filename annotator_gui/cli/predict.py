@@ -12,7 +12,7 @@ from annotator_gui.options import PATH, Inputs, dataset_options, model_options
 
 if TYPE_CHECKING:
     from annotator_gui.dataset.dataset import Dataset
-    from annotator_gui.taggers.predictions import Predictions
+    from annotator_gui.predictions import Predictions
 
 BATCH = 500  # images written at a time
 
@@ -43,17 +43,19 @@ def predict(out: Path, top: int, where: str, **options: Any) -> None:
 def _table(
     dataset: "Dataset", predictions: "Predictions", rows: list[int], top: int
 ) -> Iterator[bytes]:
-    from annotator_gui.api import top_tags
+    import numpy as np
+
     from annotator_gui.dataset.formats.own_results import PREDICTIONS_HEADINGS
     from annotator_gui.dataset.formats.spreadsheet import csv_text
 
     yield csv_text([PREDICTIONS_HEADINGS]).encode()
     for start in range(0, len(rows), BATCH):
+        some = np.array(rows[start : start + BATCH])
+        best = predictions.scores.top(top or len(predictions.tags), some)
+        ranks = np.arange(1, len(best.rows) + 1) - best.rows.searchsorted(best.rows)
+        parts = (each.tolist() for each in (some[best.rows], ranks, best.columns, best.scores))
         lines = [
-            [dataset.names[row], rank, tag, float(f"{score:.6g}")]
-            for row in rows[start : start + BATCH]
-            for rank, (tag, score) in enumerate(
-                top_tags(predictions, row, top or len(predictions.tags)), 1
-            )
+            [dataset.names[row], rank, predictions.tags[column], float(f"{score:.6g}")]
+            for row, rank, column, score in zip(*parts, strict=True)
         ]
         yield csv_text(lines).encode(errors="surrogateescape")

@@ -15,7 +15,7 @@ from annotator_gui.progress import Progress
 
 if TYPE_CHECKING:
     from annotator_gui.dataset.dataset import Dataset
-    from annotator_gui.taggers.predictions import Predictions
+    from annotator_gui.predictions import Predictions
 
 PROBLEMS_SHOWN = 10
 BAR_DELAY = 0.5  # seconds: quick stages print nothing

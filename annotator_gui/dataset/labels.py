@@ -212,6 +212,17 @@ class Labels:
         order = np.argsort(cells.rows * len(self.tags) + cells.columns, stable=True)
         return cells.rows[order], cells.columns[order]
 
+    def packed(self, kind: np.ndarray) -> np.ndarray:
+        """As `np.packbits` along the rows of the mask of a kind: one bit for each pair."""
+        by_default, default_of, cells, surplus = self._counting(kind, ALL)
+        packed, cells = np.packbits(by_default, axis=1)[default_of], cells.where(surplus != 0)
+        places, bits = (
+            cells.rows * packed.shape[1] + (cells.columns >> 3),
+            128 >> (cells.columns & 7),
+        )
+        np.bitwise_xor.at(packed.reshape(-1), places, bits.astype(np.uint8))
+        return packed
+
     def counts(self) -> np.ndarray:
         """(tags,): how many of the images that are not excluded have each tag."""
         return self.count_per_tag(IS_YES) - self.count_per_tag(IS_YES, self.excluded)
@@ -222,6 +233,12 @@ class Labels:
 
     def differs_from(self, other: "Labels", view: np.ndarray = STATE) -> np.ndarray:
         """(images,) bool: whether any pair is not as in labels of the same images and tags."""
+        return self.differences(other, view)[0] > 0
+
+    def differences(
+        self, other: "Labels", view: np.ndarray = STATE
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """How many pairs differ, for each image and for each tag."""
         both = self.default_of.astype(np.int64) * len(other.defaults) + other.default_of
         used, kind_of = np.unique(both, return_inverse=True)
         ours, theirs = (
@@ -235,7 +252,11 @@ class Labels:
         rows, columns = np.divmod(np.union1d(*(c.rows * width + c.columns for c in cells)), width)
         differing = self.at(rows, columns, view) != other.at(rows, columns, view)
         surplus = differing.astype(np.int8) - by_default[kind_of[rows], columns]
-        return by_default.sum(axis=1)[kind_of] + np.bincount(rows, surplus, len(both)) > 0
+        return (
+            by_default.sum(axis=1)[kind_of] + np.bincount(rows, surplus, len(both)).astype(int),
+            np.bincount(kind_of) @ by_default
+            + np.bincount(columns, surplus, len(self.tags)).astype(int),
+        )
 
     def count_per_tag(self, kind: np.ndarray, rows: Index = ALL) -> np.ndarray:
         """(tags,): how many of those images' pairs are of a kind."""

@@ -51,6 +51,10 @@ class Vocabulary:
         """The column of each name, or -1."""
         return np.array([self._columns.get(name, -1) for name in names], np.intp)
 
+    def columns_of(self, other: "Vocabulary") -> np.ndarray:
+        """The column here, or -1, of each tag of an earlier or later vocabulary, by its id."""
+        return np.append(self.column_of_id, -1)[np.minimum(other.ids, self.next_id)]
+
     @cached_property
     def column_of_id(self) -> np.ndarray:
         """(next_id,): each id's column, or -1 where its tag has been deleted."""

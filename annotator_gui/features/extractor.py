@@ -50,7 +50,7 @@ class Extractor(ABC):
 class TrainingImages:
     """All that an extractor may learn from, as for a codebook. Never a test image."""
 
-    paths: Sequence[Path]
+    paths: Sequence[str | Path]
     fingerprints: Sequence[str]
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from annotator_gui.arrays import chunks, unit
+from annotator_gui.arrays import TINY, chunks, unit
 from annotator_gui.features.extractor import Layout, columns_of
 
 PRIOR_IMAGES = 5  # a mean over about this many is only half believed
@@ -24,6 +24,14 @@ class Sphere:
             blocks = zip(map(unit, self.blocks(vectors[rows])), self.centres, strict=True)
             points[rows] = unit(np.hstack([unit(block - centre) for block, centre in blocks]))
         return points
+
+    def closeness(self, vectors: np.ndarray, point: np.ndarray) -> np.ndarray:
+        """For each vector, a number that roughly rises with its cosine to a point. It is quick."""
+        parts = zip(self.blocks(vectors), columns_of(self._layout), strict=True)
+        return np.sum(
+            [block @ point[at] / np.sqrt(np.vecdot(block, block) + TINY) for block, at in parts],
+            axis=0,
+        )
 
     def blocks(self, vectors: np.ndarray) -> list[np.ndarray]:
         """In float32, and views where possible."""

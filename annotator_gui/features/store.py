@@ -2,14 +2,17 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import astuple
+from functools import partial
 from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
 
-from annotator_gui.cache import CachedTable, Claim
+from annotator_gui.cache import CachedMatrix, CachedTable, Claim
 from annotator_gui.dataset.dataset import Dataset
+from annotator_gui.dataset.findings import joined
 from annotator_gui.dataset.fingerprints import UNREADABLE, fingerprints
 from annotator_gui.dataset.images import UnreadableImage
 from annotator_gui.errors import Problem
@@ -20,6 +23,7 @@ from annotator_gui.features.extractor import Block, Extractor, TrainingImages, V
 from annotator_gui.locations import cache_folder
 from annotator_gui.progress import SILENT, Progress
 
+SHARED_FROM = 32_000_000  # bytes
 LOOK_EVERY = 0.5  # seconds between looks at what another process has computed
 MOST_IDLE_LOOKS = 30  # then it has stalled, or is busy with other images
 
@@ -46,22 +50,41 @@ def compute_vectors(
     digests = fingerprints(dataset.files(), progress)
     groups = np.unique(digests, return_inverse=True)[1]
     if is_vector_file(features):
-        return _from_file(dataset, features, groups)
+        key = fingerprints([Path(features).resolve()])[0]
+        inputs = joined([key, *dataset.names])
+        return _shared(
+            dataset, features, inputs, groups, lambda: _from_file(dataset, features, key, groups)
+        )
     if at_most is not None and any(map(unprepared, feature_names(features))):
         raise NotCached(features)
 
-    paths = [dataset.path(row) for row in range(len(dataset))]
+    extractors = make_extractors(features, training_images(dataset, digests), progress)
+    inputs = joined([*(extractor.key for extractor in extractors), *dataset.names, *digests])
+    compute = partial(
+        _extracted, dataset, features, extractors, digests, groups, progress, at_most, run
+    )
+    return _shared(dataset, features, inputs, groups, compute)
+
+
+def _extracted(
+    dataset: Dataset,
+    features: str,
+    extractors: list[Extractor],
+    digests: list[str],
+    groups: np.ndarray,
+    progress: Progress,
+    at_most: int | None,
+    run: Runner,
+) -> Vectors:
     rows_of: dict[str, list[int]] = defaultdict(list)
     for row, digest in enumerate(digests):
         rows_of[digest].append(row)
     causes = dict.fromkeys(rows_of.pop(UNREADABLE, []), "the file cannot be read")
-    extractors = make_extractors(features, training_images(dataset, paths, digests), progress)
-
     widths = [sum(block.size for block in extractor.layout) for extractor in extractors]
     dtype = np.result_type(*(extractor.dtype for extractor in extractors))
     values = np.zeros((len(dataset), sum(widths)), dtype)
     for extractor, width, end in zip(extractors, widths, accumulate(widths), strict=True):
-        sources = {digest: paths[rows[0]] for digest, rows in rows_of.items()}
+        sources = {digest: Path(dataset.file(rows[0])) for digest, rows in rows_of.items()}
         for digest, result in each_vector(extractor, features, sources, progress, at_most, run):
             if isinstance(result, UnreadableImage):
                 causes.update(dict.fromkeys(rows_of.pop(digest), str(result)))
@@ -81,16 +104,46 @@ def compute_vectors(
     )
 
 
-def training_images(dataset: Dataset, paths: list[Path], digests: list[str]) -> TrainingImages:
-    rows = [row for row in np.flatnonzero(dataset.labels.may_train()) if digests[row] != UNREADABLE]
-    return TrainingImages([paths[row] for row in rows], [digests[row] for row in rows])
+def training_images(dataset: Dataset, digests: list[str]) -> TrainingImages:
+    allowed = np.flatnonzero(dataset.labels.may_train()).tolist()
+    rows = [row for row in allowed if digests[row] != UNREADABLE]
+    return TrainingImages([dataset.file(row) for row in rows], [digests[row] for row in rows])
 
 
-def _from_file(dataset: Dataset, features: str, groups: np.ndarray) -> Vectors:
+def _shared(
+    dataset: Dataset,
+    features: str,
+    inputs: bytes,
+    groups: np.ndarray,
+    compute: Callable[[], Vectors],
+) -> Vectors:
+    """The vectors that `compute` gives for these inputs. Big ones lie in one file that all map."""
+    name = hashlib.sha256(joined([str(dataset.root), features])).hexdigest()[:24]
+    stored = CachedMatrix("matrices", name, hashlib.sha256(inputs).hexdigest())
+    if (found := stored.read()) is None:
+        vectors = compute()
+        facts = [
+            vectors.key,
+            [astuple(block) for block in vectors.layout],
+            [astuple(problem) for problem in vectors.problems],
+            np.flatnonzero(~vectors.readable).tolist(),
+        ]
+        if vectors.values.nbytes >= SHARED_FROM:
+            found = stored.write(vectors.values, facts)
+        if found is None:
+            return vectors
+    values, (key, layout, problems, unreadable) = found
+    readable = ~np.isin(np.arange(len(values)), unreadable)
+    blocks = tuple(Block(*each) for each in layout)
+    return Vectors(
+        features, key, values, blocks, readable, groups, [Problem(*each) for each in problems]
+    )
+
+
+def _from_file(dataset: Dataset, features: str, key: str, groups: np.ndarray) -> Vectors:
     from annotator_gui.features.own_vectors import load_vectors
 
     values, found, problems = load_vectors(Path(features), dataset.names)
-    key = fingerprints([Path(features).resolve()])[0]
     layout = (Block(Path(features).name, values.shape[1], "embedding"),)
     return Vectors(features, key, values, layout, found, groups, problems)
 

@@ -7,55 +7,56 @@ import hashlib
 import os
 from contextlib import suppress
 from dataclasses import replace
-from math import prod
 from typing import Any
+
+import numpy as np
 
 from annotator_gui.cache import CachedFile, Vanished, stamp
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.findings import joined
-from annotator_gui.taggers.predictions import MANY_PAIRS, Predictions
-from annotator_gui.taggers.score_file import FOLDER, ScoreFile, delete_unwanted
+from annotator_gui.predictions import Predictions, ScoreMatrix
+from annotator_gui.predictions.sheet import FOLDER, Sheet, delete_unwanted
 from annotator_gui.taggers.settings import Recipe
 
-VERSION = 2  # raise it whenever the same inputs would give other predictions
+FACTS = ("source", "tags", "thresholds", "ready", "advice", "at_chance")
+VERSION = 4  # raise it whenever the same inputs would give other predictions
 
 
 def remember(dataset: Dataset, recipe: Recipe, predictions: Predictions) -> None:
-    file = predictions.file
-    if predictions.large and not (file and file.cached and file.can_be_sent(most_replaced=0)):
-        file = predictions.rewritten().file
-    values = {name: value for name, value in predictions.facts.items() if value is not None}
-    if file and file.cached:
-        name = file.cached.path.stem
-        values |= {"filled": file.tags, "checksum": file.checksum()}
-    elif predictions.large:
-        return  # the cache has no room for them
-    else:
-        name = "whole"
-        values["probability"] = predictions.probability
-    record = CachedFile(FOLDER, f"{name}.{_ending(dataset, recipe)}", _inputs(dataset, recipe))
-    if record.write_arrays(values):
+    scores = predictions.scores
+    sheet = scores.sheet or Sheet.computed(*scores.shape, scores.block)
+    if (file := sheet.filed()) is None:
+        return
+    facts = {name: getattr(predictions, name) for name in FACTS}
+    values = {name: value for name, value in facts.items() if value is not None}
+    values |= {"layout": sheet.layout, "checksum": sheet.checksum()}
+    name = f"{file.path.stem}.{_ending(dataset, recipe)}"
+    if CachedFile(FOLDER, name, _inputs(dataset, recipe)).write_arrays(values):
         for earlier in _records(dataset, recipe):
-            if earlier.name != record.name:
+            if earlier.name != name:
                 earlier.delete()
     delete_unwanted()
 
 
 def recall(dataset: Dataset, recipe: Recipe) -> Predictions | None:
-    """What was remembered for these images, labels and settings, if anything."""
+    """What was remembered for these images and settings, if anything.
+
+    It may trail the latest edits, and is to be shown only until the model has been fitted.
+    """
     for record in _records(dataset, recipe):
         if not (stored := replace(record, inputs=_inputs(dataset, recipe)).read_arrays()):
             continue
-        values: dict[str, Any] = {
-            n: v.tolist() if v.ndim == 0 or n == "tags" else v for n, v in stored.items()
-        }
-        if "filled" not in values:
-            return Predictions(**values)
-        scores = CachedFile(FOLDER, f"{record.name.partition('.')[0]}.scores")
+        file = CachedFile(FOLDER, f"{record.name.partition('.')[0]}.scores")
         with suppress(Vanished):
-            file = ScoreFile(scores, len(dataset), values.pop("filled"))
-            if file.checksum() == values.pop("checksum"):
-                return Predictions.in_file(file, **values).for_tags(dataset.labels.tags)
+            sheet = Sheet.mapped(file, *stored.pop("layout").tolist())
+            if sheet.checksum() == stored.pop("checksum"):
+                facts: dict[str, Any] = {
+                    name: value.tolist() if value.ndim == 0 or name == "tags" else value
+                    for name, value in stored.items()
+                }
+                return Predictions(scores=ScoreMatrix.of(sheet), **facts).for_tags(
+                    dataset.labels.tags
+                )
     return None
 
 
@@ -72,11 +73,10 @@ def _inputs(dataset: Dataset, recipe: Recipe) -> str:
     labels, files = dataset.labels, [*dataset.files(), recipe.features or ""]
     digest = hashlib.sha256(ascii((VERSION, recipe)).encode())
     digest.update(joined([*dataset.names, *map(stamp, files)]))
-    if prod(labels.shape) > MANY_PAIRS:
-        # Its predictions trail the latest edits in any case, and are better than a minute of none.
-        digest.update(joined(map(str, [dataset.project_file, *dataset.imported.files])))
-    else:
-        digest.update(joined(labels.tags) + labels.answers().tobytes())
+    # Not the edits, but all else that says whose labels these are.
+    digest.update(joined([str(dataset.project_file), *dataset.imported.labels.tags]))
+    for array in dataset.imported.labels.as_arrays().values():
+        digest.update(np.ascontiguousarray(array).data)
     digest.update(labels.may_train().tobytes())
     if dataset.teacher:
         digest.update(_inputs(dataset.teacher, recipe).encode())

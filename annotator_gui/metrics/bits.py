@@ -26,6 +26,16 @@ class Bits:
             packed[rows] = np.packbits(mask_of(rows), axis=1)
         return cls(packed, shape[1])
 
+    @classmethod
+    def at_pairs(cls, shape: tuple[int, int], rows: np.ndarray, columns: np.ndarray) -> Self:
+        """The reverse of `pairs`."""
+        packed = np.zeros((shape[0], (shape[1] + 7) // 8), np.uint8)
+        bits = (128 >> (columns & 7)).astype(np.uint8)
+        np.bitwise_or.at(
+            packed.reshape(-1), rows.astype(np.intp) * packed.shape[1] + (columns >> 3), bits
+        )
+        return cls(packed, shape[1])
+
     def __len__(self) -> int:
         return len(self.packed)
 
@@ -71,9 +81,10 @@ class Bits:
         )
 
     def count_per_column(self) -> np.ndarray:
+        """Its time follows the number of pairs that are set."""
         counts = np.zeros(self.width, np.int32)
-        for rows in row_blocks(len(self), self.width):
-            counts += self.unpack(rows).sum(axis=0, dtype=np.int32)
+        for rows in row_blocks(*self.packed.shape):
+            counts += np.bincount(self.take(rows).pairs()[1], minlength=self.width)
         return counts
 
     def any_per_row(self) -> np.ndarray:

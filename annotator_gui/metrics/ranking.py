@@ -8,34 +8,38 @@ import numpy as np
 from annotator_gui.dataset.blocks import row_blocks
 from annotator_gui.dataset.labels import UNKNOWN, YES
 from annotator_gui.metrics.bits import Bits
+from annotator_gui.predictions import ScoreMatrix
+from annotator_gui.predictions.sheet import Sheet
 
-TAGS_AT_ONCE = 16
+TAGS_AT_ONCE = 32
 
 
 @dataclass(frozen=True)
 class Scores:
-    """Some rows of a matrix (images, tags) that is too large to copy, and may be a mapped file."""
+    """Some rows of a matrix (images, tags) that is too large to copy."""
 
-    matrix: np.ndarray
+    matrix: ScoreMatrix
     rows: np.ndarray
 
     @classmethod
     def of(cls, matrix: np.ndarray) -> "Scores":
-        return cls(matrix, np.arange(len(matrix)))
+        return cls(
+            ScoreMatrix.of(Sheet.of(matrix, np.zeros((len(matrix), 0), int))),
+            np.arange(len(matrix)),
+        )
 
     def at(self, positions: np.ndarray | slice, columns: np.ndarray | int) -> np.ndarray:
-        return np.asarray(self.matrix)[self.rows[positions], columns]
+        return self.matrix.at(self.rows[positions], columns)
 
     def column(self, column: int) -> np.ndarray:
-        return self.at(slice(None), column)
+        return self.matrix.column(column, self.rows)
 
     def transposed(self, columns: slice) -> np.ndarray:
         """(columns, rows). Several times quicker than striding down each column."""
-        part = np.asarray(self.matrix)[:, columns]
-        transposed = np.empty((part.shape[1], len(self.rows)), part.dtype)
-        for block in row_blocks(len(self.rows), 8 * part.shape[1]):
-            transposed[:, block] = part[self.rows[block]].T
-        return transposed
+        parts = row_blocks(len(self.rows), 8 * TAGS_AT_ONCE)
+        blocks = [self.matrix.block(self.rows[part], columns).T for part in parts]
+        transposed = np.empty((len(blocks[0]), len(self.rows)), blocks[0].dtype)
+        return np.concatenate(blocks, axis=1, out=transposed)
 
 
 def answered_columns(

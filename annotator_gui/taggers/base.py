@@ -1,16 +1,21 @@
 """The contract that every tagger keeps."""
 
 from abc import ABC, abstractmethod
-from typing import Any, ClassVar, Self
+from copy import deepcopy
+from typing import Any, ClassVar, Protocol, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator
 
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.features.extractor import Block, Layout, Vectors
+from annotator_gui.predictions.best import TOP, top_mask
 from annotator_gui.progress import SILENT, Progress
-from annotator_gui.taggers.best import TOP, top_mask
 from annotator_gui.taggers.settings import Setting, Value
+
+
+class Scorer(Protocol):
+    def decision_function(self, X: np.ndarray) -> np.ndarray: ...
 
 
 class Tagger(BaseEstimator, ABC):
@@ -36,19 +41,36 @@ class Tagger(BaseEstimator, ABC):
         are held out together. Explanations name training images by their `ids`. `layout` says
         which columns of X belong together.
         """
-        self.X_ = np.asarray(X)
+        self._take_images(X, groups, ids, layout)
         self.Y_ = np.array(Y, dtype=np.int8)
+        self._fit(progress)
+        return self
+
+    def _take_images(
+        self,
+        X: np.ndarray,
+        groups: np.ndarray | None = None,
+        ids: np.ndarray | None = None,
+        layout: Layout | None = None,
+    ) -> None:
+        self.X_ = np.asarray(X)
         self.groups_ = np.arange(len(X)) if groups is None else np.asarray(groups)
         self.ids_ = np.arange(len(X)) if ids is None else np.asarray(ids)
         self.layout_ = layout or (Block("vector", self.X_.shape[1]),)
-        self._fit(progress)
-        return self
+
+    def takes_names(self, layout: Layout) -> bool:
+        """Whether, on such vectors, it can score a tag from its name alone."""
+        return False
+
+    def scorer(self) -> Scorer:
+        """What scores new images as the tagger does now, whatever it learns later."""
+        return deepcopy(self)
 
     def recall(self, dataset: Dataset, vectors: Vectors, progress: Progress) -> None:
         """Before `fit`, take up anything that the project keeps for this method."""
 
-    @abstractmethod
-    def _fit(self, progress: Progress) -> None: ...
+    def _fit(self, progress: Progress) -> None:
+        """Learn from `X_` and `Y_`."""
 
     @abstractmethod
     def decision_function(self, X: np.ndarray) -> np.ndarray:

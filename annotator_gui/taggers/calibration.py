@@ -12,17 +12,13 @@ from annotator_gui.dataset.labels import NO, UNKNOWN, YES
 from annotator_gui.taggers.curve import SharedCurve
 from annotator_gui.taggers.skill import chance_of_skill
 
-SAMPLED_PAIRS = 2_000_000
+SAMPLED_PAIRS, FEWEST_SAMPLED = 2_000_000, 500
 FEWEST_TO_JUDGE = 5  # yeses, and noes: with fewer, holding one out leaves too little to learn from
 SCORE_DIGITS = 4  # finer differences only break ties, by counts that leave the image itself out
 FAINT_SLOPE = 0.002  # for a tag at chance: its images keep their order, all at about its base rate
-NEARLY_ALWAYS = (
-    0.8  # the base rate from which a tag at chance is suggested, and then on every image
-)
-COMMON, COMMON_YESES = (
-    1 / 3,
-    8,
-)  # the base rate and the yeses from which a tag has a curve of its own
+NEARLY_ALWAYS = 0.8  # the base rate from which a tag at chance is suggested, on every image
+# The base rate and the yeses from which a tag has a curve of its own.
+COMMON, COMMON_YESES = 1 / 3, 8
 OWN_CURVE_SPREADS = np.array([0.5, 3.0])  # how far its slope and its offset may depart
 LEAST_OWN_SLOPE = 0.1
 SUREST = 15  # log-odds; single precision would round more to certainty
@@ -33,7 +29,7 @@ EXAMPLES_TO_TRUST = 50  # how many examples weigh as much as what is known witho
 
 def sampled_rows(rows: np.ndarray, tags: int) -> np.ndarray:
     """As many of the rows as are worth calibrating on."""
-    return subsample(rows, SAMPLED_PAIRS // max(tags, 1) + 1)
+    return subsample(rows, max(SAMPLED_PAIRS // max(tags, 1), FEWEST_SAMPLED))
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from annotator_gui.taggers.settings import Recipe, Setting, Value
 
 if TYPE_CHECKING:
     from annotator_gui.taggers.base import Tagger
+    from annotator_gui.taggers.scoring import Scoring
 
 QUICK_FEATURES = "builtin"  # these need no download, and little time
 
@@ -20,6 +21,7 @@ class Method:
     summary: str
     estimator: str
     features: str | None  # None: the best encoder that has been downloaded
+    scoring: str = "batch_scoring:BatchScoring"  # how it goes through a dataset
 
 
 METHODS = {
@@ -28,6 +30,7 @@ METHODS = {
         "Kernel ridge regression: the most accurate, and it learns from each edit at once.",
         "ridge.tagger:Ridge",
         None,
+        "ridge.live_scoring:LiveScoring",
     ),
     "mbrm": Method(
         "MBRM",
@@ -72,6 +75,10 @@ def alike_features(features: str | None) -> str:
 
 def tagger_class(method: str) -> type["Tagger"]:
     return resolve_name(f"annotator_gui.taggers.{_method(method).estimator}")
+
+
+def scoring_class(method: str) -> type["Scoring"]:
+    return resolve_name(f"annotator_gui.taggers.{_method(method).scoring}")
 
 
 def make_tagger(recipe: Recipe) -> "Tagger":

@@ -3,21 +3,18 @@
 From those, the best guess is that every image has the tag. So some unanswered images stand in for
 noes. They are seen by the tagger only: the labels still say unknown. A tag that was put to a fair
 sample of the images needs none, however common it turned out to be.
-
-Arrays here are (tags, points), as in the ridge's regression.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress
 from typing import Self
 
 import numpy as np
 
 from annotator_gui.arrays import subsample
-from annotator_gui.dataset.blocks import count_per_row
 from annotator_gui.dataset.labels import (
+    ALL,
     IS_KNOWN,
     IS_NO,
     IS_YES,
@@ -25,6 +22,7 @@ from annotator_gui.dataset.labels import (
     ORIGIN,
     UNKNOWN,
     YES,
+    Index,
     Labels,
     Origin,
 )
@@ -39,9 +37,10 @@ FEWEST_DRAWS, MOST_DRAWS = 4, 16
 FAIR_SHARE, FAIR_NOES = 0.9, 5
 FEWEST_SURVEYED = 8  # images labelled as a whole: a tag may be on fewer by luck
 MOST_VOLUNTEERED = 0.2  # how far yeses on other images may raise a tag's rate above theirs
-# The mean cosine among images picked for one tag is above 0.1, and among n random ones within
-# about 0.4 / n of 0.
-PICKED_COSINE, COSINE_NOISE = 0.05, 0.4
+# The mean cosine among images picked for one tag is mostly above 0.1, and among n random ones
+# within about 0.3 / n of 0. Images that have hardly any other tag were probably picked, so they
+# must be more plainly random.
+PICKED_COSINE, COSINE_NOISE, PICKED_ALONE_COSINE = 0.05, 0.3, 0.025
 USUAL_IMAGES, COMPARED_IMAGES = 512, 128
 
 
@@ -55,31 +54,27 @@ class Coverage:
     listed_tags: np.ndarray  # (tags,) bool: those that it gives to any image
 
     @classmethod
-    def of(cls, labels: Labels, imported: Labels, tags: list[str], images: int) -> Self:
-        """For a vocabulary, and for so many images, of which those of the labels are the last."""
-        count, known = len(labels.complete), imported.count_per_image(IS_KNOWN)
+    def of(cls, labels: Labels, imported: Labels) -> Self:
+        known = imported.count_per_image(IS_KNOWN)
         partial = ~imported.complete & (known > 0) & (known < len(imported.tags))
         denying = partial & imported.has_any(IS_NO)
         # A file that denies tags on its other partial rows means unknown by a gap.
         listed = partial & ~denying & (np.count_nonzero(denying) < FAIR_NOES)
         # By origin, which follows a tag through its renaming.
-        from_file = labels.count_per_tag(IS_YES & (ORIGIN == Origin.IMPORTED))
-        given = set(compress(labels.tags, from_file))
-        before = images - count, 0
-        listed_tags = np.array([tag in given for tag in tags], bool)
-        return cls(np.pad(labels.complete, before), np.pad(listed, before), listed_tags)
+        from_file = labels.count_per_tag(IS_YES & (ORIGIN == Origin.IMPORTED)) > 0
+        return cls(labels.complete.copy(), listed, from_file & listed.any())
 
     @classmethod
-    def of_answers(cls, answers: np.ndarray) -> Self:
-        """For plain answers (images, tags), in which a row without an unknown is complete."""
-        complete = answers.min(axis=1, initial=NO) != UNKNOWN
-        return cls(complete, np.zeros_like(complete), np.zeros(answers.shape[1], bool))
+    def of_answers(cls, labels: Labels) -> Self:
+        """For answers that came from no file."""
+        nothing = (np.zeros(size, bool) for size in labels.shape)
+        return cls(labels.complete.copy(), *nothing)
 
     def at(self, rows: np.ndarray) -> Self:
         return type(self)(self.complete[rows], self.listed_images[rows], self.listed_tags)
 
 
-class Typicality:
+class Likeness:
     """Tells a fair sample of the points from some that were picked for what they show."""
 
     def __init__(
@@ -88,12 +83,11 @@ class Typicality:
         """The points' vectors are those `rows` of the values."""
         self._values, self._layout, self._rows, self._may_train = values, layout, rows, may_train
 
-    def __call__(self, points: np.ndarray) -> bool:
-        """Whether the points in a mask are no more like each other than any others are."""
+    def __call__(self, points: np.ndarray) -> float:
+        """The mean cosine among the points in a mask, which is near 0 for a fair sample."""
         vectors = self._sphere(self._values[subsample(self._rows[points], COMPARED_IMAGES)])
         count, total = len(vectors), vectors.sum(axis=0)
-        cosine = (total @ total - np.square(vectors).sum()) / (count * (count - 1))
-        return bool(cosine < PICKED_COSINE + COSINE_NOISE / count)
+        return float(total @ total - np.square(vectors).sum()) / (count * (count - 1))
 
     @cached_property
     def _sphere(self) -> Sphere:
@@ -104,32 +98,46 @@ class Typicality:
 class Presumption:
     def __init__(
         self,
-        answers: np.ndarray,
+        labels: Labels,
         may_train: np.ndarray,
         coverage: Coverage,
-        is_typical: Callable[[np.ndarray], bool],
+        likeness: Callable[[np.ndarray], float],
     ) -> None:
-        """`is_typical` says whether the points in a mask look like the rest."""
+        """The labels hold only what may be learnt from. `likeness` is as `Likeness` gives it."""
         self._order = np.random.default_rng(0).permutation(np.flatnonzero(may_train))
         self._turn = np.full(len(may_train), len(may_train))
         self._turn[self._order] = np.arange(len(self._order))
-        self._listed, self._listed_points = coverage.listed_tags, coverage.listed_images
-        self._per_yes = int(np.clip(len(answers) ** 0.5, FEWEST_DRAWS, MOST_DRAWS))
-        self._yeses, self._noes = _counts(answers)
-        self._answered = _answered(answers)
+        self._listed, self._listed_points = coverage.listed_tags.copy(), coverage.listed_images
+        self._per_yes = int(np.clip(len(labels.tags) ** 0.5, FEWEST_DRAWS, MOST_DRAWS))
+        self._yeses, self._noes = _counts(labels)
+        self._answered = labels.has_any(IS_KNOWN)
         self._draws: np.ndarray  # (tags,): how many of the points in `_order` are presumed noes
-        self._fair = np.zeros(len(answers), bool)  # like the settings, this waits for a refit
+        self._fair = np.zeros(len(labels.tags), bool)  # like the settings, this waits for a refit
         self._decide()
-        for tag in np.flatnonzero(self.drawing).tolist():
-            self._fair[tag] = self._sampled_fairly(answers[tag], tag, coverage, is_typical)
+        tag_counts = labels.count_per_image(IS_YES)
+
+        def is_typical(points: np.ndarray, denied: bool = False) -> bool:
+            described = denied or np.mean(tag_counts[points] > 1) >= 0.5
+            most = PICKED_COSINE + COSINE_NOISE / points.sum() if described else PICKED_ALONE_COSINE
+            return likeness(points) < most
+
+        self._take_typing_for_a_list(labels, coverage, tag_counts, is_typical)
+        # With fewer answers than this, no tag can have been sampled fairly.
+        enough = self._yeses + self._noes >= FEWEST_SURVEYED
+        for tag in np.flatnonzero(self.drawing & enough).tolist():
+            self._fair[tag] = self._sampled_fairly(labels.column(tag), tag, coverage, is_typical)
         self._decide()
 
-    def __call__(self, answers: np.ndarray, points: np.ndarray, tags: np.ndarray) -> np.ndarray:
-        """The answers of some tags at some points, with the presumed noes written into them."""
-        turn, listed = self._turn[points], (self._listed_points & self._answered)[points]
-        for row in np.flatnonzero((self._listed[tags] & listed.any()) | self.drawing[tags]):
-            presumed = (turn < self._draws[tags[row]]) | (listed & self._listed[tags[row]])
-            answers[row, presumed & (answers[row] == UNKNOWN)] = NO
+    def __call__(self, labels: Labels, points: Index = ALL, tags: Index = ALL) -> np.ndarray:
+        """The answers (points, tags), with the presumed noes among them."""
+        answers = labels.block(points, tags)
+        if (listed := self._listed_points[points] & self._answered[points]).any():
+            answers[(answers == UNKNOWN) & listed[:, None] & self._listed[tags]] = NO
+        if len(places := np.flatnonzero(self.drawing[tags])):
+            drawn = self._turn[points, None] < self._draws[tags][places]
+            answers[:, places] = np.where(
+                drawn & (answers[:, places] == UNKNOWN), NO, answers[:, places]
+            )
         return answers
 
     @property
@@ -138,7 +146,7 @@ class Presumption:
         return self._draws > 0
 
     def revise(
-        self, points: np.ndarray, before: np.ndarray, after: np.ndarray, most: int
+        self, points: np.ndarray, before: Labels, after: Labels, most: int
     ) -> tuple[np.ndarray, np.ndarray]:
         """Follow an edit. Returns the other points whose presumed noes have changed, and a mask
         of the tags left out of that, since more than the `most` points are affected."""
@@ -147,33 +155,50 @@ class Presumption:
             self._yeses + gained[0] - lost[0],
             self._noes + gained[1] - lost[1],
         )
-        relisted = (self._listed_points[points] & (self._answered[points] ^ _answered(after))).any()
-        self._answered[points], draws = _answered(after), self._draws
+        answered = after.has_any(IS_KNOWN)
+        relisted = (self._listed_points[points] & (self._answered[points] ^ answered)).any()
+        self._answered[points], draws = answered, self._draws
         self._decide()
         sweeping = np.abs(self._draws - draws) > most
         sweeping |= self._listed & relisted & (len(points) > most)
         ends = np.sort([draws, self._draws], axis=0).T[(draws != self._draws) & ~sweeping]
         return np.concatenate([points[:0], *(self._order[a:b] for a, b in ends)]), sweeping
 
-    def add_tags(self, count: int) -> None:
-        self._listed, self._fair, self._yeses, self._noes, self._draws = (
-            np.pad(values, (0, count)) for values in self._per_tag()
+    def renumber(self, columns: np.ndarray, labels: Labels) -> None:
+        """Follow the labels to another vocabulary, whose tags were in these columns, or in -1."""
+        self._listed, self._fair = (
+            np.append(mask, False)[columns] for mask in (self._listed, self._fair)
         )
+        self._yeses, self._noes = _counts(labels)
+        draws = np.append(self._draws, 0)[columns]
+        self._decide()
+        self._draws = np.where(columns < 0, self._draws, draws)
 
-    def keep_tags(self, tags: np.ndarray) -> None:
-        self._listed, self._fair, self._yeses, self._noes, self._draws = (
-            values[tags] for values in self._per_tag()
-        )
-
-    def _per_tag(self) -> tuple[np.ndarray, ...]:
-        return self._listed, self._fair, self._yeses, self._noes, self._draws
+    def _take_typing_for_a_list(
+        self,
+        labels: Labels,
+        coverage: Coverage,
+        tag_counts: np.ndarray,
+        is_typical: Callable[..., bool],
+    ) -> None:
+        """Someone who types several tags on one ordinary image after another, confirming none, has
+        in effect listed them. A tag on most of those images is then common, and not picked."""
+        typed = self._answered & ~coverage.complete & (labels.count_per_image(IS_NO) <= 1)
+        if self._listed_points.any() or typed.sum() < max(
+            FEWEST_SURVEYED, self._answered.sum() / 2
+        ):
+            return
+        common = labels.count_per_tag(IS_YES, typed) >= typed.sum() / 2
+        if common.any() and np.mean(tag_counts[typed] > 1) >= 0.5 and is_typical(typed):
+            self._listed, self._listed_points = common, typed
+            self._decide()
 
     def _sampled_fairly(
         self,
         answers: np.ndarray,
         tag: int,
         coverage: Coverage,
-        is_typical: Callable[[np.ndarray], bool],
+        is_typical: Callable[..., bool],
     ) -> bool:
         """Whether one tag's answers (points,) show how common it is."""
         listed = self._listed_points & self._answered & self._listed[tag]
@@ -187,7 +212,7 @@ class Presumption:
             and (denied or is_typical(surveyed))
         ):
             return True
-        return bool(denied) and is_typical(asked)
+        return bool(denied) and is_typical(asked, denied=True)
 
     def _decide(self) -> None:
         yeses = self._yeses
@@ -198,10 +223,5 @@ class Presumption:
         self._draws = (self._per_yes * (yeses - noes) * ~fair).clip(0, len(self._order))
 
 
-def _answered(answers: np.ndarray) -> np.ndarray:
-    return answers.max(axis=0, initial=UNKNOWN) != UNKNOWN
-
-
-def _counts(answers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    yeses, noes = (count_per_row(answers == state).astype(int) for state in (YES, NO))
-    return yeses, noes
+def _counts(labels: Labels) -> tuple[np.ndarray, np.ndarray]:
+    return labels.count_per_tag(IS_YES), labels.count_per_tag(IS_NO)

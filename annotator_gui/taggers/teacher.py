@@ -1,14 +1,87 @@
-"""Learning from another dataset: its images are put after this one's, which only get scored."""
+"""Learning from another dataset: a model is fitted there, and its `Predictor` tags this one."""
+
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from annotator_gui.dataset.dataset import Dataset
-from annotator_gui.dataset.labels import Labels, Split
+from annotator_gui.dataset.labels import IS_KNOWN, Labels, Split
 from annotator_gui.errors import UserError
 from annotator_gui.features.catalog import is_vector_file
 from annotator_gui.features.extractor import Vectors
 from annotator_gui.features.grouping import grouped_vectors
-from annotator_gui.progress import Progress
+from annotator_gui.predictions import Predictions, ScoreMatrix
+from annotator_gui.progress import SILENT, Progress
+from annotator_gui.taggers.fitted import Fitted
+from annotator_gui.taggers.predictor import Predictor
+from annotator_gui.taggers.settings import Recipe
+
+
+class Taught:
+    """What a `Model` asks of its fit, for a dataset that has a teacher.
+
+    Explanations number the teacher's images after this dataset's own.
+    """
+
+    refit_due = False
+
+    def __init__(self, recipe: Recipe, dataset: Dataset, features: str, progress: Progress) -> None:
+        teacher = dataset.teacher
+        assert teacher is not None
+        self._vectors, theirs = _vectors_of_both(dataset, teacher, features, progress)
+        self._labels = dataset.labels.copy()
+        labels = teacher.labels.in_vocabulary(dataset.labels.vocabulary)
+        self._fitted = Fitted(
+            recipe, replace(teacher, labels=labels), theirs, progress, len(dataset)
+        )
+        self.tagger, self.advice = self._fitted.tagger, self._fitted.advice
+        self.source = f"{self._fitted.source}, learnt from {teacher.root.name}"
+        twin_in = np.full(len(dataset) + len(teacher), -1)
+        twin_in[theirs.groups] = np.arange(len(teacher))
+        self._twins = twin_in[self._vectors.groups]  # for each image, a copy among the teacher's
+        self._predictions: Predictions | None = None
+
+    def predictor(self, progress: Progress = SILENT) -> Predictor:
+        return replace(self._fitted.predictor(progress), source=self.source)
+
+    def predict(self, progress: Progress, first: np.ndarray | None) -> Predictions:
+        if self._predictions is None:
+            self._predictions = replace(
+                self.predictor(progress).predict(self._vectors, progress), held_out=True
+            )
+        if not len(rows := np.flatnonzero(self._hidden(np.arange(len(self._twins))) >= 0)):
+            return self._predictions
+        held_out = ScoreMatrix.of(self._fitted.scoring.calibrated(progress)[0](self.scores(rows)))
+        return replace(self._predictions, scores=self._predictions.scores.patched(rows, held_out))
+
+    def predict_rows(self, rows: np.ndarray) -> None:
+        """Edits here teach it nothing, so the whole is at hand."""
+
+    def scores(self, rows: np.ndarray) -> np.ndarray:
+        values, hidden = self._vectors.values[rows], self._hidden(rows)
+        scores = self.tagger.decision_function(values)
+        if (copies := hidden >= 0).any():
+            scores[copies] = self.tagger.scores_without(values[copies], hidden[copies])
+        return scores
+
+    def explain(self, row: int, **options: Any) -> Any:
+        hidden = int(self._hidden(np.array([row]))[0])
+        return self.tagger.explain(
+            self._vectors.values[row], None if hidden < 0 else hidden, **options
+        )
+
+    def follow(self, labels: Labels, rows: np.ndarray | None, progress: Progress) -> bool:
+        same_tags, self._labels = labels.tags == self._labels.tags, labels.copy()
+        return same_tags
+
+    def _hidden(self, rows: np.ndarray) -> np.ndarray:
+        """For each image, the position of a training image whose group it must not see, or -1."""
+        twins, hidden = self._twins[rows], np.full(len(rows), -1)
+        copies = np.flatnonzero((twins >= 0) & self._vectors.readable[rows])
+        copies = copies[self._labels.has_any(IS_KNOWN, rows[copies])]
+        hidden[copies] = self._fitted.scoring.position_of(twins[copies])
+        return hidden
 
 
 class _Scattered(Dataset):
@@ -21,23 +94,22 @@ class _Scattered(Dataset):
         return self.names
 
 
-def joined_vectors(
+def _vectors_of_both(
     dataset: Dataset, teacher: Dataset, features: str, progress: Progress
-) -> Vectors:
-    """Computed as for one dataset, so that both share a codebook and copies are known."""
+) -> tuple[Vectors, Vectors]:
+    """Computed as for one dataset, so that they share a codebook and copies are known."""
     if is_vector_file(features):
         raise UserError("A file of vectors covers one folder. Choose other features to learn from.")
-    labels = joined_labels(dataset.labels, teacher.labels)
-    files = dataset.files() + teacher.files()
-    both = _Scattered(dataset.root, files, dataset.imported, labels, dataset.project_file)
-    return grouped_vectors(both, features, progress)
-
-
-def joined_labels(own: Labels, teacher: Labels) -> Labels:
-    """In `own` vocabulary: its images as an unlabelled test split, and then the teacher's."""
-    count, images = len(own.complete), len(teacher.complete)
-    labels = Labels.unlabelled(count + images)
-    labels.use(own.vocabulary)
+    labels, count = Labels.unlabelled(len(dataset) + len(teacher)), len(dataset)
     labels.splits[:count] = Split.TEST
-    labels.put(count + np.arange(images), teacher.in_vocabulary(own.vocabulary))
-    return labels
+    labels.splits[count:], labels.excluded[count:] = teacher.labels.splits, teacher.labels.excluded
+    files = dataset.files() + teacher.files()
+    scattered = _Scattered(dataset.root, files, dataset.imported, labels, dataset.project_file)
+    both = grouped_vectors(scattered, features, progress)
+    ours, theirs = (
+        replace(
+            both, values=both.values[rows], readable=both.readable[rows], groups=both.groups[rows]
+        )
+        for rows in (slice(count), slice(count, None))
+    )
+    return ours, theirs

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annotator_gui.taggers.best import TOP, best_columns
+from annotator_gui.predictions.best import TOP, best_columns
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import numpy as np
 from annotator_gui.dataset.dataset import Dataset, Imported
 from annotator_gui.dataset.labels import Labels, Split
 from annotator_gui.features.extractor import Block, Vectors
-from annotator_gui.taggers.predictions import Predictions
+from annotator_gui.predictions import Predictions, ScoreMatrix
 from tests.writable import writable
 
 HOSTILE = "<img src=x onerror=alert(1)>"
@@ -48,7 +48,7 @@ def noisy_logits(labels, seed=0, skill=2.5):
 def predictions_from(logits, labels):
     thresholds, ready = np.full(len(labels.tags), 0.5), np.ones(len(logits), bool)
     probability = 1 / (1 + np.exp(-logits))
-    return Predictions("noise", list(labels.tags), probability, thresholds, ready)
+    return Predictions("noise", list(labels.tags), ScoreMatrix.of(probability), thresholds, ready)
 
 
 def save_logits(file, dataset, logits):

@@ -3,7 +3,7 @@ import pytest
 
 from annotator_gui.analysis.acceptance import Acceptance
 from annotator_gui.dataset.labels import UNKNOWN, YES, Labels, Origin
-from annotator_gui.taggers.predictions import Predictions
+from annotator_gui.predictions import Predictions, ScoreMatrix
 from tests.writable import writable
 
 
@@ -13,7 +13,9 @@ def test_the_expected_precision_is_what_an_overconfident_model_really_achieves()
     truth = random.random((2000, 3)) < scores * 0.7
     labels = Labels.unlabelled(2000, ["a", "b", "c"])
     writable(labels).states[:1000], labels.complete[:1000] = truth[:1000], True
-    predictions = Predictions("", labels.tags, scores, np.zeros(3), np.ones(2000, bool))
+    predictions = Predictions(
+        "", labels.tags, ScoreMatrix.of(scores), np.zeros(3), np.ones(2000, bool)
+    )
     acceptance = Acceptance(labels, predictions, np.arange(1800))
 
     taken = np.zeros((2000, 3), bool)

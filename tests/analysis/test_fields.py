@@ -9,7 +9,7 @@ from annotator_gui.analysis.suspects import Suspects
 from annotator_gui.dataset.dataset import Dataset, Imported
 from annotator_gui.dataset.labels import Labels, Origin
 from annotator_gui.dataset.query import QueryError
-from annotator_gui.taggers.predictions import Predictions
+from annotator_gui.predictions import Predictions, ScoreMatrix
 from tests.writable import writable
 
 TAGS = ["sun", "sunset", "sea"]
@@ -32,7 +32,9 @@ def facts():
     writable(labels).origins[3, 2], labels.excluded[5] = Origin.BULK, True
     dataset = Dataset(Path(), list(names), Imported(labels.copy()), labels, Path("none"))
     scores = np.array(probability, np.float32)
-    predictions = Predictions("made up", TAGS, scores, np.full(3, 0.5), np.arange(6) != 4)
+    predictions = Predictions(
+        "made up", TAGS, ScoreMatrix.of(scores), np.full(3, 0.5), np.arange(6) != 4
+    )
     clusters = np.array([[0, 0], [0, 1], [1, 0], [1, 0], [-1, -1], [1, 1]])
     rows, score = np.array([1, 0]), np.array([0.9, 0.1])
     suspects = Suspects(TAGS, rows, rows, rows > 0, score, score, np.zeros((2, 0)))

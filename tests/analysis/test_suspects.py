@@ -1,4 +1,5 @@
 import csv
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,7 @@ from annotator_gui.dataset.dataset import Dataset, Imported
 from annotator_gui.dataset.journal_state import KEPT
 from annotator_gui.dataset.labels import UNKNOWN, YES, Labels, Origin, Split
 from annotator_gui.dataset.project import Editor, Mark
-from annotator_gui.taggers.predictions import Predictions
+from annotator_gui.predictions import Predictions, ScoreMatrix
 from tests.writable import writable
 
 
@@ -32,7 +33,9 @@ def made_up(images, tags=24, noise=1.5, held_out=True):
     names = [f"{row}.jpg" for row in range(images)]
     dataset = Dataset(Path(), names, Imported(labels.copy()), labels, Path("none"))
     ready, thresholds = np.ones(images, bool), np.full(tags, 0.5)
-    predictions = Predictions("made up", labels.tags, scores, thresholds, ready, held_out)
+    predictions = Predictions(
+        "made up", labels.tags, ScoreMatrix.of(scores), thresholds, ready, held_out
+    )
     return dataset, predictions, flipped
 
 
@@ -120,7 +123,8 @@ def test_scores_for_images_that_the_model_trained_on_do_not_make_the_rest_look_w
     labels = dataset.labels
     writable(labels).states[:] ^= flipped
     labels.splits[400:] = Split.TEST
-    predictions.probability[:400] = 0.01 + 0.98 * labels.states[:400]
+    memorised = np.r_[0.01 + 0.98 * labels.states[:400], predictions.probability[400:]]
+    predictions = replace(predictions, scores=ScoreMatrix.of(memorised))
     assert len(find_suspects(dataset, predictions).likely()) <= 4
 
 

@@ -20,6 +20,7 @@ from annotator_gui import api
 from annotator_gui.analysis.confusions import find_confusions
 from annotator_gui.analysis.weak_spots import find_weak_spots
 from annotator_gui.metrics.tagging import score_tags
+from annotator_gui.predictions import ScoreMatrix
 from annotator_gui.ui.workspaces.errors.analysis import ErrorAnalysis
 from tests.analysis.planted import noisy_logits, predictions_from
 from tests.benchmarks.window import COREL5K
@@ -87,7 +88,7 @@ def faults(dataset, features):
             pair = random.choice(np.flatnonzero(scored.support >= len(scored.rows) / 100), 2, False)
             swapped = real.probability.copy()
             swapped[:, pair] = swapped[:, pair[::-1]]
-            confusions = find_confusions(evaluate(replace(real, probability=swapped)))
+            confusions = find_confusions(evaluate(replace(real, scores=ScoreMatrix.of(swapped))))
             swaps += {confusions.missed[0], confusions.given[0]} == set(pair)
 
             nearest = np.argsort(-points @ points[random.integers(len(points))])[
@@ -96,7 +97,9 @@ def faults(dataset, features):
             for kind, group in enumerate((np.flatnonzero(clusters == trial), nearest)):
                 degraded = real.probability.copy()
                 degraded[group] = random.random(degraded[group].shape)
-                spots = find_weak_spots(evaluate(replace(real, probability=degraded)), appearance)
+                spots = find_weak_spots(
+                    evaluate(replace(real, scores=ScoreMatrix.of(degraded))), appearance
+                )
                 groups[kind] += bool(spots) and np.isin(spots[0].rows, group).mean() >= 0.5
 
             noise = predictions_from(noisy_logits(labels, trial), labels)

@@ -23,7 +23,7 @@ from annotator_gui.features.grouping import grouped_vectors
 from annotator_gui.features.regions import Regions
 from annotator_gui.metrics.intervals import Resampling, interval_around
 from annotator_gui.metrics.tagging import score_tags
-from annotator_gui.taggers.best import top_mask
+from annotator_gui.predictions.best import top_mask
 from annotator_gui.taggers.catalog import tagger_class
 from annotator_gui.taggers.model import Model
 from annotator_gui.taggers.settings import Recipe

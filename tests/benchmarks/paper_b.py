@@ -17,7 +17,7 @@ from annotator_gui.dataset.labels import UNKNOWN, Split
 from annotator_gui.features.extractor import columns_of
 from annotator_gui.metrics.intervals import Resampling, interval_around
 from annotator_gui.metrics.tagging import score_tags
-from annotator_gui.taggers.best import top_mask
+from annotator_gui.predictions.best import top_mask
 from annotator_gui.taggers.two_level.settings import PAPER
 from annotator_gui.taggers.two_level.tagger import TwoLevel
 from tests.benchmarks.paper_a import COREL5K

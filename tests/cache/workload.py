@@ -26,7 +26,8 @@ SMALL_LIMITS = {
     "annotator_gui.dataset.findings.LARGE": 1,
     "annotator_gui.dataset.thumbnails.SMALL_FILE": 0,
     "annotator_gui.features.classic.codebooks.PATCHES_PER_WORD": 1,
-    "annotator_gui.taggers.predictions.MANY_PAIRS": 1,
+    "annotator_gui.features.store.SHARED_FROM": 1,
+    "annotator_gui.predictions.sheet.MOST_BYTES_SENT": 1,
 }
 
 
@@ -51,12 +52,12 @@ def do_everything(folder):
     return {
         "labels": dataset.labels.states,
         "fingerprints": fingerprints(dataset.files()),
-        "vectors": vectors.values,
+        "vectors": vectors.values.copy(),
         "texts": catalog.encode_texts(["red boat", "snow"]),
         "codebooks": codebooks.codebooks_for(training, SILENT).digest,
         "map": Embedding(vectors).places(),
         "thumbnail": np.asarray(load_thumbnail(dataset.path(3), 16)) // 16,  # JPEG rounds a little
-        "probability": predictions.snapshot().probability.copy(),
+        "probability": predictions.probability.copy(),
         "top": predictions.top(),
     }
 

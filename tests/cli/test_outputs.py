@@ -11,6 +11,7 @@ import pytest
 from PIL import Image
 
 from annotator_gui import api
+from annotator_gui.predictions import ScoreMatrix
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="only POSIX has links and pipes for all")
 
@@ -198,6 +199,6 @@ def test_a_failure_halfway_leaves_the_earlier_output(run, monkeypatch):
     def fail(*_):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(api, "top_tags", fail)
+    monkeypatch.setattr(ScoreMatrix, "top", fail)
     assert "No space left" in run("predict", "out.csv").stderr
     assert (Path("out.csv").read_bytes(), set(Path().iterdir())) == before

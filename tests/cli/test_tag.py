@@ -3,6 +3,7 @@ import pytest
 
 from annotator_gui import api
 from annotator_gui.dataset.labels import UNKNOWN, YES, Origin, Split
+from annotator_gui.predictions import ScoreMatrix
 
 
 @pytest.fixture
@@ -68,7 +69,9 @@ def test_a_mistake_is_named(root, run_cli, words, cause):
 def test_tags_that_a_model_chose_do_not_count_until_they_are_confirmed(root):
     dataset = api.open_dataset(root)
     scores = np.full((3, 2), 0.9, np.float32)
-    model = api.Predictions("mine", dataset.labels.tags, scores, np.zeros(2), np.ones(3, bool))
+    model = api.Predictions(
+        "mine", dataset.labels.tags, ScoreMatrix.of(scores), np.zeros(2), np.ones(3, bool)
+    )
     api.tag(dataset, "score:sky>0.8", add=["sky"], predictions=model)
     labels, sky = dataset.labels, dataset.labels.tags.index("sky")
     assert labels.origins[:, sky].tolist() == [Origin.IMPORTED, Origin.IMPORTED, Origin.BULK]

@@ -39,6 +39,7 @@ def assert_reads_as(labels, codes, random):
     np.testing.assert_array_equal(labels.take(rows).states, STATE[codes[rows]])
     np.testing.assert_array_equal(labels.at(rows, columns[0]), STATE[codes[rows, columns[0]]])
     for kind in KINDS:
+        np.testing.assert_array_equal(labels.packed(kind), np.packbits(kind[codes], axis=1))
         for some in (rows, ALL):
             mask = kind[codes[some]]
             np.testing.assert_array_equal(labels.pairs(kind, some), np.nonzero(mask))

@@ -2,6 +2,7 @@ import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -103,7 +104,7 @@ def test_an_extractor_never_sees_a_test_image(folder, reds):
     rows = [f"{n}.png,a,{'test' if n < 10 else 'val' if n < 15 else 'train'}" for n in range(40)]
     (folder / "labels.csv").write_text("\n".join(["image,tags,split", *rows]))
     vectors_of(folder)
-    assert [path.stem for path in reds.training.paths] == [str(n) for n in range(15, 40)]
+    assert [Path(path).stem for path in reds.training.paths] == [str(n) for n in range(15, 40)]
 
 
 def test_the_cache_may_be_deleted(folder, reds, tmp_path):

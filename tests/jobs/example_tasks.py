@@ -7,7 +7,7 @@ import numpy as np
 
 from annotator_gui.cache import clear_cache
 from annotator_gui.errors import UserError
-from annotator_gui.taggers.predictions import Predictions
+from annotator_gui.predictions import Predictions, ScoreMatrix
 
 
 def count_up(context, progress, to):
@@ -74,7 +74,9 @@ def _clear_once(marker):
 def large_predictions_lost_once(context, progress, marker):
     images, tags = 4100, list(map(str, range(1000)))
     probability = np.full((images, len(tags)), 0.25, np.float32)
-    predictions = Predictions("", tags, probability, np.ones(len(tags)), np.ones(images, bool))
+    predictions = Predictions(
+        "", tags, ScoreMatrix.of(probability), np.ones(len(tags)), np.ones(images, bool)
+    )
     return _ClearsTheCache(marker), predictions
 
 

@@ -28,4 +28,6 @@ def test_the_images_in_sight_are_refreshed_first(pristine_demo):
     )
     assert (settled.probability != before).any(axis=1).all()
     assert not context.model(recipe, SILENT).refit_due
-    assert np.array_equal(context.model(recipe, SILENT).tagger.Y_[row], part.states)
+    assert np.array_equal(
+        context.model(recipe, SILENT).tagger.answers_.given.block(row), part.states
+    )

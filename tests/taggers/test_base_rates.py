@@ -7,7 +7,7 @@ import pytest
 
 from annotator_gui.analysis.acceptance import Acceptance
 from annotator_gui.dataset.dataset import Imported
-from annotator_gui.dataset.labels import NO, UNKNOWN, YES
+from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Labels
 from annotator_gui.dataset.project import RenameTag
 from annotator_gui.taggers.model import Model
 from annotator_gui.taggers.settings import Recipe
@@ -54,6 +54,15 @@ def test_images_that_were_picked_for_a_tag_do_not_make_it_common():
     writable(world.labels).states[picked], world.labels.complete[picked] = world.truth[picked], True
     suggested = world.fit().predict().chosen(None)[:, 0]
     assert suggested[world.truth[:, 0] == 0].mean() < 0.1 < suggested[world.truth[:, 0] == 1].mean()
+
+
+def test_a_tag_typed_on_one_ordinary_image_after_another_is_common():
+    world = World(230, 4, [1.0, 0.4, 0.4, 0.3])
+    writable(world.labels).states[:] = np.where(
+        world.truth & (np.arange(230) < 30)[:, None], YES, UNKNOWN
+    )
+    dataset = replace(world.dataset(), imported=Imported(Labels.unlabelled(230)))
+    assert Model(Recipe(), dataset, world.vectors).predict().probability[30:, 0].min() > 0.8
 
 
 def test_a_common_tag_with_real_noes_on_its_own_images_needs_no_presumed_ones():

@@ -5,7 +5,7 @@ import pytest
 
 from annotator_gui.dataset.labels import NO, UNKNOWN, YES
 from annotator_gui.progress import Cancelled, Progress
-from annotator_gui.taggers import batch_scoring
+from annotator_gui.taggers import batch_scoring, timing
 from tests.taggers.ridge.worlds import World
 from tests.writable import writable
 
@@ -68,7 +68,7 @@ class Impatient(Progress):
 
 
 def test_a_slow_method_streams_the_images_in_sight_first_and_resumes(world, monkeypatch):
-    monkeypatch.setattr(batch_scoring, "BATCH_SECONDS", 0)
+    monkeypatch.setattr(timing, "BATCH_SECONDS", 0)
     monkeypatch.setattr(batch_scoring, "PARTIAL_SECONDS", 0)
     expected, model, scored = world.fit("mbrm").predict(), world.fit("mbrm"), []
     score = model.tagger._scores

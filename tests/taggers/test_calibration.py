@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
 from annotator_gui.dataset.labels import UNKNOWN
-from annotator_gui.taggers.best import best_columns
+from annotator_gui.predictions.best import best_columns
 from annotator_gui.taggers.calibration import Calibration, learn_thresholds
 
 

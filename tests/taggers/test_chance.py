@@ -7,7 +7,10 @@ import numpy as np
 import pytest
 
 from annotator_gui import api
-from annotator_gui.analysis.acceptance import Acceptance
+from annotator_gui.analysis.acceptance import Acceptance, doubtful
+from annotator_gui.analysis.causes import GUESS, find_causes
+from annotator_gui.analysis.confusions import find_confusions
+from annotator_gui.analysis.evaluation import Scope, evaluate
 from annotator_gui.analysis.suspects.finding import find_suspects
 from annotator_gui.dataset.labels import UNKNOWN
 from annotator_gui.taggers.catalog import METHODS
@@ -37,7 +40,17 @@ def test_a_tag_that_pictures_cannot_show_scores_its_base_rate(method):
     assert predictions.chosen(None).any(axis=0).tolist() == [True, True, True, False, False]
     accepted = Acceptance(world.labels, predictions, np.arange(200, 240)).plan(0.3)
     assert {edit.tag for edit in accepted.edits} == {"tag0", "tag1", "tag2"}
+    assert doubtful(world.labels, predictions, np.arange(200, 240)).all()
     assert "“tag3”, “tag4”" in predictions.caution
+
+
+def test_errors_on_such_a_tag_have_no_other_cause_and_confuse_nothing():
+    world = with_invisible_tags(240)
+    evaluation = evaluate(world.labels, world.fit().predict(), Scope(top=2))
+    for cause in find_causes(evaluation):
+        assert set(cause.columns) <= ({3, 4} if cause.title == GUESS else {0, 1, 2})
+    confusions = find_confusions(evaluation)
+    assert {*confusions.missed, *confusions.given} <= {0, 1, 2}
 
 
 def test_only_labels_that_the_model_can_judge_are_suspected():
@@ -59,7 +72,7 @@ def test_noise_accuses_nobody(images, tags, rate):
 
 
 def test_a_large_model_notices_without_a_refit_that_a_tag_has_become_learnable(monkeypatch):
-    monkeypatch.setattr(live_scoring, "MANY_PAIRS", 10)
+    monkeypatch.setattr(live_scoring, "QUICK_REFIT_PAIRS", 10)
     world = with_invisible_tags(200)
     model = world.fit()
     assert model.predict().at_chance[3]

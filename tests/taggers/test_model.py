@@ -2,6 +2,7 @@
 
 import csv
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from annotator_gui import api
 from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Origin, Split
 from annotator_gui.errors import UserError
 from annotator_gui.taggers.catalog import METHODS
+from annotator_gui.taggers.predictor import Predictor
 from tests.taggers.ridge.worlds import World
 from tests.writable import writable
 
@@ -125,13 +127,38 @@ def untagged_folder(pristine_demo, tmp_path):
     return folder, demo, rows
 
 
-@pytest.mark.parametrize("method", ["ridge", "mbrm"])
+@pytest.mark.parametrize("method", METHODS)
 def test_learning_from_another_dataset_tags_a_folder_as_that_would(untagged_folder, method):
     folder, demo, rows = untagged_folder
-    taught = api.predict(api.open_dataset(folder, learn_from=demo.root), method)
+    taught = api.predict(api.open_dataset(folder, learn_from=demo.root), method, "builtin")
     assert taught.tags == demo.labels.tags
-    expected = api.predict(demo, method).probability[rows]
+    expected = api.predict(demo, method, "builtin").probability[rows]
     np.testing.assert_allclose(taught.probability, expected, atol=1e-3)
+
+
+@every_method
+def test_a_predictor_tags_new_images_after_its_model_has_moved_on(method, tmp_path):
+    world, rest = World(200), slice(150, None)
+    writable(world.labels).states[rest] = UNKNOWN
+    model = world.fit(method)
+    expected = model.predict()
+    predictor = model.predictor()
+    writable(world.labels).states[:20] ^= 1
+    assert model.follow(world.labels)
+    predictor.save(tmp_path / "model")
+    found = Predictor.load(tmp_path / "model").predict(world.vectors)
+    np.testing.assert_allclose(found.probability[rest], expected.probability[rest], atol=2e-3)
+    np.testing.assert_array_equal(found.thresholds, expected.thresholds)
+    with pytest.raises(UserError, match="features that the model was fitted on"):
+        predictor.predict(replace(world.vectors, key="another"))
+
+
+@pytest.mark.parametrize("method", ["ridge", "two-level"])
+def test_a_labelled_copy_of_a_teachers_image_is_held_out(pristine_demo, demo_folder, method):
+    taught = api.predict(api.open_dataset(demo_folder, learn_from=pristine_demo), method, "builtin")
+    dataset = api.open_dataset(pristine_demo)
+    rows, expected = dataset.labels.complete, api.predict(dataset, method, "builtin")
+    np.testing.assert_allclose(taught.probability[rows], expected.probability[rows], atol=5e-3)
 
 
 def test_learn_from_on_the_command_line(untagged_folder, run_cli, tmp_path):

@@ -14,6 +14,7 @@ from annotator_gui import api
 from annotator_gui.analysis.verdicts import verdicts
 from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Origin, Split
 from annotator_gui.dataset.project import Answer
+from annotator_gui.predictions import ScoreMatrix
 from annotator_gui.ui.action_table import GROUPS
 from annotator_gui.ui.plugins.editing import bulk_forms
 from annotator_gui.ui.plugins.editing.commands import EditCommands
@@ -76,7 +77,7 @@ def test_labelling_by_keyboard(window, demo_folder):
     # The numbers hold still, whatever the model now thinks.
     settle(window)
     document.set_predictions(
-        replace(document.predictions, probability=1 - document.predictions.probability)
+        replace(document.predictions, scores=ScoreMatrix.of(1 - document.predictions.probability))
     )
     press("9")
     assert [line.tag for line in inspector.top.lines] == offered

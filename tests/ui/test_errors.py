@@ -1,6 +1,7 @@
 """The Errors workspace on a predictions file with planted faults, through the real workers."""
 
 import csv
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
@@ -10,6 +11,7 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel
 
+from annotator_gui.analysis.causes import GUESS
 from annotator_gui.analysis.report.charts import f1_by_frequency
 from annotator_gui.dataset.labels import NO, YES
 from annotator_gui.dataset.opening import open_dataset
@@ -215,3 +217,18 @@ def test_a_lasso_may_be_concave():
     outline = np.array([[0, 0], [4, 0], [4, 4], [2, 1], [0, 4]], float)
     points = np.array([[2, 0.5], [2, 3], [3.8, 3], [5, 1], [-1, 1]])
     assert inside(points, outline).tolist() == [True, False, True, False, False]
+
+
+def test_a_guess_offers_no_correction_of_a_label(demo_window):
+    state = demo_window.state
+    predictions = state.document.predictions
+    guessed = np.arange(len(predictions.tags)) % 2 == 0
+    state.modelling.show_own(replace(predictions, at_chance=guessed, version="guesses"))
+    press("Ctrl+2")
+    page = turn_to(demo_window, "Causes")
+    offered = {}
+    for title in (GUESS, "Too few examples"):
+        page.open_cause(title)
+        rest(demo_window)
+        offered[title] = bool(page.gallery._card(0).button)
+    assert offered == {GUESS: False, "Too few examples": True}

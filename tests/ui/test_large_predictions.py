@@ -1,8 +1,9 @@
-"""The window with predictions that are too large to send whole after each edit."""
+"""The window with predictions that take too long to renew whole after each edit."""
 
 import numpy as np
 
 from annotator_gui.dataset.project import Answer, DeleteTag
+from annotator_gui.jobs.remembered import recall
 from annotator_gui.taggers.settings import Recipe
 from annotator_gui.ui.state import modelling
 from tests.benchmarks.scale.folders import tagged_folder
@@ -21,7 +22,6 @@ def test_they_follow_edits_scrolling_and_the_vocabulary_and_are_remembered(
     state.opener.open(folder)
     wait_until(lambda: state.modelling.active and state.modelling.active.features == str(vectors))
     whole = document.predictions
-    assert whole.file
     before = whole.probability[:, 0].copy()
 
     def refreshed():
@@ -32,16 +32,16 @@ def test_they_follow_edits_scrolling_and_the_vocabulary_and_are_remembered(
     assert not refreshed()[1000:].any()
     state.view.select(4000)
     wait_until(lambda: refreshed()[4000:].any())
-    assert document.predictions.probability is whole.probability
+    assert document.predictions.version == whole.version
 
     document.edit(Answer(np.arange(3), "new"), "Add")
     assert document.predictions.ready.all()
     wait_until(lambda: (document.predictions.probability[:, -1] > 0).all())
     kept = document.predictions.probability[:, 1:].copy()
     document.edit(DeleteTag(whole.tags[0]), "Delete")
-    wait_until(lambda: document.predictions.ready.all())
+    assert document.predictions.ready.all()
     np.testing.assert_allclose(document.predictions.probability, kept, atol=1e-6)
-    wait_until(lambda: not state.jobs.pending("scoring"))
+    wait_until(lambda: recall(document.dataset, state.modelling.active))
 
     early = []
     document.predictions_changed.connect(lambda: early.append(state.modelling.active is None))

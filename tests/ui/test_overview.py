@@ -1,12 +1,10 @@
 """Errors shows nothing that a user would misread: no skewed bar, and no passing figure."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from PySide6.QtWidgets import QLabel
 
-from annotator_gui.taggers.predictions import Patch
+from annotator_gui.predictions import Patch
 from annotator_gui.taggers.settings import Recipe
 from tests.ui.driving import click, press, rest, turn_to, wait_until
 
@@ -57,7 +55,7 @@ def held_back(demo_window):
 
     def send_one_image(row):
         whole = results[0].predictions
-        stream(Patch(np.array([row]), one_row(whole, row)))
+        stream(Patch(np.array([row]), whole.of_image(row)))
 
     def send_the_rest():
         del jobs.pending
@@ -65,15 +63,6 @@ def held_back(demo_window):
         rest(window)
 
     return send_one_image, send_the_rest
-
-
-def one_row(predictions, row):
-    matrices = {
-        name: value[[row]]
-        for name, value in vars(predictions).items()
-        if isinstance(value, np.ndarray) and len(value) == len(predictions.ready)
-    }
-    return replace(predictions, **matrices)
 
 
 def test_figures_and_the_report_wait_for_a_model_that_is_still_scoring(

@@ -1,9 +1,12 @@
 """An edit goes to images that the user can see, however the images on show have changed."""
 
+from dataclasses import replace
+
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
 
 from annotator_gui.dataset.labels import NO, YES
+from annotator_gui.predictions import ScoreMatrix
 from annotator_gui.taggers.settings import Recipe
 from tests.ui.driving import click, click_tile, pause, press, settle, type_text, wait_until
 
@@ -89,9 +92,10 @@ def test_with_no_results_nothing_is_edited_and_the_image_returns_with_them(demo_
 def test_no_image_takes_the_place_of_one_that_a_new_model_hides(demo_window):
     state, view = demo_window.state, demo_window.state.view
     enter_filter("predicted:water")
-    hidden, predictions = view.current, state.document.predictions.rewritten()
-    predictions.probability[hidden] = 0
-    state.modelling.show_own(predictions)
+    hidden, predictions = view.current, state.document.predictions
+    probability = predictions.probability.copy()
+    probability[hidden] = 0
+    state.modelling.show_own(replace(predictions, scores=ScoreMatrix.of(probability), version="2"))
     press("1", "Del")
     assert len(view.rows) and hidden not in view.rows
     assert not state.document.dataset.journal.steps

@@ -17,7 +17,7 @@ from annotator_gui.dataset.formats.files import UnreadableFile
 from annotator_gui.dataset.labels import NO, YES, Labels
 from annotator_gui.dataset.project import imported_labels
 from annotator_gui.errors import Problem, UserError
-from annotator_gui.taggers.predictions import Predictions
+from annotator_gui.predictions import Predictions
 
 READERS = {
     ".csv": read_table,
@@ -55,7 +55,7 @@ def _repeat_the_labels(predictions: Predictions, dataset: Dataset) -> bool:
     """Whether the tags with a score are just the true ones, as they are now or as imported."""
     rows = np.flatnonzero(predictions.ready)
     blocks = [rows[block] for block in row_blocks(len(rows), len(predictions.tags))]
-    highest = np.max([predictions.probability[b].max(axis=0, initial=0) for b in blocks], axis=0)
+    highest = np.max([predictions.scores.block(b).max(axis=0, initial=0) for b in blocks], axis=0)
     # Columns of 0 and 1 may be the truth about only some tags, so only those are compared.
     scored = highest > 0 if np.isin(highest, (0, 1)).all() else slice(None)
 
@@ -63,7 +63,7 @@ def _repeat_the_labels(predictions: Predictions, dataset: Dataset) -> bool:
         compared = False
         for block in blocks:
             states = labels_of(block).block()[:, scored]
-            given = predictions.probability[block][:, scored] > 0
+            given = predictions.scores.block(block)[:, scored] > 0
             if (np.where(given, NO, YES) == states).any():
                 return False
             compared |= bool((states == YES).any())

@@ -14,7 +14,8 @@ from annotator_gui.dataset.formats.tag_lists import clean_tag
 from annotator_gui.dataset.formats.wording import some_of
 from annotator_gui.dataset.labels import IS_KNOWN
 from annotator_gui.errors import Problem
-from annotator_gui.taggers.predictions import Predictions
+from annotator_gui.predictions import Predictions, ScoreMatrix
+from annotator_gui.predictions.sheet import Sheet
 
 THRESHOLD = 0.5
 ROUNDING = 1e-5
@@ -115,11 +116,10 @@ class Collector:
         return Predictions(
             source=f"{self._file_name} ({scale})",
             tags=list(self._dataset.labels.tags),
-            probability=probability,
+            scores=ScoreMatrix.of(Sheet.of(probability, self._listed(probability))),
             thresholds=np.full(len(self._dataset.labels.tags), THRESHOLD, np.float32),
             ready=self._ready,
             held_out=False,
-            listed=self._listed(probability),
         )
 
     def _listed(self, probability: np.ndarray) -> np.ndarray | None:

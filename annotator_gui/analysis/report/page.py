@@ -21,8 +21,8 @@ from annotator_gui.dataset.images import UnreadableImage, load_image
 from annotator_gui.dataset.outputs import save_result
 from annotator_gui.features.grouping import copy_groups
 from annotator_gui.locations import resource
+from annotator_gui.predictions import Predictions
 from annotator_gui.progress import SILENT, Progress
-from annotator_gui.taggers.predictions import Predictions
 
 PICTURE_SIZE = (240, 180)
 COSTLIEST_TAGS = 4

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from annotator_gui.dataset.dataset import Dataset
-from annotator_gui.dataset.formats.wording import some_of
+from annotator_gui.dataset.formats.wording import counted, some_of
 from annotator_gui.dataset.labels import ALL, IS_YES, NO, UNKNOWN, YES, Labels
 
 LIKELY = 0.25  # the score from which a pair counts for `is:suspect`
@@ -34,9 +34,10 @@ class Suspects:
     @property
     def caution(self) -> str:
         """A sentence that names the `unjudged` tags, or nothing."""
-        tags = some_of([f"“{tag}”" for tag in self.unjudged])
+        tags = [f"“{tag}”" for tag in self.unjudged]
+        which = f"{counted(len(tags), 'tag')} ({some_of(tags)})"
         cause = "the model has not been shown to do better than chance there"
-        return f"Labels of {tags} were not checked: {cause}." if tags else ""
+        return f"The labels of {which} were not checked: {cause}." if tags else ""
 
     def take(self, which: np.ndarray | slice) -> Self:
         return replace(self, **{name: getattr(self, name)[which] for name in PER_PAIR})
@@ -81,7 +82,8 @@ class Suspects:
             having = np.count_nonzero(labels.at(similar, column) == YES)
             reasons.append(f"It is on {having} of the {len(similar)} most similar images.")
 
-        others = np.setdiff1d(np.flatnonzero(labels.row(row) == YES), column)
+        unjudged = labels.vocabulary.columns(self.unjudged)
+        others = np.setdiff1d(np.flatnonzero(labels.row(row) == YES), np.append(unjudged, column))
         answered = (labels.column(column) != UNKNOWN) & ~labels.excluded
         answered[row] = False
         company = labels.block(ALL, others, IS_YES) & answered[:, None]

@@ -12,9 +12,11 @@ from scipy.sparse import csr_array
 from annotator_gui.arrays import chunks
 from annotator_gui.dataset.blocks import count_per_row
 from annotator_gui.features.neighbours import nearest_neighbours
+from annotator_gui.metrics.bits import Bits
 from annotator_gui.progress import Progress
 
 NEIGHBOURS = 48
+RANKS = 256  # in a large vocabulary, a tag further down than this counts as here
 # Neighbours vote several times over. Each pair says how steeply a vote falls with looking less
 # alike, and with each tag on which the two images differ.
 VOTES = ((2.4, 0), (7.5, 0), (2.4, 1), (2.4, 2.5), (0.6, 2))
@@ -25,24 +27,28 @@ Pairs = tuple[np.ndarray, np.ndarray]  # positions among the rows in hand, and c
 class Evidence:
     def __init__(
         self,
-        yes: np.ndarray,
-        probability: np.ndarray,
+        yes: csr_array,
+        on_yeses: np.ndarray,
         points: np.ndarray,
         groups: np.ndarray,
         teaching: np.ndarray,
         progress: Progress,
     ) -> None:
-        """`yes` and `probability` are (images, tags), `points` unit vectors, `teaching` a mask."""
-        self.probability = probability
-        self._taught = yes & teaching[:, None]
-        sparse = _sparse(self._taught)
+        """`yes` is (images, tags), `points` are unit vectors, and `teaching` is a mask.
+
+        `on_yeses` is the score of each yes.
+        """
+        rows, columns = yes.tocoo().coords
+        rows, columns, on_yeses = (each[teaching[rows]] for each in (rows, columns, on_yeses))
+        self._taught = Bits.at_pairs(yes.shape, rows, columns)
+        sparse = csr_array((np.ones(len(rows), np.float32), (rows, columns)), yes.shape)
         self._teachers = int(np.count_nonzero(teaching))
         self.frequency = sparse.sum(axis=0)
-        self._together = (sparse.T @ sparse).toarray()
+        self._together = csr_array(sparse.T @ sparse).sorted_indices()
         self._sizes = sparse.sum(axis=1)
         sizes = self._sizes[teaching].astype(int)
         self._size_counts = np.bincount(sizes, minlength=yes.shape[1] + 2) + 0.5
-        on_own_images = (sparse * probability).sum(axis=0)
+        on_own_images = np.bincount(columns, on_yeses, yes.shape[1])
         self._recognised = (on_own_images + 0.3) / (self.frequency + 1)
         self.looks = sparse.T @ points  # (tags, columns): each tag's images, summed
 
@@ -55,25 +61,28 @@ class Evidence:
         gaps = self._nearest[:, None] - cosines
         self._gaps = np.where(self.found, gaps / (gaps[:, -1].mean() + 1e-6), np.inf)
 
-    def measure(self, rows: np.ndarray, has: np.ndarray, pairs: Pairs) -> np.ndarray:
+    def measure(
+        self, rows: np.ndarray, has: np.ndarray, probability: np.ndarray, pairs: Pairs
+    ) -> np.ndarray:
         """(measures, pairs), supposing that `rows` have the tags in `has` (rows, tags)."""
         tags = _sparse(has)
         measures = [
-            *self._by_model(rows, tags, pairs),
+            *self._by_model(probability, tags, pairs),
             *self._by_neighbours(rows, tags, pairs, has[pairs]),
-            *self._by_other_tags(rows, tags, pairs),
+            *self._by_other_tags(rows, probability, tags, pairs),
             *self._by_number_of_tags(tags, pairs, has[pairs]),
         ]
         return np.array(measures, np.float32)
 
-    def _by_model(self, rows: np.ndarray, tags: csr_array, pairs: Pairs) -> list[np.ndarray]:
+    def _by_model(self, probability: np.ndarray, tags: csr_array, pairs: Pairs) -> list[np.ndarray]:
         images, columns = pairs
-        probability, present = self.probability[rows], tags.tocoo().coords
+        probability, present = probability.copy(), tags.tocoo().coords
         own, expected = probability[pairs], probability.sum(axis=1)
-        ranks = [
-            count_per_row(probability[images[p]] > own[p, None]) for p in chunks(len(own), 512)
-        ]
-        worst_present = np.ones(len(rows), probability.dtype)
+        best = probability
+        if best.shape[1] > 2 * RANKS:
+            best = np.partition(best, -RANKS)[:, -RANKS:]
+        ranks = [count_per_row(best[images[p]] > own[p, None]) for p in chunks(len(own), 512)]
+        worst_present = np.ones(len(probability), probability.dtype)
         np.minimum.at(worst_present, present[0], probability[present])
         probability[present] = 0
         best_absent = probability.max(axis=1)
@@ -90,13 +99,12 @@ class Evidence:
         self, rows: np.ndarray, tags: csr_array, pairs: Pairs, given: np.ndarray
     ) -> list[np.ndarray]:
         images, neighbours, gaps = pairs[0], self.neighbours[rows], self._gaps[rows]
-        starts = neighbours * tags.shape[1]
 
         def on_neighbours(images: np.ndarray, columns: np.ndarray) -> np.ndarray:
             """(pairs, neighbours) bool"""
-            return self._taught.take(starts[images] + columns[:, None])
+            return self._taught.at(neighbours[images], columns[:, None])
 
-        each_image = csr_array((tags.data, np.arange(tags.nnz), tags.indptr))
+        each_image = csr_array((tags.data, np.arange(tags.nnz), tags.indptr), (len(rows), tags.nnz))
         shared = each_image @ on_neighbours(*tags.tocoo().coords).astype(np.float32)
         sizes = self._sizes[neighbours]
         surplus = sizes - np.diff(tags.indptr).astype(np.float32)[:, None]
@@ -119,13 +127,15 @@ class Evidence:
             measures += [np.log(agree + floor), np.log(disagree * exp(by_tags) + floor)]
         return measures
 
-    def _by_other_tags(self, rows: np.ndarray, tags: csr_array, pairs: Pairs) -> list[np.ndarray]:
+    def _by_other_tags(
+        self, rows: np.ndarray, probability: np.ndarray, tags: csr_array, pairs: Pairs
+    ) -> list[np.ndarray]:
         company = tags[pairs[0]].tocoo()
         distinct = company.col != pairs[1][company.row]
         pair, other = company.row[distinct], company.col[distinct]
         row, tag = rows[pairs[0]][pair], pairs[1][pair]
-        has_tag, has_other = self._taught[row, tag], self._taught[row, other]
-        both = self._together[tag, other] - (has_tag & has_other)
+        has_tag, has_other = self._taught.at(row, tag), self._taught.at(row, other)
+        both = (self._together[tag, other] if len(tag) else np.zeros(0)) - (has_tag & has_other)
         with_tag, with_other = self.frequency[tag] - has_tag, self.frequency[other] - has_other
         affinity = np.log((both + 0.3) / (with_tag * with_other / self._teachers + 0.3))
 
@@ -140,7 +150,7 @@ class Evidence:
             over_others(np.minimum, affinity, 3),
             over_others(np.maximum, both / (with_other + 2), 0),
             over_others(np.maximum, both / (with_tag + 2), 0),
-            over_others(np.minimum, _log_odds(self.probability[row, other]), 3),
+            over_others(np.minimum, _log_odds(probability[pairs[0][pair], other]), 3),
         ]
 
     def _by_number_of_tags(

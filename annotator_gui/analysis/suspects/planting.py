@@ -12,19 +12,18 @@ LOOK_ALIKE_PULL = 8
 
 class Planter:
     def __init__(
-        self, evidence: Evidence, rows: np.ndarray, answers: np.ndarray, noes_weighed: int
+        self, evidence: Evidence, probability: np.ndarray, answers: np.ndarray, noes_weighed: int
     ) -> None:
-        """`answers` are those of `rows`. Only an image's likeliest noes are ever weighed."""
+        """For some images' scores and answers. Only an image's likeliest noes are ever weighed."""
         self._random = np.random.default_rng(0)
         self._yes, self._no = answers == YES, answers == NO
         self._columns, self._counts = nonzero(self._yes)[1], self._yes.sum(axis=1)
-        self._probability = evidence.probability[rows]
+        self._probability = probability
         absent = np.sort(np.where(self._no, self._probability, -1), axis=1)
         self._least_weighed = absent[:, -min(noes_weighed, absent.shape[1])]
         # People swap a tag for one that looks like it, and add common tags by mistake most often.
-        looks, frequency = unit(evidence.looks), evidence.frequency
-        common = frequency + 0.3 * frequency.mean()
-        self._pulls = np.vstack([np.exp(LOOK_ALIKE_PULL * looks @ looks.T), common])
+        self._looks, frequency = unit(evidence.looks), evidence.frequency
+        self._common = frequency + 0.3 * frequency.mean()
 
     def plant(self) -> tuple[np.ndarray, Pairs, np.ndarray]:
         """One error on each image: a tag dropped, added or swapped.
@@ -40,7 +39,9 @@ class Planter:
         losing = each[(drop | swap) & (counts > 0)]
 
         gaining = each[add | swap]
-        totals = (self._pulls[np.where(swap, dropped, -1)[gaining]] * self._no[gaining]).cumsum(1)
+        pulls = np.exp(LOOK_ALIKE_PULL * self._looks[dropped[gaining]] @ self._looks.T)
+        pulls[~swap[gaining]] = self._common
+        totals = (pulls * self._no[gaining]).cumsum(1)
         added = (
             totals > totals[:, -1:] * self._random.random((len(totals), 1), np.float32)
         ).argmax(1)

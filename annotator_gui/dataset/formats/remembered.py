@@ -14,6 +14,7 @@ from annotator_gui.dataset.labels import Labels
 from annotator_gui.dataset.listing import Listing
 from annotator_gui.errors import Problem
 
+VERSION = 2  # raise it whenever the same files would give other labels or arrays
 # The others also look inside the images, or at files above the folder.
 SELF_CONTAINED = frozenset({"txt", "csv", "json", "jsonl", "coco", "cvat", "label-studio"})
 
@@ -28,13 +29,12 @@ class Remembered:
             ]
             files = [*map(folder.__add__, listing.others), *given]
             self._finding = findings.Finding(
-                *(
-                    "sparse-labels",
-                    listing.root,
-                    [*files, f"{folder}{RECORD}"],
-                    ascii(source).encode(),
-                ),
-                *(findings.joined(listing.images), findings.joined(files)),
+                "labels",
+                listing.root,
+                [*files, f"{folder}{RECORD}"],
+                ascii((VERSION, source)).encode(),
+                findings.joined(listing.images),
+                findings.joined(files),
             )
 
     def recall(self) -> Imported | None:

@@ -79,7 +79,7 @@ def _cached_or_learnt(training: TrainingImages, progress: Progress) -> Codebooks
             if sources <= paths.keys() and in_sample >= REUSE_SHARE * len(sample):
                 file.mark_used()
                 return Codebooks([kept[name] for name in WORDS])
-    codebooks = _learn([paths[digest] for digest in sample], progress)
+    codebooks = _learn([Path(paths[digest]) for digest in sample], progress)
     arrays = dict(zip(WORDS, codebooks.words, strict=True))
     CachedFile(FOLDER, f"{codebooks.digest}.npz").write_arrays({"sources": sample, **arrays})
     return codebooks

@@ -15,9 +15,9 @@ from annotator_gui.analysis.evaluation import Scope, labels_in
 from annotator_gui.dataset.journal_state import JournalState
 from annotator_gui.errors import Problem
 from annotator_gui.jobs.context import WorkerContext
+from annotator_gui.predictions import Predictions
 from annotator_gui.progress import Progress
 from annotator_gui.taggers.catalog import features_for
-from annotator_gui.taggers.predictions import Predictions
 from annotator_gui.taggers.settings import Recipe
 
 if TYPE_CHECKING:

@@ -129,7 +129,7 @@ def _extract(
     digests = fingerprints(paths, progress)
     if digest and digest in digests:
         return digests.index(digest)
-    training = training_images(dataset, paths, digests)
+    training = training_images(dataset, digests)
     return np.concatenate(
         [
             extractor.extract([load_image(photo, extractor.decode_size)])[0].astype(extractor.dtype)

@@ -10,8 +10,8 @@ from annotator_gui.analysis.suspects import Suspects
 from annotator_gui.dataset.journal_state import JournalState
 from annotator_gui.features.extractor import Vectors
 from annotator_gui.jobs.context import WorkerContext
+from annotator_gui.predictions import Predictions
 from annotator_gui.progress import Progress
-from annotator_gui.taggers.predictions import Predictions
 
 
 def suspects(
@@ -38,7 +38,7 @@ def label_next(
 
     vectors, points = _looks(context, progress, features)
     offered = vectors.readable & np.isin(np.arange(len(points)), among)
-    doubt = uncertainty(predictions.probability) if predictions else None
+    doubt = uncertainty(predictions) if predictions else None
     return most_instructive(context.dataset.labels, points, offered, doubt, count).tolist()
 
 

@@ -9,9 +9,9 @@ from annotator_gui.errors import Problem
 from annotator_gui.features.grouping import grouped_vectors
 from annotator_gui.jobs.context import WorkerContext
 from annotator_gui.jobs.remembered import recall, remember
+from annotator_gui.predictions import Patch, Predictions
 from annotator_gui.progress import Progress
 from annotator_gui.taggers.catalog import features_for, make_tagger, tagger_class
-from annotator_gui.taggers.predictions import Patch, Predictions
 from annotator_gui.taggers.settings import Recipe, Setting, Value
 
 

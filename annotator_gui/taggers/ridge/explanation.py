@@ -6,7 +6,7 @@ import numpy as np
 
 
 @dataclass(frozen=True)
-class Push:
+class Influence:
     image: int  # a training image's id; in a dataset, its row
     weight: float  # exactly how much higher the score is if that image says yes than if it says no
 
@@ -19,5 +19,5 @@ class RidgeExplanation:
     score: float
     from_name: float  # what the score would be without any example
     examples: int  # the other training images that have an answer for this tag
-    up: list[Push]  # those with the tag that weigh most
-    down: list[Push]  # and those without it
+    up: list[Influence]  # those with the tag that weigh most
+    down: list[Influence]  # and those without it

@@ -1,147 +1,147 @@
-"""Scoring a dataset with the ridge, which keeps every image's scores in step with each edit."""
+"""Scoring a dataset with the ridge, which takes in each edit at once."""
 
-from collections.abc import Sequence
 from dataclasses import replace
+from math import prod
 from typing import Any
 
 import numpy as np
 
 from annotator_gui.arrays import subsample
 from annotator_gui.dataset.blocks import row_blocks
-from annotator_gui.dataset.labels import UNKNOWN
-from annotator_gui.features.extractor import Vectors
+from annotator_gui.dataset.labels import IS_KNOWN, Labels
+from annotator_gui.dataset.vocabulary import Vocabulary
+from annotator_gui.predictions import Predictions, ScoreMatrix
+from annotator_gui.predictions.sheet import Sheet
 from annotator_gui.progress import SILENT, Progress
-from annotator_gui.taggers.calibration import USUAL_THRESHOLD
-from annotator_gui.taggers.predictions import MANY_PAIRS, Predictions
-from annotator_gui.taggers.presumption import Coverage
+from annotator_gui.taggers.base import Tagger
+from annotator_gui.taggers.calibration import USUAL_THRESHOLD, Calibration
 from annotator_gui.taggers.ridge.explanation import RidgeExplanation
 from annotator_gui.taggers.ridge.tagger import LARGEST_EDIT, Ridge
+from annotator_gui.taggers.scoring import Scoring, Training
 
-THRESHOLD_IMAGES = 20_000
+THRESHOLD_IMAGES, THRESHOLD_PAIRS = 10_000, 20_000_000
 FEW_TAGS = 16  # a large edit to so few is followed without a refit
-# A refit is due once the vocabulary, or any tag's answers, have changed by this share,
-STALE_SHARE = 0.2
-STALE_COUNT = 300  # or by this many answers, since each of them slows the next update
+# A tag is stale once its answers have changed by this share, or by this many.
+STALE_SHARE, STALE_COUNT = 0.2, 300
+# A stale tag is calibrated again. Up to so many pairs, a whole refit is quick enough to be due too.
+QUICK_REFIT_PAIRS = 4_000_000
 
 
-class LiveScoring:
+class LiveScoring(Scoring):
     """Fits all images, with or without answers, so that any of them can gain some."""
 
-    _thresholds: np.ndarray
-
-    def __init__(
-        self,
-        tagger: Ridge,
-        tags: Sequence[str],
-        vectors: Vectors,
-        answers: np.ndarray,
-        may_train: np.ndarray,
-        labelled: np.ndarray,
-        coverage: Coverage,
-        progress: Progress,
-    ) -> None:
-        self._tagger, self._readable = tagger, vectors.readable
-        self._labelled = labelled
+    def __init__(self, tagger: Tagger, training: Training, progress: Progress) -> None:
+        assert isinstance(tagger, Ridge)
+        vectors, answers = training.vectors, training.answers
+        self._tagger, self._readable, self._labelled = tagger, vectors.readable, training.labelled
         tagger.fit(
             vectors.values,
             answers,
-            tags=tags,
-            may_train=may_train,
-            coverage=coverage,
+            may_train=training.may_train,
+            coverage=training.coverage,
             groups=np.where(vectors.readable, vectors.groups, -1),
+            ids=training.ids,
             layout=vectors.layout,
             progress=progress,
         )
-        self._learn_thresholds()
-        self._answered = (answers != UNKNOWN).sum(axis=0, dtype=np.int32)
-        self._changed = np.zeros(len(tags), int)
-        self._calibrated_at = self._changed.copy()
-        self._fitted_tags = len(tags)
+        self._thresholds = self._learn_thresholds()
+        self._fitted_tags = len(answers.tags)
+        # For each tag: its answers at the fit, and its changes since the fit and since calibration.
+        self._counts = np.zeros((3, len(answers.tags)), int)
+        self._counts[0] = answers.count_per_tag(IS_KNOWN)
 
     @property
     def refit_due(self) -> bool:
-        grown = len(self._changed) > (1 + STALE_SHARE) * self._fitted_tags
-        if self._large:  # a refit is slow, and no one tag would change what it chooses
-            return grown or self._changed.sum() > STALE_SHARE * self._answered.sum()
-        return grown or self._any_tag_stale(self._changed)
-
-    def _any_tag_stale(self, changed: np.ndarray) -> bool:
-        return bool((changed > np.minimum(STALE_SHARE * self._answered, STALE_COUNT)).any())
-
-    @property
-    def _large(self) -> bool:
-        return self._tagger.Y_.size > MANY_PAIRS
-
-    def rename_tag(self, tag: int, name: str) -> None:
-        self._tagger.rename_tag(tag, name)
-        if self._tagger.names_:  # a refit weighs the new name
-            self._changed[tag] += self._answered[tag]
-
-    def add_tags(self, tags: Sequence[str]) -> None:
-        self._tagger.add_tags(tags)
-        self._answered, self._changed, self._calibrated_at = (
-            np.pad(counts, (0, len(tags))) for counts in self._counts
+        answered, changed, _ = self._counts
+        return bool(
+            len(answered) > (1 + STALE_SHARE) * self._fitted_tags
+            or changed.sum() > STALE_SHARE * answered.sum()
+            or self._tagger.regressions_.cluttered
+            or (self._refits_quickly and self._any_tag_stale(changed))
         )
-        self._thresholds = np.pad(self._thresholds, (0, len(tags)), constant_values=USUAL_THRESHOLD)
 
-    def keep_tags(self, tags: np.ndarray) -> None:
-        self._tagger.keep_tags(tags)
-        self._answered, self._changed, self._calibrated_at = (each[tags] for each in self._counts)
-        self._thresholds = self._thresholds[tags]
-
-    @property
-    def _counts(self) -> tuple[np.ndarray, ...]:
-        return self._answered, self._changed, self._calibrated_at
-
-    def relabel(self, rows: np.ndarray, answers: np.ndarray, progress: Progress) -> bool:
-        changed = (answers != self._tagger.Y_[rows]).sum(axis=0, dtype=np.int32)
-        few_tags = np.count_nonzero(changed) <= FEW_TAGS
-        # Without landmarks, so many new examples might be more than the exact form can hold.
-        if len(rows) > LARGEST_EDIT and not (few_tags and self._tagger.landmarks_ is not None):
-            return False
-        self._changed += changed
-        self._tagger.relabel(rows, answers, progress)
-        return True
+    def scores(self, rows: np.ndarray) -> np.ndarray:
+        return self._tagger.held_out_scores(rows, self._labelled[rows])
 
     def predict(
         self, blank: Predictions, first: np.ndarray | None, progress: Progress
     ) -> Predictions:
-        """Predictions like `blank`, whose rows may stop short of the last training image."""
-        if self._large and self._any_tag_stale(self._changed - self._calibrated_at):
-            self._tagger.calibrate()  # which a refit would do, were one not so slow
-            self._learn_thresholds()
-            self._calibrated_at = self._changed.copy()
-        return self.predict_rows(blank, np.arange(len(blank.ready)), progress)
+        self.calibrated(progress)
+        return self._predictions(blank, np.arange(len(blank.ready)), progress)
 
-    def predict_rows(
-        self, blank: Predictions, rows: np.ndarray, progress: Progress = SILENT
-    ) -> Predictions:
-        def scores_of(block: slice) -> np.ndarray:
-            progress.advance(len(rows[block]))
-            return self._probability(rows[block])
+    def predict_rows(self, blank: Predictions, rows: np.ndarray) -> Predictions:
+        return self._predictions(blank, rows, SILENT)
 
-        progress.stage("Predicting tags", len(rows))
-        at_chance, ready = self._tagger.calibration_.at_chance, self._readable[rows]
-        shaped = replace(blank, thresholds=self._thresholds, ready=ready, at_chance=at_chance)
-        return shaped.filled(scores_of)
-
-    def scores(self, rows: np.ndarray) -> np.ndarray:
-        return self._tagger.held_out_scores(rows, self._labelled[rows])
+    def calibrated(self, progress: Progress) -> tuple[Calibration, np.ndarray]:
+        if not self._refits_quickly and self._any_tag_stale(self._counts[2]):
+            self._tagger.calibrate()
+            self._thresholds, self._counts[2] = self._learn_thresholds(), 0
+        return self._tagger.calibration_, self._thresholds
 
     def explain(self, row: int, **options: Any) -> RidgeExplanation:
         labelled = bool(self._labelled[row])
         return self._tagger.explain(self._tagger.X_[row], row, labelled=labelled, **options)
 
-    def _learn_thresholds(self) -> None:
-        tagger = self._tagger
-        rows = subsample(np.flatnonzero(tagger.Y_.max(axis=1) != UNKNOWN), THRESHOLD_IMAGES)
-        points, places = np.unique(tagger.point_of_[rows], return_inverse=True)
-        evidence = tagger.evidence(points)[places]
-        self._thresholds = tagger.calibration_.thresholds(self._probability(rows), evidence)
+    def position_of(self, rows: np.ndarray) -> np.ndarray:
+        return rows
+
+    def relabel(self, rows: np.ndarray, answers: Labels, progress: Progress) -> bool:
+        changed = answers.differences(self._tagger.answers_.given.take(rows))[1]
+        # Without landmarks, so many new examples might be more than the exact form can hold.
+        roomy = self._tagger.regressions_.basis.landmarks is not None
+        if len(rows) > LARGEST_EDIT and not (roomy and np.count_nonzero(changed) <= FEW_TAGS):
+            return False
+        self._counts[1:] += changed
+        self._tagger.relabel(rows, answers, progress)
+        return True
+
+    def use_vocabulary(self, vocabulary: Vocabulary, progress: Progress) -> bool:
+        old = self._tagger.answers_.labels.vocabulary
+        if (old.columns_of(vocabulary) < 0).all():
+            return False
+        columns = self._tagger.use_vocabulary(vocabulary, progress)
+        self._thresholds = np.append(self._thresholds, np.float32(USUAL_THRESHOLD))[columns]
+        self._counts = np.pad(self._counts, ((0, 0), (0, 1)))[:, columns]
+        # A tag that is back has lost its calibration, and a new name has yet to be weighed.
+        stale = old.columns(vocabulary.names) != columns if self._tagger.names_ else columns < 0
+        self._counts[1:] += self._tagger.answers_.given.count_per_tag(IS_KNOWN) * (
+            stale | (columns < 0)
+        )
+        return True
+
+    @property
+    def _refits_quickly(self) -> bool:
+        return prod(self._tagger.answers_.labels.shape) <= QUICK_REFIT_PAIRS
+
+    def _any_tag_stale(self, changed: np.ndarray) -> bool:
+        return bool((changed > np.minimum(STALE_SHARE * self._counts[0], STALE_COUNT)).any())
+
+    def _predictions(self, blank: Predictions, rows: np.ndarray, progress: Progress) -> Predictions:
+        def scores_of(block: slice) -> np.ndarray:
+            progress.advance(len(rows[block]))
+            return self._probability(rows[block])
+
+        progress.stage("Predicting tags", len(rows))
+        return replace(
+            blank,
+            scores=ScoreMatrix.of(Sheet.computed(len(rows), len(blank.tags), scores_of)),
+            thresholds=self._thresholds,
+            ready=self._readable[rows],
+            at_chance=self._tagger.calibration_.at_chance,
+        )
+
+    def _learn_thresholds(self) -> np.ndarray:
+        tagger, answers = self._tagger, self._tagger.answers_
+        count = min(THRESHOLD_IMAGES, THRESHOLD_PAIRS // len(answers.labels.tags))
+        points = subsample(np.flatnonzero(answers.labels.has_any(IS_KNOWN)), count)
+        return tagger.calibration_.thresholds(
+            self._probability(tagger.first_[points]), answers.evidence(points)
+        )
 
     def _probability(self, rows: np.ndarray) -> np.ndarray:
-        probability = np.empty((len(rows), len(self._tagger.tags_)), np.float32)
-        for block in row_blocks(*probability.shape) if len(rows) else ():
-            probability[block] = self._tagger.calibration_(self.scores(rows[block]))
+        scores = self.scores(rows)
+        probability = np.empty(scores.shape, np.float32)
+        for block in row_blocks(len(rows), 8 * scores.shape[1]):
+            probability[block] = self._tagger.calibration_(scores[block])
         probability[~self._readable[rows]] = 0
         return probability

@@ -1,13 +1,13 @@
 """What a tag's name says about each image, before any image has that tag."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from scipy.optimize import brentq
 from scipy.special import expit, softmax
 
-from annotator_gui.arrays import TINY, chunks, unit
+from annotator_gui.arrays import chunks, unit
 from annotator_gui.features.encoders.catalog import encode_texts
 from annotator_gui.features.extractor import Layout, columns_of
 from annotator_gui.features.sphere import PRIOR_IMAGES
@@ -100,39 +100,34 @@ class NamePrior:
         self.weights *= factor
         self._usual_weight *= factor
 
-    def bearings(self, vectors: np.ndarray) -> np.ndarray:
-        """What every tag's prior needs of each vector: (2, images), its length and its rivalry."""
-        bearings = np.empty((2, len(vectors)), np.float32)
-        for rows in chunks(len(vectors)):
-            images = vectors[rows, self._columns]
-            bearings[0, rows] = lengths = np.linalg.norm(images, axis=1) + TINY
-            bearings[1, rows] = RIVALRY * _soft_maximum(self._rivals @ images.T / lengths, axis=0)
-        return bearings
-
-    def __call__(
-        self, vectors: np.ndarray, tags: np.ndarray | slice, bearings: np.ndarray | None = None
-    ) -> np.ndarray:
+    def __call__(self, vectors: np.ndarray, tags: np.ndarray | slice) -> np.ndarray:
         """The prior (tags, images) for unit vectors."""
-        lengths, rivalry = self.bearings(vectors) if bearings is None else bearings
         directions, handicaps = self._directions[tags], self._handicaps[tags]
         prior = np.empty((len(directions), len(vectors)), np.float32)
-        for rows in chunks(len(vectors)):
-            matches = directions @ vectors[rows, self._columns].T / lengths[rows]
-            log_odds = LOG_ODDS_PER_MATCH * (matches - rivalry[rows] - handicaps) + self._offset
+        for rows in chunks(len(vectors), 512):
+            images = unit(vectors[rows, self._columns])
+            rivalry = RIVALRY * _soft_maximum(self._rivals @ images.T, axis=0)
+            log_odds = (
+                LOG_ODDS_PER_MATCH * (directions @ images.T - rivalry - handicaps) + self._offset
+            )
             prior[:, rows] = self.weights[tags, None] / (1 + np.exp(-log_odds))
         return prior
 
-    def weigh(self, vectors: np.ndarray, yes: np.ndarray) -> None:
+    def weigh(
+        self, vectors_of: Callable[[np.ndarray], np.ndarray], points: np.ndarray, tags: np.ndarray
+    ) -> None:
         """Weigh each name by the chance that it means to the encoder what it does to the user.
 
-        A name such as `class_7` matches its examples no better than any other images. Where
-        that holds for most names with examples, it is expected of the others too.
+        Each yes is given by its point and its tag. A word that the encoder does not know matches
+        its examples no better than any other images. Where that holds for most names with
+        examples, it is expected of the others too.
         """
-        totals = np.zeros(len(yes))
-        for rows in chunks(len(vectors)):
-            matches = self._directions @ unit(vectors[rows, self._columns]).T
-            totals += matches.sum(axis=1, where=yes[:, rows])
-        counts = np.count_nonzero(yes, axis=1)
+        totals = np.zeros(len(self.weights))
+        for some in chunks(len(points)):
+            distinct, places = np.unique(points[some], return_inverse=True)
+            images = unit(vectors_of(distinct)[:, self._columns])[places]
+            np.add.at(totals, tags[some], np.vecdot(images, self._directions[tags[some]]))
+        counts = np.bincount(tags, minlength=len(totals))
         seen = counts > 0
         means, noise = totals[seen] / counts[seen], EXAMPLE_VARIANCE / counts[seen]
         for_it, against = (

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from annotator_gui.progress import Progress
-from annotator_gui.taggers.ridge.factors import inverse_diagonal, inverse_root, solve
 from annotator_gui.taggers.ridge.kernel import Kernel
+from annotator_gui.taggers.ridge.triangular import inverse_diagonal, inverse_root, solve
 
 TRIAL_IMAGES, TRIAL_TAGS = 640, 300
 SHARPNESSES = (0.5, 1.0, 2.0, 4.0)

@@ -74,7 +74,7 @@ SETTINGS = (
     Setting(
         "discount_hubs",
         "Discount hubs",
-        "Push back the bland images that are near to everything.",
+        "Influence back the bland images that are near to everything.",
         bool,
     ),
     Setting(

@@ -11,9 +11,9 @@ from annotator_gui.arrays import chunks
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.labels import YES
 from annotator_gui.features.extractor import Vectors
+from annotator_gui.predictions import TOP
 from annotator_gui.progress import Progress
 from annotator_gui.taggers.base import Tagger
-from annotator_gui.taggers.best import TOP
 from annotator_gui.taggers.settings import Value
 from annotator_gui.taggers.two_level.channel import (
     Channel,

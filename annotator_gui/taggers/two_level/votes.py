@@ -5,7 +5,7 @@ from scipy.sparse import csr_array
 
 from annotator_gui.dataset.labels import UNKNOWN, YES
 from annotator_gui.metrics.tagging import score_tags
-from annotator_gui.taggers.best import TOP, top_mask
+from annotator_gui.predictions.best import TOP, top_mask
 
 DOUBT = 0.2  # a neighbour who was never asked about a tag counts as this much of a "no"
 

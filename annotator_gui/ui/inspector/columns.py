@@ -5,7 +5,7 @@ from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from annotator_gui.analysis.verdicts import Verdict
-from annotator_gui.taggers.best import TOP
+from annotator_gui.predictions import TOP
 from annotator_gui.ui.inspector.comparison import TagLine
 from annotator_gui.ui.theme import colours, font, tint
 from annotator_gui.ui.widgets.basics import tooltip

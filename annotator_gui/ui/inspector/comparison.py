@@ -7,8 +7,7 @@ import numpy as np
 from annotator_gui.analysis.checklist import Checklist
 from annotator_gui.analysis.verdicts import Verdict, verdict_on
 from annotator_gui.dataset.labels import ORIGIN, YES, Origin
-from annotator_gui.taggers.best import TOP
-from annotator_gui.taggers.predictions import Predictions
+from annotator_gui.predictions import TOP, Predictions
 from annotator_gui.ui.widgets.painting import MEANINGS
 
 ORIGINS = {
@@ -87,7 +86,7 @@ def suggestion_lines(checklist: Checklist, top: int | None) -> list[TagLine]:
         matters = chosen[column] or labels.at(row, column) == YES
         given = _is_given(chosen, column, rank)
         verdict = verdict_on(labels, row, column, given) if matters or given else None
-        probability = float(scores.probability[0, column])
+        probability = float(scores.scores.at(0, column))
         tips = [
             _meaning(verdict, rank) if verdict else "not predicted",
             _reason(scores, top, column, rank),
@@ -98,7 +97,7 @@ def suggestion_lines(checklist: Checklist, top: int | None) -> list[TagLine]:
                 labels.tags[column],
                 column,
                 verdict,
-                remark="a guess" if _at_chance(scores, column) else f"{probability:.2f}",
+                remark="a guess" if scores.guessed[column] else f"{probability:.2f}",
                 bar=probability,
                 key=str(rank),
                 ticked=column in ticked,
@@ -114,18 +113,14 @@ def _is_given(chosen: np.ndarray, column: int, rank: int) -> bool:
     return bool(rank <= TOP or chosen[column])
 
 
-def _at_chance(scores: Predictions, column: int) -> bool:
-    return scores.at_chance is not None and bool(scores.at_chance[column])
-
-
 def _meaning(verdict: Verdict, rank: int) -> str:
     return (TOP_MEANINGS if 0 < rank <= TOP else MEANINGS)[verdict]
 
 
 def _reason(scores: Predictions, top: int | None, column: int, rank: int) -> str:
     """Why the grid counts a tag as predicted or not, with the window's switch where it is."""
-    probability, threshold = scores.probability[0, column], scores.thresholds[column]
-    if _at_chance(scores, column):
+    probability, threshold = scores.scores.at(0, column), scores.thresholds[column]
+    if scores.guessed[column]:
         return f"The model does no better than chance on it. {probability:.0%} of images have it."
     if top is not None:
         return f"It ranks #{rank}. The switch compares the top {top}."

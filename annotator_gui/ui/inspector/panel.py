@@ -12,7 +12,7 @@ from annotator_gui.analysis.verdicts import Verdict
 from annotator_gui.dataset import bulk
 from annotator_gui.dataset.labels import UNKNOWN, Split
 from annotator_gui.dataset.query import quote
-from annotator_gui.taggers.best import TOP
+from annotator_gui.predictions import TOP
 from annotator_gui.ui.inspector.changes import EditSummary
 from annotator_gui.ui.inspector.columns import TagColumn
 from annotator_gui.ui.inspector.comparison import TagLine, suggestion_lines, tag_lines

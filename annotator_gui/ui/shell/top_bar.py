@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QFrame, QTabBar
 
-from annotator_gui.taggers.best import TOP
+from annotator_gui.predictions import TOP
 from annotator_gui.ui.shell.model_menu import ModelButton
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.widgets.basics import Switch, across, icon_button

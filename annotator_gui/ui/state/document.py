@@ -9,7 +9,7 @@ from annotator_gui.dataset.labels import Labels
 from annotator_gui.dataset.project import Change, Conflict, Edit, Editor, conflicts
 from annotator_gui.dataset.tally import Tally
 from annotator_gui.errors import Problem, UserError
-from annotator_gui.taggers.predictions import Predictions
+from annotator_gui.predictions import Predictions
 from annotator_gui.ui.state.jobs import Jobs
 from annotator_gui.ui.state.notices import Notices
 
@@ -59,6 +59,7 @@ class Document(QObject):
         self._jobs.use(dataset)
         self.dataset, self.editor = dataset, Editor(dataset, LOCK_WAIT, hurried=True)
         self.tally, self._settled = Tally(dataset.labels), set()
+        self._vocabulary = dataset.labels.vocabulary  # as the views were last told
         self.conflicts = {conflict.row: conflict for conflict in conflicts(dataset)}
         self.is_open, self.predictions, self._found = True, None, {}
         self.opened.emit()
@@ -99,8 +100,12 @@ class Document(QObject):
     def _publish(self, change: Change) -> None:
         if change:
             self._jobs.relabel(None if change.vocabulary else change.rows)
-            if change.vocabulary and self.predictions:
-                self.predictions = self.predictions.following(self.labels.tags)
+            before, self._vocabulary = self._vocabulary, self.labels.vocabulary
+            if (
+                change.vocabulary and self.predictions
+            ):  # by id, so that a renamed tag keeps its scores
+                columns = before.columns_of(self._vocabulary)
+                self.predictions = self.predictions.for_tags(self.labels.tags, columns)
             self.tally = Tally(self.labels)
             if self.dataset.journal.file_said:
                 self._revisit_conflicts(change)
@@ -116,7 +121,7 @@ class Document(QObject):
         self.problems_changed.emit()
 
     def set_predictions(self, predictions: Predictions | None) -> None:
-        self.predictions = predictions and predictions.following(self.labels.tags)
+        self.predictions = predictions and predictions.for_tags(self.labels.tags)
         self.predictions_changed.emit()
 
     def set_top(self, top: int | None) -> None:

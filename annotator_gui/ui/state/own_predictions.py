@@ -10,7 +10,7 @@ from annotator_gui.dataset.project import Change
 from annotator_gui.errors import Problem
 from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.tasks import errors
-from annotator_gui.taggers.predictions import Predictions
+from annotator_gui.predictions import Predictions
 from annotator_gui.ui.state.document import Document
 from annotator_gui.ui.state.jobs import Jobs
 from annotator_gui.ui.state.notices import Notices

@@ -10,8 +10,8 @@ from annotator_gui.dataset.project import Change
 from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.messages import Failure
 from annotator_gui.jobs.tasks import scoring
+from annotator_gui.predictions import Patch, Predictions
 from annotator_gui.taggers.catalog import QUICK_FEATURES, alike_features, features_for
-from annotator_gui.taggers.predictions import Patch, Predictions
 from annotator_gui.taggers.settings import Recipe
 from annotator_gui.ui.state.document import Document
 from annotator_gui.ui.state.jobs import Jobs

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from annotator_gui.analysis.fields import Facts, chosen_by_model
 from annotator_gui.analysis.ordering import Order
 from annotator_gui.errors import UserError
-from annotator_gui.taggers.predictions import Predictions
+from annotator_gui.predictions import Predictions
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.state.view import Place
 

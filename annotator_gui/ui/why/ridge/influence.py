@@ -8,7 +8,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from annotator_gui.dataset.formats.wording import counted
-from annotator_gui.taggers.ridge.explanation import Push, RidgeExplanation
+from annotator_gui.taggers.ridge.explanation import Influence, RidgeExplanation
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.theme import colours
 from annotator_gui.ui.widgets.canvas import RIGHT, PixelCanvas, box, write
@@ -59,7 +59,9 @@ class InfluenceFigure(PixelCanvas):
     def _forget(self) -> None:
         self._explanation = None
 
-    def _draw_side(self, painter: QPainter, area: QRectF, pushes: Sequence[Push], up: bool) -> None:
+    def _draw_side(
+        self, painter: QPainter, area: QRectF, pushes: Sequence[Influence], up: bool
+    ) -> None:
         title = "▲ Pushed up by images tagged" if up else "▼ Pushed down by images not tagged"
         heading = QRectF(area.left(), area.top(), area.width(), LINE)
         write(painter, heading, f"{title} {self._tag}", 12, _colour(up), bold=True)
@@ -77,7 +79,7 @@ class InfluenceFigure(PixelCanvas):
             corner = area.left() + place * (width + GAP), area.top() + line * step
             self._draw_push(painter, QRectF(*corner, width, width / ASPECT), push, up)
 
-    def _draw_push(self, painter: QPainter, area: QRectF, push: Push, up: bool) -> None:
+    def _draw_push(self, painter: QPainter, area: QRectF, push: Influence, up: bool) -> None:
         owner, row = self.state.document.dataset, push.image
         select = partial(self.state.view.select, row) if row < len(owner) else None
         if select is None and owner.teacher:

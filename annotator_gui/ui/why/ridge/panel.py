@@ -8,7 +8,7 @@ from annotator_gui.dataset.labels import YES
 from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.tasks import ridge
 from annotator_gui.jobs.tasks.lab import Explained, Question
-from annotator_gui.taggers.best import TOP
+from annotator_gui.predictions import TOP
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.why.ridge.influence import InfluenceFigure
 from annotator_gui.ui.widgets.answer_view import AnswerView

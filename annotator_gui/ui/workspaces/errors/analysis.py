@@ -16,7 +16,7 @@ from annotator_gui.analysis.evaluation import Evaluation, Scope, evaluate, label
 from annotator_gui.dataset.labels import Labels, Split
 from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.tasks import editing, errors
-from annotator_gui.taggers.predictions import Predictions
+from annotator_gui.predictions import Predictions
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.state.modelling import Shown
 from annotator_gui.ui.state.remote import RemoteValue

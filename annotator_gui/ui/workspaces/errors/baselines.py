@@ -11,7 +11,7 @@ from PySide6.QtCore import QObject, Signal
 from annotator_gui.errors import Problem
 from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.tasks import errors
-from annotator_gui.taggers.predictions import Predictions
+from annotator_gui.predictions import Predictions
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.state.remote import RemoteValue
 
@@ -48,7 +48,7 @@ class Baselines(QObject):
 
     def keep_present(self) -> None:
         if shown := self._shown:
-            self.choose(replace(shown.snapshot(), source=f"{shown.source}, as kept"))
+            self.choose(replace(shown, source=f"{shown.source}, as kept"))
 
     def fit_imported(self) -> None:
         self._submit(errors.before_relabelling, self._state.modelling.active, self.choose)

@@ -11,7 +11,7 @@ from annotator_gui.analysis.comparison import Comparison
 from annotator_gui.analysis.evaluation import Evaluation
 from annotator_gui.analysis.figures import HEADLINE
 from annotator_gui.analysis.verdicts import Verdict
-from annotator_gui.taggers.best import TOP
+from annotator_gui.predictions import TOP
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.theme import colours
 from annotator_gui.ui.widgets.canvas import CENTRE, SMALL, USUAL, PixelCanvas, write

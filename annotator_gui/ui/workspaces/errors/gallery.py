@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import compress
 
 import numpy as np
 from PySide6.QtCore import QRectF
@@ -71,6 +72,7 @@ class Gallery(QWidget):
         self.rows = np.zeros(0, int)
         self._evaluation: Evaluation | None = None
         self._fix_of: Callable[[int], Fix] | None = None
+        self._guessed: set[str] = set()  # tags on which the model has no case against a label
         width = 146 if chip_lines else 124
         self.cards = CardGrid(state, name, self._card, chip_lines=chip_lines, least_width=width)
         self.cards.if_empty = "None"
@@ -90,6 +92,7 @@ class Gallery(QWidget):
         self._evaluation, self.rows = evaluation, rows
         # A correction would change nothing in figures that are against the imported labels.
         self._fix_of = None if evaluation.scope.imported else fix_of
+        self._guessed = set(compress(evaluation.tags, evaluation.predictions.guessed))
         self.cards.show_cards(len(rows))
         self.title.setText(title)
         self.show_all.setText(f"Show all {np.count_nonzero(np.bincount(rows)):,} →")
@@ -108,6 +111,7 @@ class Gallery(QWidget):
         chips, correction = self._evaluation.verdicts(row), None
         if fix:
             chips.sort(key=lambda chip: chip[0] not in (fix.add, fix.remove))  # in case not all fit
+        if fix and self._guessed.isdisjoint((fix.add, fix.remove)):
             tip = f"The label is at fault, and the model is right: {fix.text}. Undo takes it back."
             correction = CardButton(fix.text, tip, partial(fix.apply, self._state, row))
         tip = "\n".join(f"{tag}: {verdict.value}" for tag, verdict in chips[:30])

@@ -6,7 +6,7 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QSpinBox, QWidget
 
 from annotator_gui.analysis.evaluation import Evaluation
-from annotator_gui.taggers.best import TOP
+from annotator_gui.predictions import TOP
 from annotator_gui.ui.widgets.basics import STRETCH, ElidedLabel, across, down, label, tooltip
 from annotator_gui.ui.workspaces.errors.analysis import ErrorAnalysis
 
@@ -33,7 +33,10 @@ class ScopeBar(QWidget):
         self.most_used = QSpinBox(minimum=1, maximum=9999, value=49)
         self.labels = choice("Which labels count as true", ("Corrected labels", "Imported labels"))
         self.filtered = QCheckBox("Within the filter")
-        self.description, self.caution = ElidedLabel(role="caption"), ElidedLabel(role="warning")
+        self.description, self.caution = (
+            ElidedLabel(role="caption"),
+            label(role="warning", wrap=True),
+        )
         # On the description's line, so that no button moves when it comes and goes with an edit.
         self.provisional = label(role="warning")
         for warning in (self.caution, self.provisional):
@@ -115,7 +118,7 @@ class ScopeBar(QWidget):
 
     def _describe(self, evaluation: Evaluation | None) -> None:
         cautions = evaluation.cautions if evaluation else []
-        self.caution.setText(" ".join(cautions))
+        self.caution.setText("\n".join(cautions))
         self.caution.setVisible(bool(cautions))
         self.description.setText(f"Scoring {evaluation.description}" if evaluation else "")
         if evaluation:

@@ -95,5 +95,5 @@ class TagSheet(QWidget):
     def _rank_all(self) -> None:
         predictions = self._evaluation.predictions
         rows = np.flatnonzero(predictions.ready)
-        order = np.argsort(-predictions.probability[rows, self._column], kind="stable")
+        order = np.argsort(-predictions.scores.column(self._column, rows), kind="stable")
         browse(self._state, rows[order], f"Ranked by the score for {self.tag}")

@@ -94,7 +94,7 @@ class OneTagQueue(ReviewQueue):
             self.offer(page)
         elif predictions and not self.items:
             rows = rows[: self.cards.capacity]
-            scores = predictions.probability[rows, column]
+            scores = predictions.scores.column(column, rows)
             taken = self.document.labels.at(rows, column) == YES  # in bulk, unseen
             self.ticked = (taken | (scores >= predictions.thresholds[column])).tolist()
             self._touched, self._scores = False, self._scores_of(rows.tolist())
@@ -105,7 +105,7 @@ class OneTagQueue(ReviewQueue):
         predictions = self.document.predictions
         if predictions is None or self.tag not in predictions.tags:
             return [""] * len(rows)
-        scores = predictions.probability[rows, predictions.tags.index(self.tag)]
+        scores = predictions.scores.at(np.array(rows, int), predictions.tags.index(self.tag))
         return [
             f"{score:.2f}" if ready else ""
             for score, ready in zip(scores, predictions.ready[rows], strict=True)

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter, QPainterPath
 
 from annotator_gui.dataset.labels import YES
-from annotator_gui.taggers.best import TOP
+from annotator_gui.predictions import TOP
 from annotator_gui.taggers.vote import Vote
 from annotator_gui.ui.theme import colours, tint
 from annotator_gui.ui.why.tree.top_tags import marked

@@ -27,9 +27,3 @@ def top_mask(scores: np.ndarray, count: int = TOP) -> np.ndarray:
     chosen = np.zeros(scores.shape, bool)
     np.put_along_axis(chosen, best_columns(scores, count), True, axis=1)
     return chosen
-
-
-def marked_best(probability: np.ndarray, count: int) -> np.ndarray:
-    """As `best_columns`, but ~column where the probability is 0, which means no score."""
-    best = best_columns(probability, count)
-    return np.where(np.take_along_axis(probability, best, axis=1) > 0, best, ~best)

@@ -1,0 +1,66 @@
+"""A fitted model apart from its dataset. It tags new images, and can be saved."""
+
+import pickle
+from dataclasses import dataclass, replace
+from importlib.metadata import version
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from annotator_gui.errors import UserError
+from annotator_gui.features.extractor import Vectors
+from annotator_gui.locations import replacing
+from annotator_gui.predictions import Predictions, ScoreMatrix
+from annotator_gui.predictions.sheet import Sheet
+from annotator_gui.progress import SILENT, Progress
+from annotator_gui.taggers.base import Scorer
+from annotator_gui.taggers.calibration import Calibration
+from annotator_gui.taggers.timing import timed_batches
+
+
+@dataclass(frozen=True)
+class Predictor:
+    source: str  # for people: "ridge on siglip"
+    features: str  # as given to --features
+    key: str  # of the vectors that it was fitted on, and that it takes
+    tags: list[str]
+    scorer: Scorer
+    calibration: Calibration
+    thresholds: np.ndarray
+
+    def predict(self, vectors: Vectors, progress: Progress = SILENT) -> Predictions:
+        """The predictions for every image that has a vector. None is held out from anything."""
+        if vectors.key != self.key:
+            raise UserError(
+                f"These are not the {self.features} features that the model was fitted on."
+            )
+
+        def scores_of(rows: slice) -> np.ndarray:
+            values, parts = vectors.values[rows], []
+            for batch in timed_batches(np.arange(len(values))):
+                parts.append(self.calibration(self.scorer.decision_function(values[batch])))
+                progress.advance(len(batch))
+            return np.concatenate(parts) * vectors.readable[rows, None]
+
+        progress.stage("Predicting tags", len(vectors.values))
+        scores = ScoreMatrix.of(Sheet.computed(len(vectors.values), len(self.tags), scores_of))
+        predictions = Predictions(self.source, self.tags, scores, self.thresholds, vectors.readable)
+        return replace(predictions, held_out=False, at_chance=self.calibration.at_chance)
+
+    def save(self, file: str | Path) -> None:
+        """As a pickle, which only this version of Annotator loads."""
+        with replacing(Path(file)) as draft:
+            draft.write_bytes(_heading() + pickle.dumps(self))
+
+    @classmethod
+    def load(cls, file: str | Path) -> Self:
+        """Loading a pickle can run code, so load only a file that you saved or trust."""
+        with Path(file).open("rb") as saved:
+            if saved.readline(200) != _heading():
+                raise UserError(f"{file} is not a model that this version of Annotator saved.")
+            return pickle.load(saved)
+
+
+def _heading() -> bytes:
+    return f"Annotator {version('annotator-gui')} predictor\n".encode()
