@@ -5,6 +5,7 @@ import json
 
 import numpy as np
 import pytest
+from sklearn.metrics import roc_auc_score
 
 from annotator_gui import api
 from annotator_gui.analysis.acceptance import Acceptance, doubtful
@@ -15,6 +16,7 @@ from annotator_gui.analysis.suspects.finding import find_suspects
 from annotator_gui.dataset.labels import UNKNOWN
 from annotator_gui.taggers.catalog import METHODS
 from annotator_gui.taggers.ridge import live_scoring
+from annotator_gui.taggers.ridge.tagger import Ridge
 from tests.taggers.ridge.worlds import World
 from tests.writable import writable
 
@@ -99,3 +101,16 @@ def test_the_commands_say_so_and_still_give_their_numbers(demo_folder, tmp_path,
     figures = json.loads(run_cli("evaluate", *options, "--json").stdout)
     assert figures["map"] == pytest.approx(0.5, abs=0.1)
     assert "better than chance" in figures["cautions"][0]
+
+
+@pytest.mark.parametrize("copies", [1, 20])
+def test_a_handful_of_pictures_do_not_give_away_their_own_random_tags(copies):
+    random, areas = np.random.default_rng(0), []
+    for _ in range(10):
+        vectors = random.standard_normal((5, 64)).repeat(copies, axis=0)
+        vectors += 0.1 * random.standard_normal(vectors.shape)
+        answers = (random.random((5, 8)) < 0.3).astype(np.int8).repeat(copies, axis=0)
+        ridge = Ridge().fit(vectors, answers, groups=np.arange(5).repeat(copies))
+        tags = zip(answers.T, ridge.held_out_scores().T, strict=True)
+        areas += [roc_auc_score(truth, scores) for truth, scores in tags if np.ptp(truth)]
+    assert np.mean(areas) < 0.6

@@ -23,10 +23,15 @@ class Kernel:
     images alike. With it, it rises on those that resemble the few.
     """
 
-    def __init__(self, sharpness: float, sample: np.ndarray) -> None:
+    def __init__(self, sharpness: float, sample: np.ndarray, pictures: int | None = None) -> None:
+        """`pictures` is how many the sample has if near copies count once."""
         self._sharpness = sharpness
         self._reference = subsample(sample, REFERENCE_IMAGES)
-        self._level = float(self._typicality(self._reference).mean()) + SHARED_VARIANCE
+        usual = float(self._typicality(self._reference).mean())
+        # A few pictures, less what they share, would seem opposites. A tag would then score highest
+        # where the others have it least, which gives away a held-out picture's own answer.
+        opposition = (1 - usual) / max((pictures or len(sample)) - 1, 1)
+        self._level = usual + max(SHARED_VARIANCE, opposition)
 
     def place(self, vectors: np.ndarray) -> np.ndarray:
         """The points that the kernel compares: unit vectors, and a last column of offsets."""

@@ -259,7 +259,8 @@ class Ridge(Tagger):
             self.choice_ = self._choose(sample, *cohorts[0], progress)
         if self.names_:
             self.names_.scale(self.choice_.name_weight)
-        kernel = self._kernel = Kernel(self.choice_.sharpness, sample)
+        pictures = len(self._one_of_each_group(usual))
+        kernel = self._kernel = Kernel(self.choice_.sharpness, sample, pictures)
         space = Space(
             len(usable),
             self._place,
