@@ -310,3 +310,11 @@ def test_changes_on_disk(window, demo_folder):
     press("Del")
     assert document.labels.tags_of(0) == ["filed"]
     assert "is damaged" in window.banner.text.text()
+
+
+def test_an_edit_made_while_the_dataset_is_read_again_is_on_show_at_once(demo_window, demo_folder):
+    document = demo_window.state.document
+    read_before_the_edit = api.open_dataset(demo_folder)
+    document.edit(Answer([3], "zebu"), "Add")
+    document.open(read_before_the_edit)
+    assert "zebu" in document.labels.tags_of(3)

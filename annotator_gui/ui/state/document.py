@@ -64,6 +64,7 @@ class Document(QObject):
         self.is_open, self.predictions, self._found = True, None, {}
         self.opened.emit()
         self.ready.emit()
+        self.change(Editor.refresh)  # an edit may have been made while the folder was being read
 
     def edit(self, edits: Edit | Sequence[Edit], name: str, announce: bool = False) -> bool:
         """Make one undoable step. If it cannot be saved, says why and changes nothing."""
