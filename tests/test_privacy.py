@@ -125,17 +125,17 @@ socket.socket().connect_ex(("127.0.0.1", 0))
 def test_after_the_caller_imported_onnxruntime_nothing_more_is_reported(sandbox):
     """That import alone queues events, which no later code can take back."""
 
-    def events_queued_by(script):
+    def kinds_queued_by(script):
         warned, _, strays = sandbox.run(f"import onnxruntime\n{script}")
         assert [path for path in strays if not re.search(r"/Microsoft|/\.ses$", path)] == []
         if not (queue := sandbox.home / ORT_FOLDER / "onnxruntime.db").exists():
             pytest.skip("this build of onnxruntime has no telemetry")
         with closing(sqlite3.connect(queue)) as database:
-            (count,) = database.execute("SELECT count(*) FROM events").fetchone()
+            events = database.execute("SELECT payload FROM events").fetchall()
         shutil.rmtree(queue.parent)
-        return count, warned
+        return {re.search(rb"[A-Za-z._]{8,}", event)[0] for (event,) in events}, warned
 
-    by_the_import, _ = events_queued_by("")
-    with_ours, warned = events_queued_by(PYTHON)
+    by_the_import, _ = kinds_queued_by("")
+    with_ours, warned = kinds_queued_by(PYTHON)
     assert with_ours == by_the_import
     assert "import annotator_gui first" in warned

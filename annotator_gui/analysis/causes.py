@@ -28,8 +28,8 @@ NEAR_SCORE = 0.1
 ON_LOOK_ALIKES = 2
 
 RULE = (
-    "Each wrong or missed tag counts once, under the first rule that fits: the label, a synonym, "
-    "a mix-up, the examples, the image, the cut-off, then the images like it."
+    "Each wrong or missed tag counts once, under the first rule that fits: chance, the label, a "
+    "synonym, a mix-up, the examples, the image, the cut-off, then the images like it."
 )
 
 

@@ -63,6 +63,10 @@ class Fitted:
     def refit_due(self) -> bool:
         return self.scoring.refit_due
 
+    @property
+    def outgrown(self) -> bool:
+        return self.scoring.outgrown
+
     def predictor(self, progress: Progress = SILENT) -> Predictor:
         calibration, thresholds = self.scoring.calibrated(progress)
         features, key, tags = self._vectors.features, self._vectors.key, self._answers.tags
@@ -130,6 +134,8 @@ class Fitted:
                 else "There are no tags yet. Add one: its name alone is enough."
             )
         lack = "There is nothing to learn from yet. Tag a few images"
+        if not self.tagger.get_params().get("names"):
+            return f"{lack}."
         return f"{lack}, or use the siglip features, which can start from tag names alone."
 
 

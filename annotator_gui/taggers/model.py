@@ -35,6 +35,11 @@ class Model:
         """Whether so much has changed that settings and calibration should be chosen anew."""
         return not self.advice and self._fit.refit_due
 
+    @property
+    def outgrown(self) -> bool:
+        """Whether a refit is so far due that it should not wait for a pause in the editing."""
+        return not self.advice and self._fit.outgrown
+
     def predict(self, progress: Progress = SILENT, first: np.ndarray | None = None) -> Predictions:
         """Held-out predictions for all images. Given `first`, a slow method streams patches."""
         if self.advice:

@@ -1,6 +1,7 @@
 """A fitted model apart from its dataset. It tags new images, and can be saved."""
 
 import pickle
+import re
 from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
@@ -33,7 +34,8 @@ class Predictor:
         """The predictions for every image that has a vector. None is held out from anything."""
         if vectors.key != self.key:
             raise UserError(
-                f"These are not the {self.features} features that the model was fitted on."
+                f"These are not the {self.features} features that the model was fitted on. For "
+                "features that each dataset learns for itself, open it with learn_from instead."
             )
 
         def scores_of(rows: slice) -> np.ndarray:
@@ -49,17 +51,32 @@ class Predictor:
         return replace(predictions, held_out=False, at_chance=self.calibration.at_chance)
 
     def save(self, file: str | Path) -> None:
-        """As a pickle, which only this version of Annotator loads."""
-        with replacing(Path(file)) as draft:
-            draft.write_bytes(_heading() + pickle.dumps(self))
+        """As a pickle, which only this version of Annotator loads. It replaces only its like."""
+        try:
+            if (target := Path(file).resolve()).exists() and not _holds_a_predictor(target):
+                raise UserError(f"{file} is not a saved model, and is not replaced.")
+            with replacing(target) as draft:
+                draft.write_bytes(_heading() + pickle.dumps(self))
+        except OSError as error:
+            raise UserError(f"Cannot write {file}: {error.strerror}.") from error
 
     @classmethod
     def load(cls, file: str | Path) -> Self:
         """Loading a pickle can run code, so load only a file that you saved or trust."""
-        with Path(file).open("rb") as saved:
-            if saved.readline(200) != _heading():
-                raise UserError(f"{file} is not a model that this version of Annotator saved.")
-            return pickle.load(saved)
+        try:
+            with Path(file).open("rb") as saved:
+                if saved.readline(200) != _heading():
+                    raise UserError(f"{file} is not a model that this version of Annotator saved.")
+                return pickle.load(saved)
+        except OSError as error:
+            raise UserError(f"Cannot read {file}: {error.strerror}.") from error
+
+
+def _holds_a_predictor(file: Path) -> bool:
+    if not file.is_file():
+        return False
+    with file.open("rb") as saved:
+        return re.fullmatch(rb"Annotator \S+ predictor\n", saved.readline(200)) is not None
 
 
 def _heading() -> bytes:

@@ -38,9 +38,9 @@ FAIR_SHARE, FAIR_NOES = 0.9, 5
 FEWEST_SURVEYED = 8  # images labelled as a whole: a tag may be on fewer by luck
 MOST_VOLUNTEERED = 0.2  # how far yeses on other images may raise a tag's rate above theirs
 # The mean cosine among images picked for one tag is mostly above 0.1, and among n random ones
-# within about 0.3 / n of 0. Images that have hardly any other tag were probably picked, so they
+# within about 0.35 / n of 0. Images that have hardly any other tag were probably picked, so they
 # must be more plainly random.
-PICKED_COSINE, COSINE_NOISE, PICKED_ALONE_COSINE = 0.05, 0.3, 0.025
+PICKED_COSINE, COSINE_NOISE, PICKED_ALONE_COSINE = 0.05, 0.35, 0.015
 USUAL_IMAGES, COMPARED_IMAGES = 512, 128
 
 
@@ -118,8 +118,8 @@ class Presumption:
 
         def is_typical(points: np.ndarray, denied: bool = False) -> bool:
             described = denied or np.mean(tag_counts[points] > 1) >= 0.5
-            most = PICKED_COSINE + COSINE_NOISE / points.sum() if described else PICKED_ALONE_COSINE
-            return likeness(points) < most
+            most = PICKED_COSINE if described else PICKED_ALONE_COSINE
+            return bool(likeness(points) < most + COSINE_NOISE / points.sum())
 
         self._take_typing_for_a_list(labels, coverage, tag_counts, is_typical)
         # With fewer answers than this, no tag can have been sampled fairly.

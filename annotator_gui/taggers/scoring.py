@@ -38,6 +38,11 @@ class Scoring(ABC):
         """Whether so much has changed that settings and calibration should be chosen anew."""
         return False
 
+    @property
+    def outgrown(self) -> bool:
+        """Whether a refit is so far due that it should not wait for a pause in the editing."""
+        return False
+
     @abstractmethod
     def scores(self, rows: np.ndarray) -> np.ndarray:
         """The tagger's own scores (rows, tags), held out."""

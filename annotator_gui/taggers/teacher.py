@@ -24,7 +24,7 @@ class Taught:
     Explanations number the teacher's images after this dataset's own.
     """
 
-    refit_due = False
+    refit_due = outgrown = False
 
     def __init__(self, recipe: Recipe, dataset: Dataset, features: str, progress: Progress) -> None:
         teacher = dataset.teacher

@@ -21,12 +21,13 @@ from unittest import mock
 import numpy as np
 
 from annotator_gui import api
+from annotator_gui.arrays import unit
 from annotator_gui.dataset.images import load_image
 from annotator_gui.features.batches import CORES, on_this_machine
 from annotator_gui.features.encoders import catalog
 from annotator_gui.features.encoders.dinov2 import grid_for
 from annotator_gui.features.encoders.image_tower import ImageTower
-from annotator_gui.features.encoders.network import Network, Precision, unit
+from annotator_gui.features.encoders.network import Network, Precision
 from annotator_gui.features.encoders.weights import DINOV2, SIGLIP
 from annotator_gui.features.extractor import columns_of
 from annotator_gui.progress import SILENT

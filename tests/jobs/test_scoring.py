@@ -1,10 +1,12 @@
 import numpy as np
 
 from annotator_gui import api
+from annotator_gui.dataset.labels import UNKNOWN
 from annotator_gui.jobs.context import WorkerContext
 from annotator_gui.jobs.tasks import scoring
 from annotator_gui.progress import SILENT
 from annotator_gui.taggers.settings import Recipe
+from tests.taggers.ridge.worlds import World
 from tests.writable import writable
 
 
@@ -31,3 +33,18 @@ def test_the_images_in_sight_are_refreshed_first(pristine_demo):
     assert np.array_equal(
         context.model(recipe, SILENT).tagger.answers_.given.block(row), part.states
     )
+
+
+def test_steady_labelling_learns_a_common_tag_without_a_pause():
+    world, recipe = World(200, 3, [1.0, 0.3, 0.3]), Recipe(features="builtin")
+    writable(world.labels).states[1:], world.labels.complete[1:] = UNKNOWN, False
+    context, rest = WorkerContext(), np.arange(50, 200)
+    context.open(dataset := world.dataset())
+    context.vectors = lambda *_: world.vectors
+    scoring.score_all(context, SILENT, recipe)
+    for row in np.arange(1, 14)[:, None]:
+        part = dataset.labels.take(row)
+        writable(part).states[:], part.complete[:] = world.truth[row], True
+        context.relabel(row, part)
+        patch = scoring.update(context, SILENT, recipe, rest)
+    assert patch.predictions.probability[:, 0].mean() > 0.8

@@ -151,6 +151,11 @@ def test_a_predictor_tags_new_images_after_its_model_has_moved_on(method, tmp_pa
     np.testing.assert_array_equal(found.thresholds, expected.thresholds)
     with pytest.raises(UserError, match="features that the model was fitted on"):
         predictor.predict(replace(world.vectors, key="another"))
+    predictor.save(tmp_path / "model")
+    (labels := tmp_path / "labels.csv").write_text("image,tags")
+    with pytest.raises(UserError, match="is not replaced"):
+        predictor.save(labels)
+    assert labels.read_text() == "image,tags"
 
 
 @pytest.mark.parametrize("method", ["ridge", "two-level"])

@@ -219,7 +219,7 @@ def test_a_lasso_may_be_concave():
     assert inside(points, outline).tolist() == [True, False, True, False, False]
 
 
-def test_a_guess_offers_no_correction_of_a_label(demo_window):
+def test_a_guess_is_marked_and_offers_no_correction_of_a_label(demo_window):
     state = demo_window.state
     predictions = state.document.predictions
     guessed = np.arange(len(predictions.tags)) % 2 == 0
@@ -232,3 +232,7 @@ def test_a_guess_offers_no_correction_of_a_label(demo_window):
         rest(demo_window)
         offered[title] = bool(page.gallery._card(0).button)
     assert offered == {GUESS: False, "Too few examples": True}
+
+    page = turn_to(demo_window, "Tags")
+    marked = {name for name, *_ in page.list.lines()} - {name for name, *_ in page.table()}
+    assert f"{predictions.tags[0]} (a guess)" in marked

@@ -6,8 +6,9 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from PIL import Image
 
+from annotator_gui.arrays import unit
 from annotator_gui.errors import UserError
-from annotator_gui.features.encoders.network import Feed, Network, Precision, unit
+from annotator_gui.features.encoders.network import Feed, Network, Precision
 from annotator_gui.features.extractor import Extractor, Layout
 
 

@@ -15,6 +15,7 @@ import onnxruntime
 from safetensors import SafetensorError, safe_open
 from threadpoolctl import threadpool_limits
 
+from annotator_gui.arrays import unit
 from annotator_gui.cache import CachedFile
 from annotator_gui.dataset.fingerprints import fingerprints
 from annotator_gui.errors import UserError
@@ -148,10 +149,6 @@ def choose_precision(quick: float, wide: float) -> Precision:
     if quick >= LEAST_AGREEMENT and not quick < wide - 0.002:
         return Precision.QUICK
     return Precision.WIDE if wide >= LEAST_AGREEMENT else Precision.FLOAT
-
-
-def unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
 
 
 @cache

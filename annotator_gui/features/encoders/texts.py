@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
+from annotator_gui.arrays import unit
 from annotator_gui.cache import CachedTable
 from annotator_gui.dataset.fingerprints import fingerprints
 from annotator_gui.features.batches import CORES
-from annotator_gui.features.encoders.network import unit
 from annotator_gui.features.encoders.siglip import SiglipTexts
 from annotator_gui.features.encoders.weights import WEIGHTS
 from annotator_gui.progress import Progress

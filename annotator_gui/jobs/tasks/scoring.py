@@ -49,7 +49,8 @@ def update(
 ) -> Patch | Scored:
     """Fresh predictions for the rows `in_sight`. A slow method sends those as a partial result,
     and goes on to the rest."""
-    if part := context.model(recipe, progress).predict_rows(in_sight):
+    outgrown = context.model(recipe, progress).outgrown
+    if part := context.model(recipe, progress, refit=outgrown).predict_rows(in_sight):
         return Patch(in_sight, part)
     return score_all(context, progress, recipe, in_sight)
 

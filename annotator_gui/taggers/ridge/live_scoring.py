@@ -46,6 +46,7 @@ class LiveScoring(Scoring):
         )
         self._thresholds = self._learn_thresholds()
         self._fitted_tags = len(answers.tags)
+        self._renamed = False  # names compete for an image, so a change in one moves the others
         # For each tag: its answers at the fit, and its changes since the fit and since calibration.
         self._counts = np.zeros((3, len(answers.tags)), int)
         self._counts[0] = answers.count_per_tag(IS_KNOWN)
@@ -55,10 +56,15 @@ class LiveScoring(Scoring):
         answered, changed, _ = self._counts
         return bool(
             len(answered) > (1 + STALE_SHARE) * self._fitted_tags
-            or changed.sum() > STALE_SHARE * answered.sum()
+            or self.outgrown
             or self._tagger.regressions_.cluttered
-            or (self._refits_quickly and self._any_tag_stale(changed))
+            or (self._refits_quickly and (self._renamed or self._any_tag_stale(changed)))
         )
+
+    @property
+    def outgrown(self) -> bool:
+        answered, changed, _ = self._counts
+        return bool(changed.sum() > STALE_SHARE * answered.sum())
 
     def scores(self, rows: np.ndarray) -> np.ndarray:
         return self._tagger.held_out_scores(rows, self._labelled[rows])
@@ -100,6 +106,7 @@ class LiveScoring(Scoring):
         if (old.columns_of(vocabulary) < 0).all():
             return False
         columns = self._tagger.use_vocabulary(vocabulary, progress)
+        self._renamed = self._tagger.names_ is not None
         self._thresholds = np.append(self._thresholds, np.float32(USUAL_THRESHOLD))[columns]
         self._counts = np.pad(self._counts, ((0, 0), (0, 1)))[:, columns]
         # A tag that is back has lost its calibration, and a new name has yet to be weighed.

@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from annotator_gui.arrays import unit
 from annotator_gui.errors import UserError
 from annotator_gui.features.encoders import catalog, network, weights
 from annotator_gui.features.encoders.dinov2 import Dinov2, grid_for
 from annotator_gui.features.encoders.image_tower import ImageEncoder
-from annotator_gui.features.encoders.network import Precision, choose_precision, unit
+from annotator_gui.features.encoders.network import Precision, choose_precision
 from annotator_gui.features.encoders.siglip import SiglipImages, SiglipTexts
 from annotator_gui.locations import cache_folder
 from annotator_gui.progress import SILENT, Progress

@@ -37,6 +37,7 @@ class TagsPage(AnalysisPage):
         super().__init__(analysis)
         self.search = search_box(self._fill)
         self.list = SortableTable("Tags", COLUMNS, click_opens=True)
+        self._tag_shown_as: dict[object, str] = {}
         self.chart = FrequencyChart(self.open_tag)
         both = across(down(self.search, self.list, spacing=4), self.chart, spacing=12)
         both.setStretch(0, 3)
@@ -78,7 +79,9 @@ class TagsPage(AnalysisPage):
         self.list.setFocus()
 
     def table(self) -> Sequence[Sequence[object]]:
-        return self.sheet.curve_table() if self._views.currentIndex() else self.list.lines()
+        if self._views.currentIndex():
+            return self.sheet.curve_table()
+        return [[self._tag_shown_as.get(name, name), *rest] for name, *rest in self.list.lines()]
 
     def figure(self) -> QWidget:
         return self.sheet.charts if self._views.currentIndex() else self.chart
@@ -96,7 +99,10 @@ class TagsPage(AnalysisPage):
             np.where(tag.support, rate, np.nan) for rate in (tag.precision, tag.recall, tag.f1)
         ]
         figures = (tag.support, *rates, tag.average_precision)
-        self.list.fill(names, names, *(values[columns] for values in figures))
+        guessed = zip(names, evaluation.predictions.guessed[columns], strict=True)
+        shown = [f"{name} (a guess)" if is_guess else name for name, is_guess in guessed]
+        self._tag_shown_as = dict(zip(shown, names, strict=True))
+        self.list.fill(names, shown, *(values[columns] for values in figures))
 
     def _mark(self) -> None:
         self.chart.mark(self.list.key)

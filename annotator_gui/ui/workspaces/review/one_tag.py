@@ -105,7 +105,9 @@ class OneTagQueue(ReviewQueue):
         predictions = self.document.predictions
         if predictions is None or self.tag not in predictions.tags:
             return [""] * len(rows)
-        scores = predictions.scores.at(np.array(rows, int), predictions.tags.index(self.tag))
+        if predictions.guessed[column := predictions.tags.index(self.tag)]:
+            return ["a guess"] * len(rows)
+        scores = predictions.scores.at(np.array(rows, int), column)
         return [
             f"{score:.2f}" if ready else ""
             for score, ready in zip(scores, predictions.ready[rows], strict=True)
