@@ -31,7 +31,7 @@ def curve(dataset, truth, vectors, points, seed, guided):
     predictions, figures = None, []
     for batch in range(BATCHES + 1):
         if guided and batch:
-            doubt = uncertainty(predictions.probability)
+            doubt = uncertainty(predictions)
             rows = most_instructive(labels, points, vectors.readable, doubt, BATCH)
         else:
             waiting = np.flatnonzero(labels.may_train() & ~labels.complete)
