@@ -107,6 +107,6 @@ def select_dimensions(
     """
     from annotator_gui.taggers.two_level import evolution, selection
 
-    plan = replace(selection.PAPER_PLAN if paper else selection.Plan(), **settings)
+    plan = replace(selection.PAPER_PLAN if paper else selection.SelectionPlan(), **settings)
     vectors = grouped_vectors(dataset, features, progress)
     return evolution.select_dimensions(dataset, vectors, plan, progress)

@@ -14,7 +14,7 @@ from annotator_gui.predictions.sheet import Sheet
 from annotator_gui.progress import Progress
 from annotator_gui.taggers.base import Tagger
 from annotator_gui.taggers.calibration import Calibration, sampled_rows
-from annotator_gui.taggers.presumption import Likeness, Presumption
+from annotator_gui.taggers.presumption import Presumption, SampleLikeness
 from annotator_gui.taggers.scoring import Scoring, Training
 from annotator_gui.taggers.timing import timed_batches
 
@@ -62,7 +62,7 @@ class BatchScoring(Scoring):
         vectors, self._ids = training.vectors, training.ids
         self._tagger, self._vectors, self._labelled = tagger, vectors, training.labelled
         self._given, everyone = training.answers, np.arange(len(training.ids))
-        likeness = Likeness(vectors.values, vectors.layout, everyone, training.may_train)
+        likeness = SampleLikeness(vectors.values, vectors.layout, everyone, training.may_train)
         self._presumed = Presumption(self._given, training.may_train, training.coverage, likeness)
         taught = per_row(self._given.shape, lambda some: _answered(self._taught(everyone[some])))
         self._training = rows = np.flatnonzero(taught)

@@ -20,7 +20,7 @@ BATCH = 64
 
 
 @dataclass(frozen=True)
-class Query:
+class QueryImage:
     """An image to tag, and the training images that it may learn from."""
 
     x: np.ndarray
@@ -116,20 +116,20 @@ class MBRM(Tagger):
         query = self._query(x, position)
         return self._vote(query, self._log_weights(query))
 
-    def _scores(self, query: Query) -> np.ndarray:
+    def _scores(self, query: QueryImage) -> np.ndarray:
         return self._vote(query, self._log_weights(query)).scores
 
-    def _score_all(self, queries: Iterator[Query], count: int) -> np.ndarray:
+    def _score_all(self, queries: Iterator[QueryImage], count: int) -> np.ndarray:
         scores = np.empty((count, self.Y_.shape[1]), np.float32)
         for row, query in enumerate(queries):
             scores[row] = self._scores(query)
         return scores
 
-    def _query(self, x: np.ndarray, position: int | None) -> Query:
+    def _query(self, x: np.ndarray, position: int | None) -> QueryImage:
         positions = None if position is None else np.array([position])
         return next(self._queries(np.asarray(x)[None], positions))
 
-    def _queries(self, X: np.ndarray, positions: np.ndarray | None) -> Iterator[Query]:
+    def _queries(self, X: np.ndarray, positions: np.ndarray | None) -> Iterator[QueryImage]:
         for start in range(0, len(X), BATCH):
             for row, logs in enumerate(self.likelihood_.of(X[start : start + BATCH]), start):
                 hidden = self.silent_
@@ -140,16 +140,16 @@ class MBRM(Tagger):
                 count = min(VOTERS, len(logs) - len(hidden))
                 voters = np.sort(np.argpartition(-logs, count - 1)[:count])
                 voters = voters[np.argsort(-logs[voters], kind="stable")]
-                yield Query(X[row], voters, logs[voters].astype(float), hidden)
+                yield QueryImage(X[row], voters, logs[voters].astype(float), hidden)
 
-    def _log_weights(self, query: Query) -> np.ndarray:
+    def _log_weights(self, query: QueryImage) -> np.ndarray:
         """log P(I|J) of each voter, relative to the likeliest and tempered."""
         gaps = query.log_likelihoods - query.log_likelihoods[:1]
         if self.temperature == "none" or len(gaps) == 0:
             return gaps
         return gaps / (float(self.temperature) * max(gaps[:SPREAD_OF].std(), 1e-3))
 
-    def _vote(self, query: Query, log_weights: np.ndarray) -> Vote:
+    def _vote(self, query: QueryImage, log_weights: np.ndarray) -> Vote:
         """Sum P(w|J) over the first voters, one for each weight."""
         voters = query.voters[: len(log_weights)]
         weights = np.exp(log_weights - log_weights.max(initial=-np.inf))

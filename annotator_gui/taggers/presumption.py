@@ -74,7 +74,7 @@ class Coverage:
         return type(self)(self.complete[rows], self.listed_images[rows], self.listed_tags)
 
 
-class Likeness:
+class SampleLikeness:
     """Tells a fair sample of the points from some that were picked for what they show."""
 
     def __init__(
@@ -103,7 +103,7 @@ class Presumption:
         coverage: Coverage,
         likeness: Callable[[np.ndarray], float],
     ) -> None:
-        """The labels hold only what may be learnt from. `likeness` is as `Likeness` gives it."""
+        """The labels hold only what may be learnt from. `likeness` is a `SampleLikeness`."""
         self._order = np.random.default_rng(0).permutation(np.flatnonzero(may_train))
         self._turn = np.full(len(may_train), len(may_train))
         self._turn[self._order] = np.arange(len(self._order))

@@ -146,5 +146,5 @@ def test_the_network_learns_a_curve_and_allows_for_thinning():
     chance, measures = expit(x * x - 3), np.array([x, np.ones_like(x)], np.float32)
     kinds = (random.random(len(x)) < chance).astype(int)
     thinning = np.array([np.where(abs(x) < 1, 0.2, 1), np.ones_like(x)], np.float32)
-    network = learners.Network(measures, kinds, np.ones(len(x)), thinning)
+    network = learners.SmallNetwork(measures, kinds, np.ones(len(x)), thinning)
     assert abs(np.exp(network(measures)[1]) - chance).mean() < 0.015

@@ -3,7 +3,12 @@
 from pathlib import Path
 
 from annotator_gui.analysis.predictions_file.collector import Collector
-from annotator_gui.analysis.predictions_file.columns import SAMPLE, Column, best_of, score_merit
+from annotator_gui.analysis.predictions_file.columns import (
+    SAMPLE,
+    ScoreColumn,
+    best_of,
+    score_merit,
+)
 from annotator_gui.analysis.predictions_file.fields import (
     IMAGE,
     SCORE,
@@ -36,7 +41,7 @@ def read_arrays(path: Path, collector: Collector) -> None:
         name for name in arrays if is_made_of(name, TAG + SCORE) and says(name) > Says.NOTHING
     ]
     rivals = [
-        Column(name, arrays[name].flat[:: arrays[name].size // SAMPLE + 1].tolist())
+        ScoreColumn(name, arrays[name].flat[:: arrays[name].size // SAMPLE + 1].tolist())
         for name in fitting("scores", models, 2, "fiub")
     ]
     name = best_of(rivals, score_merit, lambda column: column.heading).heading

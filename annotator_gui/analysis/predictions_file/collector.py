@@ -28,7 +28,7 @@ NAMES_SHOWN = 5
 UNMATCHED = -1
 
 
-class Entry(NamedTuple):
+class ScoredTag(NamedTuple):
     """One tag of one image, as the file has it."""
 
     line: int
@@ -85,7 +85,7 @@ class Collector:
             np.fmax.at(self._scores[:, columns[place]], rows, _single(scores[matched, place]))
         self._ready |= ~np.isnan(self._scores).all(axis=1)
 
-    def add_entries(self, entries: Sequence[Entry]) -> None:
+    def add_entries(self, entries: Sequence[ScoredTag]) -> None:
         """A tag that comes twice for an image, as a detector's boxes do, keeps its best score."""
         if not entries:
             raise UnreadableFile(str(self.problems[0]) if self.problems else "it is empty")

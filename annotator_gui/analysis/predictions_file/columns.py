@@ -29,7 +29,7 @@ T = TypeVar("T")
 
 
 @dataclass(eq=False)
-class Column:
+class ScoreColumn:
     heading: str
     sample: Sequence[object]  # cells from all over it: text, or any JSON value
 
@@ -84,7 +84,7 @@ def best_of(rivals: Sequence[T], merit: Callable[[T], tuple], heading: Callable[
     return best[0]
 
 
-def score_merit(column: Column) -> tuple:
+def score_merit(column: ScoreColumn) -> tuple:
     """Among columns of a model's numbers: scores before decisions, and probabilities first."""
     heading = column.heading
     return column.is_graded, preference(heading, SCORE), bool(preference(heading, PREDICTED))

@@ -9,7 +9,7 @@ from itertools import combinations
 
 from annotator_gui.analysis.predictions_file.collector import UNMATCHED, Collector
 from annotator_gui.analysis.predictions_file.columns import (
-    Column,
+    ScoreColumn,
     best_of,
     listed,
     only_truth,
@@ -40,8 +40,8 @@ class Wide:
 
     prefix: str
     suffix: str
-    columns: list[Column]  # those whose tag the dataset has
-    strangers: list[Column]  # those headed in the same way whose tag it lacks
+    columns: list[ScoreColumn]  # those whose tag the dataset has
+    strangers: list[ScoreColumn]  # those headed in the same way whose tag it lacks
 
     @property
     def name(self) -> str:
@@ -56,7 +56,7 @@ class Wide:
         """By its headings or by its numbers."""
         return self.says > Says.NOTHING or any(column.is_graded for column in self.columns)
 
-    def tag_of(self, column: Column) -> str:
+    def tag_of(self, column: ScoreColumn) -> str:
         return column.heading.removeprefix(self.prefix).removesuffix(self.suffix)
 
 
@@ -64,13 +64,13 @@ class Wide:
 class Long:
     """A column that names a tag or several, and those that go with it."""
 
-    tag: Column
-    score: Column | None
-    rank: Column | None
+    tag: ScoreColumn
+    score: ScoreColumn | None
+    rank: ScoreColumn | None
 
 
 def find_layout(
-    columns: list[Column], has_repeats: bool, collector: Collector
+    columns: list[ScoreColumn], has_repeats: bool, collector: Collector
 ) -> Wide | Long | None:
     """None if no column has tags. `has_repeats` is whether some image has several rows."""
     families = _families(columns, collector)
@@ -87,7 +87,7 @@ def find_layout(
     return None
 
 
-def _is_wide(wide: Wide, named: list[Column], collector: Collector) -> bool:
+def _is_wide(wide: Wide, named: list[ScoreColumn], collector: Collector) -> bool:
     """A dataset may well have a tag called "label" or "score", which is then no sign of either."""
     signs = [c for c in named if c.says > Says.NOTHING and not _is_tag(c.heading, collector)]
     if wide.is_a_models != bool(signs):
@@ -100,11 +100,11 @@ def _is_tag(text: str, collector: Collector) -> bool:
     return collector.column_of(text) != UNMATCHED
 
 
-def _families(columns: list[Column], collector: Collector) -> list[Wide]:
+def _families(columns: list[ScoreColumn], collector: Collector) -> list[Wide]:
     """The columns with a tag in their headings, grouped by what stands before and after it."""
     choices = {column: list(_affixes(column.heading, collector)) for column in columns}
     uses = Counter(affixes for each in choices.values() for affixes in each)
-    grouped: dict[Affixes, list[Column]] = defaultdict(list)
+    grouped: dict[Affixes, list[ScoreColumn]] = defaultdict(list)
     for column, each in choices.items():
         if each:  # "p_sea_lion" is not about "lion" with the prefix "p_sea_"
             grouped[max(each, key=lambda ends: (uses[ends], -len("".join(ends))))].append(column)
@@ -149,12 +149,12 @@ def _choose_family(families: list[Wide], collector: Collector) -> Wide:
 
 
 def _long(
-    columns: list[Column], named: list[Column], has_repeats: bool, collector: Collector
+    columns: list[ScoreColumn], named: list[ScoreColumn], has_repeats: bool, collector: Collector
 ) -> Long | None:
-    def with_tags(column: Column) -> float:
+    def with_tags(column: ScoreColumn) -> float:
         return column.share_with_tags(lambda text: _is_tag(text, collector))
 
-    def is_score(column: Column) -> bool:
+    def is_score(column: ScoreColumn) -> bool:
         if preference(column.heading, SCORE):
             return not any(isinstance(cell, dict) for cell in column.sample)
         # `y_pred` may be a tag, a tag's number, or what the model says of the tag beside it.
@@ -163,7 +163,7 @@ def _long(
         in_lists = len(column.numbers) > len(column.sample)
         return has_repeats or in_lists or column.has_fractions
 
-    def could_name_tags(column: Column) -> bool:
+    def could_name_tags(column: ScoreColumn) -> bool:
         if column in named:
             return not (column in scores or plain(column.heading) in RANK)
         # With no scores to say that it is a model's, a column called `label` is in doubt.
@@ -196,7 +196,7 @@ def _long(
     return Long(tag, score, next(iter(ranks), None))
 
 
-def _unnamed_score(columns: list[Column], collector: Collector) -> Column | None:
+def _unnamed_score(columns: list[ScoreColumn], collector: Collector) -> ScoreColumn | None:
     """The column of fractions in a table with a row for each image and tag, whatever its heading.
 
     Without it, every tag that has a row would count as predicted.
@@ -214,12 +214,14 @@ def _unnamed_score(columns: list[Column], collector: Collector) -> Column | None
     return shares[0]
 
 
-def _distinct(columns: list[Column]) -> list[Column]:
+def _distinct(columns: list[ScoreColumn]) -> list[ScoreColumn]:
     """Between columns that say the same there is nothing to choose."""
     by_claim = sorted(columns, key=lambda column: column.says)
     return list({repr(column.sample): column for column in by_claim}.values())
 
 
-def _report_guess(taken: list[Column], others: list[Column], collector: Collector) -> None:
+def _report_guess(
+    taken: list[ScoreColumn], others: list[ScoreColumn], collector: Collector
+) -> None:
     used, unused = (listed(column.heading for column in each) for each in (taken, others))
     collector.report(0, f"the columns {used} are taken as the model's, and {unused} left out")

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from annotator_gui.analysis.predictions_file.collector import Collector, Entry
-from annotator_gui.analysis.predictions_file.columns import Column, sampled
+from annotator_gui.analysis.predictions_file.collector import Collector, ScoredTag
+from annotator_gui.analysis.predictions_file.columns import ScoreColumn, sampled
 from annotator_gui.analysis.predictions_file.fields import IMAGE, PREDICTED, SCORE, TAG, named
 from annotator_gui.analysis.predictions_file.layout import Long, Wide, find_layout
 from annotator_gui.dataset.formats.files import (
@@ -71,17 +71,17 @@ def _collect(records: list[_Record], collector: Collector) -> None:
     for record in records:
         for key, value in record.fields.items():
             values[key].append(value)
-    columns = [Column(key, sampled(cells)) for key, cells in values.items()]
+    columns = [ScoreColumn(key, sampled(cells)) for key, cells in values.items()]
     has_repeats = len({record.image for record in records}) < len(records)
     layout = find_layout(columns, has_repeats, collector)
     entries = []
     for line, image, fields in records:
         try:
             found = [
-                Entry(line, image, cell_text(tag), *rest)
+                ScoredTag(line, image, cell_text(tag), *rest)
                 for tag, *rest in _read(fields, layout, collector)
             ]
-            entries += found or [Entry(line, image, "")]
+            entries += found or [ScoredTag(line, image, "")]
         except _Unclear as error:
             collector.report(line, str(error))
     collector.add_entries(entries)

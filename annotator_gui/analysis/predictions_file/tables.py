@@ -7,12 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from annotator_gui.analysis.predictions_file.collector import UNMATCHED, Collector, Entry
-from annotator_gui.analysis.predictions_file.columns import Column, sampled
+from annotator_gui.analysis.predictions_file.collector import UNMATCHED, Collector, ScoredTag
+from annotator_gui.analysis.predictions_file.columns import ScoreColumn, sampled
 from annotator_gui.analysis.predictions_file.fields import IMAGE, SCORE, TAG, is_made_of, named
 from annotator_gui.analysis.predictions_file.layout import Long, Wide, find_layout
 from annotator_gui.dataset.formats.files import UnreadableFile
-from annotator_gui.dataset.formats.spreadsheet import SAMPLE_LINES, Sheet, read_sheet
+from annotator_gui.dataset.formats.spreadsheet import SAMPLE_LINES, Spreadsheet, read_sheet
 from annotator_gui.dataset.formats.tag_lists import SEPARATORS, split_tags
 
 LAYOUTS = "it needs the columns image, tag and score, or image and a column for each tag"
@@ -37,7 +37,7 @@ def read_table(path: Path, collector: Collector) -> None:
     image = _image_heading(table, collector)
     sample = _Table(table.headings, list(sampled(table.rows)), [])
     columns = [
-        Column(heading, sample.cells(heading))
+        ScoreColumn(heading, sample.cells(heading))
         for heading in table.headings
         if heading and heading != image and not _repeats_images(table, heading, image)
     ]
@@ -60,7 +60,7 @@ def read_table(path: Path, collector: Collector) -> None:
         raise UnreadableFile(f"{LAYOUTS}, but no column is called tag or after one of the tags")
 
 
-def _below_headings(sheet: Sheet, collector: Collector) -> _Table:
+def _below_headings(sheet: Spreadsheet, collector: Collector) -> _Table:
     """Titles above the headings are skipped. Without headings, columns are image, tag, score."""
     headings, start = ["image", "tag", "score"], 0
     for place, row in enumerate(sheet.rows[:SAMPLE_LINES]):
@@ -128,7 +128,7 @@ def _repeats_images(table: _Table, heading: str, image: str) -> bool:
     return True
 
 
-def _entries(table: _Table, image: str, layout: Long, collector: Collector) -> Iterator[Entry]:
+def _entries(table: _Table, image: str, layout: Long, collector: Collector) -> Iterator[ScoredTag]:
     """Without scores or ranks, the order of the file ranks each image's tags."""
     score, tag_cells = layout.score, table.cells(layout.tag.heading)
     separator = _separator(tag_cells, collector)
@@ -144,14 +144,14 @@ def _entries(table: _Table, image: str, layout: Long, collector: Collector) -> I
     for line, name, cell, value, place in rows:
         tags = tags_in[cell]
         if not tags:
-            yield Entry(line, name, "")
+            yield ScoredTag(line, name, "")
         elif not score:
             for each in tags:
                 order += 1
-                yield Entry(line, name, each, rank=place or order)
+                yield ScoredTag(line, name, each, rank=place or order)
         elif len(values := _scores_in(value, separator, len(tags))) == len(tags):
             for each, own in zip(tags, values, strict=True):
-                yield Entry(line, name, each, own, place or None)
+                yield ScoredTag(line, name, each, own, place or None)
         else:
             collector.report(line, f"it has {len(tags)} tags but {len(values)} scores")
 

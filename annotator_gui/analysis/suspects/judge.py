@@ -6,7 +6,7 @@ suspicious ones counting less, and the number of errors of each kind is estimate
 
 import numpy as np
 
-from annotator_gui.analysis.suspects.learners import Linear, Network
+from annotator_gui.analysis.suspects.learners import Linear, SmallNetwork
 from annotator_gui.progress import Progress
 
 KINDS = 3
@@ -33,7 +33,7 @@ class _Side:
         self._real_measures = self._measures[:, self._real]
         self._weights = np.ones(len(kinds), np.float32)
         self._linear = Linear(len(self._measures), KINDS)
-        self._network: Network | None = None
+        self._network: SmallNetwork | None = None
         # Most real labels are plainly sound, so a few of them stand for the rest.
         self._sampled = np.where(self._real, FIRST_SAMPLE, 1).astype(np.float32)
 
@@ -48,7 +48,7 @@ class _Side:
         thinning[SOUND] = np.clip(doubt / ALWAYS_TAKEN, LEAST_TAKEN, 1)
         self._sampled = np.where(self._real, thinning[SOUND], 1)
         if network_share:
-            self._network = Network(self._measures, self._kinds, self._weights, thinning)
+            self._network = SmallNetwork(self._measures, self._kinds, self._weights, thinning)
             self._network_share = network_share
         return self._log_odds(self._real_measures)
 

@@ -59,7 +59,7 @@ class Linear:
                 break
 
 
-class Network:
+class SmallNetwork:
     """One hidden layer, fitted by Adam on batches that are drawn by weight."""
 
     def __init__(

@@ -12,7 +12,7 @@ import numpy as np
 from annotator_gui.dataset.formats.names import ImageIndex
 from annotator_gui.dataset.formats.search import HoldsNoTags
 from annotator_gui.dataset.formats.splits import split_named
-from annotator_gui.dataset.formats.spreadsheet import Sheet
+from annotator_gui.dataset.formats.spreadsheet import Spreadsheet
 from annotator_gui.dataset.formats.tag_lists import MISSING_VALUES
 from annotator_gui.dataset.formats.wide_rows import Marks, columns_of, spread
 from annotator_gui.dataset.labels import NO, UNKNOWN, YES
@@ -175,7 +175,7 @@ def table_of(
     return Table(columns, image, lines, {})
 
 
-def table_in(sheet: Sheet, index: ImageIndex, image_column: str = "") -> Table:
+def table_in(sheet: Spreadsheet, index: ImageIndex, image_column: str = "") -> Table:
     """Find the headings below any title, or do without."""
     if not sheet.rows:
         raise HoldsNoTags("it is empty")

@@ -19,7 +19,7 @@ from annotator_gui.dataset.formats.files import (
 )
 from annotator_gui.dataset.formats.names import MISSING, ImageIndex, folder_of, stem_of
 from annotator_gui.dataset.formats.reading import LabelSource
-from annotator_gui.dataset.formats.spreadsheet import Sheet, read_sheet
+from annotator_gui.dataset.formats.spreadsheet import Spreadsheet, read_sheet
 from annotator_gui.dataset.listing import Listing, list_files, natural_order
 from annotator_gui.errors import Problem, UserError
 from annotator_gui.progress import Progress
@@ -142,7 +142,7 @@ class Search:
 
     # Several readers look at the same file, so each is parsed once and kept until it is taken.
 
-    def sheet(self, name: str) -> Sheet:
+    def sheet(self, name: str) -> Spreadsheet:
         if name not in self._parsed:
             self._parsed[name] = read_sheet(Path(self.path(name)), self.index.knows, squeeze=True)
         return self._parsed[name]

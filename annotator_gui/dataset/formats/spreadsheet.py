@@ -28,7 +28,7 @@ _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
 @dataclass
-class Sheet:
+class Spreadsheet:
     """The rows that are not blank, headings and titles included."""
 
     rows: list[list[str]] = field(default_factory=list)
@@ -47,19 +47,19 @@ class Sheet:
 
 def read_sheet(
     path: Path, is_image: Callable[[str], bool] = lambda cell: False, squeeze: bool = False
-) -> Sheet:
+) -> Spreadsheet:
     """The delimiter, or the workbook's sheet, is the one that shows most names of images.
 
     With `squeeze`, wide rows come as `wide_rows` describes.
     """
 
-    def merit(sheet: Sheet) -> tuple[int, int]:
+    def merit(sheet: Spreadsheet) -> tuple[int, int]:
         rows = [row for row in sheet.rows[:SAMPLE_LINES] if len(row) > 1]
         named = sum(any(map(is_image, row[:5] + row[-5:])) for row in rows)
         return named, max(Counter(map(len, rows)).values(), default=0)
 
     if path.suffix.lower() == ".xlsx":
-        return max(_read_workbook(path), key=merit, default=Sheet())
+        return max(_read_workbook(path), key=merit, default=Spreadsheet())
     text, encoding = decode_as_found(read_bytes(path))
     file = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")
     del text  # a StringIO would take four bytes for each character
@@ -83,9 +83,9 @@ def csv_text(rows: Iterable[Sequence[object]]) -> str:
     return text.getvalue()
 
 
-def _parse(lines: list[str], delimiter: str) -> Sheet:
+def _parse(lines: list[str], delimiter: str) -> Spreadsheet:
     """A quote that is never closed costs its own line, and not the rest of the file."""
-    sheet = Sheet()
+    sheet = Spreadsheet()
     done = 0
     while done < len(lines):
         start = done
@@ -104,7 +104,7 @@ def _parse(lines: list[str], delimiter: str) -> Sheet:
     return sheet
 
 
-def _read_workbook(path: Path) -> list[Sheet]:
+def _read_workbook(path: Path) -> list[Spreadsheet]:
     import openpyxl  # slow to import, and seldom needed
 
     try:
@@ -126,7 +126,7 @@ def _read_workbook(path: Path) -> list[Sheet]:
         raise
     except Exception as error:  # openpyxl passes on whatever its parsers raise
         raise UnreadableFile(f"it is not a workbook that can be read: {error}") from error
-    sheets = [Sheet() for _ in pages]
+    sheets = [Spreadsheet() for _ in pages]
     for sheet, rows in zip(sheets, pages, strict=True):  # only now, so that a refusal is quick
         for line, row in enumerate(rows, 1):
             sheet.add(line, list(map(cell_text, row)))

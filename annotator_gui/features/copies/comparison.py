@@ -27,35 +27,35 @@ MOST_PATCH_BRIGHTNESS, MOST_PATCH_COLOUR = 28, 22  # differences in any one spot
 EDGE_SLACK = 0.2  # the share of a spot's own contrast that resampling may change
 
 
-class Likeness(IntEnum):
+class Sameness(IntEnum):
     DIFFERENT = 0
     SAME_SCENE = 1  # as a burst's frames are, or two crops: either gives the other's tags away
     SAME_PICTURE = 2  # one is surely made from the other, and shows nothing else of note
 
 
-def compare(first: np.void, second: np.void, warp: np.ndarray) -> Likeness:
+def compare(first: np.void, second: np.void, warp: np.ndarray) -> Sameness:
     """How alike two sketches are, given a rough `warp` from the first to the second."""
     view = _shared_view(warp)
     if view is None:
-        return Likeness.DIFFERENT
+        return Sameness.DIFFERENT
     other_view = _chained(view, warp)
     overlap, containment = sorted(map(_share_shown, (view, other_view)))
     if overlap < LEAST_OVERLAP:
-        return Likeness.DIFFERENT
+        return Sameness.DIFFERENT
     # A picture in black and white may be a copy of one in any colours.
     coloured = not (_is_grey(first) or _is_grey(second))
     if coloured:
         shifts = cv2.absdiff(_colour(first, view), _colour(second, other_view))
         if shifts.mean() > MOST_COLOUR_SHIFT:
-            return Likeness.DIFFERENT
+            return Sameness.DIFFERENT
     one, other = _brightness(first, view), _brightness(second, other_view)
     agreement, alignment = _detail_agreement(_halved(one), _halved(other))
     if agreement < np.interp(overlap, OVERLAPS, LEAST_AGREEMENTS):
         # In a smooth picture, the fine detail is only the noise of its compression.
         equal = _halved(one - other).std() <= MOST_DIFFERENCE and one.std() >= LEAST_CONTRAST
-        return Likeness.SAME_SCENE if equal else Likeness.DIFFERENT
+        return Sameness.SAME_SCENE if equal else Sameness.DIFFERENT
     if agreement < SURE_AGREEMENT or overlap < SURE_OVERLAP or containment < SURE_CONTAINMENT:
-        return Likeness.SAME_SCENE
+        return Sameness.SAME_SCENE
     aligned = _chained(alignment, other_view)
     changed = _patch_difference(one, _brightness(second, aligned)) > MOST_PATCH_BRIGHTNESS
     if coloured and not changed:
@@ -64,7 +64,7 @@ def compare(first: np.void, second: np.void, warp: np.ndarray) -> Likeness:
             _patch_difference(*(colour[..., plane] for colour in colours)) > MOST_PATCH_COLOUR
             for plane in (0, 1)
         )
-    return Likeness.SAME_SCENE if changed else Likeness.SAME_PICTURE
+    return Sameness.SAME_SCENE if changed else Sameness.SAME_PICTURE
 
 
 def _chained(first: np.ndarray, second: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ from scipy.sparse.csgraph import connected_components
 
 from annotator_gui.arrays import chunks
 from annotator_gui.features.batches import Runner
-from annotator_gui.features.copies.comparison import Likeness, compare
+from annotator_gui.features.copies.comparison import Sameness, compare
 from annotator_gui.features.copies.keypoints import KEYPOINTS, NO_CODE
 from annotator_gui.features.copies.matching import keypoint_warp, sharing_keypoints
 from annotator_gui.features.copies.outlines import (
@@ -55,11 +55,11 @@ def near_pairs(
             outlined, their_turns = like_outlines(outlines, asking, groups, progress)
             pairs, turns = np.r_[outlined, pairs], np.r_[their_turns, turns]
         likeness = _compared(pictures, pairs, turns, surely_joined, progress)
-        alike = likeness > Likeness.DIFFERENT
+        alike = likeness > Sameness.DIFFERENT
         if not alike.any():
             break
         found = np.r_[found, pairs[alike]]
-        sure = np.r_[sure, likeness[alike] == Likeness.SAME_PICTURE]
+        sure = np.r_[sure, likeness[alike] == Sameness.SAME_PICTURE]
         groups = components(count, found)
         # Where a picture has many copies, those already found have crowded out the others.
         asking = np.flatnonzero(np.bincount(groups)[groups] > NOMINEES)
@@ -94,7 +94,7 @@ def _compared(
     surely_joined: DisjointSet,
     progress: Progress,
 ) -> np.ndarray:
-    """(pairs,): a `Likeness` for each. It adds the sure ones to `surely_joined`."""
+    """(pairs,): a `Sameness` for each. It adds the sure ones to `surely_joined`."""
     progress.stage("Comparing likely copies", len(pairs))
     likeness = np.zeros(len(pairs), np.uint8)
     order = np.lexsort(pairs.T[::-1])  # so that a picture is read for many of its pairs at once
@@ -107,10 +107,10 @@ def _compared(
                 and other in surely_joined
                 and surely_joined.connected(one, other)
             ):
-                likeness[place] = Likeness.SAME_PICTURE
+                likeness[place] = Sameness.SAME_PICTURE
             elif one in sketches and other in sketches:  # a file may have gone since
                 likeness[place] = _likeness(sketches[one], sketches[other], turns[place])
-                if likeness[place] == Likeness.SAME_PICTURE:
+                if likeness[place] == Sameness.SAME_PICTURE:
                     surely_joined.add(one)
                     surely_joined.add(other)
                     surely_joined.merge(one, other)
@@ -118,6 +118,6 @@ def _compared(
     return likeness
 
 
-def _likeness(first: np.void, second: np.void, turn: int) -> Likeness:
+def _likeness(first: np.void, second: np.void, turn: int) -> Sameness:
     warp = keypoint_warp(first, second) if turn == BY_KEYPOINTS else turning_warp(turn)
-    return Likeness.DIFFERENT if warp is None else compare(first, second, warp)
+    return Sameness.DIFFERENT if warp is None else compare(first, second, warp)

@@ -11,7 +11,7 @@ from PIL import Image
 
 from annotator_gui.features.encoders.image_tower import ImageTower, patches
 from annotator_gui.features.encoders.network import Feed
-from annotator_gui.features.encoders.transformer import Affine, Layer, spreading_basis
+from annotator_gui.features.encoders.transformer import Affine, TransformerLayer, spreading_basis
 from annotator_gui.features.encoders.weights import DINOV2
 from annotator_gui.features.extractor import Block, Layout
 
@@ -75,9 +75,9 @@ class Dinov2(ImageTower):
         norm = Affine.of_norm(tensors, "layernorm").reading(basis)
         return graph.affine(graph.op("Concat", class_token, mean_patch, axis=1), norm)
 
-    def _layer(self, number: int) -> Layer:
+    def _layer(self, number: int) -> TransformerLayer:
         name = f"encoder.layer.{number}"
-        layer = Layer.read(self.tensors, name, _PARTS, "norm")
+        layer = TransformerLayer.read(self.tensors, name, _PARTS, "norm")
         return replace(
             layer,
             attended=layer.attended.scaled(self.tensors(f"{name}.layer_scale1.lambda1")),

@@ -8,7 +8,7 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
-from annotator_gui.features.encoders.transformer import HEAD_SIZE, Affine, Layer
+from annotator_gui.features.encoders.transformer import HEAD_SIZE, Affine, TransformerLayer
 
 _CONTRIB = "com.microsoft"
 _NORMALISED_LIMIT = 4.0  # deviations; clipping beyond it costs less than a coarser step would
@@ -73,20 +73,20 @@ class Graph:
     def gelu(self, x: str) -> str:
         return self.op("FastGelu", x, domain=_CONTRIB)
 
-    def layers(self, x: str, layers: Iterable[Layer]) -> str:
+    def layers(self, x: str, layers: Iterable[TransformerLayer]) -> str:
         """(batch, tokens, width) to the same."""
         for layer in layers:
             x = self.mlp(self.attention(x, layer), layer)
         return x
 
-    def attention(self, x: str, layer: Layer) -> str:
+    def attention(self, x: str, layer: TransformerLayer) -> str:
         width = len(layer.query.weight)
         normalised = self._normalised(x, width)
         parts = [self._product(normalised, by) for by in (layer.query, layer.key, layer.value)]
         mixed = self.op("MultiHeadAttention", *parts, num_heads=width // HEAD_SIZE, domain=_CONTRIB)
         return self.op("Add", x, self._product(self._signed(mixed), layer.attended))
 
-    def mlp(self, x: str, layer: Layer) -> str:
+    def mlp(self, x: str, layer: TransformerLayer) -> str:
         hidden = self._product(self._normalised(x, len(layer.expand.weight)), layer.expand)
         return self.op("Add", x, self._product(self._activated(hidden), layer.contract))
 

@@ -12,7 +12,12 @@ from tokenizers import Tokenizer
 from annotator_gui.errors import UserError
 from annotator_gui.features.encoders.image_tower import ImageTower, patches
 from annotator_gui.features.encoders.network import Feed, Network
-from annotator_gui.features.encoders.transformer import HEAD_SIZE, Affine, Layer, spreading_basis
+from annotator_gui.features.encoders.transformer import (
+    HEAD_SIZE,
+    Affine,
+    TransformerLayer,
+    spreading_basis,
+)
 from annotator_gui.features.encoders.weights import SIGLIP, TOKENIZER
 from annotator_gui.features.extractor import Block, Layout
 
@@ -127,9 +132,9 @@ class SiglipTexts(Network):
         return graph.affine(graph.normalise(x, self.width), head)
 
 
-def _layers(tower: Network, name: str, basis: np.ndarray) -> Iterator[Layer]:
+def _layers(tower: Network, name: str, basis: np.ndarray) -> Iterator[TransformerLayer]:
     prefix = f"{name}.encoder.layers."
     parts = [f"self_attn.{part}_proj" for part in ("q", "k", "v", "out")] + ["mlp.fc1", "mlp.fc2"]
     for number in range(tower.count_layers(prefix)):
-        layer = Layer.read(tower.tensors, f"{prefix}{number}", parts, "layer_norm")
+        layer = TransformerLayer.read(tower.tensors, f"{prefix}{number}", parts, "layer_norm")
         yield layer.in_basis(basis)

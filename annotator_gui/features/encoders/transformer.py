@@ -52,7 +52,7 @@ class Affine:
 
 
 @dataclass(frozen=True)
-class Layer:
+class TransformerLayer:
     """Attention and an MLP. The scales and shifts of their norms are folded into the maps."""
 
     query: Affine
@@ -63,15 +63,17 @@ class Layer:
     contract: Affine
 
     @classmethod
-    def read(cls, tensors: Tensors, name: str, parts: Sequence[str], norm: str) -> "Layer":
+    def read(
+        cls, tensors: Tensors, name: str, parts: Sequence[str], norm: str
+    ) -> "TransformerLayer":
         """`parts` names the six maps in a checkpoint; its two norms are `norm` with 1 and 2."""
         maps = [Affine.of_linear(tensors, f"{name}.{part}") for part in parts]
         query, key, value = (each.after_norm(tensors, f"{name}.{norm}1") for each in maps[:3])
         expand = maps[4].after_norm(tensors, f"{name}.{norm}2")
         return cls(query, key, value, maps[3], expand, maps[5])
 
-    def in_basis(self, basis: np.ndarray) -> "Layer":
-        return Layer(
+    def in_basis(self, basis: np.ndarray) -> "TransformerLayer":
+        return TransformerLayer(
             self.query.reading(basis),
             self.key.reading(basis),
             self.value.reading(basis),

@@ -8,7 +8,12 @@ from annotator_gui.jobs.tasks.lab import Question
 from annotator_gui.progress import Progress
 from annotator_gui.taggers.catalog import features_for
 from annotator_gui.taggers.settings import Value
-from annotator_gui.taggers.two_level.selection import PAPER_PLAN, Plan, Selection, kept_selection
+from annotator_gui.taggers.two_level.selection import (
+    PAPER_PLAN,
+    Selection,
+    SelectionPlan,
+    kept_selection,
+)
 
 
 @dataclass(frozen=True)
@@ -17,7 +22,7 @@ class EvolutionSetup:
 
     features: str
     layout: Layout
-    plan: Plan
+    plan: SelectionPlan
     kept: Selection | None
 
     @property
@@ -29,7 +34,7 @@ def evolution_setup(
     context: WorkerContext, progress: Progress, question: Question
 ) -> EvolutionSetup:
     vectors = context.vectors(features_for(question.recipe), progress)
-    plan = PAPER_PLAN if question.recipe.settings.get("preset") == "paper" else Plan()
+    plan = PAPER_PLAN if question.recipe.settings.get("preset") == "paper" else SelectionPlan()
     plan = replace(plan, **question.settings)  # type: ignore[arg-type]
     return EvolutionSetup(
         vectors.features, vectors.layout, plan, kept_selection(context.dataset, vectors)
@@ -37,7 +42,7 @@ def evolution_setup(
 
 
 def try_descriptor(
-    context: WorkerContext, progress: Progress, features: str, plan: Plan, index: int
+    context: WorkerContext, progress: Progress, features: str, plan: SelectionPlan, index: int
 ) -> None:
     """Evolve one descriptor to be watched. Nothing is kept."""
     from annotator_gui.taggers.two_level.evolution import Evolution
@@ -48,7 +53,9 @@ def try_descriptor(
         progress.partial(lineage)
 
 
-def select(context: WorkerContext, progress: Progress, features: str, plan: Plan) -> Selection:
+def select(
+    context: WorkerContext, progress: Progress, features: str, plan: SelectionPlan
+) -> Selection:
     from annotator_gui.taggers.two_level.evolution import select_dimensions
 
     return select_dimensions(context.dataset, context.vectors(features, progress), plan, progress)

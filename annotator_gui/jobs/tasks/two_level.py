@@ -14,8 +14,8 @@ from annotator_gui.jobs.tasks.lab import Explained, Question, explain_image, own
 from annotator_gui.progress import Progress
 from annotator_gui.taggers.settings import Recipe, Value
 from annotator_gui.taggers.two_level.explanation import (
+    ClusterCountCurve,
     Convergence,
-    Curve,
     DescriptorScore,
     Overview,
 )
@@ -42,7 +42,7 @@ class Walkthrough:
     descriptors: list[DescriptorView]
     search: int  # which of the explanation's searches the lesson follows
     convergence: Convergence | None
-    curves: tuple[Curve, Curve] | None
+    curves: tuple[ClusterCountCurve, ClusterCountCurve] | None
     scores: list[DescriptorScore] | None
 
 
@@ -84,7 +84,7 @@ def walk_through(
     )
     channel = tagger.channels_[search]
 
-    def curves() -> tuple[Curve, Curve]:
+    def curves() -> tuple[ClusterCountCurve, ClusterCountCurve]:
         as_fitted = channel.curves if tagger.voting == fitted.voting else None
         return as_fitted or study.curves(tagger, channel, progress)
 

@@ -24,7 +24,7 @@ from annotator_gui.taggers.hyperplane_tree.hyperplanes import (
 )
 from annotator_gui.taggers.hyperplane_tree.settings import PAPER, TREE_SETTINGS
 from annotator_gui.taggers.likelihood import UNDERFLOW, RegionDensity
-from annotator_gui.taggers.mbrm import MBRM, Query
+from annotator_gui.taggers.mbrm import MBRM, QueryImage
 from annotator_gui.taggers.settings import Setting, Value
 from annotator_gui.taggers.vote import Vote
 
@@ -106,14 +106,14 @@ class HyperplaneTree(MBRM):
             variant._fit(SILENT)
         return variant
 
-    def _scores(self, query: Query) -> np.ndarray:
+    def _scores(self, query: QueryImage) -> np.ndarray:
         if len(query.voters) == 0:
             return super()._scores(query)
         _, nodes, kernel = self._grow(query)
         self._descend(nodes, kernel, {}, everywhere=False)
         return self._vote_by_cluster(query, nodes).scores
 
-    def _grow(self, query: Query) -> tuple[Meaning, list[Node], np.ndarray]:
+    def _grow(self, query: QueryImage) -> tuple[Meaning, list[Node], np.ndarray]:
         """Steps 1 to 3, and the kernel for step 4."""
         neighbours = query.voters[: self.neighbours]
         meaning = find_meaning(self.Y_[neighbours] == YES, self.rank)
@@ -156,14 +156,14 @@ class HyperplaneTree(MBRM):
     def _entropy_threshold(self, nodes: list[Node]) -> float:
         return AUTO_ENTROPY * nodes[-1].entropy if self.entropy == "auto" else float(self.entropy)
 
-    def _vote_by_cluster(self, query: Query, nodes: list[Node]) -> Vote:
+    def _vote_by_cluster(self, query: QueryImage, nodes: list[Node]) -> Vote:
         """Step 6. Each leaf carries the probability of the cluster that holds it."""
         count = len(nodes[-1].members)
         with np.errstate(divide="ignore"):
             clusters = np.log([leaf.probability for leaf in nodes[:count]])
         return self._vote(query, clusters + self.looks * self._log_weights(query)[:count])
 
-    def _match_regions(self, query: Query) -> RegionMatch | None:
+    def _match_regions(self, query: QueryImage) -> RegionMatch | None:
         for columns, part in self.likelihood_.parts:
             if isinstance(part, RegionDensity):
                 own = query.x[columns]

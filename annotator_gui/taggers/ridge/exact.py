@@ -11,7 +11,7 @@ from scipy.sparse import issparse
 
 from annotator_gui.arrays import chunks
 from annotator_gui.progress import Progress
-from annotator_gui.taggers.ridge.factors import Basis, Factor, Probe, Space, Targets
+from annotator_gui.taggers.ridge.factors import Basis, Factor, KernelSpace, Probe, Targets
 from annotator_gui.taggers.ridge.triangular import inverse_diagonal, inverse_root, solve, times_root
 
 LARGEST_EXACT = 10_000  # training points
@@ -27,7 +27,7 @@ def affordable(points: int, tags: int, trained: Sequence[int]) -> bool:
 
 
 class ExactBasis(Basis):
-    def __init__(self, space: Space) -> None:
+    def __init__(self, space: KernelSpace) -> None:
         self._vectors = np.concatenate(
             [space.place(np.arange(space.size)[s]) for s in chunks(space.size)]
         )
@@ -69,7 +69,7 @@ class ExactBasis(Basis):
 class ExactFactor(Factor):
     """There may be no training point at all."""
 
-    def __init__(self, space: Space, vectors: np.ndarray, trained: np.ndarray) -> None:
+    def __init__(self, space: KernelSpace, vectors: np.ndarray, trained: np.ndarray) -> None:
         self.rank, self.trained, self._space, self._vectors = space.size, trained, space, vectors
         self._inside = vectors[trained]
         # Where most points are outside, taking them all spares a copy.

@@ -23,7 +23,7 @@ Targets = Callable[
 
 
 @dataclass(frozen=True)
-class Space:
+class KernelSpace:
     """What every regression on one dataset shares."""
 
     size: int  # how many points there are
@@ -69,7 +69,7 @@ class Factor(ABC):
 class Basis(ABC):
     """A way to make factors."""
 
-    space: Space
+    space: KernelSpace
     landmarks: np.ndarray | None = None
 
     @abstractmethod

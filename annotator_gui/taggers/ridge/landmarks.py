@@ -13,7 +13,7 @@ from scipy.linalg.blas import ssyrk
 
 from annotator_gui.arrays import chunks, subsample
 from annotator_gui.progress import Progress
-from annotator_gui.taggers.ridge.factors import Basis, Factor, Probe, Space, Targets
+from annotator_gui.taggers.ridge.factors import Basis, Factor, KernelSpace, Probe, Targets
 from annotator_gui.taggers.ridge.triangular import inverse_root, solve, times_root
 
 MOST_LANDMARKS, USUAL_LANDMARKS, FEWEST_LANDMARKS = 4096, 2048, 512
@@ -56,7 +56,7 @@ def choose_landmarks(
 
 
 class LandmarkBasis(Basis):
-    def __init__(self, space: Space, landmarks: np.ndarray, trained: np.ndarray) -> None:
+    def __init__(self, space: KernelSpace, landmarks: np.ndarray, trained: np.ndarray) -> None:
         self.landmarks, self._vectors = landmarks, space.place(landmarks)
         self._kernel = space.kernel
         self._whiten = inverse_root(space.kernel.among(self._vectors), JITTER)

@@ -16,11 +16,11 @@ from annotator_gui.predictions.best import TOP, best_columns, top_mask
 from annotator_gui.progress import SILENT, Progress
 from annotator_gui.taggers.base import Tagger
 from annotator_gui.taggers.calibration import Calibration, sampled_rows
-from annotator_gui.taggers.presumption import Coverage, Likeness
+from annotator_gui.taggers.presumption import Coverage, SampleLikeness
 from annotator_gui.taggers.ridge import exact, selection
 from annotator_gui.taggers.ridge.answers import Answers
 from annotator_gui.taggers.ridge.explanation import Influence, RidgeExplanation
-from annotator_gui.taggers.ridge.factors import Basis, Space
+from annotator_gui.taggers.ridge.factors import Basis, KernelSpace
 from annotator_gui.taggers.ridge.groups import Groups
 from annotator_gui.taggers.ridge.kernel import Kernel
 from annotator_gui.taggers.ridge.landmarks import (
@@ -121,7 +121,7 @@ class Ridge(Tagger):
         self.first_, self.point_of_ = distinct_vectors(self.X_, self.groups_)
         usable = np.zeros(len(self.first_), bool)
         usable[self.point_of_[slice(None) if may_train is None else may_train]] = True
-        likeness = Likeness(self.X_, self.layout_, self.first_, usable)
+        likeness = SampleLikeness(self.X_, self.layout_, self.first_, usable)
         coverage = coverage or Coverage.of_answers(Y)
         self.answers_ = Answers(Y, self.first_, self.point_of_, usable, coverage, likeness)
         self._fit_points(usable, named and self.takes_names(self.layout_), progress)
@@ -261,7 +261,7 @@ class Ridge(Tagger):
             self.names_.scale(self.choice_.name_weight)
         pictures = len(self._one_of_each_group(usual))
         kernel = self._kernel = Kernel(self.choice_.sharpness, sample, pictures)
-        space = Space(
+        space = KernelSpace(
             len(usable),
             self._place,
             kernel,
@@ -279,7 +279,7 @@ class Ridge(Tagger):
         self.calibrate()
 
     def _basis(
-        self, space: Space, masks: list[np.ndarray], taught: np.ndarray, usable: np.ndarray
+        self, space: KernelSpace, masks: list[np.ndarray], taught: np.ndarray, usable: np.ndarray
     ) -> Basis:
         """The exact one, if factors for these masks of points are affordable with it."""
         labels, trained = self.answers_.labels, int(taught.sum())

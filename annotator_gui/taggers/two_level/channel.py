@@ -10,7 +10,7 @@ from annotator_gui.dataset.labels import YES
 from annotator_gui.progress import Progress
 from annotator_gui.taggers.two_level.clusters import Clusters, partition
 from annotator_gui.taggers.two_level.counts import semantic_curve, visual_curve
-from annotator_gui.taggers.two_level.explanation import Curve, Hierarchy, Search
+from annotator_gui.taggers.two_level.explanation import ClusterCountCurve, ClusterSearch, Hierarchy
 from annotator_gui.taggers.two_level.search import Found, Index
 from annotator_gui.taggers.two_level.space import Space, sampled
 from annotator_gui.taggers.two_level.summaries import summarise
@@ -51,7 +51,7 @@ def count_curves(
     voting: Voting,
     visual_count: int | None,
     progress: Progress,
-) -> tuple[Curve, Curve]:
+) -> tuple[ClusterCountCurve, ClusterCountCurve]:
     """Both levels' curves; the second for `visual_count` clusters, or else the first's choice."""
     rows = sampled(len(points), CURVE_IMAGES)
     points, Y, groups = points[rows], examples.Y[rows], examples.groups[rows]
@@ -80,7 +80,9 @@ class Channel:
     examples: Examples
     counts: tuple[int, int]  # visual, and semantic in each
     index: Index
-    curves: tuple[Curve, Curve] | None = None  # those that `counts` were read from
+    curves: tuple[ClusterCountCurve, ClusterCountCurve] | None = (
+        None  # those that `counts` were read from
+    )
 
     def extended(self, X: np.ndarray, examples: Examples) -> Self:
         """With more images, the last of `examples`, each in the leaf that its looks lead to."""
@@ -104,12 +106,12 @@ class Channel:
         yes = self.examples.Y == YES
         return summarise(self.index.points(), yes, self.examples.ids, self.index.clusters)
 
-    def explain(self, point: np.ndarray, group: np.ndarray | None, voting: Voting) -> Search:
+    def explain(self, point: np.ndarray, group: np.ndarray | None, voting: Voting) -> ClusterSearch:
         """For one point (1, dimensions) and, if it is a training image, its group (1,)."""
         found, weights, votes = voting.poll(self.index, self.examples.Y, point, group)
         real = np.isfinite(found.distances[0])
         order = found.routes.order[0]
-        return Search(
+        return ClusterSearch(
             descriptor=self.name,
             weight=self.weight,
             hierarchy=self.hierarchy,

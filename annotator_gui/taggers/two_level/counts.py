@@ -7,7 +7,7 @@ import numpy as np
 from annotator_gui.dataset.labels import YES
 from annotator_gui.progress import Progress
 from annotator_gui.taggers.two_level.clusters import Clusters, partition, squared_error
-from annotator_gui.taggers.two_level.explanation import Curve
+from annotator_gui.taggers.two_level.explanation import ClusterCountCurve
 
 MOST_VISUAL, MOST_SEMANTIC = 12, 6
 IMAGES_PER_VISUAL, IMAGES_PER_SEMANTIC = 15, 6  # the least, on average
@@ -16,7 +16,9 @@ CLEAR_GAIN = 0.005  # in F1: less than this is noise
 Judge = Callable[[Clusters], float]  # the held-out F1 of tagging through these clusters
 
 
-def visual_curve(points: np.ndarray, Y: np.ndarray, judge: Judge, progress: Progress) -> Curve:
+def visual_curve(
+    points: np.ndarray, Y: np.ndarray, judge: Judge, progress: Progress
+) -> ClusterCountCurve:
     errors, scores = [], []
     for count in _candidates(len(points) // IMAGES_PER_VISUAL, MOST_VISUAL):
         visual = partition(points, count)
@@ -28,7 +30,7 @@ def visual_curve(points: np.ndarray, Y: np.ndarray, judge: Judge, progress: Prog
 
 def semantic_curve(
     points: np.ndarray, Y: np.ndarray, visual_count: int, judge: Judge, progress: Progress
-) -> Curve:
+) -> ClusterCountCurve:
     """Here the squared error is that of the tag vectors, which are what is being clustered."""
     visual, yes = partition(points, visual_count), (Y == YES).astype(np.float32)
     errors, scores = [], []
@@ -44,9 +46,11 @@ def _candidates(room: int, most: int) -> range:
     return range(1, min(max(room, 1), most) + 1)
 
 
-def _curve(errors: list[float], scores: list[float]) -> Curve:
+def _curve(errors: list[float], scores: list[float]) -> ClusterCountCurve:
     """Choose the elbow of the error, or go on from there while F1 is clearly short of its best."""
     below_chord = np.linspace(errors[0], errors[-1], len(errors)) - errors
     elbow = int(below_chord.argmax()) if len(errors) > 2 else len(errors) - 1
     good_enough = np.array(scores[elbow:]) >= max(scores[elbow:]) - CLEAR_GAIN
-    return Curve(np.array(errors), np.array(scores), chosen=elbow + 1 + int(good_enough.argmax()))
+    return ClusterCountCurve(
+        np.array(errors), np.array(scores), chosen=elbow + 1 + int(good_enough.argmax())
+    )

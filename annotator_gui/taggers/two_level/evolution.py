@@ -16,7 +16,13 @@ from annotator_gui.features.extractor import Vectors
 from annotator_gui.progress import SILENT, Progress
 from annotator_gui.taggers.two_level.fitness import Fitness, promise, share_out
 from annotator_gui.taggers.two_level.genetic import Breeder
-from annotator_gui.taggers.two_level.selection import FINISHED, UNFINISHED, Lineage, Plan, Selection
+from annotator_gui.taggers.two_level.selection import (
+    FINISHED,
+    UNFINISHED,
+    Lineage,
+    Selection,
+    SelectionPlan,
+)
 from annotator_gui.taggers.two_level.space import (
     WEIGHTS_SAMPLE,
     descriptors_of,
@@ -33,7 +39,9 @@ SAVE_SECONDS = 3.0
 class Evolution:
     """Each generation has its own seed, so a run that is resumed ends as an unbroken one does."""
 
-    def __init__(self, dataset: Dataset, vectors: Vectors, plan: Plan, progress: Progress) -> None:
+    def __init__(
+        self, dataset: Dataset, vectors: Vectors, plan: SelectionPlan, progress: Progress
+    ) -> None:
         answers = dataset.labels.answers()
         usable = dataset.labels.may_train() & vectors.readable & (answers != UNKNOWN).any(axis=1)
         rows = np.flatnonzero(usable)[sampled(usable.sum(), MOST_IMAGES)]
@@ -92,7 +100,7 @@ def _measure_all(measure: Fitness, population: np.ndarray, progress: Progress) -
 
 
 def select_dimensions(
-    dataset: Dataset, vectors: Vectors, plan: Plan, progress: Progress = SILENT
+    dataset: Dataset, vectors: Vectors, plan: SelectionPlan, progress: Progress = SILENT
 ) -> Selection:
     """Evolve every descriptor and keep the result with the project. A stopped run resumes.
 

@@ -6,7 +6,7 @@ import numpy as np
 
 
 @dataclass(frozen=True)
-class Curve:
+class ClusterCountCurve:
     """Entry i is for i + 1 clusters."""
 
     squared_error: np.ndarray
@@ -41,7 +41,7 @@ def leaf_numbers(parents: np.ndarray) -> np.ndarray:
 
 
 @dataclass(frozen=True)
-class Search:
+class ClusterSearch:
     """One image's way through one set of clusters, and the votes that it found there."""
 
     descriptor: str
@@ -72,7 +72,7 @@ class Search:
 @dataclass(frozen=True)
 class RouteExplanation:
     vector: np.ndarray  # the image's features
-    searches: list[Search]  # one for each descriptor, or one for all of them together
+    searches: list[ClusterSearch]  # one for each descriptor, or one for all of them together
     scores: np.ndarray  # (tags,) fused
     top: np.ndarray  # the five best tags, best first
     annotation: np.ndarray  # the tags of the variable-length annotation, best first

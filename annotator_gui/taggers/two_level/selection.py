@@ -25,7 +25,7 @@ PLAN_SETTINGS = (
 
 
 @dataclass(frozen=True)
-class Plan:
+class SelectionPlan:
     population: int = 20
     generations: int = 25
     keep: float = 0.21  # at most this share of all dimensions
@@ -39,7 +39,7 @@ class Plan:
                 raise UserError(f"{name} cannot be {value}. It goes from {low} to {high}.")
 
 
-PAPER_PLAN = Plan(keep=1.0, informed=False)
+PAPER_PLAN = SelectionPlan(keep=1.0, informed=False)
 
 
 @dataclass(frozen=True)
@@ -55,14 +55,14 @@ class Lineage:
 
 @dataclass
 class Selection:
-    plan: Plan
+    plan: SelectionPlan
     features_key: str
     examples_digest: str  # a digest of the images and tags that it learns from
     images: list[str]  # their names
     lineages: list[Lineage] = field(default_factory=list)
 
     @property
-    def identity(self) -> tuple[Plan, str, str]:
+    def identity(self) -> tuple[SelectionPlan, str, str]:
         """What must be the same for a run to carry on from this."""
         return self.plan, self.features_key, self.examples_digest
 
@@ -96,7 +96,7 @@ class Selection:
             return None
         arrays = np.load(io.BytesIO(data))
         facts = json.loads(arrays["facts"].item())
-        selection = cls(Plan(**facts.pop("plan")), **facts)
+        selection = cls(SelectionPlan(**facts.pop("plan")), **facts)
         while f"{(index := len(selection.lineages))} descriptor" in arrays:
             name, baseline, *rest = (arrays[f"{index} {part}"] for part in Lineage.__match_args__)
             selection.lineages.append(Lineage(str(name), float(baseline), *rest))

@@ -6,7 +6,11 @@ from annotator_gui.features.kmeans import cluster_means
 from annotator_gui.progress import Progress
 from annotator_gui.taggers.two_level.channel import Channel, count_curves
 from annotator_gui.taggers.two_level.clusters import by_size, seeded_rounds, squared_error
-from annotator_gui.taggers.two_level.explanation import Convergence, Curve, DescriptorScore
+from annotator_gui.taggers.two_level.explanation import (
+    ClusterCountCurve,
+    Convergence,
+    DescriptorScore,
+)
 from annotator_gui.taggers.two_level.space import principal_axes, sampled
 from annotator_gui.taggers.two_level.tagger import TwoLevel
 from annotator_gui.taggers.two_level.votes import f1_of
@@ -35,7 +39,9 @@ def convergence(channel: Channel) -> Convergence:
     )
 
 
-def curves(tagger: TwoLevel, channel: Channel, progress: Progress) -> tuple[Curve, Curve]:
+def curves(
+    tagger: TwoLevel, channel: Channel, progress: Progress
+) -> tuple[ClusterCountCurve, ClusterCountCurve]:
     progress.stage("Trying other cluster counts")
     index, visual = channel.index, channel.counts[0]
     return count_curves(

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.tasks import selection, two_level
 from annotator_gui.taggers.catalog import features_for
-from annotator_gui.taggers.two_level.selection import Lineage, Plan, Selection
+from annotator_gui.taggers.two_level.selection import Lineage, Selection, SelectionPlan
 from annotator_gui.ui.places import PluginPlaces
 from annotator_gui.ui.state.app_state import AppState
 
@@ -14,13 +14,18 @@ SLOT = "genetic selection"
 
 def install(state: AppState, places: PluginPlaces) -> None:
     def start() -> None:
-        select_dimensions(state, features_for(state.modelling.recipe_for(two_level.METHOD)), Plan())
+        select_dimensions(
+            state, features_for(state.modelling.recipe_for(two_level.METHOD)), SelectionPlan()
+        )
 
     state.actions.bind("select-dimensions", start)
 
 
 def select_dimensions(
-    state: AppState, features: str, plan: Plan, watch: Callable[[Lineage], None] | None = None
+    state: AppState,
+    features: str,
+    plan: SelectionPlan,
+    watch: Callable[[Lineage], None] | None = None,
 ) -> None:
     def offer_to_resume() -> None:
         resume = ("Resume", lambda: select_dimensions(state, features, plan, watch))

@@ -12,7 +12,7 @@ from annotator_gui.dataset.formats.wording import counted
 from annotator_gui.dataset.labels import NO, YES
 from annotator_gui.features.catalog import FEATURES
 from annotator_gui.jobs.tasks.lab import Explained
-from annotator_gui.taggers.two_level.explanation import Cluster, Search
+from annotator_gui.taggers.two_level.explanation import Cluster, ClusterSearch
 from annotator_gui.ui.theme import colours, tint
 from annotator_gui.ui.widgets.canvas import RIGHT, Canvas, Colour, box, listed, pen, write
 
@@ -113,7 +113,7 @@ class ClusterFigure(Canvas):
             self.picture(painter, place, row)
         self.spot(area, cluster_tip(cluster, tags), action)
 
-    def neighbour(self, painter: QPainter, area: QRectF, search: Search, place: int) -> None:
+    def neighbour(self, painter: QPainter, area: QRectF, search: ClusterSearch, place: int) -> None:
         """A neighbour's picture over a bar of its weight."""
         weight, distance = search.weights[place], search.distances[place]
         note = f"Distance {distance:.3f}, weight {weight:.2f}"

@@ -8,7 +8,7 @@ from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.tasks import two_level
 from annotator_gui.jobs.tasks.lab import Explained, Question
 from annotator_gui.taggers.catalog import features_for
-from annotator_gui.taggers.two_level.explanation import Search
+from annotator_gui.taggers.two_level.explanation import ClusterSearch
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.theme import colours
 from annotator_gui.ui.why.clusters.figure import (
@@ -42,7 +42,7 @@ class RouteFigure(ClusterFigure):
     def draw(self, painter: QPainter, area: QRectF) -> None:
         if (explained := self.explained) is None:
             return
-        search: Search = explained.explanation.searches[self.search]
+        search: ClusterSearch = explained.explanation.searches[self.search]
         hierarchy, others = search.hierarchy, len(search.searched) - 1
         titles = (
             f"Nearest of {len(hierarchy.visual)} by looks",

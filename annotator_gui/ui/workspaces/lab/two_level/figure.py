@@ -5,7 +5,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QImage, QPainter
 
 from annotator_gui.jobs.tasks.two_level import Walkthrough
-from annotator_gui.taggers.two_level.explanation import Search
+from annotator_gui.taggers.two_level.explanation import ClusterSearch
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.theme import colours
 from annotator_gui.ui.why.clusters.figure import ClusterFigure
@@ -34,7 +34,7 @@ class StepFigure(ClusterFigure):
         raise NotImplementedError
 
 
-def search_of(shown: Walkthrough) -> Search:
+def search_of(shown: Walkthrough) -> ClusterSearch:
     return shown.explained.explanation.searches[shown.search]
 
 
