@@ -63,10 +63,10 @@ def test_finishing_confirms_and_denies_the_rest_but_leaves_an_untouched_image(la
 
 
 def test_the_tally_leaves_out_excluded_images(labels):
-    counts = tally.Tally(labels)
+    counts = tally.Tally.of(labels)
     assert (counts.tags.tolist(), counts.unconfirmed) == ([2, 1], 1)
     labels.excluded[3] = True
-    counts = tally.Tally(labels)
+    counts = counts.after(labels, np.array([3]))
     assert (counts.tags.tolist(), counts.unconfirmed) == ([1, 1], 0)
 
 

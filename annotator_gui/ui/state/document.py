@@ -58,7 +58,7 @@ class Document(QObject):
         # Nothing may stir the views between the swap and `opened`: their rows are the old ones.
         self._jobs.use(dataset)
         self.dataset, self.editor = dataset, Editor(dataset, LOCK_WAIT, hurried=True)
-        self.tally, self._settled = Tally(dataset.labels), set()
+        self.tally, self._settled = Tally.of(dataset.labels), set()
         self._vocabulary = dataset.labels.vocabulary  # as the views were last told
         self.conflicts = {conflict.row: conflict for conflict in conflicts(dataset)}
         self.is_open, self.predictions, self._found = True, None, {}
@@ -107,7 +107,11 @@ class Document(QObject):
             ):  # by id, so that a renamed tag keeps its scores
                 columns = before.columns_of(self._vocabulary)
                 self.predictions = self.predictions.for_tags(self.labels.tags, columns)
-            self.tally = Tally(self.labels)
+            self.tally = (
+                Tally.of(self.labels)
+                if change.vocabulary
+                else self.tally.after(self.labels, change.rows)
+            )
             if self.dataset.journal.file_said:
                 self._revisit_conflicts(change)
             self.labels_changed.emit(change)

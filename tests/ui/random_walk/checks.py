@@ -20,6 +20,8 @@ def stale_results(state):
     if not state.document.is_open:
         return
     images, tags = len(state.document.dataset), state.document.labels.tags
+    if not np.array_equal(state.document.tally.tags, state.document.labels.counts()):
+        yield "The tags' counts are out of date"
     if (predictions := state.document.predictions) is not None:
         if predictions.tags != tags or predictions.probability.shape[1] != len(tags):
             yield "The predictions are of another vocabulary"
