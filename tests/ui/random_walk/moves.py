@@ -1,5 +1,6 @@
 """What a user, or the world, may do next. Each move returns a line that says what it did."""
 
+import gc
 import shutil
 from contextlib import suppress
 
@@ -301,9 +302,14 @@ class Moves:
 
 def in_sight(surface, kind=QWidget):
     """Not by `findChildren`, with which PySide makes the surface the owner of all that it finds."""
+    gc.disable()  # a collection could delete a widget that Qt has listed and PySide not yet wrapped
+    try:
+        widgets = QApplication.allWidgets()
+    finally:
+        gc.enable()
     found = [
         each
-        for each in QApplication.allWidgets()
+        for each in widgets
         if isinstance(each, kind) and each.isVisible() and surface.isAncestorOf(each)
     ]
     found = [each for each in found if not each.visibleRegion().isEmpty()]
