@@ -1,10 +1,7 @@
 """Finding a folder's labels: open them where that is beyond doubt, and otherwise ask."""
 
-import gc
 import os
 import shlex
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -22,6 +19,7 @@ from annotator_gui.dataset.formats.search import Search
 from annotator_gui.dataset.formats.tag_lists import SEPARATORS
 from annotator_gui.dataset.listing import Listing
 from annotator_gui.errors import Problem, UserError
+from annotator_gui.garbage import collector_paused
 from annotator_gui.progress import SILENT, Progress
 
 # Keywords in fewer images than this are strays from their makers, where folders name classes.
@@ -40,22 +38,11 @@ def read_labels(
         return _unlabelled(listing, [])
     remembered = Remembered(listing, source)
     if not (imported := remembered.recall()):
-        with _collector_paused():
+        # Reading makes objects by the 100,000 and no cycles, so looking for those is time wasted.
+        with collector_paused():
             imported = _read_afresh(listing, source, progress)
         remembered.keep(imported)
     return imported
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Reading makes objects by the 100,000 and no cycles, so looking for those is time wasted."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 def _read_afresh(listing: Listing, source: LabelSource, progress: Progress) -> Imported:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QDialog, QWidget
 
+from annotator_gui.garbage import collector_paused
 from annotator_gui.ui.widgets.basics import STRETCH, across, button, down, label
 
 
@@ -21,7 +22,9 @@ class Dialog(QDialog):
 
 
 def close_dialogs() -> None:
-    for widget in QApplication.topLevelWidgets():
+    with collector_paused():  # it could delete a widget that is listed but not yet wrapped
+        widgets = QApplication.topLevelWidgets()
+    for widget in widgets:
         if isinstance(widget, Dialog) and widget.isVisible():
             widget.reject()
 

@@ -1,6 +1,5 @@
 """What a user, or the world, may do next. Each move returns a line that says what it did."""
 
-import gc
 import shutil
 from contextlib import suppress
 
@@ -20,6 +19,7 @@ from PySide6.QtWidgets import (
 )
 from shiboken6 import isValid
 
+from annotator_gui.garbage import collector_paused
 from annotator_gui.locations import cache_folder
 from annotator_gui.taggers.catalog import METHODS
 from annotator_gui.ui.action_table import GROUPS
@@ -96,7 +96,8 @@ class Moves:
     @property
     def surface(self):
         """The window, dialog or popup that takes the user's input now."""
-        shown = [each for each in QApplication.topLevelWidgets() if each.isVisible()]
+        with collector_paused():
+            shown = [each for each in QApplication.topLevelWidgets() if each.isVisible()]
         presenting = next((each for each in shown if each.isFullScreen()), None)
         popup, modal = QApplication.activePopupWidget(), QApplication.activeModalWidget()
         panel = next((each for each in shown if isinstance(each, QDialog) and self._at_panel), None)
@@ -302,11 +303,8 @@ class Moves:
 
 def in_sight(surface, kind=QWidget):
     """Not by `findChildren`, with which PySide makes the surface the owner of all that it finds."""
-    gc.disable()  # a collection could delete a widget that Qt has listed and PySide not yet wrapped
-    try:
+    with collector_paused():  # it could delete a widget that is listed but not yet wrapped
         widgets = QApplication.allWidgets()
-    finally:
-        gc.enable()
     found = [
         each
         for each in widgets
