@@ -38,6 +38,7 @@ dataset_options = _together(
     click.option("--image-column", help="The column of a table that names the images."),
     click.option("--tag-column", "tag_columns", multiple=True, help="A column that holds tags."),
     click.option("--tag-separator", help="Between the tags in a cell: | ; , space line none."),
+    click.option("--encoding", help="Of label files that are not Unicode, such as gbk or cp1251."),
     click.option("--tags", type=PATH, help="More vocabulary: a text file with one tag a line."),
     click.option("--project", type=PATH, help="The file that keeps the edits."),
 )
@@ -71,6 +72,7 @@ class Inputs:
     image_column: str | None = None
     tag_columns: tuple[str, ...] = ()
     tag_separator: str | None = None
+    encoding: str | None = None
     tags: Path | None = None
     project: Path | None = None
     predictions: Path | None = None
@@ -107,6 +109,7 @@ class Inputs:
             self.image_column or "",
             self.tag_columns,
             self.tag_separator or "",
+            self.encoding or "",
         )
         return None if source == LabelSource() else source
 

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from annotator_gui.analysis.fields import Facts
+from annotator_gui.analysis.filtering import Facts
 from annotator_gui.predictions import Predictions
 from annotator_gui.predictions.sheet import PLACES
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from annotator_gui.analysis.fields import chosen_by_model
+from annotator_gui.analysis.filtering import chosen_by_model
 from annotator_gui.api.finding import facts_about
 from annotator_gui.dataset import bulk
 from annotator_gui.dataset.dataset import Dataset

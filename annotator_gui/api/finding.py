@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from annotator_gui.analysis.duplicates import Duplicates
-from annotator_gui.analysis.fields import Facts
+from annotator_gui.analysis.filtering import Facts
 from annotator_gui.analysis.suspects import Suspects
 from annotator_gui.api.models import cluster, fit, predict
 from annotator_gui.dataset.arguments import check_count

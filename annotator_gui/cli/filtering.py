@@ -11,7 +11,7 @@ from annotator_gui.progress import Progress
 from annotator_gui.taggers.catalog import features_for
 
 if TYPE_CHECKING:
-    from annotator_gui.analysis.fields import Facts
+    from annotator_gui.analysis.filtering import Facts
     from annotator_gui.dataset.dataset import Dataset
 
 where_option = click.option(

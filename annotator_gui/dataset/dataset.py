@@ -4,6 +4,8 @@ import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from annotator_gui.dataset.boxes import Boxes
+from annotator_gui.dataset.fields import Fields
 from annotator_gui.dataset.journal_state import JournalState
 from annotator_gui.dataset.labels import Labels
 from annotator_gui.errors import Problem
@@ -25,6 +27,8 @@ class Imported:
     unmatched: int = 0  # names in the label files that led to no image, or to several
     unlisted: int = 0  # images that the label files do not mention
     outside: list[str] = field(default_factory=list)  # files and folders read beyond the dataset's
+    fields: Fields = field(default_factory=Fields)  # the files' other columns and keys
+    boxes: Boxes = field(default_factory=Boxes)
 
 
 @dataclass
@@ -38,6 +42,7 @@ class Dataset:
     journal: JournalState = field(default_factory=JournalState)
     teacher: "Dataset | None" = None  # another dataset, for models to learn from in its place
     inputs: set[Path] = field(default_factory=set)  # other files in use, such as a model's scores
+    fields: Fields = field(default_factory=Fields)  # the imported ones, and then the derived
 
     def __len__(self) -> int:
         return len(self.names)

@@ -55,6 +55,7 @@ def open_dataset(
         labels=imported.labels.copy(),
         project_file=Path(project).resolve() if project else project_file_for(root),
         problems=[*listing.problems, *imported.problems],
+        fields=imported.fields,
         teacher=teacher,
         inputs={Path(file).expanduser().absolute() for file in inputs},
     )

@@ -3,15 +3,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from annotator_gui.dataset.query import Field, QueryError, complete, evaluate, parse, quote
+from annotator_gui.dataset.query import QueryError, TermKind, complete, evaluate, parse, quote
 
 quick = settings(max_examples=150, derandomize=True, deadline=None, database=None)
 
 # Eight images: one for each combination of three tags.
 TAGS = ["ant", "bee", "polar bear"]
 TABLE = (np.arange(8)[:, None] >> np.arange(3)) % 2 == 1
-TAG = Field("tag:ant", "has it", lambda term: TABLE[:, term.choose(TAGS, "tag")].any(axis=1), TAGS)
-COUNT = Field("tags:<3", "how many", lambda term: term.compare(TABLE.sum(axis=1)), compares=True)
+TAG = TermKind(
+    "tag:ant", "has it", lambda term: TABLE[:, term.choose(TAGS, "tag")].any(axis=1), TAGS
+)
+COUNT = TermKind("tags:<3", "how many", lambda term: term.compare(TABLE.sum(axis=1)), compares=True)
 FIELDS = {"": TAG, "tag": TAG, "tags": COUNT}
 
 

@@ -39,7 +39,8 @@ def test_an_unchanged_folder_is_neither_read_nor_matched_again(root, monkeypatch
     assert again.labels.tags == dataset.labels.tags
     assert np.array_equal(again.labels.states, dataset.labels.states)
     assert again.problems == dataset.problems != []
-    assert vars(again.imported) | {"labels": 0} == vars(dataset.imported) | {"labels": 0}
+    arrays = {"labels": 0, "boxes": 0}
+    assert vars(again.imported) | arrays == vars(dataset.imported) | arrays
 
 
 def test_a_rewritten_sidecar_and_swapped_images_are_noticed(root):

@@ -9,7 +9,7 @@ from annotator_gui.analysis.predictions_file.columns import (
     best_of,
     score_merit,
 )
-from annotator_gui.analysis.predictions_file.fields import (
+from annotator_gui.analysis.predictions_file.headings import (
     IMAGE,
     SCORE,
     TAG,

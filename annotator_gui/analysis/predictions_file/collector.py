@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from annotator_gui.analysis.predictions_file.fields import number, preference
+from annotator_gui.analysis.predictions_file.headings import number, preference
 from annotator_gui.dataset.blocks import per_row
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.formats.files import UnreadableFile

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
-from annotator_gui.analysis.predictions_file.fields import (
+from annotator_gui.analysis.predictions_file.headings import (
     PREDICTED,
     SCORE,
     Says,

@@ -15,7 +15,7 @@ from annotator_gui.analysis.predictions_file.columns import (
     only_truth,
     score_merit,
 )
-from annotator_gui.analysis.predictions_file.fields import (
+from annotator_gui.analysis.predictions_file.headings import (
     RANK,
     SCORE,
     TAG,

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from annotator_gui.analysis.predictions_file.collector import Collector, ScoredTag
 from annotator_gui.analysis.predictions_file.columns import ScoreColumn, sampled
-from annotator_gui.analysis.predictions_file.fields import IMAGE, PREDICTED, SCORE, TAG, named
+from annotator_gui.analysis.predictions_file.headings import IMAGE, PREDICTED, SCORE, TAG, named
 from annotator_gui.analysis.predictions_file.layout import Long, Wide, find_layout
 from annotator_gui.dataset.formats.files import (
     UnreadableFile,

@@ -9,7 +9,7 @@ import numpy as np
 
 from annotator_gui.analysis.predictions_file.collector import UNMATCHED, Collector, ScoredTag
 from annotator_gui.analysis.predictions_file.columns import ScoreColumn, sampled
-from annotator_gui.analysis.predictions_file.fields import IMAGE, SCORE, TAG, is_made_of, named
+from annotator_gui.analysis.predictions_file.headings import IMAGE, SCORE, TAG, is_made_of, named
 from annotator_gui.analysis.predictions_file.layout import Long, Wide, find_layout
 from annotator_gui.dataset.formats.files import UnreadableFile
 from annotator_gui.dataset.formats.spreadsheet import SAMPLE_LINES, Spreadsheet, read_sheet

@@ -8,6 +8,8 @@ from operator import attrgetter
 
 import numpy as np
 
+from annotator_gui.dataset.boxes import Boxes
+from annotator_gui.dataset.fields import Field, Fields
 from annotator_gui.dataset.formats.names import ImageIndex, folder_of
 from annotator_gui.dataset.formats.reading import Entry, Reading
 from annotator_gui.dataset.formats.splits import split_of_folder
@@ -25,6 +27,7 @@ from annotator_gui.dataset.labels import (
     Split,
 )
 from annotator_gui.dataset.listing import natural_order
+from annotator_gui.dataset.vocabulary import Vocabulary
 from annotator_gui.errors import Problem, UserError
 
 MAX_PAIRS = 1_000_000_000  # images × tags
@@ -37,6 +40,7 @@ class Matched:
     reading: Reading
     entries: list[Entry]
     rows: np.ndarray  # (entries,)
+    places: np.ndarray  # (entries,): where each stands among the reading's own
     strays: list[Problem]  # one for each name that led to no image, or to several
 
 
@@ -55,7 +59,9 @@ def match(reading: Reading, index: ImageIndex) -> Matched:
             cause = index.why_not(entry.image, row)
             strays[entry.image] = Problem(reading.locate(entry.where), cause)
     found = np.array(rows, np.intp)
-    return Matched(reading, entries, found[found >= 0], list(strays.values()))
+    return Matched(
+        reading, entries, found[found >= 0], np.flatnonzero(found >= 0), list(strays.values())
+    )
 
 
 def assemble(parts: Sequence[Matched], images: Sequence[str]) -> tuple[Labels, list[Problem]]:
@@ -82,6 +88,34 @@ def assemble(parts: Sequence[Matched], images: Sequence[str]) -> tuple[Labels, l
     for part in parts:
         _fill_provenance(labels, part, columns)
     return labels, problems + _fill_splits(labels, parts, images)
+
+
+def assemble_fields(parts: Sequence[Matched], images: int) -> Fields:
+    """Files that share a heading, such as `train.csv` and `test.csv`, fill one field."""
+    fields = {}
+    for name in dict.fromkeys(name for part in parts for name in part.reading.fields):
+        having = [
+            (part, part.reading.fields[name]) for part in parts if name in part.reading.fields
+        ]
+        cells = [column[place] for part, column in having for place in part.places.tolist()]
+        field = Field.of_cells(images, np.concatenate([part.rows for part, _ in having]), cells)
+        if len(field.values):
+            fields[name] = field
+    return Fields(fields)
+
+
+def assemble_boxes(parts: Sequence[Matched], vocabulary: Vocabulary) -> Boxes:
+    boxes = [box for part in parts for entry in part.entries for box in entry.boxes]
+    if not boxes:
+        return Boxes()
+    rows = np.concatenate([p.rows.repeat([len(e.boxes) for e in p.entries]) for p in parts])
+    cleaned = {tag: clean_tag(tag) for tag in {box.tag for box in boxes}}
+    columns = vocabulary.columns(cleaned[box.tag] for box in boxes)
+    order = np.argsort(rows, stable=True)
+    order = order[columns[order] >= 0]
+    sides = np.array([box[1:] for box in boxes], np.float32).clip(0, 1)
+    tag_ids = vocabulary.ids[columns[order]]
+    return Boxes(rows[order].astype(np.int32), tag_ids.astype(np.int32), sides[order])
 
 
 def _vocabulary(parts: Sequence[Matched]) -> tuple[list[str], dict[str, int]]:

@@ -7,7 +7,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from annotator_gui.dataset.dataset import Imported
-from annotator_gui.dataset.formats.assembly import Matched, assemble, match
+from annotator_gui.dataset.formats.assembly import (
+    Matched,
+    assemble,
+    assemble_boxes,
+    assemble_fields,
+    match,
+)
 from annotator_gui.dataset.formats.reading import LabelSource, Reading
 from annotator_gui.dataset.formats.search import Search
 from annotator_gui.dataset.formats.wording import some_of
@@ -101,6 +107,8 @@ def _candidate(format_: str, parts: list[Matched], search: Search) -> Candidate:
     ]
     where = ", ".join(shown[:3]) + (f" and {len(shown) - 3} more" if shown[3:] else "")
     imported = Imported(labels, format_, f"{first.kind} in {where}" if where else first.kind)
+    imported.fields = assemble_fields(parts, len(images))
+    imported.boxes = assemble_boxes(parts, labels.vocabulary)
     imported.files = [
         search.root / part.reading.place for part in parts if not part.reading.per_image
     ]

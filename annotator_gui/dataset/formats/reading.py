@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from annotator_gui.dataset.boxes import Box
 from annotator_gui.dataset.labels import Origin, Split
 from annotator_gui.errors import Problem, UserError
 
@@ -19,6 +20,7 @@ class LabelSource:
     image_column: str = ""
     tag_columns: tuple[str, ...] = ()
     separator: str = ""  # a name in `tag_lists.SEPARATORS`
+    encoding: str = ""  # of text that is not Unicode, by any name that Python knows
 
     @staticmethod
     def of(labels: "Path | LabelSource | None") -> "LabelSource":
@@ -40,6 +42,7 @@ class Entry:
     origin: Origin = Origin.IMPORTED
     origins: Mapping[str, Origin] | None = None  # the exceptions to `origin`
     excluded: bool = False
+    boxes: Sequence[Box] = ()
 
 
 @dataclass
@@ -55,6 +58,9 @@ class Reading:
     how: LabelSource = LabelSource()  # the choices that tell it from other readings of the file
     guessed: bool = False  # nothing says that these are tags: use it only for want of better
     columns: tuple[str, ...] = ()  # the headings of a table
+    # All else that it says of its images: by heading or key, a cell for each of `entries`.
+    fields: dict[str, Sequence[str]] = field(default_factory=dict)
+    assumed: list[str] = field(default_factory=list)  # for people: "spaces separate the tags"
 
     @property
     def per_image(self) -> bool:

@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from annotator_gui.dataset import findings
+from annotator_gui.dataset.boxes import Boxes
 from annotator_gui.dataset.dataset import Imported
+from annotator_gui.dataset.fields import Fields
 from annotator_gui.dataset.formats import partial_rows
 from annotator_gui.dataset.formats.own_exports import RECORD
 from annotator_gui.dataset.formats.reading import LabelSource
@@ -14,7 +16,7 @@ from annotator_gui.dataset.labels import Labels
 from annotator_gui.dataset.listing import Listing
 from annotator_gui.errors import Problem
 
-VERSION = 2  # raise it whenever the same files would give other labels or arrays
+VERSION = 3  # raise it whenever the same files would give other labels or arrays
 # The others also look inside the images, or at files above the folder.
 SELF_CONTAINED = frozenset({"txt", "csv", "json", "jsonl", "coco", "cvat", "label-studio"})
 
@@ -44,6 +46,8 @@ class Remembered:
         facts["files"] = list(map(Path, facts["files"]))
         facts["folder"] = facts["folder"] and Path(facts["folder"])
         facts["problems"] = [Problem(**problem) for problem in facts["problems"]]
+        facts["fields"] = Fields.from_arrays(facts["fields"], arrays)
+        facts["boxes"] = Boxes(*(arrays[f"boxes {name}"] for name in vars(Boxes())))
         return Imported(Labels.from_arrays(facts.pop("tags"), arrays), **facts)
 
     def keep(self, imported: Imported) -> None:
@@ -51,4 +55,6 @@ class Remembered:
             return
         facts: dict[str, Any] = vars(imported) | {"problems": list(map(asdict, imported.problems))}
         labels = facts.pop("labels")
-        self._finding.keep(facts | {"tags": labels.tags}, labels.as_arrays())
+        facts["fields"], arrays = imported.fields.as_arrays()
+        arrays |= {f"boxes {name}": array for name, array in vars(facts.pop("boxes")).items()}
+        self._finding.keep(facts | {"tags": labels.tags}, labels.as_arrays() | arrays)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from annotator_gui.dataset.query.evaluation import Fields
+from annotator_gui.dataset.query.evaluation import TermKinds
 from annotator_gui.dataset.query.syntax import FIELD, OPERATORS, QUOTED, WORD, quote, unquote
 
 MOST = 50
@@ -20,7 +20,7 @@ class Completions:
     options: dict[str, str]  # what to write -> what it means, if that needs saying
 
 
-def complete(text: str, cursor: int, fields: Fields) -> Completions:
+def complete(text: str, cursor: int, fields: TermKinds) -> Completions:
     match = next(found for found in _TERM.finditer(text) if found.end() >= cursor)
     start = match.start() + match[0].startswith("-")
     end = cursor if match["open"] else match.end()

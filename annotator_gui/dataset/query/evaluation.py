@@ -1,4 +1,4 @@
-"""From a query and its fields to a mask of images."""
+"""From a query and its kinds of term to a mask of images."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from annotator_gui.dataset.query.terms import QueryError, Term, did_you_mean
 
 
 @dataclass(frozen=True)
-class Field:
+class TermKind:
     example: str  # "score:tiger>0.8"
     meaning: str
     select: Callable[[Term], np.ndarray]  # (images,) bool
@@ -18,10 +18,10 @@ class Field:
     compares: bool = False  # whether its terms may end in a comparison
 
 
-Fields = Mapping[str, Field]  # by name; the field named "" takes bare words
+TermKinds = Mapping[str, TermKind]  # by name; the one named "" takes bare words
 
 
-def evaluate(query: Query, fields: Fields, images: int) -> np.ndarray:
+def evaluate(query: Query, fields: TermKinds, images: int) -> np.ndarray:
     """(images,) bool. Raises `QueryError` for a term that makes no sense."""
     for term in query.terms:  # first, since some fields take long to compute
         _check(term, fields)
@@ -36,7 +36,7 @@ def evaluate(query: Query, fields: Fields, images: int) -> np.ndarray:
     return stack.pop()
 
 
-def _check(term: Term, fields: Fields) -> None:
+def _check(term: Term, fields: TermKinds) -> None:
     if term.field not in fields:
         hint = did_you_mean(term.field, fields) or " Put a name that has a colon in quotes."
         end = term.start + len(term.field) + 1

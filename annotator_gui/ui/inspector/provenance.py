@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from annotator_gui.analysis.fields import chosen_by_model
+from annotator_gui.analysis.filtering import chosen_by_model
 from annotator_gui.dataset.labels import Origin
 from annotator_gui.ui.state.view import View
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from annotator_gui.analysis.fields import Facts, chosen_by_model
+from annotator_gui.analysis.filtering import Facts, chosen_by_model
 from annotator_gui.analysis.ordering import Order
 from annotator_gui.errors import UserError
 from annotator_gui.predictions import Predictions

@@ -23,7 +23,7 @@ from annotator_gui.dataset.labels import (
     Split,
 )
 from annotator_gui.dataset.project import edited
-from annotator_gui.dataset.query import Field, Fields, Term, evaluate, parse
+from annotator_gui.dataset.query import Term, TermKind, TermKinds, evaluate, parse
 from annotator_gui.predictions import Predictions
 
 SPLITS = [split.name.lower() for split in Split]
@@ -62,37 +62,37 @@ class Facts:
         return mask & ~self.dataset.labels.excluded
 
     @cached_property
-    def fields(self) -> Fields:
+    def fields(self) -> TermKinds:
         tags = self.dataset.labels.tags
 
-        def by_tag(example: str, meaning: str, pairs: Callable[[], Pairs]) -> Field:
+        def by_tag(example: str, meaning: str, pairs: Callable[[], Pairs]) -> TermKind:
             def test(term: Term) -> np.ndarray:
                 columns = term.choose(tags, "tag")  # first, so that a mistake fits no model
                 return self._any(pairs(), columns)
 
-            return Field(example, meaning, test, tags)
+            return TermKind(example, meaning, test, tags)
 
-        def by_outcome(outcome: str, meaning: str) -> Field:
+        def by_outcome(outcome: str, meaning: str) -> TermKind:
             return by_tag(f"{outcome}:tiger", meaning, lambda: getattr(self, f"_{outcome}"))
 
-        def counting(example: str, meaning: str, counts: Callable[[], np.ndarray]) -> Field:
-            return Field(example, meaning, lambda t: _count(t, counts), compares=True)
+        def counting(example: str, meaning: str, counts: Callable[[], np.ndarray]) -> TermKind:
+            return TermKind(example, meaning, lambda t: _count(t, counts), compares=True)
 
         fields = [
-            Field("tiger", "a tag, or part of a tag or path", self._bare_word, tags),
+            TermKind("tiger", "a tag, or part of a tag or path", self._bare_word, tags),
             by_tag("tag:tiger", "has this tag", lambda: self._tagged),
             by_tag("predicted:tiger", "the model gives it", lambda: self._given),
             by_outcome("missed", "has it; the model does not"),
             by_outcome("wrong", "only the model gives it"),
             by_outcome("correct", "has it; the model agrees"),
-            Field("score:tiger>0.8", "a tag's score, 0 to 1", self._score, tags, compares=True),
-            Field("is:unlabelled", "edited, suspect and so on", self._state, list(self._states)),
+            TermKind("score:tiger>0.8", "a tag's score, 0 to 1", self._score, tags, compares=True),
+            TermKind("is:unlabelled", "edited, suspect and so on", self._state, list(self._states)),
             counting("tags:<3", "how many tags it has", self._tag_counts),
             counting("errors:>2", "how many are wrong or missed", self.error_counts),
-            Field("name:beach", "part of the file name", self._name),
-            Field("path:2024/", "part of the path", lambda t: t.found_in(self.dataset.names)),
-            Field("split:test", "train, validation, test or none", self._split, SPLITS),
-            Field("cluster:2.1", "visual cluster 2, semantic 1", self._cluster),
+            TermKind("name:beach", "part of the file name", self._name),
+            TermKind("path:2024/", "part of the path", lambda t: t.found_in(self.dataset.names)),
+            TermKind("split:test", "train, validation, test or none", self._split, SPLITS),
+            TermKind("cluster:2.1", "visual cluster 2, semantic 1", self._cluster),
         ]
         return {field.example.rpartition(":")[0]: field for field in fields}
 

@@ -3,7 +3,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from annotator_gui.analysis.fields import Facts
+from annotator_gui.analysis.filtering import Facts
 from annotator_gui.analysis.ordering import Order
 from annotator_gui.analysis.suspects import Suspects
 from annotator_gui.dataset.dataset import Dataset, Imported

@@ -1,0 +1,128 @@
+"""What is known of each image besides its tags: a typed column for each fact."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import Any, Self
+
+import numpy as np
+
+NO_VALUE = -1
+# `007` is a name, and so is an id too long for a float to hold exactly.
+_NUMBER = re.compile(r"[+-]?((0|[1-9][0-9]{0,14})(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]{1,3})?")
+_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9]{2}:[0-9]{2}(:[0-9]{2})?)?")
+
+
+class FieldType(Enum):
+    """The value is numpy's `dtype.kind`."""
+
+    TEXT = "O"
+    NUMBER = "f"
+    DATE = "M"
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    """Each value is held once, so a test or a count goes over the values and not the images."""
+
+    values: np.ndarray  # distinct and rising: `str` objects, float64 or datetime64[s]
+    codes: np.ndarray  # (images,) int32: a place in `values`, or `NO_VALUE`
+
+    @classmethod
+    def of_values(cls, images: int, rows: np.ndarray, values: np.ndarray) -> Self:
+        """With a value for each of `rows`, of a type as above. Of repeats, the last counts."""
+        distinct, places = np.unique(values, return_inverse=True)
+        codes = np.full(images, NO_VALUE, np.int32)
+        codes[rows] = places
+        return cls(distinct, codes)
+
+    @classmethod
+    def of_cells(cls, images: int, rows: np.ndarray, cells: Sequence[str]) -> Self:
+        """From text, which gives numbers or dates if all of it does. A blank is no value."""
+        texts = [text for text in dict.fromkeys(cells) if text.strip()]
+        distinct, places = np.unique(_typed([text.strip() for text in texts]), return_inverse=True)
+        place_of = dict(zip(texts, places.tolist(), strict=True))
+        given = np.array([place_of.get(cell, NO_VALUE) for cell in cells], np.int32)
+        codes = np.full(images, NO_VALUE, np.int32)
+        codes[rows[given != NO_VALUE]] = given[given != NO_VALUE]
+        return cls(distinct, codes)
+
+    @property
+    def type(self) -> FieldType:
+        return FieldType(self.values.dtype.kind)
+
+    def where(self, fitting: np.ndarray) -> np.ndarray:
+        """(images,) bool: whether each image's value is among those in a mask over `values`."""
+        return np.append(fitting, False)[self.codes]
+
+    def counts(self, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """(values,): how many of those images have each."""
+        return np.bincount(self.codes[rows] + 1, minlength=len(self.values) + 1)[1:]
+
+    def text(self, code: int) -> str:
+        """A value as people write it, or "" for none."""
+        if code == NO_VALUE:
+            return ""
+        if self.type is FieldType.NUMBER:
+            return np.format_float_positional(self.values[code], trim="-")
+        if self.type is FieldType.DATE:
+            return str(self.values[code]).removesuffix("T00:00:00").replace("T", " ")
+        return self.values[code]
+
+
+@dataclass(frozen=True, eq=False)
+class Fields(Mapping[str, Field]):
+    """Fields by name, in the order in which they are shown. It never changes."""
+
+    by_name: dict[str, Field] = field(default_factory=dict)
+
+    def __getitem__(self, name: str) -> Field:
+        return self.by_name[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.by_name)
+
+    def __len__(self) -> int:
+        return len(self.by_name)
+
+    def followed_by(self, others: Mapping[str, Field]) -> "Fields":
+        """With those of `others` whose names, in any case, are not taken."""
+        taken = {name.casefold() for name in self}
+        return Fields(self.by_name | {n: f for n, f in others.items() if n.casefold() not in taken})
+
+    def of_image(self, row: int) -> dict[str, str]:
+        """The text of each value that one image has."""
+        return {name: text for name, each in self.items() if (text := each.text(each.codes[row]))}
+
+    @classmethod
+    def from_arrays(cls, texts: dict[str, list[str]], arrays: dict[str, np.ndarray]) -> Self:
+        """The reverse of `as_arrays`."""
+        return cls(
+            {
+                name: Field(
+                    arrays.get(f"field {number} values", np.array(values, object)),
+                    arrays[f"field {number} codes"],
+                )
+                for number, (name, values) in enumerate(texts.items())
+            }
+        )
+
+    def as_arrays(self) -> tuple[dict[str, list[str]], dict[str, Any]]:
+        """For a file: each name with its values if they are text, and all else as arrays."""
+        texts, arrays = {}, {}
+        for number, (name, each) in enumerate(self.items()):
+            arrays[f"field {number} codes"] = each.codes
+            texts[name] = each.values.tolist() if each.type is FieldType.TEXT else []
+            if each.type is not FieldType.TEXT:
+                arrays[f"field {number} values"] = each.values
+        return texts, arrays
+
+
+def _typed(texts: list[str]) -> np.ndarray:
+    for pattern, dtype in ((_NUMBER, "float64"), (_DATE, "datetime64[s]")):
+        if texts and all(map(pattern.fullmatch, texts)):
+            with suppress(ValueError):  # such as the 31st of February
+                return np.array(texts, dtype)
+    return np.array(texts, object)
