@@ -15,7 +15,7 @@ from annotator_gui.cache.size import (
     set_cache_limit,
     trim_cache,
 )
-from annotator_gui.cache.stamps import is_settled, stamp
+from annotator_gui.cache.stamps import Stamp, are_settled, stamp, stamps_of
 from annotator_gui.cache.tables import CachedTable
 
 __all__ = [
@@ -23,12 +23,14 @@ __all__ = [
     "CachedMatrix",
     "CachedTable",
     "Claim",
+    "Stamp",
     "Vanished",
+    "are_settled",
     "cache_limit",
     "cache_size",
     "clear_cache",
-    "is_settled",
     "set_cache_limit",
     "stamp",
+    "stamps_of",
     "trim_cache",
 ]

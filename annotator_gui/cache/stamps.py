@@ -2,25 +2,38 @@
 
 import os
 import time
+from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import numpy as np
 
 # Some disks keep times this coarsely, so a file that new might change again and look the same.
-COARSEST_CLOCK_NS = 2 * 10**9
+COARSEST_CLOCK = 2.0  # seconds
+
+Stamp = tuple[float, float, float]
+ABSENT: Stamp = (0, 0, 0)
 
 
-def stamp(path: Path | str) -> str:
-    """A text that changes whenever the file or folder does. Empty if it is not there."""
+def stamp(path: Path | str) -> Stamp:
+    """The size and the times of a file or folder, which change whenever it does."""
     try:
         status = os.stat(path)  # noqa: PTH116 - making a Path takes longer than this call
     except OSError:
-        return ""
+        return ABSENT
     # The change time catches a rewrite by a tool that puts the modification time back.
-    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+    return status.st_size, status.st_mtime, status.st_ctime
 
 
-def is_settled(file_stamp: str) -> bool:
-    """Whether any later change is sure to give another stamp. Ask before reading the file."""
-    if not file_stamp:
-        return True
-    now, (_, modified, changed) = time.time_ns(), file_stamp.split()
-    return min(abs(now - int(modified)), abs(now - int(changed))) >= COARSEST_CLOCK_NS
+def stamps_of(paths: Iterable[Path | str]) -> "np.ndarray":
+    """A row (paths, 3) with each one's `stamp`."""
+    import numpy as np
+
+    return np.fromiter(chain.from_iterable(map(stamp, paths)), float).reshape(-1, 3)
+
+
+def are_settled(stamps: "np.ndarray") -> "np.ndarray":
+    """Whether any later change to each file is sure to alter its stamp. Ask before reading it."""
+    return (abs(time.time() - stamps[:, 1:]) >= COARSEST_CLOCK).all(axis=1)

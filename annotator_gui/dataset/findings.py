@@ -10,24 +10,21 @@ from typing import Any
 
 import numpy as np
 
-from annotator_gui.cache import CachedFile, is_settled, stamp
+from annotator_gui.cache import CachedFile, are_settled
 
 LARGE = 5000  # images; a smaller folder is read afresh each time
 
 
 class Finding:
-    """Holds for as long as the `watched` files or folders and the `inputs` stay the same.
+    """Holds for as long as the `stamps` of some files and the `inputs` stay the same.
 
     Make it before doing the work, so that a change in the meantime counts as one.
     """
 
-    def __init__(self, kind: str, root: Path, watched: Iterable[str], *inputs: bytes) -> None:
-        stamps, self._settled = [], True
-        for each_stamp in map(stamp, watched):
-            stamps.append(each_stamp)
-            self._settled = self._settled and is_settled(each_stamp)
+    def __init__(self, kind: str, root: Path, stamps: np.ndarray, *inputs: bytes) -> None:
+        self._settled = are_settled(stamps).all()
         digest = hashlib.sha256()
-        for each in (joined(stamps), version("annotator-gui").encode(), *inputs):
+        for each in (stamps.tobytes(), version("annotator-gui").encode(), *inputs):
             digest.update(hashlib.sha256(each).digest())
         name = f"{hashlib.sha256(os.fsencode(root)).hexdigest()[:24]}.npz"
         self._file = CachedFile(kind, name, digest.hexdigest())

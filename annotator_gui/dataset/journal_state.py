@@ -29,12 +29,15 @@ class JournalState:
 
     image_ids: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))  # 0: none yet
     last_image_id: int = 0
-    # Of each image's file when the dataset was opened: its `cache.stamp` as bytes, and its size.
-    stamps: np.ndarray = field(default_factory=lambda: np.zeros(0, bytes))
-    sizes: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))
+    # The `cache.stamp` of each image's file when the dataset was opened, as the user then saw it.
+    stamps: np.ndarray = field(default_factory=lambda: np.zeros((0, 3)))
     unverified: list[int] = field(default_factory=list)  # rows whose edits may be another picture's
     outdated: list[int] = field(default_factory=list)  # rows renamed or rewritten since recorded
     file_said: dict[int, list[str]] = field(default_factory=dict)  # where it now says otherwise
+
+    @property
+    def sizes(self) -> np.ndarray:
+        return self.stamps[:, 0]
 
     def unmark(self, mark: tuple[str, frozenset[int], str]) -> None:
         self.marks.remove(mark)

@@ -18,7 +18,7 @@ CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os
 CONNECT_SECONDS = 10
 IN_FLIGHT = 1024  # batches: enough to fill a large cluster, without a future for every image
 
-Batch = dict[str, Path]  # by digest
+Batch = dict[str, str]  # paths by digest
 Results = dict[str, np.ndarray | UnreadableImage]
 Runner = Callable[[Extractor, list[Batch]], Iterator[Results]]
 
@@ -28,7 +28,7 @@ def extract_batch(extractor: Extractor, batch: Batch) -> Results:
     images = {}
     for digest, path in batch.items():
         try:
-            images[digest] = load_image(path, extractor.decode_size)
+            images[digest] = load_image(Path(path), extractor.decode_size)
         except UnreadableImage as error:
             results[digest] = error
     if images:
@@ -72,7 +72,7 @@ def on_cluster(scheduler: str, extractor: Extractor, batches: list[Batch]) -> It
 
 
 def _extract_there(extractor: Extractor, batch: Batch) -> Results:
-    if not any(path.exists() for path in batch.values()):
+    if not any(Path(path).exists() for path in batch.values()):
         raise UserError(f"The cluster's workers cannot see {next(iter(batch.values()))}.")
     with threadpool_limits(1):
         return extract_batch(extractor, batch)

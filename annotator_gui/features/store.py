@@ -13,7 +13,7 @@ import numpy as np
 from annotator_gui.cache import CachedMatrix, CachedTable, Claim
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.findings import joined
-from annotator_gui.dataset.fingerprints import UNREADABLE, fingerprints
+from annotator_gui.dataset.fingerprints import UNREADABLE, fingerprints, image_fingerprints
 from annotator_gui.dataset.images import UnreadableImage
 from annotator_gui.errors import Problem
 from annotator_gui.features.batches import Runner, on_this_machine
@@ -47,8 +47,8 @@ def compute_vectors(
 
     With `at_most`, raises `NotCached` rather than compute more than that many images.
     """
-    digests = fingerprints(dataset.files(), progress)
-    groups = np.unique(digests, return_inverse=True)[1]
+    digests = image_fingerprints(dataset, progress)
+    groups = np.unique(np.array(digests, bytes), return_inverse=True)[1]
     if is_vector_file(features):
         key = fingerprints([Path(features).resolve()])[0]
         inputs = joined([key, *dataset.names])
@@ -84,7 +84,7 @@ def _extracted(
     dtype = np.result_type(*(extractor.dtype for extractor in extractors))
     values = np.zeros((len(dataset), sum(widths)), dtype)
     for extractor, width, end in zip(extractors, widths, accumulate(widths), strict=True):
-        sources = {digest: Path(dataset.file(rows[0])) for digest, rows in rows_of.items()}
+        sources = {digest: dataset.file(rows[0]) for digest, rows in rows_of.items()}
         for digest, result in each_vector(extractor, features, sources, progress, at_most, run):
             if isinstance(result, UnreadableImage):
                 causes.update(dict.fromkeys(rows_of.pop(digest), str(result)))
@@ -151,7 +151,7 @@ def _from_file(dataset: Dataset, features: str, key: str, groups: np.ndarray) ->
 def each_vector(
     extractor: Extractor,
     features: str,
-    sources: dict[str, Path],
+    sources: dict[str, str],
     progress: Progress,
     at_most: int | None,
     run: Runner,
@@ -188,7 +188,7 @@ def each_vector(
 
 def _computed(
     extractor: Extractor,
-    sources: dict[str, Path],
+    sources: dict[str, str],
     table: CachedTable,
     progress: Progress,
     run: Runner,

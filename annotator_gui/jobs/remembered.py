@@ -70,9 +70,10 @@ def _ending(dataset: Dataset, recipe: Recipe) -> str:
 
 
 def _inputs(dataset: Dataset, recipe: Recipe) -> str:
-    labels, files = dataset.labels, [*dataset.files(), recipe.features or ""]
-    digest = hashlib.sha256(ascii((VERSION, recipe)).encode())
-    digest.update(joined([*dataset.names, *map(stamp, files)]))
+    labels = dataset.labels
+    digest = hashlib.sha256(ascii((VERSION, recipe, stamp(recipe.features or ""))).encode())
+    digest.update(joined(dataset.names))
+    digest.update(dataset.journal.stamps.data)
     # Not the edits, but all else that says whose labels these are.
     digest.update(joined([str(dataset.project_file), *dataset.imported.labels.tags]))
     for array in dataset.imported.labels.as_arrays().values():

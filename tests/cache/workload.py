@@ -22,7 +22,7 @@ from annotator_gui.taggers.settings import Recipe
 IMAGES = 12
 # With these, a small dataset is cached in every way that a large one is.
 SMALL_LIMITS = {
-    "annotator_gui.cache.stamps.COARSEST_CLOCK_NS": 0,
+    "annotator_gui.cache.stamps.COARSEST_CLOCK": 0,
     "annotator_gui.dataset.findings.LARGE": 1,
     "annotator_gui.dataset.thumbnails.SMALL_FILE": 0,
     "annotator_gui.features.classic.codebooks.PATCHES_PER_WORD": 1,

@@ -16,7 +16,7 @@ IMAGES = 40
 @pytest.fixture
 def root(tmp_path, monkeypatch):
     monkeypatch.setattr(findings, "LARGE", IMAGES - 1)
-    monkeypatch.setattr("annotator_gui.cache.stamps.COARSEST_CLOCK_NS", 0)
+    monkeypatch.setattr("annotator_gui.cache.stamps.COARSEST_CLOCK", 0)
     (root := tmp_path / "photos").mkdir()
     for number in range(IMAGES):
         (root / f"{number}.jpg").write_text("x" * number)

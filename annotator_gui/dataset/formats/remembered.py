@@ -5,6 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from annotator_gui.cache import stamps_of
 from annotator_gui.dataset import findings
 from annotator_gui.dataset.boxes import Boxes
 from annotator_gui.dataset.dataset import Imported
@@ -33,7 +34,7 @@ class Remembered:
             self._finding = findings.Finding(
                 "labels",
                 listing.root,
-                [*files, f"{folder}{RECORD}"],
+                stamps_of([*files, f"{folder}{RECORD}"]),
                 ascii((VERSION, source)).encode(),
                 findings.joined(listing.images),
                 findings.joined(files),

@@ -7,13 +7,16 @@ that they excluded as a duplicate, its twin would pass for that file renamed, an
 import json
 import os
 import sqlite3
+from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
-from annotator_gui.cache import stamp
+from annotator_gui.cache import stamps_of
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.fingerprints import fingerprints
+from annotator_gui.dataset.labels import IS_YES
 from annotator_gui.dataset.project.database import Damaged
 from annotator_gui.dataset.project.differences import conflicts
 from annotator_gui.progress import SILENT, Progress
@@ -76,12 +79,10 @@ def enrol(database: sqlite3.Connection, dataset: Dataset) -> np.ndarray:
     )
     # Where the label file changed but nothing is in dispute, its new word is the baseline.
     disputed = {conflict.row for conflict in conflicts(dataset)}
+    agreed = list(journal.file_said.keys() - disputed)
     database.executemany(
         "UPDATE images SET imported = ? WHERE id = ?",
-        [
-            (json.dumps(imported_tags(dataset, row)), int(ids[row]))
-            for row in journal.file_said.keys() - disputed
-        ],
+        zip(map(json.dumps, imported_tags(dataset, agreed)), ids[agreed].tolist(), strict=True),
     )
     journal.file_said = {row: journal.file_said[row] for row in disputed}
     return ids
@@ -93,17 +94,10 @@ def lacking(database: sqlite3.Connection, ids: np.ndarray, fact: str) -> np.ndar
     return np.isin(ids, json.loads(database.execute(query).fetchone()[0]))
 
 
-def take_stamps(dataset: Dataset) -> None:
-    """Note how each file is now, which is how the user will see it."""
-    stamps = list(map(stamp, dataset.files()))
-    dataset.journal.stamps = np.array(stamps, bytes)
-    dataset.journal.sizes = np.array([each.partition(" ")[0] or 0 for each in stamps], np.int64)
-
-
 def changed_since_opening(dataset: Dataset, rows: np.ndarray) -> np.ndarray:
     """Those of `rows` whose names may no longer lead to the pictures that the user sees."""
-    now = np.array([stamp(dataset.file(row)) for row in rows.tolist()], bytes)
-    return rows[now != dataset.journal.stamps[rows]]
+    now = stamps_of(map(dataset.file, rows.tolist()))
+    return rows[(now != dataset.journal.stamps[rows]).any(axis=1)]
 
 
 def possible_copies(dataset: Dataset, rows: np.ndarray) -> np.ndarray:
@@ -116,17 +110,13 @@ def describe(dataset: Dataset, rows: np.ndarray, edited: np.ndarray) -> list[Des
 
     `edited` is a mask (rows,) of those whose imported tags are to be noted too.
     """
-    digests = digests_of(dataset, rows.tolist())
-    changed = set(changed_since_opening(dataset, rows).tolist())
+    digests = fingerprints(list(map(dataset.file, rows.tolist())))
+    same = ~np.isin(rows, changed_since_opening(dataset, rows))
+    tags = dict(zip(rows[edited].tolist(), imported_tags(dataset, rows[edited]), strict=True))
+    sizes = dataset.journal.sizes[rows].astype(np.int64).tolist()
     return [
-        (
-            row,
-            int(dataset.journal.sizes[row]),
-            digests[row] or None,
-            json.dumps(imported_tags(dataset, row)) if has_edits else None,
-        )
-        for row, has_edits in zip(rows.tolist(), edited.tolist(), strict=True)
-        if row not in changed
+        (row, size, digest or None, json.dumps(tags[row]) if row in tags else None)
+        for row, size, digest in compress(zip(rows.tolist(), sizes, digests, strict=True), same)
     ]
 
 
@@ -135,10 +125,11 @@ def store(
     ids: np.ndarray,
     described: list[Description],
 ) -> None:
+    image_ids = ids[[row for row, *_ in described]].tolist()
     database.executemany(
         "UPDATE images SET size = ifnull(?, size), digest = ifnull(?, digest),"
         " imported = ifnull(imported, ?) WHERE id = ?",
-        [(*facts, int(ids[row])) for row, *facts in described],
+        [(*facts, image) for (_, *facts), image in zip(described, image_ids, strict=True)],
     )
 
 
@@ -147,5 +138,11 @@ def digests_of(dataset: Dataset, rows: list[int], progress: Progress = SILENT) -
     return dict(zip(rows, fingerprints(paths, progress), strict=True)) if rows else {}
 
 
-def imported_tags(dataset: Dataset, row: int) -> list[str]:
-    return sorted(dataset.imported.labels.tags_of(row))
+def imported_tags(dataset: Dataset, rows: Sequence[int] | np.ndarray) -> list[list[str]]:
+    """What the label files give each of some images, sorted."""
+    labels = dataset.imported.labels
+    lists: list[list[str]] = [[] for _ in rows]
+    places, columns = labels.pairs(IS_YES, np.asarray(rows, np.int64))
+    for place, column in zip(places.tolist(), columns.tolist(), strict=True):
+        lists[place].append(labels.tags[column])
+    return list(map(sorted, lists))

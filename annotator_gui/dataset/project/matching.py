@@ -4,10 +4,11 @@ from dataclasses import astuple
 
 import numpy as np
 
-from annotator_gui.cache import is_settled
+from annotator_gui.cache import stamps_of
 from annotator_gui.dataset import findings
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.formats.wording import some_of
+from annotator_gui.dataset.labels import IS_YES
 from annotator_gui.dataset.project import identity, steps
 from annotator_gui.dataset.project.database import reading, version_of
 from annotator_gui.dataset.project.identity import Record, imported_tags
@@ -22,7 +23,7 @@ def match(dataset: Dataset, progress: Progress) -> None:
     """Fill in the journal's ids of images, and what differs from when they were recorded."""
     journal = dataset.journal
     journal.image_ids = np.zeros(len(dataset), np.int64)
-    identity.take_stamps(dataset)
+    journal.stamps = stamps_of(dataset.files())
     with reading(dataset.project_file) as database:
         (project, _), journal.last_image_id = version_of(database), identity.last_id(database)
     if not journal.last_image_id:
@@ -31,22 +32,25 @@ def match(dataset: Dataset, progress: Progress) -> None:
     if finding and (found := finding.recall()):
         missing, journal.image_ids = [Problem(*each) for each in found[0]], found[1]["ids"]
     else:
-        settled = finding and all(map(is_settled, journal.stamps.astype(str).tolist()))
         missing = _pair(dataset, progress)
         # The next edit settles these in the project file, which would outdate the finding.
-        if finding and settled and not (journal.outdated or journal.file_said):
+        if finding and not (journal.outdated or journal.file_said):
             finding.keep(list(map(astuple, missing)), {"ids": journal.image_ids})
     dataset.problems += missing
 
 
 def _finding(dataset: Dataset, project: str) -> findings.Finding:
-    imported = dataset.imported.labels
-    rows, columns = imported.pairs()
-    said = findings.joined(imported.tags[: columns.max(initial=-1) + 1])  # not those of --tags
+    imported, journal = dataset.imported.labels, dataset.journal
+    used = np.flatnonzero(imported.count_per_tag(IS_YES))
+    said = imported.tags[: used.max(initial=-1) + 1]  # not those of --tags
     return findings.Finding(
-        *("matches", dataset.root, (), dataset.journal.stamps.tobytes()),
-        f"{project} {dataset.journal.last_image_id}".encode(),
-        *(findings.joined(dataset.names), said, rows.tobytes(), columns.tobytes()),
+        "matches",
+        dataset.root,
+        journal.stamps,
+        f"{project} {journal.last_image_id}".encode(),
+        findings.joined(dataset.names),
+        findings.joined(said),
+        np.concatenate(imported.cells.pages).tobytes(),
     )
 
 
@@ -75,9 +79,10 @@ def _pair(dataset: Dataset, progress: Progress) -> list[Problem]:
     ]
 
     said = {record.id: record.imported for record in known if record.imported is not None}
-    for row, image in enumerate(pairing.ids):
-        if image in said and said[image] != imported_tags(dataset, row):
-            journal.file_said[row] = said[image]
+    rows = [row for row, image in enumerate(pairing.ids) if image in said]
+    for row, says in zip(rows, imported_tags(dataset, rows), strict=True):
+        if says != said[pairing.ids[row]]:
+            journal.file_said[row] = said[pairing.ids[row]]
     dataset.problems[:0] = _tags_left_behind(dataset, pairing, known)
 
     def missing(record: Record) -> Problem:
@@ -96,8 +101,8 @@ def _tags_left_behind(dataset: Dataset, pairing: Pairing, known: list[Record]) -
         if old_name == dataset.names[row]:
             return False
         if (heir := pairing.row_named.get(old_name)) is None:
-            return bool(imported_tags(dataset, row))  # it has taken another's
-        return imported_tags(dataset, heir) == said
+            return bool(imported_tags(dataset, [row])[0])  # it has taken another's
+        return imported_tags(dataset, [heir]) == [said]
 
     rows = [row for row, said in dataset.journal.file_said.items() if stayed(row, said)]
     if not rows:

@@ -29,7 +29,7 @@ class Pairing:
     ) -> None:
         self._dataset, self._progress = dataset, progress
         self._edited, self._excluded = edited, excluded
-        self._sizes: list[int] = dataset.journal.sizes.tolist()
+        self._sizes: list[int] = dataset.journal.sizes.astype(int).tolist()
         self._digests: dict[int, str] = {}  # by row
         self.row_named = {name: row for row, name in enumerate(dataset.names)}
         self.ids = [0] * len(dataset)  # by row; 0 where the project does not know the file

@@ -13,7 +13,7 @@ import numpy as np
 
 from annotator_gui.cache import CachedFile
 from annotator_gui.dataset.dataset import Dataset
-from annotator_gui.dataset.fingerprints import UNREADABLE, fingerprints
+from annotator_gui.dataset.fingerprints import UNREADABLE, image_fingerprints
 from annotator_gui.features.batches import Runner, on_this_machine
 from annotator_gui.features.copies.search import components, near_pairs
 from annotator_gui.features.copies.sketches import Pictures
@@ -37,7 +37,7 @@ def find_copies(
     dataset: Dataset, progress: Progress = SILENT, run: Runner = on_this_machine
 ) -> CopyLinks:
     """Looks at the pictures alone, so the result holds whatever happens to the labels."""
-    digests = fingerprints(dataset.files(), progress)
+    digests = image_fingerprints(dataset, progress)
     name = hashlib.sha256(os.fsencode(dataset.root) + str(len(digests)).encode()).hexdigest()[:24]
     contents = hashlib.sha256(" ".join([VERSION, *digests]).encode()).hexdigest()
     file = CachedFile("copies", f"{name}.npz", contents)
@@ -49,10 +49,10 @@ def find_copies(
 
 
 def _links(dataset: Dataset, digests: list[str], progress: Progress, run: Runner) -> CopyLinks:
-    _, first, files = np.unique(digests, return_index=True, return_inverse=True)
+    _, first, files = np.unique(np.array(digests, bytes), return_index=True, return_inverse=True)
     repeated = np.flatnonzero(first[files] != np.arange(len(files)))
     distinct = np.array([row for row in np.sort(first) if digests[row] != UNREADABLE], np.intp)
-    pictures = Pictures([digests[row] for row in distinct], [dataset.path(row) for row in distinct])
+    pictures = Pictures([digests[row] for row in distinct], [dataset.file(row) for row in distinct])
     near, sure, readable = near_pairs(pictures, progress, run)
     originals = first[files[repeated]]
     pairs = np.r_[np.c_[originals, repeated], distinct[near]]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -48,7 +47,7 @@ class Pictures:
     """Distinct image files. Their sketches are too many to hold, so are read when needed."""
 
     digests: Sequence[str]
-    paths: Sequence[Path]
+    paths: Sequence[str]
 
     def __len__(self) -> int:
         return len(self.digests)

@@ -141,7 +141,7 @@ def test_a_hurried_edit_notes_no_content_that_came_after_it(root):
 
 def test_one_overwritten_image_of_a_large_dataset_is_noticed(root, monkeypatch):
     monkeypatch.setattr(findings, "LARGE", IMAGES)
-    monkeypatch.setattr("annotator_gui.cache.stamps.COARSEST_CLOCK_NS", 0)
+    monkeypatch.setattr("annotator_gui.cache.stamps.COARSEST_CLOCK", 0)
     for number in range(IMAGES, 250):
         (root / f"{number}.tif").write_text(f"{number:04}")
     edit(root, Answer([1], "cat"))

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import QObject, QTimer
 
+from annotator_gui.cache import Stamp, stamp
 from annotator_gui.dataset import bulk
 from annotator_gui.dataset.project import Change, Editor
 from annotator_gui.dataset.project.database import is_locked
@@ -29,7 +30,7 @@ class FileWatcher(QObject):
     def __init__(self, parent: QObject, state: AppState) -> None:
         super().__init__(parent)
         self._state, self._document = state, state.document
-        self._stamps: dict[Path, tuple[int, int] | None] = {}
+        self._stamps: dict[Path, Stamp] = {}
         self._conflicts = 0
         self._recorded = False
         self._poll = QTimer(self, interval=LOOK_EVERY_MS)
@@ -56,11 +57,11 @@ class FileWatcher(QObject):
         return self._document.dataset.imported.files[:MOST_WATCHED]
 
     def _has_changed(self, file: Path) -> bool:
-        before, self._stamps[file] = self._stamps.get(file), _stamp(file)
+        before, self._stamps[file] = self._stamps.get(file), stamp(file)
         return before != self._stamps[file]
 
     def _start(self) -> None:
-        self._stamps = {file: _stamp(file) for file in self._label_files()}
+        self._stamps = {file: stamp(file) for file in self._label_files()}
         self._conflicts, self._recorded = 0, False
         self._record.stop()
         self._poll.start()
@@ -118,11 +119,3 @@ class FileWatcher(QObject):
             self._state.notices.post(
                 f"{text}Your edits stay on top.", [("Compare", show)], CONFLICTS
             )
-
-
-def _stamp(file: Path) -> tuple[int, int] | None:
-    try:
-        status = file.stat()
-    except OSError:
-        return None
-    return status.st_mtime_ns, status.st_size
