@@ -7,8 +7,8 @@ checkout = Path(SPECPATH).parent
 analysis = Analysis(
     [str(checkout / "packaging" / "frozen.py")],
     pathex=[str(checkout)],
-    # Features, methods and formats are imported by name, which PyInstaller cannot follow.
-    hiddenimports=collect_submodules("annotator_gui"),
+    # Features, methods, formats and codecs are imported by name, which PyInstaller cannot follow.
+    hiddenimports=[*collect_submodules("annotator_gui"), *collect_submodules("imagecodecs")],
     datas=[
         (str(checkout / "resources"), "annotator_gui/resources"),
         *collect_data_files("annotator_gui"),

@@ -34,6 +34,19 @@ def eight_bit(values: np.ndarray) -> np.ndarray:
     return scaled.clip(0, 255, out=scaled).round(out=scaled).astype(np.uint8)
 
 
+def from_samples(values: np.ndarray, mode: str, alpha: bool, inverted: bool = False) -> Image.Image:
+    """An 8-bit picture of `values` (height, width, bands), whose first bands are those of `mode`.
+
+    With `alpha`, a single band after those is the opacity. With `inverted`, zero is white.
+    """
+    pixels = eight_bit(values[..., : len(mode)])
+    if inverted:
+        pixels = 255 - pixels
+    if alpha and values.shape[2] == len(mode) + 1 and mode != "CMYK":
+        pixels, mode = np.dstack([pixels, eight_bit(values[..., -1])]), f"{mode}A"
+    return Image.frombytes(mode, values.shape[1::-1], pixels.tobytes())
+
+
 def opaque(image: Image.Image) -> Image.Image:
     """In 8-bit grey, RGB or CMYK, whichever the file's colour profile describes."""
     if image.mode.startswith(("I", "F")):

@@ -5,20 +5,26 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 import pi_heif
 from PIL import Image, UnidentifiedImageError
 from PIL.ExifTags import Base
+from PIL.PngImagePlugin import PngImageFile
 from PIL.TiffImagePlugin import TiffImageFile
 
 from annotator_gui.dataset import colour
+from annotator_gui.dataset.jpeg_xl import register_jpeg_xl
+from annotator_gui.dataset.picture_files import FORMATS
 from annotator_gui.errors import UserError
 
 MAX_PIXELS = 250_000_000
 MAX_BYTES = 1_000_000_000
-# Pillow knows many more, some of which it hands to outside programs.
-FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "GIF", "BMP", "AVIF", "HEIF")
+# A file is known by its content, whatever it is called. These formats have too little to go by.
+KNOWN_BY_NAME = {".tga": "TGA", ".pcx": "PCX", ".dib": "DIB"}
+KNOWN_BY_CONTENT = tuple(name for name in FORMATS if name not in KNOWN_BY_NAME.values())
+TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 HEADER_BYTES = 65_536
 TURNS = {  # by EXIF orientation
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -34,6 +40,7 @@ Image.MAX_IMAGE_PIXELS = None  # `open_image` applies our own limit, with a plai
 # Notes on a camera's broken EXIF are of no use to someone whose picture has opened.
 warnings.filterwarnings("ignore", category=UserWarning, module="PIL")
 pi_heif.register_heif_opener()
+register_jpeg_xl()
 
 
 class UnreadableImage(UserError):
@@ -46,7 +53,8 @@ def load_image(path: Path, at_least: int | None = None) -> Image.Image:
     With `at_least`, it may come back smaller where that is quicker to decode, but no side is
     reduced below that many pixels.
     """
-    with open_image(path) as opened:
+    with open_image(path) as header:
+        opened = _with_deep_samples(header, path)
         if at_least:
             opened.draft("RGB", (at_least, at_least))
         opened.load()
@@ -59,7 +67,9 @@ def load_image(path: Path, at_least: int | None = None) -> Image.Image:
             image = colour.from_profile(image, profile)
         elif opened.format in ("AVIF", "HEIF"):
             image = colour.from_code_points(image, _header(path))
-        image = _upright(image.convert("RGB"), opened)
+        image = image.convert("RGB")
+        if (turn := TURNS.get(orientation_of(opened))) is not None:
+            image = image.transpose(turn)
     image.info.clear()  # a saved copy must not be turned or colour-corrected a second time
     return image
 
@@ -73,7 +83,8 @@ def open_image(path: Path) -> Iterator[Image.Image]:
             raise UnreadableImage("the file is empty")
         if size > MAX_BYTES:
             raise UnreadableImage(f"the file is over the limit of {MAX_BYTES // 10**6:,} MB")
-        with _open(path) as image:
+        # Given a name, Pillow maps the file, and shows a turned TIFF as stripes.
+        with path.open("rb") as file, _open(file, path) as image:
             _check_pixels(*image.size)
             yield image
     except UnreadableImage:
@@ -85,12 +96,26 @@ def open_image(path: Path) -> Iterator[Image.Image]:
         raise UnreadableImage(cause) from error
 
 
-def _upright(image: Image.Image, opened: Image.Image) -> Image.Image:
+def exif_of(opened: Image.Image) -> Image.Exif:
+    """The file's EXIF, which is empty where a camera wrote a broken block."""
+    with suppress(SyntaxError, ValueError, TypeError, struct.error):
+        return opened.getexif()
+    return Image.Exif()
+
+
+def orientation_of(opened: Image.Image) -> int:
+    """EXIF's number, 1 to 8, for how the stored picture is turned."""
     # Not `exif_transpose`, which also rewrites the EXIF, and fails on a camera's broken block.
     with suppress(SyntaxError, ValueError, TypeError, struct.error):
-        if (turn := TURNS.get(opened.getexif().get(Base.Orientation, 1))) is not None:
-            return image.transpose(turn)
-    return image
+        if (orientation := exif_of(opened).get(Base.Orientation)) in TURNS:
+            return orientation
+    return 1
+
+
+def upright_size(opened: Image.Image) -> tuple[int, int]:
+    """The width and height that `load_image` gives, from the header alone."""
+    on_its_side = orientation_of(opened) > 4 and not isinstance(opened, TiffImageFile)
+    return (opened.height, opened.width) if on_its_side else opened.size
 
 
 def _check_pixels(width: int, height: int) -> None:
@@ -99,17 +124,14 @@ def _check_pixels(width: int, height: int) -> None:
         raise UnreadableImage(f"{width}×{height} is over the limit of {limit}")
 
 
-def _open(path: Path) -> Image.Image:
+def _open(file: BinaryIO, path: Path) -> Image.Image:
+    named = KNOWN_BY_NAME.get(path.suffix.lower())
     try:
-        image = Image.open(path, formats=FORMATS)
+        return Image.open(file, formats=(*KNOWN_BY_CONTENT, named) if named else KNOWN_BY_CONTENT)
     except UnidentifiedImageError:
-        if _header(path).startswith((b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")):
+        if _header(path).startswith(TIFF_STARTS):
             return _deep_tiff(path)
         raise
-    if isinstance(image, TiffImageFile) and _has_raw_deep_planes(image):
-        image.close()
-        return _deep_tiff(path)
-    return image
 
 
 def _header(path: Path) -> bytes:
@@ -117,15 +139,26 @@ def _header(path: Path) -> bytes:
         return file.read(HEADER_BYTES)
 
 
-def _has_raw_deep_planes(image: TiffImageFile) -> bool:
-    """Pillow reads these as noise, and raises no error."""
-    tags = image.tag_v2
-    is_planar = tags.get(Base.PlanarConfiguration) == 2 and tags.get(Base.Compression, 1) == 1
-    return is_planar and max(tags.get(Base.BitsPerSample, [1])) > 8
+def _with_deep_samples(opened: Image.Image, path: Path) -> Image.Image:
+    """The picture decoded by other means, where Pillow would misread it and raise no error.
+
+    It drops the low byte of 16-bit colour, which is most of an instrument's 12 bits. Of deep
+    TIFFs, it also reads planes as noise and takes zero for black whatever the file says.
+    """
+    if isinstance(opened, TiffImageFile) and max(opened.tag_v2.get(Base.BitsPerSample, [1])) > 8:
+        return _deep_tiff(path)
+    if isinstance(opened, PngImageFile) and opened.tile[0].args in ("RGB;16B", "RGBA;16B"):
+        import imagecodecs
+
+        image = colour.from_samples(imagecodecs.png_decode(path.read_bytes()), "RGB", alpha=True)
+        image.info["icc_profile"] = opened.info.get("icc_profile")
+        image.getexif()[Base.Orientation] = orientation_of(opened)
+        return image
+    return opened
 
 
 def _deep_tiff(path: Path) -> Image.Image:
-    """Floats, planes and extra bands, from science and HDR, which Pillow cannot read."""
+    """16 bits, floats, planes and extra bands, from science and HDR."""
     import tifffile
 
     with tifffile.TiffFile(path) as tiff:
@@ -135,11 +168,16 @@ def _deep_tiff(path: Path) -> Image.Image:
             raise UnreadableImage(f"its samples are over the limit of {MAX_BYTES // 10**6:,} MB")
         values = np.moveaxis(page.asarray(squeeze=False)[:, 0], 0, -1)
         values = values.reshape(page.imagelength, page.imagewidth, -1)
-        mode = "CMYK" if page.photometric == 5 else "RGB" if values.shape[2] >= 3 else "L"
-        has_alpha = any(page.extrasamples[:1]) and values.shape[2] == len(mode) + 1 < 5
-        mode += "A" * has_alpha
-        pixels = colour.eight_bit(values[..., : len(mode)]).tobytes()
-        image = Image.frombytes(mode, (page.imagewidth, page.imagelength), pixels)
+        kinds = tifffile.PHOTOMETRIC
+        if page.photometric == kinds.PALETTE and page.colormap is not None:
+            values = page.colormap.T[values[..., 0]]
+        mode = "RGB" if values.shape[2] >= 3 else "L"
+        image = colour.from_samples(
+            values,
+            "CMYK" if page.photometric == kinds.SEPARATED else mode,
+            alpha=any(page.extrasamples[:1]),
+            inverted=page.tags.valueof(Base.PhotometricInterpretation.value) == kinds.MINISWHITE,
+        )
         image.info["icc_profile"] = page.iccprofile
         image.getexif()[Base.Orientation] = int(page.tags.valueof(Base.Orientation.value, 1))
     return image

@@ -12,7 +12,7 @@ from annotator_gui.dataset.images import load_image
 
 SMALL_FILE = 300_000  # bytes: as quick to decode as its thumbnail would be to look up
 LARGEST_KEPT = 512  # pixels
-VERSION = 1
+VERSION = 2
 
 
 def load_thumbnail(path: Path, longest: int) -> Image.Image:
