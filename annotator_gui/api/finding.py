@@ -14,6 +14,7 @@ from annotator_gui.dataset.arguments import check_count
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.errors import UserError
 from annotator_gui.features.catalog import feature_names
+from annotator_gui.features.encoders import weights
 from annotator_gui.features.encoders.catalog import require_text_model
 from annotator_gui.features.grouping import grouped_vectors
 from annotator_gui.features.store import compute_vectors
@@ -63,9 +64,9 @@ def search(
     """
     from annotator_gui.analysis.search import TEXT_FEATURES, by_text
 
-    if features is None:
+    if features is None or weights.find(weights.SIGLIP):
         require_text_model()
-    elif TEXT_FEATURES not in feature_names(features):
+    if features is not None and TEXT_FEATURES not in feature_names(features):
         raise UserError(f"Only {TEXT_FEATURES} features can be searched by text.")
     return by_text(compute_vectors(dataset, TEXT_FEATURES, progress), text, progress).named(dataset)
 

@@ -49,7 +49,10 @@ def tag(
     inputs = Inputs(**options)
     with opened(inputs) as (dataset, progress):
         plan = api.tag(
-            *(dataset, where, add, remove),
+            dataset,
+            where,
+            add,
+            remove,
             split=split,
             exclude=exclude,
             confirm=confirm,

@@ -40,10 +40,15 @@ def dinov2(training: TrainingImages, progress: Progress) -> list[Extractor]:
 
 
 def require_text_model() -> None:
-    if not weights.find(weights.SIGLIP):
+    if not (folder := weights.find(weights.SIGLIP)):
         raise UserError(
             f"Matching words to pictures needs the SigLIP encoder ({weights.SIGLIP.megabytes} MB). "
             "To get it, run: annotator encoders --download siglip"
+        )
+    if not weights.reads_text(folder):
+        raise UserError(
+            f"The SigLIP weights in {folder} have no text model, so they cannot match words to "
+            "pictures. To go back to the published ones, run: annotator encoders --download siglip"
         )
 
 

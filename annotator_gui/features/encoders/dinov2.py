@@ -23,8 +23,12 @@ WIDEST = 3.0  # a longer panorama is squeezed to this shape
 _MEAN = np.array([0.485, 0.456, 0.406], np.float32)
 _DEVIATION = np.array([0.229, 0.224, 0.225], np.float32)
 _PARTS = [
-    *(f"attention.attention.{part}" for part in ("query", "key", "value")),
-    *("attention.output.dense", "mlp.fc1", "mlp.fc2"),
+    "attention.attention.query",
+    "attention.attention.key",
+    "attention.attention.value",
+    "attention.output.dense",
+    "mlp.fc1",
+    "mlp.fc2",
 ]
 
 

@@ -12,14 +12,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import onnxruntime
-from safetensors import SafetensorError, safe_open
 from threadpoolctl import threadpool_limits
 
 from annotator_gui.arrays import unit
 from annotator_gui.cache import CachedFile
 from annotator_gui.dataset.fingerprints import fingerprints
-from annotator_gui.errors import UserError
-from annotator_gui.features.encoders.transformer import Tensors
+from annotator_gui.features.encoders.tensor_file import TensorFile
 from annotator_gui.features.encoders.weights import WEIGHTS
 from annotator_gui.progress import SILENT, Progress
 from annotator_gui.telemetry import turn_off_telemetry
@@ -71,20 +69,11 @@ class Network(ABC):
         """A few inputs on which to compare 8-bit with float32."""
 
     @cached_property
-    def tensors(self) -> Tensors:
-        file = self.folder / WEIGHTS
-
-        def tensor(name: str) -> np.ndarray:
-            try:
-                with safe_open(file, "numpy") as weights:
-                    return weights.get_tensor(name).astype(np.float32, copy=False)
-            except (OSError, TypeError, SafetensorError) as error:
-                raise UserError(f"{file} cannot be read as {self.title}: {error}") from error
-
-        return tensor
+    def tensors(self) -> TensorFile:
+        return TensorFile(self.folder / WEIGHTS, f"cannot be read as {self.title}")
 
     def count_layers(self, prefix: str) -> int:
-        names = safe_open(self.folder / WEIGHTS, "numpy").keys()
+        names = self.tensors.shapes
         return len({n.removeprefix(prefix).split(".")[0] for n in names if n.startswith(prefix)})
 
     def key(self, precision: Precision) -> str:

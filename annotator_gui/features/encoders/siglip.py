@@ -18,7 +18,7 @@ from annotator_gui.features.encoders.transformer import (
     TransformerLayer,
     spreading_basis,
 )
-from annotator_gui.features.encoders.weights import SIGLIP, TOKENIZER
+from annotator_gui.features.encoders.weights import SIGLIP, TOKENIZER, WORDS, reads_text
 from annotator_gui.features.extractor import Block, Layout
 
 if TYPE_CHECKING:
@@ -40,7 +40,8 @@ class SiglipImages(ImageTower):
     def layout(self) -> Layout:
         """The vector that texts are compared with, and the mean patch, which sees backgrounds."""
         width = self._shape[1]
-        return Block("siglip", width, "embedding"), Block("siglip-patches", width, "embedding")
+        pooled = "siglip" if reads_text(self.folder) else "siglip-pooled"  # which no text meets
+        return Block(pooled, width, "embedding"), Block("siglip-patches", width, "embedding")
 
     @cached_property
     def _shape(self) -> tuple[int, ...]:
@@ -123,7 +124,7 @@ class SiglipTexts(Network):
         tensors = self.tensors
         positions = tensors("text_model.embeddings.position_embedding.weight")
         basis = spreading_basis(self.width)
-        table = tensors("text_model.embeddings.token_embedding.weight").astype(np.float16)
+        table = tensors(WORDS).astype(np.float16)
         x = graph.floats(graph.op("Gather", table, graph.input("tokens", np.int64, 2)))
         x = graph.affine(x, Affine(basis, positions @ basis))
         x = graph.tokens(graph.layers(x, _layers(self, "text_model", basis)), -1)

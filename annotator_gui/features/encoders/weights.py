@@ -6,11 +6,13 @@ from pathlib import Path
 
 from annotator_gui.dataset.fingerprints import fingerprints
 from annotator_gui.errors import UserError
+from annotator_gui.features.encoders.tensor_file import TensorFile
 from annotator_gui.features.encoders.transformer import HEAD_SIZE
 from annotator_gui.locations import data_folder, replacing
 
 WEIGHTS = "model.safetensors"
 TOKENIZER = "tokenizer.json"
+WORDS = "text_model.embeddings.token_embedding.weight"
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,7 @@ class Checkpoint:
     files: dict[str, Published]
     stem: str  # the tensor that embeds patches, by which the architecture is recognised
     patch: int  # its side in pixels
+    parts: tuple[str, ...]  # tensors that its relatives lack
 
     @property
     def megabytes(self) -> int:
@@ -49,6 +52,7 @@ SIGLIP = Checkpoint(
     },
     "vision_model.embeddings.patch_embedding",
     16,
+    ("vision_model.head.probe", "vision_model.encoder.layers.0.self_attn.q_proj.weight"),
 )
 DINOV2 = Checkpoint(
     "dinov2",
@@ -62,12 +66,17 @@ DINOV2 = Checkpoint(
     },
     "embeddings.patch_embeddings.projection",
     14,
+    (
+        "encoder.layer.0.attention.attention.query.weight",
+        "encoder.layer.0.layer_scale1.lambda1",
+        "encoder.layer.0.mlp.fc1.weight",
+    ),
 )
 CHECKPOINTS = {each.name: each for each in (SIGLIP, DINOV2)}  # the more accurate first
 
 
 def find(checkpoint: Checkpoint) -> Path | None:
-    """The folder that holds all of the checkpoint's files. Never uses the network."""
+    """The folder that holds the checkpoint's weights. Never uses the network."""
     return chosen_folder(checkpoint) or downloaded_folder(checkpoint)
 
 
@@ -106,31 +115,29 @@ def chosen_folder(checkpoint: Checkpoint) -> Path | None:
         folder = Path(json.loads(_choice_file(checkpoint).read_bytes()))
     except (OSError, ValueError):
         return None
-    return folder if all((folder / name).is_file() for name in checkpoint.files) else None
+    return folder if (folder / WEIGHTS).is_file() else None
+
+
+def reads_text(folder: Path) -> bool:
+    """Whether it holds SigLIP's text model, which a classifier leaves out of what it saves."""
+    return (folder / TOKENIZER).is_file() and WORDS in TensorFile(folder / WEIGHTS).shapes
 
 
 def choose_folder(folder: Path) -> Checkpoint:
     """From now on, take the weights of whichever encoder `folder` holds from there."""
-    from safetensors import SafetensorError, safe_open
-
     if not (folder / WEIGHTS).is_file():
         raise UserError(f"{folder} has no {WEIGHTS}.")
-    try:
-        tensors = safe_open(folder / WEIGHTS, "numpy")
-    except (OSError, SafetensorError) as error:
-        raise UserError(f"{folder / WEIGHTS} is damaged or incomplete: {error}") from error
-    names = tensors.keys()
-    checkpoint = next((c for c in CHECKPOINTS.values() if f"{c.stem}.weight" in names), None)
+    shapes = TensorFile(folder / WEIGHTS).shapes
+    checkpoint = next((c for c in CHECKPOINTS.values() if f"{c.stem}.weight" in shapes), None)
     if checkpoint is None:
         raise UserError(f"{folder / WEIGHTS} holds neither SigLIP nor DINOv2.")
-    if not _fits(checkpoint, {name: tensors.get_slice(name).get_shape() for name in names}):
+    if not _fits(checkpoint, shapes):
         raise UserError(
             f"{folder} holds a variant of {checkpoint.title} that is built differently from "
             f"{checkpoint.repository}, and cannot be run."
         )
-    for name in checkpoint.files:
-        if not (folder / name).is_file():
-            raise UserError(f"{folder} has no {name}, which {checkpoint.title} needs.")
+    if WORDS in shapes and not (folder / TOKENIZER).is_file():
+        raise UserError(f"{folder} has no {TOKENIZER}, which {checkpoint.title} needs.")
     with replacing(_choice_file(checkpoint)) as draft:
         draft.write_text(json.dumps(str(folder.resolve())))
     return checkpoint
@@ -143,10 +150,11 @@ def forget_folder(checkpoint: Checkpoint) -> None:
 def _fits(checkpoint: Checkpoint, shapes: dict[str, list[int]]) -> bool:
     """False for relatives that would load, but give wrong vectors."""
     width, *kernel = shapes[f"{checkpoint.stem}.weight"]
-    words = shapes.get("text_model.embeddings.token_embedding.weight", [0])[0]
+    words = shapes.get(WORDS, [0])[0]
     return (
         width % HEAD_SIZE == 0
         and kernel == [3, checkpoint.patch, checkpoint.patch]
+        and all(part in shapes for part in checkpoint.parts)
         and words <= 32_000  # SigLIP 2 has more, and pads its texts differently
         and "embeddings.register_tokens" not in shapes
     )

@@ -9,10 +9,13 @@ from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from socketserver import BaseRequestHandler, ThreadingTCPServer
 
+import ml_dtypes
 import numpy as np
 import pytest
+from PIL import Image
 from safetensors.numpy import load_file, save_file
 
+from annotator_gui import api
 from annotator_gui.errors import UserError
 from annotator_gui.features.encoders import catalog, weights
 from annotator_gui.progress import SILENT, Cancelled, Progress
@@ -220,6 +223,46 @@ def test_a_variant_that_the_graph_does_not_fit_is_refused(tmp_path):
     rewrite(tiny.write_siglip(tmp_path), lambda w: w | {name: w[name][:, :, :14, :14].copy()})
     with pytest.raises(UserError, match="variant of SigLIP"):
         weights.choose_folder(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("write", "theirs", "ours"),
+    [
+        (tiny.write_dinov2, "", "dinov2."),
+        (tiny.write_dinov2, "", "_orig_mod.backbone."),
+        (tiny.write_siglip, "vision_model.", "vision_model."),
+        (tiny.write_siglip, "vision_model.", ""),
+        (tiny.write_siglip, "vision_model.", "module.encoder.vision_model."),
+    ],
+)
+def test_a_classifiers_bfloat16_weights_give_the_same_vectors(tmp_path, write, theirs, ours):
+    def vector(folder):
+        (encoder,) = getattr(catalog, weights.choose_folder(folder).name)(None, SILENT)
+        return encoder.extract([Image.radial_gradient("L").convert("RGB")])
+
+    def as_classifier(tensors):
+        tower = {
+            ours + n.removeprefix(theirs): t for n, t in tensors.items() if n.startswith(theirs)
+        }
+        tower["classifier.weight"] = np.ones((3, tiny.WIDTH))
+        return {name: tensor.astype(ml_dtypes.bfloat16) for name, tensor in tower.items()}
+
+    plain, tuned = write(tmp_path / "plain"), write(tmp_path / "tuned")
+    rewrite(plain, lambda w: {n: t.astype(ml_dtypes.bfloat16).astype("f4") for n, t in w.items()})
+    rewrite(tuned, as_classifier)
+    (tuned / weights.TOKENIZER).unlink(missing_ok=True)
+    assert np.array_equal(vector(plain), vector(tuned))
+
+
+def test_siglip_without_its_text_model_tags_but_cannot_search(demo_folder, tmp_path):
+    folder = tiny.write_siglip(tmp_path / "weights")
+    rewrite(folder, lambda w: {name: t for name, t in w.items() if name.startswith("vision")})
+    weights.choose_folder(folder)
+    dataset = api.open_dataset(demo_folder)
+    predictions = api.predict(dataset)
+    assert "siglip" in predictions.source and predictions.ready.all()
+    with pytest.raises(UserError, match="no text model"):
+        api.search(dataset, "boat", "siglip")
 
 
 def test_weights_damaged_after_they_were_chosen_give_one_line(tmp_path):
