@@ -3,11 +3,14 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import compress, repeat
+from operator import contains
 
 import numpy as np
 
 from annotator_gui.analysis.suspects import Suspects
+from annotator_gui.arrays import chunks
 from annotator_gui.dataset.blocks import per_row
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.formats.splits import WORDS
@@ -18,18 +21,18 @@ from annotator_gui.dataset.labels import (
     IS_UNCONFIRMED,
     IS_YES,
     NO,
-    UNKNOWN,
     YES,
     Split,
 )
 from annotator_gui.dataset.project import edited
 from annotator_gui.dataset.query import Term, TermKind, TermKinds, evaluate, parse
 from annotator_gui.predictions import Predictions
+from annotator_gui.predictions.sheet import ROWS_AT_A_TIME, Best
 
 SPLITS = [split.name.lower() for split in Split]
 MODEL_FIELDS = {"predicted", "missed", "wrong", "correct", "score", "errors", "cluster"}
 
-Pairs = tuple[np.ndarray, np.ndarray]  # rows and columns
+ERRORS_IF_GIVEN = (ANSWER == NO).astype(np.int8) - (ANSWER == YES)  # by a label's code
 
 
 def chosen_by_model(text: str) -> bool:
@@ -65,77 +68,71 @@ class Facts:
     def fields(self) -> TermKinds:
         tags = self.dataset.labels.tags
 
-        def by_tag(example: str, meaning: str, pairs: Callable[[], Pairs]) -> TermKind:
-            def test(term: Term) -> np.ndarray:
-                columns = term.choose(tags, "tag")  # first, so that a mistake fits no model
-                return self._any(pairs(), columns)
-
-            return TermKind(example, meaning, test, tags)
-
-        def by_outcome(outcome: str, meaning: str) -> TermKind:
-            return by_tag(f"{outcome}:tiger", meaning, lambda: getattr(self, f"_{outcome}"))
+        def by_tag(
+            example: str, meaning: str, rows: Callable[[np.ndarray], np.ndarray]
+        ) -> TermKind:
+            # The tag is chosen first, so that a mistake fits no model.
+            return TermKind(
+                example, meaning, lambda t: self._mask(rows(t.choose(tags, "tag"))), tags
+            )
 
         def counting(example: str, meaning: str, counts: Callable[[], np.ndarray]) -> TermKind:
             return TermKind(example, meaning, lambda t: _count(t, counts), compares=True)
 
         fields = [
             TermKind("tiger", "a tag, or part of a tag or path", self._bare_word, tags),
-            by_tag("tag:tiger", "has this tag", lambda: self._tagged),
-            by_tag("predicted:tiger", "the model gives it", lambda: self._given),
-            by_outcome("missed", "has it; the model does not"),
-            by_outcome("wrong", "only the model gives it"),
-            by_outcome("correct", "has it; the model agrees"),
+            by_tag("tag:tiger", "has this tag", self._tagged),
+            by_tag("predicted:tiger", "the model gives it", lambda c: self._given(c).rows),
+            by_tag("missed:tiger", "has it; the model does not", self._missed),
+            by_tag("wrong:tiger", "only the model gives it", partial(self._given_where, NO)),
+            by_tag("correct:tiger", "has it; the model agrees", partial(self._given_where, YES)),
             TermKind("score:tiger>0.8", "a tag's score, 0 to 1", self._score, tags, compares=True),
             TermKind("is:unlabelled", "edited, suspect and so on", self._state, list(self._states)),
             counting("tags:<3", "how many tags it has", self._tag_counts),
             counting("errors:>2", "how many are wrong or missed", self.error_counts),
             TermKind("name:beach", "part of the file name", self._name),
-            TermKind("path:2024/", "part of the path", lambda t: t.found_in(self.dataset.names)),
+            TermKind("path:2024/", "part of the path", self._path),
             TermKind("split:test", "train, validation, test or none", self._split, SPLITS),
             TermKind("cluster:2.1", "visual cluster 2, semantic 1", self._cluster),
         ]
         return {field.example.rpartition(":")[0]: field for field in fields}
 
     def error_counts(self) -> np.ndarray:
-        return np.bincount(np.r_[self._wrong[0], self._missed[0]], minlength=len(self.dataset))
+        """(images,): the tags that are given wrongly, and the true ones that are not given."""
+        labels, predictions = self.dataset.labels, self.predictions()
+        counts = labels.count_per_image(IS_YES & IS_ANSWERED)
+        for part in chunks(len(counts), ROWS_AT_A_TIME):
+            given = predictions.given(self.top, part)
+            gains = labels.at(given.rows + part.start, given.columns, ERRORS_IF_GIVEN)
+            counts[part] += np.bincount(given.rows, gains, len(counts[part])).astype(int)
+        return counts * (predictions.ready & ~labels.excluded)
 
-    def _any(self, pairs: Pairs, columns: np.ndarray) -> np.ndarray:
-        """(images,): whether any of these tags is in `pairs` for the image."""
-        wanted, found = (np.zeros(size, bool) for size in self.dataset.labels.shape[::-1])
-        wanted[columns] = True
-        found[pairs[0][wanted[pairs[1]]]] = True
-        return found
+    def _mask(self, rows: np.ndarray) -> np.ndarray:
+        return np.bincount(rows, minlength=len(self.dataset)) > 0
 
-    @cached_property
-    def _tagged(self) -> Pairs:
-        return self.dataset.labels.pairs()
+    # For some columns, these give the rows that fit for any of them, in any order, with repeats.
 
-    @cached_property
-    def _given(self) -> Pairs:
-        return self.predictions().given(self.top)[:2]
+    def _tagged(self, columns: np.ndarray) -> np.ndarray:
+        return self.dataset.labels.yeses(columns).rows
 
-    @cached_property
-    def _answers_to_given(self) -> np.ndarray:
-        labels = self.dataset.labels
-        return np.where(labels.excluded[self._given[0]], UNKNOWN, labels.at(*self._given, ANSWER))
+    def _given_where(self, answer: int, columns: np.ndarray) -> np.ndarray:
+        labels, (rows, tags, _) = self.dataset.labels, self._given(columns)
+        return rows[(labels.at(rows, tags, ANSWER) == answer) & ~labels.excluded[rows]]
 
-    @property
-    def _correct(self) -> Pairs:
-        return _some(self._given, self._answers_to_given == YES)
+    def _missed(self, columns: np.ndarray) -> np.ndarray:
+        labels, images = self.dataset.labels, len(self.dataset)
+        true = np.bincount(labels.yeses(columns, IS_ANSWERED).rows, minlength=images)
+        found = np.bincount(self._given_where(YES, columns), minlength=images)
+        return np.flatnonzero((true > found) & self.predictions().ready & ~labels.excluded)
 
-    @property
-    def _wrong(self) -> Pairs:
-        return _some(self._given, self._answers_to_given == NO)
-
-    @cached_property
-    def _missed(self) -> Pairs:
-        labels = self.dataset.labels
-        rows, columns = labels.pairs(IS_YES & IS_ANSWERED)
-        missed = (self.predictions().ready & ~labels.excluded)[rows]
-        found_on, found = self._correct
-        width = np.int64(len(labels.tags))
-        missed[(rows * width + columns).searchsorted(found_on * width + found)] = False
-        return _some((rows, columns), missed)
+    def _given(self, columns: np.ndarray) -> Best:
+        wanted = np.isin(np.arange(len(self.dataset.labels.tags)), columns)
+        predictions, found = self.predictions(), []
+        for part in chunks(len(self.dataset), ROWS_AT_A_TIME):
+            given = predictions.given(self.top, part)
+            rows, tags, scores = given.where(wanted[given.columns])
+            found.append((rows + part.start, tags, scores))
+        return Best(*map(np.concatenate, zip(*found, strict=True)))
 
     def _tag_counts(self) -> np.ndarray:
         return self.dataset.labels.count_per_image(IS_YES)
@@ -143,13 +140,24 @@ class Facts:
     def _bare_word(self, term: Term) -> np.ndarray:
         tags = self.dataset.labels.tags
         if not term.has_wildcard and len(columns := term.named_in(tags)):
-            return self._any(self._tagged, columns)
-        found = term.found_in(self.dataset.names)
-        found |= self._any(self._tagged, np.flatnonzero(term.found_in(tags)))
+            return self._mask(self._tagged(columns))
+        found = self._path(term)
+        found |= self._mask(self._tagged(np.flatnonzero(term.found_in(tags))))
         return found | self._name(term) if term.has_wildcard else found
 
     def _name(self, term: Term) -> np.ndarray:
-        return term.found_in([name.rpartition("/")[2] for name in self.dataset.names])
+        return self._path(term, lambda path: path.rpartition("/")[2])
+
+    def _path(self, term: Term, part: Callable[[str], str] = str) -> np.ndarray:
+        """Looking for the term's plain letters is quicker than matching, and rules most out."""
+        letters = max(re.split(r"[*?]", term.text), key=len).lower()
+        found = np.fromiter(map(contains, self._lower_paths, repeat(letters)), bool)
+        found[found.copy()] = term.found_in(list(map(part, compress(self.dataset.names, found))))
+        return found
+
+    @cached_property
+    def _lower_paths(self) -> list[str]:
+        return list(map(str.lower, self.dataset.names))
 
     def _score(self, term: Term) -> np.ndarray:
         if not (term.text and term.comparison) or term.number > 1:
@@ -189,10 +197,6 @@ class Facts:
         tests = list(self._states.values())
         masks = [tests[position]() for position in term.choose(list(self._states), "state")]
         return np.any([np.zeros(len(self.dataset), bool), *masks], axis=0)
-
-
-def _some(pairs: Pairs, mask: np.ndarray) -> Pairs:
-    return pairs[0][mask], pairs[1][mask]
 
 
 def _count(term: Term, counts: Callable[[], np.ndarray]) -> np.ndarray:

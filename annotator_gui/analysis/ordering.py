@@ -6,8 +6,9 @@ from typing import Self
 import numpy as np
 
 from annotator_gui.analysis.filtering import Facts
+from annotator_gui.arrays import chunks
 from annotator_gui.predictions import Predictions
-from annotator_gui.predictions.sheet import PLACES
+from annotator_gui.predictions.sheet import PLACES, ROWS_AT_A_TIME
 
 ORDERS = {
     "name": "Name",
@@ -19,8 +20,11 @@ ORDERS = {
 
 def uncertainty(predictions: Predictions) -> np.ndarray:
     """(images,): the variance of each answer, summed over the image's likeliest tags."""
-    best = predictions.scores.top(PLACES)
-    return np.bincount(best.rows, best.scores * (1 - best.scores), len(predictions.ready))
+    variance = np.zeros(len(predictions.ready))
+    for part in chunks(len(variance), ROWS_AT_A_TIME):
+        rows, _, scores = predictions.scores.top(PLACES, part)
+        variance[part] = np.bincount(rows, scores * (1 - scores), len(variance[part]))
+    return variance
 
 
 @dataclass(frozen=True)

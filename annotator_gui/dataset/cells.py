@@ -23,6 +23,8 @@ class Entries(NamedTuple):
     values: np.ndarray
 
     def where(self, mask: np.ndarray) -> "Entries":
+        if mask.all():
+            return self
         return Entries(self.rows[mask], self.columns[mask], self.values[mask])
 
 
@@ -39,6 +41,8 @@ class Cells:
 
     def of_rows(self, rows: np.ndarray) -> Entries:
         """The cells of some rows, in no set order. Their `rows` are positions among those."""
+        if len(rows) > 1 and (np.diff(rows) == 1).all():
+            return self._of_run(rows[0], rows[-1] + 1)
         found, positions = [NO_CELLS], [NO_CELLS]
         for number, places in _by_page(rows):
             page, first = self.pages[number], rows[places] % PAGE_ROWS << ROW_SHIFT
@@ -79,15 +83,25 @@ class Cells:
             new = cells[places[entries.values[places] >= 0]]
             self.pages[number] = np.insert(kept, kept.searchsorted(new), new)
 
-    def _joined(self, pages: list[np.ndarray]) -> Entries:
+    def _of_run(self, start: int, stop: int) -> Entries:
+        pages = self.pages[start >> PAGE_BITS : (stop - 1 >> PAGE_BITS) + 1]
+        end = ((stop - 1) % PAGE_ROWS << ROW_SHIFT) | (1 << ROW_SHIFT) - 1
+        pages[-1] = pages[-1][: pages[-1].searchsorted(end, "right")]
+        pages[0] = pages[0][pages[0].searchsorted(start % PAGE_ROWS << ROW_SHIFT) :]
+        return self._joined(pages, -(start % PAGE_ROWS))
+
+    def _joined(self, pages: list[np.ndarray], first_row: int = 0) -> Entries:
         cells = np.concatenate([NO_CELLS, *pages])
-        first_rows = np.repeat(np.arange(len(pages)) * PAGE_ROWS, list(map(len, pages)))
+        first_rows = np.repeat(first_row + np.arange(len(pages)) * PAGE_ROWS, list(map(len, pages)))
         return _unpacked(first_rows + (cells >> ROW_SHIFT), cells)
 
 
 def _by_page(rows: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
     """Each page that any of the rows is on, and the positions of those, in rising order."""
     pages = rows >> PAGE_BITS
+    if len(rows) == 1:  # as for each tile in the grid
+        yield pages[0], np.zeros(1, np.intp)
+        return
     order = np.argsort(pages, kind="stable")
     for places in np.split(order, np.flatnonzero(np.diff(pages[order])) + 1) if len(rows) else ():
         yield pages[places[0]], places

@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from annotator_gui.arrays import chunks
 from annotator_gui.dataset.blocks import cells_where, row_blocks
 from annotator_gui.dataset.cells import Cells, Entries
 from annotator_gui.dataset.vocabulary import Vocabulary
@@ -34,6 +35,7 @@ class Split(IntEnum):
 
 Index = np.ndarray | slice
 ALL = slice(None)
+ROWS_COUNTED = 1 << 13  # at a time, so that their cells stay in the processor's cache
 PER_IMAGE = ("complete", "splits", "excluded")
 
 # A pair's state and origin make one code, which is 0 for unknown. These tables are by code.
@@ -151,7 +153,7 @@ class Labels:
     ) -> np.ndarray:
         """A new matrix (rows, columns) of states, or of another view. No column may repeat."""
         rows, ids = self._numbers(rows), self.vocabulary.ids[columns]
-        used, default_of = np.unique(self.default_of[rows], return_inverse=True)
+        used, default_of = self._defaults_of(rows)
         block = view[self._default_codes(used, ids)][default_of]
         place_of = np.full(self.vocabulary.next_id, -1)
         place_of[ids] = np.arange(len(ids))
@@ -203,14 +205,21 @@ class Labels:
     def pairs(self, kind: np.ndarray = IS_YES, rows: Index = ALL) -> tuple[np.ndarray, np.ndarray]:
         """The position among `rows` and the column of each pair of a kind, by position."""
         rows = self._numbers(rows)
-        used, default_of = np.unique(self.default_of[rows], return_inverse=True)
+        used, default_of = self._defaults_of(rows)
         if kind[self._default_codes(used, self.vocabulary.ids)].any():
             shape = len(default_of), len(self.tags)
             return cells_where(shape, lambda some: self.block(rows[some], ALL, kind))
-        cells = self._cells_of(rows)
+        cells = self._living(self.cells.of_rows(rows))
         cells = cells.where(kind[_codes(cells.values)])
         order = np.argsort(cells.rows * len(self.tags) + cells.columns, stable=True)
         return cells.rows[order], cells.columns[order]
+
+    def yeses(self, columns: np.ndarray, kind: np.ndarray = IS_YES) -> Entries:
+        """The yeses of a kind for some tags, in order of row. A yes is never a default."""
+        wanted = np.zeros(self.vocabulary.next_id, bool)
+        wanted[self.vocabulary.ids[columns]] = True
+        cells = self._living(self.cells.of_columns(wanted))
+        return cells.where((kind & IS_YES)[_codes(cells.values)])
 
     def packed(self, kind: np.ndarray) -> np.ndarray:
         """As `np.packbits` along the rows of the mask of a kind: one bit for each pair."""
@@ -260,15 +269,21 @@ class Labels:
 
     def count_per_tag(self, kind: np.ndarray, rows: Index = ALL) -> np.ndarray:
         """(tags,): how many of those images' pairs are of a kind."""
-        by_default, default_of, cells, surplus = self._counting(kind, rows)
-        usual = np.bincount(default_of, minlength=len(by_default)) @ by_default
-        return usual + np.bincount(cells.columns, surplus, len(self.tags)).astype(int)
+        rows, counts = self._numbers(rows), np.zeros(len(self.tags), int)
+        for part in chunks(len(rows), ROWS_COUNTED):
+            by_default, default_of, cells, surplus = self._counting(kind, rows[part])
+            counts += np.bincount(default_of, minlength=len(by_default)) @ by_default
+            counts += np.bincount(cells.columns, surplus, len(counts)).astype(int)
+        return counts
 
     def count_per_image(self, kind: np.ndarray, rows: Index = ALL) -> np.ndarray:
         """(rows,): how many of each image's pairs are of a kind."""
-        by_default, default_of, cells, surplus = self._counting(kind, rows)
-        usual = by_default.sum(axis=1)[default_of]
-        return usual + np.bincount(cells.rows, surplus, len(usual)).astype(int)
+        counts = np.zeros(len(rows := self._numbers(rows)), int)
+        for part in chunks(len(rows), ROWS_COUNTED):
+            by_default, default_of, cells, surplus = self._counting(kind, rows[part])
+            counts[part] = by_default.sum(axis=1)[default_of]
+            counts[part] += np.bincount(cells.rows, surplus, len(default_of)).astype(int)
+        return counts
 
     def use(self, vocabulary: Vocabulary) -> None:
         """Take a vocabulary that came of this one, or an earlier one. No id is used twice."""
@@ -302,7 +317,7 @@ class Labels:
         """Give no or unknown to every pair of those images and tags that is now of a kind."""
         asked = np.zeros(self.vocabulary.next_id, bool)
         asked[self.vocabulary.ids[columns]], code = True, code_of(state, origin)
-        used, default_of = np.unique(self.default_of[rows], return_inverse=True)
+        used, default_of = self._defaults_of(rows)
         old = self._default_codes(used, np.arange(len(asked)))
         new = np.where(asked & kind[old], code, old).astype(np.uint8)
         self.default_of[rows] = self._intern([codes.tobytes() for codes in new])[default_of]
@@ -313,7 +328,7 @@ class Labels:
     def take(self, rows: np.ndarray) -> "Labels":
         """A copy of some rows."""
         rows = self._numbers(rows)
-        used, default_of = np.unique(self.default_of[rows], return_inverse=True)
+        used, default_of = self._defaults_of(rows)
         (cells := Cells.empty(len(rows))).update(self.cells.of_rows(rows))
         return replace(
             self,
@@ -374,11 +389,15 @@ class Labels:
         joined = b"".join(self.defaults[place].ljust(width, b"\0") for place in places)
         return np.frombuffer(joined, np.uint8).reshape(len(places), width)[:, ids]
 
-    def _default_at(self, rows: np.ndarray, ids: np.ndarray) -> np.ndarray:
+    def _defaults_of(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The places in `defaults` that some rows use, and which of those each row's is."""
         default_of = self.default_of[rows]
         is_used = np.bincount(default_of, minlength=1) > 0
-        table = self._default_codes(np.flatnonzero(is_used), np.arange(self.vocabulary.next_id))
-        return table[(is_used.cumsum() - 1)[default_of], ids]
+        return np.flatnonzero(is_used), (is_used.cumsum() - 1)[default_of]
+
+    def _default_at(self, rows: np.ndarray, ids: np.ndarray) -> np.ndarray:
+        used, default_of = self._defaults_of(rows)
+        return self._default_codes(used, np.arange(self.vocabulary.next_id))[default_of, ids]
 
     def _intern(self, defaults: Sequence[bytes]) -> np.ndarray:
         """The place of each among `self.defaults`, where it is added if need be."""
@@ -394,23 +413,19 @@ class Labels:
 
     def _living(self, cells: Entries) -> Entries:
         """With columns in place of ids, and without the cells of deleted tags."""
+        if np.array_equal(self.vocabulary.ids, np.arange(self.vocabulary.next_id)):
+            return cells
         cells = cells._replace(columns=self.vocabulary.column_of_id[cells.columns])
-        return (
-            cells if len(self.tags) == self.vocabulary.next_id else cells.where(cells.columns >= 0)
-        )
-
-    def _cells_of(self, rows: np.ndarray) -> Entries:
-        everyone = len(rows) == len(self.complete) and np.array_equal(rows, np.arange(len(rows)))
-        return self._living(self.cells.all() if everyone else self.cells.of_rows(rows))
+        return cells.where(cells.columns >= 0)
 
     def _counting(
         self, kind: np.ndarray, rows: Index
     ) -> tuple[np.ndarray, np.ndarray, Entries, np.ndarray]:
         """Which pairs of each default count, each row's default, the cells, and what each adds."""
         rows = self._numbers(rows)
-        used, default_of = np.unique(self.default_of[rows], return_inverse=True)
+        used, default_of = self._defaults_of(rows)
         by_default = kind[self._default_codes(used, self.vocabulary.ids)].astype(np.int8)
-        cells = self._cells_of(rows)
+        cells = self._living(self.cells.of_rows(rows))
         surplus = kind[_codes(cells.values)].astype(np.int8)
         if by_default.any():
             surplus -= by_default[default_of[cells.rows], cells.columns]

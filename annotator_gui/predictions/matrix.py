@@ -96,9 +96,9 @@ class ScoreMatrix:
         def of_layer(layer: Layer, own_rows: np.ndarray) -> Best:
             best, starts = _best_in(layer, own_rows), layer.sheet.starts
             found = np.bincount(best.rows, minlength=len(own_rows))
-            best = best.where(
-                np.arange(len(best.rows)) - (found.cumsum() - found)[best.rows] < count
-            )
+            kept = np.minimum(found, count)
+            skipped = (found - kept).cumsum() - (found - kept)
+            best = best.where(np.arange(kept.sum()) + skipped.repeat(kept))
             cut_short = starts[own_rows + 1] - starts[own_rows] >= PLACES
             short = np.flatnonzero((found < count) & cut_short & (not layer.sheet.listed))
             if not len(short):
@@ -152,7 +152,7 @@ class ScoreMatrix:
     def _by_layer(self, rows: Index) -> Iterator[tuple[Layer, Index, np.ndarray]]:
         """Each layer that has any of the rows, their positions, and their rows in its sheet."""
         layer_of, row_of = self.layer_of[rows], self.row_of[rows]
-        for number in np.flatnonzero(np.bincount(layer_of + 1)[1:]):
+        for number in np.flatnonzero(np.bincount(layer_of + 1)[1:]).tolist():
             among = layer_of == number
             places = ALL if among.all() else np.flatnonzero(among)
             yield self.layers[number], places, row_of[places]

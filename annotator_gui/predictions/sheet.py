@@ -25,6 +25,7 @@ PLACES, NOTABLE = 8, 0.2
 FOLDER = "predictions"
 MOST_BYTES_SENT = 32_000_000  # whole, through a pipe
 CELLS_AT_A_TIME = 1 << 22
+ROWS_AT_A_TIME = 1 << 15  # whose best tags stay in the processor's cache
 ON_ITS_WAY = 10  # seconds in which a file that was sent may not have been mapped yet
 
 
@@ -36,6 +37,7 @@ class Best(NamedTuple):
     scores: np.ndarray
 
     def where(self, which: np.ndarray) -> "Best":
+        which = np.flatnonzero(which) if which.dtype == bool else which  # read once, not thrice
         return Best(self.rows[which], self.columns[which], self.scores[which])
 
 
@@ -113,8 +115,9 @@ class Sheet:
         starts = self.starts[rows]
         counts = self.starts[rows + 1] - starts
         positions = np.arange(len(rows), dtype=np.int32).repeat(counts)
-        if len(rows) == len(self.values) and np.array_equal(starts, self.starts[:-1]):
-            return Best(positions, self.best_columns, self.best_scores)
+        if len(rows) and (np.diff(rows) == 1).all():
+            span = slice(starts[0], starts[0] + len(positions))
+            return Best(positions, self.best_columns[span], self.best_scores[span])
         places = np.arange(len(positions)) + (starts + counts - counts.cumsum())[positions]
         return Best(positions, self.best_columns[places], self.best_scores[places])
 
