@@ -4,11 +4,13 @@ import io
 import json
 import os
 import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, filterfalse, islice
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element, ParseError
 
-from charset_normalizer import from_bytes
 from defusedxml import DefusedXmlException, ElementTree
 
 from annotator_gui.errors import UserError
@@ -17,8 +19,18 @@ MAX_FILE_BYTES = 1_000_000_000
 MAX_SIDECAR_BYTES = 10_000_000
 SMALL_FILE_BYTES = 4096
 MAX_XML_DEPTH = 100
-# In order of trust. A few words are too little to tell one legacy code page from another.
-ENCODINGS = ["ascii", "utf_8", "utf_32", "utf_16", "cp1252"]
+SAMPLE_LINES = 2000
+# What Windows, older Macs and spreadsheets save in. Any other needs --encoding.
+CODE_PAGES = {
+    **{f"cp{number}": f"Windows-{number}" for number in (*range(1250, 1258), 874)},
+    "gb18030": "GBK",
+    "big5hkscs": "Big5",
+    "cp932": "Shift-JIS",
+    "euc_jis_2004": "EUC-JP",
+    "cp949": "EUC-KR",
+    "koi8-r": "KOI8-R",
+    "mac-roman": "Mac Roman",
+}
 # Outlines are most of a detection dataset's bulk, and say nothing about tags.
 GEOMETRY = ("segmentation", "keypoints")
 
@@ -49,22 +61,94 @@ def read_bytes(path: str | Path, limit: int = MAX_FILE_BYTES) -> bytes:
         raise UnreadableFile(error.strerror) from error
 
 
+class Decoder:
+    """Turns a dataset's files into text. Those that are not Unicode share a code page.
+
+    That is `encoding`, or else the likeliest for all the files together that `files_ending` gives
+    for the suffix: the few words of one sidecar are too little to tell.
+    """
+
+    def __init__(
+        self, encoding: str = "", files_ending: Callable[[str], Iterable[str]] = lambda suffix: ()
+    ) -> None:
+        try:
+            b"a".decode(encoding or "ascii", "ignore")
+        except (LookupError, ValueError):
+            raise UserError(
+                f"There is no encoding “{encoding}”. Try cp1252, gbk or cp932."
+            ) from None
+        self.encoding = encoding
+        self.used: dict[str, str] = {}  # by path: the code page of each file that was not Unicode
+        self._files_ending = files_ending
+        self._guesses: dict[str, str | None] = {}
+
+    def decode(self, data: bytes, path: str | Path = "") -> str:
+        if (text := as_unicode(data)) is None:
+            if not (code_page := self.encoding or self._guess(data, Path(path).suffix.lower())):
+                raise UnreadableFile("it is not text: save it as UTF-8")
+            try:
+                text = data.decode(code_page)
+            except UnicodeError:
+                raise UnreadableFile(
+                    f"it is not text in UTF-8 or {code_page_name(code_page)}: "
+                    "save it as UTF-8, or give its --encoding"
+                ) from None
+            self.used[str(path)] = code_page
+        return text.replace("\0", "")
+
+    def _guess(self, data: bytes, suffix: str) -> str | None:
+        import chardet  # Unicode files are spared its start-up
+
+        if _is_binary(data):
+            return None
+        if suffix not in self._guesses:
+            sample = _legacy_lines(chain([data], _contents(self._files_ending(suffix))))
+            found = chardet.detect(sample, include_encodings=CODE_PAGES, compat_names=False)
+            self._guesses[suffix] = found["encoding"]
+        return self._guesses[suffix]
+
+
+def as_unicode(data: bytes) -> str | None:
+    """None unless it is UTF-8, UTF-16 or UTF-32."""
+    try:
+        return data.decode(json.detect_encoding(data))
+    except UnicodeError:
+        return None
+
+
+def code_page_name(encoding: str) -> str:
+    """As people know it."""
+    return CODE_PAGES.get(encoding, encoding)
+
+
+def _is_binary(data: bytes) -> bool:
+    return b"\0" in data.rstrip(b"\0")
+
+
+def _contents(paths: Iterable[str]) -> Iterator[bytes]:
+    for path in paths:
+        with suppress(UnreadableFile):  # whoever reads it will say so
+            yield read_bytes(path)
+
+
+def _legacy_lines(contents: Iterable[bytes]) -> bytes:
+    """The distinct lines that can tell one code page from another."""
+    lines: dict[bytes, None] = {}
+    for data in contents:
+        if as_unicode(data) is None and not _is_binary(data):
+            telling = filterfalse(bytes.isascii, data.splitlines())
+            lines |= dict.fromkeys(islice(telling, SAMPLE_LINES))
+        if len(lines) >= SAMPLE_LINES:
+            break
+    return b"\n".join(lines)
+
+
 def decode(data: bytes) -> str:
-    return decode_as_found(data)[0]
+    return Decoder().decode(data)
 
 
-def decode_as_found(data: bytes) -> tuple[str, str]:
-    """The text, and which of `ENCODINGS` it was in."""
-    # No threshold: a short list of odd tags is still text, however little it is like prose.
-    matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=1e9, preemptive_behaviour=False)
-    if not matches:
-        raise UnreadableFile("it is not text in UTF-8, UTF-16 or Windows-1252: save it as UTF-8")
-    match = min(matches, key=lambda match: ENCODINGS.index(match.encoding))
-    return str(match).replace("\0", ""), match.encoding
-
-
-def read_text(path: str | Path, limit: int = MAX_FILE_BYTES) -> str:
-    return decode_as_found(read_bytes(path, limit))[0]
+def read_text(path: str | Path, limit: int = MAX_FILE_BYTES, decoder: Decoder | None = None) -> str:
+    return (decoder or Decoder()).decode(read_bytes(path, limit), path)
 
 
 def split_lines(text: str) -> list[str]:
@@ -72,9 +156,12 @@ def split_lines(text: str) -> list[str]:
     return re.split(r"\r\n?|\n", text)
 
 
-def read_lines(path: str | Path, limit: int = MAX_FILE_BYTES) -> list[str]:
+def read_lines(
+    path: str | Path, limit: int = MAX_FILE_BYTES, decoder: Decoder | None = None
+) -> list[str]:
     """The lines that are not blank, trimmed."""
-    return [kept for line in split_lines(read_text(path, limit)) if (kept := line.strip())]
+    lines = split_lines(read_text(path, limit, decoder))
+    return [kept for line in lines if (kept := line.strip())]
 
 
 def parse_json(text: str) -> Any:
@@ -86,10 +173,12 @@ def parse_json(text: str) -> Any:
         raise UnreadableFile(f"it is not valid JSON: {error}") from error
 
 
-def read_json_lines(path: Path) -> tuple[dict[int, Any], dict[int, str]]:
+def read_json_lines(
+    path: Path, decoder: Decoder | None = None
+) -> tuple[dict[int, Any], dict[int, str]]:
     """By line number: the value of each good line, and the fault of each bad one."""
     values, faults = {}, {}
-    for number, line in enumerate(split_lines(read_text(path)), 1):
+    for number, line in enumerate(split_lines(read_text(path, decoder=decoder)), 1):
         try:
             if line.strip():
                 values[number] = parse_json(line)

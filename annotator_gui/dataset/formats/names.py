@@ -18,7 +18,8 @@ MISSING, AMBIGUOUS = -1, -2
 
 def stem_of(name: str) -> str:
     """Without the extension, but with the folder."""
-    return name.rpartition(".")[0]
+    stem, dot, extension = name.rpartition(".")
+    return stem if dot and "/" not in extension else name
 
 
 def folder_of(name: str) -> str:

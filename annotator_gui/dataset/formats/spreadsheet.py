@@ -7,15 +7,15 @@ import warnings
 import zipfile
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
 from annotator_gui.dataset.formats.files import (
+    Decoder,
     UnreadableFile,
     check_size,
-    decode_as_found,
-    read_bytes,
+    read_text,
 )
 from annotator_gui.dataset.formats.wide_rows import NUL, squeezed
 
@@ -34,7 +34,6 @@ class Spreadsheet:
     rows: list[list[str]] = field(default_factory=list)
     lines: list[int] = field(default_factory=list)  # where each row begins, counted from 1
     faults: dict[int, str] = field(default_factory=dict)  # lines that could not be read
-    is_legacy: bool = False  # not Unicode, and so taken for Windows-1252
 
     def add(self, line: int, cells: list[str]) -> None:
         joined = "".join(cells)
@@ -46,7 +45,10 @@ class Spreadsheet:
 
 
 def read_sheet(
-    path: Path, is_image: Callable[[str], bool] = lambda cell: False, squeeze: bool = False
+    path: Path,
+    is_image: Callable[[str], bool] = lambda cell: False,
+    squeeze: bool = False,
+    decoder: Decoder | None = None,
 ) -> Spreadsheet:
     """The delimiter, or the workbook's sheet, is the one that shows most names of images.
 
@@ -60,15 +62,15 @@ def read_sheet(
 
     if path.suffix.lower() == ".xlsx":
         return max(_read_workbook(path), key=merit, default=Spreadsheet())
-    text, encoding = decode_as_found(read_bytes(path))
-    file = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")
-    del text  # a StringIO would take four bytes for each character
+    # A StringIO would take four bytes for each character.
+    content = io.BytesIO(read_text(path, decoder=decoder).encode())
+    file = io.TextIOWrapper(content, "utf-8", newline="")
     sample = list(islice(file, SAMPLE_LINES))
     delimiters = DELIMITERS + (" " if path.suffix.lower() == ".txt" else "")
     best = max(delimiters, key=lambda delimiter: merit(_parse(sample, delimiter)))
     squeeze = squeeze and best != " "
     lines = sample + [squeezed(line, best) if squeeze else line for line in file]
-    return replace(_parse(lines, best), is_legacy=encoding == "cp1252")
+    return _parse(lines, best)
 
 
 def csv_text(rows: Iterable[Sequence[object]]) -> str:

@@ -54,7 +54,7 @@ ENTITIES = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
         ("a.json", "[" * 100_000, "nested"),
         ("a.jsonl", '{"a":' * 100_000, "nested"),
         ("a.xlsx", "not a workbook", "not a workbook"),
-        ("a.csv", bytes(range(128, 256)), "not text"),
+        ("a.csv", bytes(range(255, -1, -1)) * 2, "not text"),
     ],
     ids=lambda value: value[:8],
 )

@@ -38,5 +38,8 @@ READERS: dict[str, Callable[[Search], Iterator[Reading]]] = {
     "embedded": keywords.read_embedded,
     "folders": folders.read,
 }
+_TABLE_OPTIONS = ("image_column", "tag_columns", "separator")
+# The attributes of a `LabelSource` that each format obeys, besides `encoding`.
+OPTIONS: dict[str, tuple[str, ...]] = {"csv": _TABLE_OPTIONS, "json": _TABLE_OPTIONS}
 # These need no label file, so they are tried only where there is none.
 LAST_RESORTS = ("embedded", "folders")

@@ -50,8 +50,6 @@ def read(search: Search) -> Iterator[Reading]:
                 raise UnreadableFile(f"it has no rows that can be used (line {line}: {fault})")
             table = table_in(sheet, search.index, search.source.image_column)
             for reading in readings_of(table, name, search.source):
-                if sheet.is_legacy:
-                    reading.kind += " (read as Windows-1252)"
                 for line, fault in sheet.faults.items():
                     reading.report(line, f"skipped: {fault}")
                 _restore_noes(search, table, reading)

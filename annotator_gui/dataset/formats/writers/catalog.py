@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from annotator_gui.dataset.formats.writers import changes, lossless, sidecars, tables
+from annotator_gui.dataset.formats.writers import changes, lossless, tables, txt, xmp
 from annotator_gui.dataset.formats.writers.draft import Draft
 
 
@@ -43,13 +43,13 @@ WRITERS = {
     "txt": Writer(
         "Text files",
         "A .txt file for each image, in its present order of tags.",
-        sidecars.write_txt,
+        txt.write_txt,
         extends=("txt",),
     ),
     "xmp": Writer(
         "XMP sidecars",
         "Keywords for photo managers. All else in the files is kept.",
-        sidecars.write_xmp,
+        xmp.write_xmp,
         extends=("xmp", "embedded"),
     ),
     "changes": Writer(
