@@ -9,10 +9,13 @@ from operator import contains
 
 import numpy as np
 
+from annotator_gui.analysis.field_terms import FieldTerms, with_descendants
 from annotator_gui.analysis.suspects import Suspects
 from annotator_gui.arrays import chunks
 from annotator_gui.dataset.blocks import per_row
 from annotator_gui.dataset.dataset import Dataset
+from annotator_gui.dataset.field_catalog import FieldCatalog, FieldSource
+from annotator_gui.dataset.fields import Field
 from annotator_gui.dataset.formats.splits import WORDS
 from annotator_gui.dataset.labels import (
     ANSWER,
@@ -55,6 +58,7 @@ class Facts:
     suspects: Callable[[], Suspects]
     clusters: Callable[[], np.ndarray]  # (images, 2): visual and semantic cluster from 0, or -1
     top: int | None = None  # what counts as predicted: the top k, or the suggested set
+    get_field: Callable[[FieldSource], Field] | None = None  # by default, computed on the spot
 
     def matching(self, text: str) -> np.ndarray:
         """(images,) bool. Excluded images match only a filter that mentions `is:excluded`."""
@@ -65,16 +69,29 @@ class Facts:
         return mask & ~self.dataset.labels.excluded
 
     @cached_property
+    def field_catalog(self) -> FieldCatalog:
+        return FieldCatalog(self.dataset)
+
+    def field(self, source: FieldSource) -> Field:
+        return (self.get_field or self.field_catalog.get)(source)
+
+    @cached_property
+    def field_terms(self) -> FieldTerms:
+        return FieldTerms(self.field_catalog, self._own_terms, self.field)
+
+    @cached_property
     def fields(self) -> TermKinds:
+        return {**self._own_terms, **self.field_terms.kinds()}
+
+    @cached_property
+    def _own_terms(self) -> TermKinds:
         tags = self.dataset.labels.tags
 
         def by_tag(
             example: str, meaning: str, rows: Callable[[np.ndarray], np.ndarray]
         ) -> TermKind:
             # The tag is chosen first, so that a mistake fits no model.
-            return TermKind(
-                example, meaning, lambda t: self._mask(rows(t.choose(tags, "tag"))), tags
-            )
+            return TermKind(example, meaning, lambda t: self._mask(rows(self._tags(t))), tags)
 
         def counting(example: str, meaning: str, counts: Callable[[], np.ndarray]) -> TermKind:
             return TermKind(example, meaning, lambda t: _count(t, counts), compares=True)
@@ -137,10 +154,15 @@ class Facts:
     def _tag_counts(self) -> np.ndarray:
         return self.dataset.labels.count_per_image(IS_YES)
 
+    def _tags(self, term: Term) -> np.ndarray:
+        """The columns of the tags that a term names, and of all beneath them."""
+        vocabulary = self.dataset.labels.vocabulary
+        return with_descendants(vocabulary, term.choose(vocabulary.names, "tag"))
+
     def _bare_word(self, term: Term) -> np.ndarray:
         tags = self.dataset.labels.tags
-        if not term.has_wildcard and len(columns := term.named_in(tags)):
-            return self._mask(self._tagged(columns))
+        if not term.has_wildcard and len(term.named_in(tags)):
+            return self._mask(self._tagged(self._tags(term)))
         found = self._path(term)
         found |= self._mask(self._tagged(np.flatnonzero(term.found_in(tags))))
         return found | self._name(term) if term.has_wildcard else found

@@ -7,6 +7,8 @@ import numpy as np
 
 from annotator_gui.analysis.filtering import Facts
 from annotator_gui.arrays import chunks
+from annotator_gui.dataset.fields import NO_VALUE, Field, FieldType
+from annotator_gui.dataset.listing import natural_order
 from annotator_gui.predictions import Predictions
 from annotator_gui.predictions.sheet import PLACES, ROWS_AT_A_TIME
 
@@ -15,6 +17,7 @@ ORDERS = {
     "errors": "Most errors",
     "uncertainty": "Least certain",
     "score": "Score for a tag",
+    "field": "A field",
 }
 
 
@@ -27,10 +30,19 @@ def uncertainty(predictions: Predictions) -> np.ndarray:
     return variance
 
 
+def _ranks(field: Field) -> np.ndarray:
+    """(images,): each value's place in rising order, where texts are ordered as names are."""
+    if field.type is not FieldType.TEXT:
+        return field.codes
+    keys = list(map(natural_order, field.values))
+    ranks = np.argsort(sorted(range(len(keys)), key=keys.__getitem__))
+    return np.append(ranks, NO_VALUE)[field.codes]
+
+
 @dataclass(frozen=True)
 class Order:
     by: str = "name"  # a key of ORDERS
-    tag: str = ""  # for "score"
+    tag: str = ""  # for "score", or the name of a field
     reverse: bool = False
 
     @classmethod
@@ -43,11 +55,18 @@ class Order:
         """Such as "errors:" or, reversed, "-score:tiger". The usual order has an empty name."""
         return "" if self == Order() else f"{'-' * self.reverse}{self.by}:{self.tag}"
 
+    @property
+    def by_model(self) -> bool:
+        return self.by not in ("name", "field")
+
     def sort(self, rows: np.ndarray, facts: Facts) -> np.ndarray:
-        """Ties stay in order of name, and images without a prediction come last."""
+        """Ties stay in order of name, and images without a prediction or a value come last."""
         rows = np.sort(rows)  # a dataset's rows are in order of name
         if self.by == "name":
             return rows[::-1] if self.reverse else rows
+        if self.by == "field":
+            ranks = _ranks(facts.field(facts.field_catalog.find(self.tag)))[rows]
+            return rows[np.lexsort((-ranks if self.reverse else ranks, ranks == NO_VALUE))]
         predictions = facts.predictions()
         if self.by == "errors":
             keys = facts.error_counts()[rows]

@@ -14,6 +14,7 @@ from annotator_gui.api.finding import audit, duplicates, facts_about, more_like,
 from annotator_gui.api.models import cluster, fit, index, predict, select_dimensions, top_tags
 from annotator_gui.api.scores import compare, evaluate, write_report
 from annotator_gui.dataset.dataset import Dataset
+from annotator_gui.dataset.field_catalog import field_named
 from annotator_gui.dataset.formats.changes import plan_import
 from annotator_gui.dataset.formats.export import plan_export, write_export
 from annotator_gui.dataset.formats.reading import LabelSource
@@ -40,6 +41,7 @@ __all__ = [
     "evaluate",
     "export",
     "facts_about",
+    "field_named",
     "fit",
     "history",
     "import_changes",

@@ -12,6 +12,7 @@ from annotator_gui.analysis.suspects import Suspects
 from annotator_gui.api.models import cluster, fit, predict
 from annotator_gui.dataset.arguments import check_count
 from annotator_gui.dataset.dataset import Dataset
+from annotator_gui.dataset.field_catalog import FieldCatalog
 from annotator_gui.errors import UserError
 from annotator_gui.features.catalog import feature_names
 from annotator_gui.features.encoders import weights
@@ -44,6 +45,7 @@ def facts_about(
         lambda: scores().for_tags(dataset.labels.tags),
         cache(lambda: audit(dataset, scores(), alike, progress=progress)),
         cache(lambda: cluster(dataset, features, progress=progress).numbers),
+        get_field=FieldCatalog(dataset, progress).get,
     )
 
 

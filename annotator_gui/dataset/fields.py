@@ -1,18 +1,15 @@
 """What is known of each image besides its tags: a typed column for each fact."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any, Self
 
 import numpy as np
 
+from annotator_gui.dataset.field_types import typed
+
 NO_VALUE = -1
-# `007` is a name, and so is an id too long for a float to hold exactly.
-_NUMBER = re.compile(r"[+-]?((0|[1-9][0-9]{0,14})(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]{1,3})?")
-_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9]{2}:[0-9]{2}(:[0-9]{2})?)?")
 
 
 class FieldType(Enum):
@@ -41,13 +38,22 @@ class Field:
     @classmethod
     def of_cells(cls, images: int, rows: np.ndarray, cells: Sequence[str]) -> Self:
         """From text, which gives numbers or dates if all of it does. A blank is no value."""
-        texts = [text for text in dict.fromkeys(cells) if text.strip()]
-        distinct, places = np.unique(_typed([text.strip() for text in texts]), return_inverse=True)
-        place_of = dict(zip(texts, places.tolist(), strict=True))
-        given = np.array([place_of.get(cell, NO_VALUE) for cell in cells], np.int32)
+        given = cls.of_texts(list(map(str.strip, cells)))
+        if (values := typed(given.values.tolist())) is not None:
+            known = np.flatnonzero(~np.isnan(values))
+            by_text = cls.of_values(len(values) + 1, known, values[known])  # and one for no text
+            given = cls(by_text.values, by_text.codes[given.codes])
         codes = np.full(images, NO_VALUE, np.int32)
-        codes[rows[given != NO_VALUE]] = given[given != NO_VALUE]
-        return cls(distinct, codes)
+        codes[rows[given.codes != NO_VALUE]] = given.codes[given.codes != NO_VALUE]
+        return cls(given.values, codes)
+
+    @classmethod
+    def of_texts(cls, texts: Sequence[str]) -> Self:
+        """From each image's text, which stays text. An empty one is no value."""
+        distinct = sorted(filter(None, dict.fromkeys(texts)))
+        place_of = dict(zip(distinct, range(len(distinct)), strict=True)) | {"": NO_VALUE}
+        codes = np.fromiter(map(place_of.__getitem__, texts), np.int32, len(texts))
+        return cls(np.array(distinct, object), codes)
 
     @property
     def type(self) -> FieldType:
@@ -118,11 +124,3 @@ class Fields(Mapping[str, Field]):
             if each.type is not FieldType.TEXT:
                 arrays[f"field {number} values"] = each.values
         return texts, arrays
-
-
-def _typed(texts: list[str]) -> np.ndarray:
-    for pattern, dtype in ((_NUMBER, "float64"), (_DATE, "datetime64[s]")):
-        if texts and all(map(pattern.fullmatch, texts)):
-            with suppress(ValueError):  # such as the 31st of February
-                return np.array(texts, dtype)
-    return np.array(texts, object)

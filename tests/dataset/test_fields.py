@@ -17,12 +17,31 @@ def field_of(*cells):
         (("1234567890123456789", "1234567890123456788"), FieldType.TEXT),
         (("2024-02-31", "2024-02-01"), FieldType.TEXT),
         (("3", "roof"), FieldType.TEXT),
+        (("1,234", "5"), FieldType.TEXT),
+        (("01/02/2024", "03/04/2024"), FieldType.TEXT),
+        (("1.2.3", "1.2.4"), FieldType.TEXT),
+        (("NA", "EU"), FieldType.TEXT),
     ],
 )
 def test_cells_are_typed_only_where_nothing_is_lost(cells, expected):
     field = field_of(*cells)
     assert field.type is expected
     assert len(field.values) == len(set(filter(None, cells)))
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (("N/A", "3,5", "12", "nan"), ["", "3.5", "12", ""]),
+        (("1,234.5", "7"), ["1234.5", "7"]),
+        (("13/02/2024", "1/3/2024 9:05"), ["2024-02-13", "2024-03-01 09:05:00"]),
+        (("02/13/2024", "1/3/2024", "NULL"), ["2024-02-13", "2024-01-03", ""]),
+        (("2024/6/1", "2024-06-01T10:30:00.25+02:00"), ["2024-06-01", "2024-06-01 10:30:00"]),
+    ],
+)
+def test_numbers_and_dates_as_spreadsheets_and_programs_write_them(cells, expected):
+    field = field_of(*cells)
+    assert [field.text(code) for code in field.codes] == expected
 
 
 def test_numbers_are_ordered_tested_and_counted_by_value():

@@ -1,11 +1,20 @@
 """What could stand at the cursor. This reads unfinished text, which the parser would refuse."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 
-from annotator_gui.dataset.query.evaluation import TermKinds
-from annotator_gui.dataset.query.syntax import FIELD, OPERATORS, QUOTED, WORD, quote, unquote
+from annotator_gui.dataset.query.evaluation import TermKind, TermKinds
+from annotator_gui.dataset.query.syntax import (
+    FIELD,
+    OPERATORS,
+    QUOTED,
+    WORD,
+    field_of,
+    quote,
+    quote_field,
+    unquote,
+)
+from annotator_gui.dataset.query.terms import name_key
 
 MOST = 50
 _TERM = re.compile(rf"""-?(?P<field>{FIELD})?(?:(?P<value>{QUOTED}|{WORD})|(?P<open>["'].*))?""")
@@ -27,21 +36,23 @@ def complete(text: str, cursor: int, fields: TermKinds) -> Completions:
     typed = text[start + len(match["field"] or "") : cursor]
     if typed.startswith(("'", '"')):
         typed = unquote(typed)
-    name = (match["field"] or "")[:-1].lower()
+    name = field_of(match["field"] or "")
     options: dict[str, str] = {}
     if name in fields and name:
-        options = {f"{name}:{quote(value)}": "" for value in _likely(typed, fields[name].values)}
+        written = quote_field(name)
+        options = {f"{written}:{quote(value)}": "" for value in _likely(typed, fields[name])}
     elif not name and not text[:start].rstrip().endswith(("<", ">", "=")):
-        named = [name for name in fields if name and name.startswith(typed.lower())]
-        options = {f"{name}:": fields[name].meaning for name in named}
+        key = name_key(typed)
+        named = [n for n, kind in fields.items() if n and kind.offered and n.startswith(key)]
+        options = {f"{quote_field(name)}:": fields[name].meaning for name in named[:MOST]}
         if typed and typed.upper() not in OPERATORS and "" in fields:
-            options |= {quote(value): "" for value in _likely(typed, fields[""].values)}
+            options |= {quote(value): "" for value in _likely(typed, fields[""])}
     return Completions(start, end, options)
 
 
-def _likely(typed: str, values: Sequence[str]) -> list[str]:
-    """Those that contain the typed text: first itself, then those that start with it."""
-    typed = typed.casefold()
+def _likely(typed: str, kind: TermKind) -> list[str]:
+    """The values that contain the typed text: first itself, then those that start with it."""
+    typed, values = typed.casefold(), kind.values() if callable(kind.values) else kind.values
     found = [value for value in values if typed in value.casefold()]
     found.sort(key=lambda v: (v.casefold() != typed, not v.casefold().startswith(typed)))
     return found[:MOST]

@@ -1,7 +1,7 @@
 """From a query and its kinds of term to a mask of images."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,8 +14,10 @@ class TermKind:
     example: str  # "score:tiger>0.8"
     meaning: str
     select: Callable[[Term], np.ndarray]  # (images,) bool
-    values: Sequence[str] = ()  # offered as completions
+    values: Sequence[str] | Callable[[], Sequence[str]] = ()  # offered as completions
     compares: bool = False  # whether its terms may end in a comparison
+    numeric: bool = True  # whether that must be with a number
+    offered: bool = True  # false for a second name of the same thing
 
 
 TermKinds = Mapping[str, TermKind]  # by name; the one named "" takes bare words
@@ -23,10 +25,9 @@ TermKinds = Mapping[str, TermKind]  # by name; the one named "" takes bare words
 
 def evaluate(query: Query, fields: TermKinds, images: int) -> np.ndarray:
     """(images,) bool. Raises `QueryError` for a term that makes no sense."""
-    for term in query.terms:  # first, since some fields take long to compute
-        _check(term, fields)
+    steps = [_checked(step, fields) if isinstance(step, Term) else step for step in query.steps]
     stack = [np.ones(images, bool)]
-    for step in query.steps:
+    for step in steps:
         if isinstance(step, Term):
             stack.append(fields[step.field].select(step))
         elif step == NOT:
@@ -36,13 +37,22 @@ def evaluate(query: Query, fields: TermKinds, images: int) -> np.ndarray:
     return stack.pop()
 
 
-def _check(term: Term, fields: TermKinds) -> None:
+def _checked(term: Term, fields: TermKinds) -> Term:
+    """The term that is meant. All are checked before any is run, since some take long."""
     if term.field not in fields:
+        # A tag such as `16:9` needs no quotes, unless it could be taken for a mistyped field.
+        word = replace(term, field="", text=f"{term.field}:{term.text}")
+        is_wordlike = not (term.comparison or (term.field.isascii() and term.field.isalpha()))
+        if is_wordlike and "" in fields and fields[""].select(word).any():
+            return word
         hint = did_you_mean(term.field, fields) or " Put a name that has a colon in quotes."
-        end = term.start + len(term.field) + 1
+        end = min(term.start + len(term.field) + 1, term.end)
         raise QueryError(f"There is no field {term.field!r}.{hint}", term.start, end)
     field = fields[term.field]
     if term.comparison and not field.compares:
         raise term.mistake(f"{term.field}: takes no comparison. Write it as in {field.example}.")
     if not term.text and not term.comparison:
         raise term.mistake("There is nothing between these quotes.")
+    if term.comparison and field.numeric:
+        term.compare(np.zeros(0))  # which refuses anything but a number
+    return term

@@ -6,14 +6,15 @@ from functools import cache
 
 from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken, v_args
 
-from annotator_gui.dataset.query.terms import COMPARISONS, QueryError, Term
+from annotator_gui.dataset.query.terms import COMPARISONS, QueryError, Term, name_key
 
 LONGEST = 20_000
 AND, OR, NOT = OPERATORS = "AND", "OR", "NOT"
 
 WORD = r"""(?!['"])(?:[^\s()"<>=!]|!(?!=))+"""
 QUOTED = r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'"""
-FIELD = r"[a-zA-Z]+:"
+PLAIN_FIELD = r"""(?!['-])[^\s()"<>=!:]+"""
+FIELD = rf"(?:{PLAIN_FIELD}|{QUOTED}):"
 _ALONE = r"""(?![^\s("')])"""
 
 # The lexer offers only the tokens that may come next, so `tag:not` and `tag:a:b` name tags.
@@ -22,16 +23,16 @@ GRAMMAR = rf"""
 ?any: all | any _OR all -> either
 ?all: one | all _AND? one -> both
 ?one: term | "(" any ")" | _NOT one -> negated
-term: FIELD (WORD | QUOTED) (COMPARISON NUMBER)? | FIELD COMPARISON NUMBER | WORD | QUOTED
+term: FIELD _value (COMPARISON _value)? | FIELD COMPARISON _value | _value
+_value: WORD | QUOTED
 
 _OR.2: /or{_ALONE}/i
 _AND.2: /and{_ALONE}/i
 _NOT.2: /not{_ALONE}|-(?=\S)/i
-FIELD.1: /{FIELD}/
+FIELD.1: /{FIELD}/s
 WORD: /{WORD}/
 QUOTED: /{QUOTED}/s
 COMPARISON: /{"|".join(COMPARISONS)}/
-NUMBER: /([0-9]+\.?[0-9]*|\.[0-9]+)(?![^\s()])/
 %ignore /\s+/
 """
 
@@ -61,11 +62,13 @@ class _Postfix(Transformer):
         return [*steps, NOT]
 
     def term(self, *tokens: Token) -> Steps:
-        parts = {token.type: str(token) for token in tokens}
-        text = unquote(parts["QUOTED"][:-1]) if "QUOTED" in parts else parts.get("WORD", "")
-        field, number = parts.get("FIELD", "")[:-1].lower(), float(parts.get("NUMBER", 0))
-        span = tokens[0].start_pos or 0, tokens[-1].end_pos or 0
-        return [Term(field, text, parts.get("COMPARISON", ""), number, *span)]
+        parts = {"FIELD": "", "text": "", "COMPARISON": "", "bound": ""}
+        for token in tokens:
+            value = "bound" if parts["COMPARISON"] else "text"
+            parts[token.type if token.type in parts else value] = str(token)
+        field, text, comparison, bound = parts.values()
+        start, end = tokens[0].start_pos or 0, tokens[-1].end_pos or 0
+        return [Term(field_of(field), _plain(text), comparison, _plain(bound), start, end)]
 
 
 @cache
@@ -91,9 +94,7 @@ def parse(text: str) -> Query:
 def _explain(error: UnexpectedToken, text: str) -> QueryError:
     token = error.token  # at the end of the text, it has the position of the last real token
     start, end = token.start_pos or 0, token.end_pos or 0
-    if error.expected == {"NUMBER"}:
-        message = "A number must follow the comparison, as in tags:<3."
-    elif token.type == "COMPARISON":
+    if token.type == "COMPARISON":
         message = f"{token} needs a field before it, as in tags:<3. Quote a name that has it."
     elif token.type == "$END" and "RPAR" in error.expected:
         return QueryError("A bracket is never closed.", text.rfind("("), len(text))
@@ -109,6 +110,20 @@ def quote(name: str) -> str:
     if re.fullmatch(r"\w[\w./-]*", name) and name.upper() not in OPERATORS:
         return name
     return '"' + re.sub(r'(["\\])', r"\\\1", name) + '"'
+
+
+def quote_field(key: str) -> str:
+    """A field's name as it must be written before its colon."""
+    return key if re.fullmatch(PLAIN_FIELD, key) else quote(key)
+
+
+def field_of(written: str) -> str:
+    """The `name_key` of a field as it is written in a filter, with its colon."""
+    return name_key(_plain(written[:-1]))
+
+
+def _plain(written: str) -> str:
+    return unquote(written[:-1]) if written.startswith(("'", '"')) else written
 
 
 def unquote(opened: str) -> str:

@@ -4,8 +4,10 @@ import difflib
 import fnmatch
 import operator
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 
@@ -20,6 +22,7 @@ COMPARISONS = {
     ">": operator.gt,
     "=": operator.eq,
 }
+MOST_COMPARED = 5000  # names, in search of the one that was meant
 
 
 class QueryError(UserError):
@@ -31,22 +34,39 @@ class QueryError(UserError):
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
-    close = difflib.get_close_matches(word, list(choices), n=1)
+    close = difflib.get_close_matches(word, list(islice(choices, MOST_COMPARED)), n=1)
     return f" Did you mean {close[0]!r}?" if close else ""
+
+
+def name_key(name: str) -> str:
+    """Equal for names of fields that differ in case, in composed accents, or as ` ` from `_`."""
+    return "_".join(unicodedata.normalize("NFC", name).casefold().split())
 
 
 @dataclass(frozen=True)
 class Term:
-    field: str  # in lower case; empty for a bare word
+    field: str  # its `name_key`; empty for a bare word
     text: str  # without its quotes
     comparison: str  # a key of COMPARISONS, or empty
-    number: float
+    bound: str  # what follows the comparison, without its quotes
     start: int
     end: int
 
     @property
     def has_wildcard(self) -> bool:
         return "*" in self.text or "?" in self.text
+
+    @property
+    def number(self) -> float:
+        """The bound. Raises `QueryError` if that is no number."""
+        if not re.fullmatch(r"-?([0-9]+\.?[0-9]*|\.[0-9]+)", self.bound):
+            message = "A number must follow the comparison, as in tags:<3."
+            raise QueryError(message, self.end - max(len(self.bound), 1), self.end)
+        return float(self.bound)
+
+    def about(self, text: str) -> "Term":
+        """A plain term in the same place."""
+        return replace(self, text=text, comparison="", bound="")
 
     def mistake(self, message: str) -> QueryError:
         return QueryError(message, self.start, self.end)

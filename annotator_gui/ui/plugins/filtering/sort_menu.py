@@ -39,7 +39,7 @@ class SortButton(QPushButton):
             old.deleteLater()
         menu.clear()
         for by, title in ORDERS.items():
-            if by != "score":
+            if by not in ("score", "field"):
                 offer(menu, title, Order(by), order.by == by)
         by_score = menu.addMenu(ORDERS["score"])
         by_score.setStyleSheet("QMenu { menu-scrollable: 1; }")
