@@ -83,6 +83,23 @@ class Cells:
             new = cells[places[entries.values[places] >= 0]]
             self.pages[number] = np.insert(kept, kept.searchsorted(new), new)
 
+    def take(self, rows: np.ndarray) -> "Cells":
+        """A matrix of some rows."""
+        taken, entries = Cells.empty(len(rows)), self.of_rows(rows)
+        for number, places in _by_page(entries.rows):
+            taken.pages[number] = np.sort(_packed(*(part[places] for part in entries)), stable=True)
+        return taken
+
+    def put(self, rows: np.ndarray, part: "Cells") -> None:
+        """The reverse of `take`. Of repeated rows, the last counts."""
+        for number, places in _by_page(rows):
+            source = np.full(PAGE_ROWS, -1)
+            source[rows[places] % PAGE_ROWS] = places
+            page, replaced = self.pages[number], np.flatnonzero(source >= 0)
+            positions, columns, values = part.of_rows(source[replaced])
+            kept, new = page[source[page >> ROW_SHIFT] < 0], (replaced[positions], columns, values)
+            self.pages[number] = np.sort(np.concatenate([kept, _packed(*new)]), stable=True)
+
     def _of_run(self, start: int, stop: int) -> Entries:
         pages = self.pages[start >> PAGE_BITS : (stop - 1 >> PAGE_BITS) + 1]
         end = ((stop - 1) % PAGE_ROWS << ROW_SHIFT) | (1 << ROW_SHIFT) - 1
@@ -99,8 +116,8 @@ class Cells:
 def _by_page(rows: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
     """Each page that any of the rows is on, and the positions of those, in rising order."""
     pages = rows >> PAGE_BITS
-    if len(rows) == 1:  # as for each tile in the grid
-        yield pages[0], np.zeros(1, np.intp)
+    if len(rows) and pages.min() == pages.max():  # as for an edit, or the images in sight
+        yield pages[0], np.arange(len(rows))
         return
     order = np.argsort(pages, kind="stable")
     for places in np.split(order, np.flatnonzero(np.diff(pages[order])) + 1) if len(rows) else ():
@@ -108,7 +125,7 @@ def _by_page(rows: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
 
 
 def _packed(rows: np.ndarray, columns: np.ndarray, values: np.ndarray | int) -> np.ndarray:
-    return rows % PAGE_ROWS << ROW_SHIFT | columns << VALUE_BITS | values
+    return (rows & PAGE_ROWS - 1) << ROW_SHIFT | columns << VALUE_BITS | values
 
 
 def _unpacked(rows: np.ndarray, cells: np.ndarray) -> Entries:

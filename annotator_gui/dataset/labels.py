@@ -40,9 +40,9 @@ PER_IMAGE = ("complete", "splits", "excluded")
 
 # A pair's state and origin make one code, which is 0 for unknown. These tables are by code.
 CODE_BITS = 4
-_CODES = np.arange(1 << CODE_BITS)
-STATE = np.minimum(_CODES % 4 - 1, YES).astype(np.int8)
-ORIGIN = (_CODES // 4).astype(np.uint8)
+CODE = np.arange(1 << CODE_BITS, dtype=np.int8)
+STATE = np.minimum(CODE % 4 - 1, YES).astype(np.int8)
+ORIGIN = (CODE // 4).astype(np.uint8)
 IS_YES, IS_NO, IS_KNOWN = STATE == YES, STATE == NO, STATE != UNKNOWN
 IS_UNCONFIRMED = ORIGIN == Origin.BULK
 IS_ANSWERED = IS_KNOWN & ~IS_UNCONFIRMED  # by a person, here or in a label file
@@ -329,13 +329,12 @@ class Labels:
         """A copy of some rows."""
         rows = self._numbers(rows)
         used, default_of = self._defaults_of(rows)
-        (cells := Cells.empty(len(rows))).update(self.cells.of_rows(rows))
         return replace(
             self,
             **{name: getattr(self, name)[rows] for name in PER_IMAGE},
             defaults=[self.defaults[place] for place in used],
             default_of=default_of.astype(np.int32),
-            cells=cells,
+            cells=self.cells.take(rows),
         )
 
     def put(self, rows: np.ndarray, part: "Labels") -> None:
@@ -343,10 +342,7 @@ class Labels:
         for name in PER_IMAGE:
             getattr(self, name)[rows] = getattr(part, name)
         self.default_of[rows] = self._intern(part.defaults)[part.default_of]
-        old, new = self.cells.of_rows(rows), part.cells.all()
-        old = old._replace(values=np.full(len(old.rows), -1))
-        positions, ids, values = map(np.concatenate, zip(old, new, strict=True))
-        self.cells.update(Entries(rows[positions], ids, values))
+        self.cells.put(self._numbers(rows), part.cells)
         self.turns, self._matrices = max(self.turns, part.turns), {}
 
     def copy(self) -> "Labels":

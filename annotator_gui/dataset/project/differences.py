@@ -35,7 +35,7 @@ def edited(dataset: Dataset, rows: np.ndarray | None = None) -> np.ndarray:
 def changes_of(dataset: Dataset, row: int) -> list[str]:
     """For people: "+tiger", "−cat", "excluded". Empty if the image is as imported."""
     rows = np.array([row])
-    if not edited(dataset, rows)[0]:
+    if not (dataset.journal.steps and dataset.journal.touched[row]):
         return []
     now, then = dataset.labels.take(rows), imported_labels(dataset, rows)
     tags, before = now.tags_of(0), then.tags_of(0)

@@ -6,7 +6,7 @@ import numpy as np
 
 from annotator_gui.analysis.checklist import Checklist
 from annotator_gui.analysis.verdicts import Verdict, verdict_on
-from annotator_gui.dataset.labels import ORIGIN, YES, Origin
+from annotator_gui.dataset.labels import CODE, IS_YES, ORIGIN, Origin
 from annotator_gui.predictions import TOP, Predictions
 from annotator_gui.ui.widgets.painting import MEANINGS
 
@@ -46,17 +46,13 @@ def tag_lines(checklist: Checklist, top: int | None, pointed_at: int | None) -> 
     ranked, chosen = checklist.ranked(), scores.chosen(top)[0] if scores else None
     ranks = np.zeros(len(labels.tags), int)
     ranks[ranked] = np.arange(1, len(ranked) + 1)
-    lines = []
+    codes, lines = labels.row(row, CODE), []
     for column in checklist.ticked():
         rank = ranks[column]
         predicted = _is_given(chosen, column, rank) if chosen is not None and rank else None
-        verdict = verdict_on(labels, row, column, predicted)
-        is_label = labels.at(row, column) == YES
-        story = (
-            ORIGINS[Origin(int(labels.at(row, column, ORIGIN)))]
-            if is_label
-            else "Enter accepts it."
-        )
+        verdict = verdict_on(codes[column], predicted)
+        origin = Origin(ORIGIN[codes[column]])
+        story = ORIGINS[origin] if IS_YES[codes[column]] else "Enter accepts it."
         reason = [_reason(scores, top, column, rank)] if scores and rank else []
         lines.append(
             TagLine(
@@ -81,11 +77,11 @@ def suggestion_lines(checklist: Checklist, top: int | None) -> list[TagLine]:
         return []
     labels, row, ticked = checklist.labels, checklist.row, checklist.ticked()
     chosen = scores.chosen(top)[0]
-    lines = []
+    codes, lines = labels.row(row, CODE), []
     for rank, column in enumerate(checklist.numbered(), 1):
-        matters = chosen[column] or labels.at(row, column) == YES
+        matters = chosen[column] or IS_YES[codes[column]]
         given = _is_given(chosen, column, rank)
-        verdict = verdict_on(labels, row, column, given) if matters or given else None
+        verdict = verdict_on(codes[column], given) if matters or given else None
         probability = float(scores.scores.at(0, column))
         tips = [
             _meaning(verdict, rank) if verdict else "not predicted",

@@ -14,7 +14,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip
 
-from annotator_gui.analysis.verdicts import Verdict, verdicts
+from annotator_gui.analysis.verdicts import Verdict, verdicts_of_each
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.theme import colours, theme
 from annotator_gui.ui.widgets.basics import tooltip
@@ -79,7 +79,7 @@ class Grid(QAbstractScrollArea):
     def paintEvent(self, event: QPaintEvent) -> None:
         in_sight = self._in_sight()
         self._view.on_screen = self._view.rows[in_sight.start : in_sight.stop]
-        self._chips = {row: self._chips_of(row) for row in self._view.on_screen.tolist()}
+        self._chips = self._chips_of(self._view.on_screen.tolist())
         with QPainter(self.viewport()) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.fillRect(event.rect(), QColor(colours().panel))
@@ -134,7 +134,8 @@ class Grid(QAbstractScrollArea):
         if (position := self._position_at(QPointF(event.pos()))) is not None:
             row = int(self._view.rows[position])
             lines = [self._state.document.dataset.names[row]]
-            lines += [f"{SYMBOLS[v]} {tag} — {MEANINGS[v]}" for tag, v in self._chips_of(row)[:30]]
+            chips = self._chips_of([row])[row][:30]
+            lines += [f"{SYMBOLS[v]} {tag} — {MEANINGS[v]}" for tag, v in chips]
         QToolTip.showText(event.globalPos(), tooltip("\n".join(lines)), self)
         return True
 
@@ -158,11 +159,14 @@ class Grid(QAbstractScrollArea):
         draw_card(painter, tile, card, self._state.thumbnails, self._chip_lines())
         painter.setOpacity(1)
 
-    def _chips_of(self, row: int) -> list[tuple[str, Verdict]]:
-        if row in self._chips:
-            return self._chips[row]
-        document = self._state.document
-        return verdicts(document.labels, document.predictions, row, document.top)
+    def _chips_of(self, rows: list[int]) -> dict[int, list[tuple[str, Verdict]]]:
+        chips, document = self._chips, self._state.document
+        if new := [row for row in rows if row not in chips]:
+            found = verdicts_of_each(
+                document.labels, document.predictions, np.array(new), document.top
+            )
+            chips = chips | dict(zip(new, found, strict=True))
+        return {row: chips[row] for row in rows}
 
     def _chip_lines(self) -> int:
         return 0 if self._least_width < CHIPS_FROM else 2
