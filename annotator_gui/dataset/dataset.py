@@ -29,6 +29,11 @@ class Imported:
     outside: list[str] = field(default_factory=list)  # files and folders read beyond the dataset's
     fields: Fields = field(default_factory=Fields)  # the files' other columns and keys
     boxes: Boxes = field(default_factory=Boxes)
+    assumed: list[str] = field(default_factory=list)  # for people: "spaces separate the tags"
+    doubts: list[Problem] = field(default_factory=list)  # signs of a misreading; among `problems`
+    unused: list[Problem] = field(default_factory=list)  # files that were not needed, and why
+    encoding: str = ""  # the code page of the text, where that is not Unicode
+    bookkeeping: list[str] = field(default_factory=list)  # a tool's own keywords, left out
 
 
 @dataclass

@@ -103,7 +103,7 @@ class Labels:
     def from_arrays(cls, tags: Sequence[str], arrays: dict[str, np.ndarray]) -> Self:
         """The reverse of `as_arrays`."""
         return cls(
-            Vocabulary.of(tags),
+            Vocabulary.of(tags, arrays["parents"]),
             **{name: arrays[name] for name in (*PER_IMAGE, "default_of")},
             defaults=[codes.tobytes().rstrip(b"\0") for codes in arrays["defaults"]],
             cells=Cells(np.split(arrays["cells"], arrays["page_ends"][:-1])),
@@ -114,6 +114,7 @@ class Labels:
         """All but the tags' names, for a file. No tag may have been deleted."""
         return {name: getattr(self, name) for name in (*PER_IMAGE, "default_of", "turns")} | {
             "defaults": self._default_codes(np.arange(len(self.defaults)), self.vocabulary.ids),
+            "parents": self.vocabulary.parent_columns,
             "cells": np.concatenate(self.cells.pages),
             "page_ends": np.cumsum(list(map(len, self.cells.pages))),
         }

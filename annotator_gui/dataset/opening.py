@@ -8,14 +8,12 @@ from annotator_gui.dataset.formats.detection import read_labels
 from annotator_gui.dataset.formats.reading import LabelSource
 from annotator_gui.dataset.formats.wording import some_of
 from annotator_gui.dataset.labels import IS_ANSWERED, IS_YES
-from annotator_gui.dataset.listing import FirstImages, list_files
+from annotator_gui.dataset.listing import list_files
+from annotator_gui.dataset.masks import without_masks
 from annotator_gui.dataset.project import project_file_for, replay
 from annotator_gui.dataset.spelling import spelt_alike
 from annotator_gui.errors import UserError
 from annotator_gui.progress import SILENT, Progress
-
-SLOW_TO_OPEN = 20_000  # images
-SCREENFUL = 200
 
 
 def open_dataset(
@@ -39,12 +37,9 @@ def open_dataset(
     if not root.is_dir():
         cause = "is a file: give the folder of images" if root.exists() else "does not exist"
         raise UserError(f"{path} {cause}.")
-    listing = list_files(root, progress)
+    listing = without_masks(list_files(root, progress, show_first=True))
     if not listing.images:
         raise UserError(f"There are no images in {path}.")
-    if len(listing.images) >= SLOW_TO_OPEN:
-        first = [root / name for name in listing.images[:SCREENFUL]]
-        progress.partial(FirstImages(first, len(listing.images)))
     imported = read_labels(listing, Path(labels) if isinstance(labels, str) else labels, progress)
     teacher = None if learn_from is None else _open_teacher(learn_from, progress)
     imported.labels.add_tags([*(tags or ()), *(teacher.labels.tags if teacher else ())])

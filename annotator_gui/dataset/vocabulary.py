@@ -9,6 +9,8 @@ import numpy as np
 
 from annotator_gui.errors import UserError
 
+LEVEL_MARK = "|"  # in the name of a tag whose last part alone would not tell it from another
+
 
 @dataclass(frozen=True)
 class Relations:
@@ -29,8 +31,10 @@ class Vocabulary:
     relations: dict[int, Relations] = field(default_factory=dict)  # by id
 
     @classmethod
-    def of(cls, names: Sequence[str]) -> Self:
-        return cls(list(names), np.arange(len(names)), len(names))
+    def of(cls, names: Sequence[str], parents: Iterable[int] = ()) -> Self:
+        """`parents` is as `parent_columns`."""
+        relations = {tag: Relations(int(up)) for tag, up in enumerate(parents) if up >= 0}
+        return cls(list(names), np.arange(len(names)), len(names), relations)
 
     def __len__(self) -> int:
         return len(self.names)
@@ -73,6 +77,36 @@ class Vocabulary:
                 found.append(self.names[column])
             parent = self.relations.get(parent, Relations()).parent
         return found
+
+    @cached_property
+    def parent_columns(self) -> np.ndarray:
+        """(tags,): the column of each tag's nearest ancestor, or -1."""
+        if not self.relations:
+            return np.full(len(self), -1, np.intp)
+        lines = map(self.ancestors, self.names)
+        return np.array([self._columns[line[0]] if line else -1 for line in lines], np.intp)
+
+    def with_descendants(self, columns: np.ndarray) -> np.ndarray:
+        """Those columns and the columns of all tags beneath them, ascending."""
+        chosen = np.zeros(len(self) + 1, bool)  # the last stands for "no parent"
+        chosen[columns] = True
+        while (children := chosen[self.parent_columns] & ~chosen[:-1]).any():
+            chosen[:-1] |= children
+        return np.flatnonzero(chosen)
+
+    def last_part(self, name: str) -> str:
+        """`Paris`, for a tag that is named by its path `Places|France|Paris`."""
+        is_nested = self.relations_of(name).parent is not None
+        return (is_nested and name.rpartition(LEVEL_MARK)[2]) or name
+
+    def path(self, name: str) -> tuple[str, ...]:
+        """The levels from the top of the tag's tree down to the tag."""
+        return tuple(map(self.last_part, [*reversed(self.ancestors(name)), name]))
+
+    def ending_in(self, part: str) -> np.ndarray:
+        """The columns of the tags that are named by a path with this last part."""
+        named = (name for name in self.names if name.endswith(LEVEL_MARK + part))
+        return self.columns(name for name in named if self.last_part(name) == part)
 
     def added(self, names: Iterable[str]) -> Self:
         """With those names that are new at its end. It is itself if none is."""

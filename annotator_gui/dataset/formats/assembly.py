@@ -73,6 +73,8 @@ def assemble(parts: Sequence[Matched], images: Sequence[str]) -> tuple[Labels, l
             f" images, which is over the limit of {MAX_PAIRS:,} pairs."
         )
     labels = Labels.unlabelled(len(images), tags)
+    if parents := {tag: up for part in parts for tag, up in part.reading.parents.items()}:
+        labels.use(Vocabulary.of(tags, [columns.get(parents.get(tag, ""), -1) for tag in tags]))
     for part in parts:
         _fill_complete(labels, part, columns)
     denied = _pairs(parts, "no", columns)
@@ -123,6 +125,7 @@ def _vocabulary(parts: Sequence[Matched]) -> tuple[list[str], dict[str, int]]:
     declared = list(chain.from_iterable(part.reading.vocabulary for part in parts))
     used: set[str] = set()
     for part in parts:
+        used.update(part.reading.parents.values())
         for entry in part.entries:
             used.update(entry.yes)
             if entry.no or entry.unknown or entry.origins:

@@ -117,6 +117,9 @@ def _candidate(format_: str, parts: list[Matched], search: Search) -> Candidate:
         place = part.reading.place or part.reading.kind
         imported.problems += _capped(part.reading.problems, place) + _capped(part.strays, place)
         imported.unmatched += len(part.strays)
+        imported.assumed += [text for text in part.reading.assumed if text not in imported.assumed]
+        imported.encoding = imported.encoding or part.reading.encoding
+        imported.bookkeeping += part.reading.bookkeeping
     imported.problems += _capped(problems, where)
     unlisted = np.delete(np.arange(len(images)), np.concatenate([part.rows for part in parts]))
     imported.unlisted = len(unlisted)

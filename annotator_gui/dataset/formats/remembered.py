@@ -20,6 +20,7 @@ from annotator_gui.errors import Problem
 VERSION = 3  # raise it whenever the same files would give other labels or arrays
 # The others also look inside the images, or at files above the folder.
 SELF_CONTAINED = frozenset({"txt", "csv", "json", "jsonl", "coco", "cvat", "label-studio"})
+REPORTS = ("problems", "doubts", "unused")
 
 
 class Remembered:
@@ -46,7 +47,7 @@ class Remembered:
         facts, arrays = found
         facts["files"] = list(map(Path, facts["files"]))
         facts["folder"] = facts["folder"] and Path(facts["folder"])
-        facts["problems"] = [Problem(**problem) for problem in facts["problems"]]
+        facts |= {name: [Problem(**each) for each in facts[name]] for name in REPORTS}
         facts["fields"] = Fields.from_arrays(facts["fields"], arrays)
         facts["boxes"] = Boxes(*(arrays[f"boxes {name}"] for name in vars(Boxes())))
         return Imported(Labels.from_arrays(facts.pop("tags"), arrays), **facts)
@@ -54,7 +55,8 @@ class Remembered:
     def keep(self, imported: Imported) -> None:
         if not (self._finding and imported.format in SELF_CONTAINED):
             return
-        facts: dict[str, Any] = vars(imported) | {"problems": list(map(asdict, imported.problems))}
+        facts: dict[str, Any] = dict(vars(imported))
+        facts |= {name: list(map(asdict, facts[name])) for name in REPORTS}
         labels = facts.pop("labels")
         facts["fields"], arrays = imported.fields.as_arrays()
         arrays |= {f"boxes {name}": array for name, array in vars(facts.pop("boxes")).items()}

@@ -20,7 +20,7 @@ from annotator_gui.dataset.formats.files import (
 from annotator_gui.dataset.formats.names import MISSING, ImageIndex, folder_of, stem_of
 from annotator_gui.dataset.formats.reading import LabelSource
 from annotator_gui.dataset.formats.spreadsheet import Spreadsheet, read_sheet
-from annotator_gui.dataset.listing import Listing, list_files, natural_order
+from annotator_gui.dataset.listing import Listing, by_suffix, list_files, natural_order
 from annotator_gui.errors import Problem, UserError
 from annotator_gui.progress import Progress
 
@@ -33,7 +33,7 @@ DECOY = re.compile(
 
 
 class HoldsNoTags(UnreadableFile):
-    """The file is sound, but of another kind. Only said where no labels are found at all."""
+    """The file is sound, but of another kind. It is a problem only where no labels are found."""
 
 
 class Search:
@@ -61,18 +61,17 @@ class Search:
     def add_path(self, path: Path) -> None:
         if path.is_file():
             self.named.append(self.name(path))
-            self._add(self.named[-1:])
+            self._add("", by_suffix(self.named[-1:]))
         elif not path.is_dir():
             raise UserError(f"There is no label file or folder at {path}.")
         else:
             self.folders.append(folder := self.folder(path))
-            others = list_files(path, self.progress).others if folder else self.listing.others
-            self._add(map(folder.__add__, others))
+            listing = list_files(path, self.progress) if folder else self.listing
+            self._add(folder, listing.others_by_suffix)
 
-    def _add(self, names: Iterable[str]) -> None:
-        for name in names:
-            dot = name.rfind(".")
-            self._waiting[name[dot:].lower() if dot > name.rfind("/") else ""][name] = None
+    def _add(self, folder: str, groups: dict[str, list[str]]) -> None:
+        for suffix, names in groups.items():
+            self._waiting[suffix] |= dict.fromkeys(map(folder.__add__, names))
 
     def files(self, *suffixes: str) -> list[str]:
         """Those that no reader has taken yet. The suffix "" is for names without one."""
@@ -85,6 +84,12 @@ class Search:
         for files in (*self._waiting.values(), self._parsed):
             for name in files.keys() & names if files else ():
                 del files[name]
+
+    def pass_over(self, names: Iterable[str], cause: str) -> None:
+        """Take files that are sound but give no labels, so that they are listed with the cause."""
+        problems = [Problem(name, cause) for name in names]
+        self.passed_over += problems
+        self.take(*(problem.where for problem in problems))
 
     def path(self, name: str) -> str:
         is_whole = name[:1] == "/" or (name[1:3] == ":/" and os.name == "nt")

@@ -204,13 +204,9 @@ class DeleteTag(Edit):
         return _rename(dataset, self.tag, None)
 
 
-KINDS: dict[str, type[Edit]] = {
-    kind.op: kind
-    for kind in (
-        *(Answer, Complete, SetTags, Exclude, AssignSplit, Revert, Mark),
-        *(AddTag, RenameTag, DeleteTag),
-    )
-}
+_OF_IMAGES = (Answer, Complete, SetTags, Exclude, AssignSplit, Revert, Mark)
+_OF_TAGS = (AddTag, RenameTag, DeleteTag)
+KINDS: dict[str, type[Edit]] = {kind.op: kind for kind in _OF_IMAGES + _OF_TAGS}
 
 
 def answer_pairs(

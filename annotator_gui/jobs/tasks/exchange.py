@@ -59,8 +59,9 @@ def preview_labels(
 ) -> tuple[list[LabelPreview], list[Problem]]:
     from annotator_gui.dataset.formats.detection import find_candidates
     from annotator_gui.dataset.listing import list_files
+    from annotator_gui.dataset.masks import without_masks
 
-    listing = list_files(root, progress)
+    listing = without_masks(list_files(root, progress))
     found, problems = find_candidates(listing, source, progress)
     rows = _telling_rows(found) if found else []
     previews = []

@@ -28,7 +28,8 @@ class LoadingPage(QWidget):
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(colours().panel))
             painter.setFont(font(bold=True))
-            heading = f"{self.images.total:,} images. Reading their labels…"
+            total = self.images.total
+            heading = f"{total:,} images. Reading their labels…" if total else "Finding images…"
             painter.drawText(GAP + 2, HEADING - 20, heading)
             for position, path in reversed(list(enumerate(in_sight))):
                 line, column = divmod(position, columns)
