@@ -33,6 +33,7 @@ class Imported:
     doubts: list[Problem] = field(default_factory=list)  # signs of a misreading; among `problems`
     unused: list[Problem] = field(default_factory=list)  # files that were not needed, and why
     encoding: str = ""  # the code page of the text, where that is not Unicode
+    encoding_is_guessed: bool = False
     bookkeeping: list[str] = field(default_factory=list)  # a tool's own keywords, left out
 
 

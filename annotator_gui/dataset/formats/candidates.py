@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import chain
+from pathlib import Path
 
 import numpy as np
 
@@ -14,6 +16,7 @@ from annotator_gui.dataset.formats.assembly import (
     assemble_fields,
     match,
 )
+from annotator_gui.dataset.formats.files import code_page_name
 from annotator_gui.dataset.formats.reading import LabelSource, Reading
 from annotator_gui.dataset.formats.search import Search
 from annotator_gui.dataset.formats.wording import some_of
@@ -21,6 +24,7 @@ from annotator_gui.dataset.labels import IS_KNOWN, IS_YES, NO, UNKNOWN, YES, Lab
 from annotator_gui.errors import Problem
 
 MAX_PROBLEMS = 1000  # of one kind in one file; the rest are counted
+CLASS_LIST_SUFFIXES = ("", ".txt", ".names", ".labels", ".yaml", ".yml")
 
 
 @dataclass
@@ -118,9 +122,9 @@ def _candidate(format_: str, parts: list[Matched], search: Search) -> Candidate:
         imported.problems += _capped(part.reading.problems, place) + _capped(part.strays, place)
         imported.unmatched += len(part.strays)
         imported.assumed += [text for text in part.reading.assumed if text not in imported.assumed]
-        imported.encoding = imported.encoding or part.reading.encoding
         imported.bookkeeping += part.reading.bookkeeping
     imported.problems += _capped(problems, where)
+    _note_code_page(imported, parts, search)
     unlisted = np.delete(np.arange(len(images)), np.concatenate([part.rows for part in parts]))
     imported.unlisted = len(unlisted)
     if imported.unlisted and where:
@@ -135,6 +139,26 @@ def _candidate(format_: str, parts: list[Matched], search: Search) -> Candidate:
         first.guessed,
         first.columns,
     )
+
+
+def _note_code_page(imported: Imported, parts: list[Matched], search: Search) -> None:
+    if not (used := search.decoder.used):
+        return
+    code_pages = {Path(path): code_page for path, code_page in used.items()}
+    files = chain(
+        (part.reading.place for part in parts),
+        (str(entry.where) for part in parts if part.reading.per_image for entry in part.entries),
+    )
+    found = next(filter(None, (code_pages.get(search.root / name) for name in files)), "")
+    # Declared tags may come from a file of their own, such as a list of classes.
+    if not found and parts[0].reading.vocabulary and not "".join(imported.labels.tags).isascii():
+        lists = (page for path, page in code_pages.items() if path.suffix in CLASS_LIST_SUFFIXES)
+        found = next(lists, "")
+    if found:
+        imported.encoding, imported.encoding_is_guessed = found, not search.source.encoding
+        imported.description += f" (read as {code_page_name(found)})"
+        if imported.encoding_is_guessed:
+            imported.assumed.append(f"the text is in {code_page_name(found)}")
 
 
 def _unlisted(images: list[str]) -> str:

@@ -61,7 +61,6 @@ class Reading:
     # All else that it says of its images: by heading or key, a cell for each of `entries`.
     fields: dict[str, Sequence[str]] = field(default_factory=dict)
     assumed: list[str] = field(default_factory=list)  # for people: "spaces separate the tags"
-    encoding: str = ""  # the code page of its text, where that is not Unicode
     parents: Mapping[str, str] = field(default_factory=dict)  # by tag, where tags form a tree
     bookkeeping: Sequence[str] = ()  # the words that a tool keeps among tags, which are left out
 

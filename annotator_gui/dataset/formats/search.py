@@ -11,6 +11,7 @@ from xml.etree.ElementTree import Element
 
 from annotator_gui.dataset.formats import partial_rows
 from annotator_gui.dataset.formats.files import (
+    Decoder,
     UnreadableFile,
     parse_json,
     parse_xml,
@@ -54,6 +55,8 @@ class Search:
         self._prefix = os.path.join(listing.root, "")  # noqa: PTH118 (paths are slow in bulk)
         self._parsed: dict[str, Any] = {}
         self._waiting: dict[str, dict[str, None]] = defaultdict(dict)
+        self._searched: dict[str, list[str]] = defaultdict(list)  # taken or not
+        self.decoder = Decoder(source.encoding, lambda end: map(self.path, self._searched[end]))
         self.listing = listing
         for path in source.paths or [listing.root]:
             self.add_path(path)
@@ -71,7 +74,8 @@ class Search:
 
     def _add(self, folder: str, groups: dict[str, list[str]]) -> None:
         for suffix, names in groups.items():
-            self._waiting[suffix] |= dict.fromkeys(map(folder.__add__, names))
+            self._searched[suffix] += (whole := list(map(folder.__add__, names)))
+            self._waiting[suffix] |= dict.fromkeys(whole)
 
     def files(self, *suffixes: str) -> list[str]:
         """Those that no reader has taken yet. The suffix "" is for names without one."""
@@ -149,22 +153,24 @@ class Search:
 
     def sheet(self, name: str) -> Spreadsheet:
         if name not in self._parsed:
-            self._parsed[name] = read_sheet(Path(self.path(name)), self.index.knows, squeeze=True)
+            path, knows = Path(self.path(name)), self.index.knows
+            self._parsed[name] = read_sheet(path, knows, squeeze=True, decoder=self.decoder)
         return self._parsed[name]
 
     def xml(self, name: str) -> Element:
         if name not in self._parsed:
-            self._parsed[name] = parse_xml(read_text(self.path(name)))
+            self._parsed[name] = parse_xml(read_text(self.path(name), decoder=self.decoder))
         return self._parsed[name]
 
     def json(self, name: str) -> Any:
         """A file of one value, or of one value on each line, which is given as a list."""
         if name not in self._parsed:
             try:
-                self._parsed[name] = parse_json(read_text(self.path(name)))
+                self._parsed[name] = parse_json(read_text(self.path(name), decoder=self.decoder))
             except UnreadableFile as error:
                 lines = "Extra data" in str(error) or not name.lower().endswith(".json")
-                values, faults = read_json_lines(self.root / name) if lines else ({}, {})
+                path = self.root / name
+                values, faults = read_json_lines(path, self.decoder) if lines else ({}, {})
                 if len(values) <= len(faults) / 2:
                     raise
                 self.damaged += [Problem(f"{name}, line {n}", why) for n, why in faults.items()]
