@@ -26,6 +26,16 @@ def first_of_each(groups: np.ndarray) -> np.ndarray:
     return np.sort(np.unique(groups, return_index=True)[1])
 
 
+def few_of_each(groups: np.ndarray, one_in: int = 12) -> np.ndarray:
+    """As `first_of_each`, with a further position for each `one_in` members of a large group.
+
+    A few copies are one piece of evidence, but all the images from one site are not.
+    """
+    by_group = np.argsort(groups, kind="stable")
+    ranks = np.arange(len(groups)) - groups[by_group].searchsorted(groups[by_group])
+    return np.sort(by_group[ranks % one_in == 0])
+
+
 def one_thread() -> AbstractContextManager:
     """For a run of small matrix operations. Threads gain nothing there, and while other programs
     have the cores they spend nearly all their time waiting for each other."""

@@ -1,5 +1,6 @@
 """Where the app keeps its own files, and how it writes a file safely."""
 
+import hashlib
 import os
 import uuid
 from collections.abc import Iterator
@@ -24,6 +25,12 @@ def data_folder(*parts: str) -> Path:
     folder = Path(root, *parts)
     folder.mkdir(parents=True, exist_ok=True)
     return folder
+
+
+def choice_file(kind: str, root: Path) -> Path:
+    """Where something that the user chose for a dataset's folder is kept."""
+    name = hashlib.sha256(os.fsencode(root.resolve())).hexdigest()[:32]
+    return data_folder() / f"{kind}-{name}.json"
 
 
 def resource(*parts: str) -> Path:

@@ -41,6 +41,11 @@ dataset_options = _together(
     click.option("--encoding", help="Of label files that are not Unicode, such as gbk or cp1251."),
     click.option("--tags", type=PATH, help="More vocabulary: a text file with one tag a line."),
     click.option("--project", type=PATH, help="The file that keeps the edits."),
+    click.option(
+        "--group",
+        metavar="FIELD",
+        help="Hold out together the images that share this field's value, such as a patient's.",
+    ),
 )
 
 model_options = _together(
@@ -75,6 +80,7 @@ class Inputs:
     encoding: str | None = None
     tags: Path | None = None
     project: Path | None = None
+    group: str | None = None
     predictions: Path | None = None
     method: str = "ridge"
     features: str | None = None
@@ -84,7 +90,7 @@ class Inputs:
     def opening(self) -> dict[str, Any]:
         """The keyword arguments of `open_dataset`."""
         files = {"project": self.project, "learn_from": self.learn_from, "inputs": self._files()}
-        return {"labels": self._source(), "tags": self._tag_names(), **files}
+        return {"labels": self._source(), "tags": self._tag_names(), "group": self.group, **files}
 
     def recipe(self) -> Recipe:
         settings: dict[str, Value] = {}

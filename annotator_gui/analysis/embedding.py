@@ -15,6 +15,7 @@ from sklearn.manifold import TSNE
 
 from annotator_gui.analysis.appearance import NEIGHBOURHOOD_SIZES, NO_GROUP, Appearance
 from annotator_gui.analysis.points import principal_points
+from annotator_gui.arrays import few_of_each
 from annotator_gui.cache import CachedFile
 from annotator_gui.features.extractor import Vectors
 from annotator_gui.features.neighbours import nearest_neighbours
@@ -43,7 +44,7 @@ class Embedding:
         """Group the images, and find those that lie far from the `training` ones (a mask)."""
         points, vectors = self._points, self.vectors
         first_copy = np.zeros(len(points), bool)
-        first_copy[np.unique(vectors.groups, return_index=True)[1]] = True
+        first_copy[few_of_each(vectors.groups)] = True
         sample = points[_sample(vectors.readable & first_copy, GROUPS_SAMPLE)]
         counts = [count for count in GROUP_COUNTS if count * SMALLEST_MEAN_GROUP <= len(sample)]
         progress.stage("Grouping similar images", len(counts))

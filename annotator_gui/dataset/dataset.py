@@ -48,7 +48,8 @@ class Dataset:
     journal: JournalState = field(default_factory=JournalState)
     teacher: "Dataset | None" = None  # another dataset, for models to learn from in its place
     inputs: set[Path] = field(default_factory=set)  # other files in use, such as a model's scores
-    fields: Fields = field(default_factory=Fields)  # the imported ones, and then the derived
+    fields: Fields = field(default_factory=Fields)  # the imported, and those derived so far
+    group: str = ""  # a field: images with the same value are held out together
 
     def __len__(self) -> int:
         return len(self.names)

@@ -12,6 +12,7 @@ from annotator_gui.dataset.listing import list_files
 from annotator_gui.dataset.masks import without_masks
 from annotator_gui.dataset.project import project_file_for, replay
 from annotator_gui.dataset.spelling import spelt_alike
+from annotator_gui.dataset.user_groups import NO_GROUP, use_group
 from annotator_gui.errors import UserError
 from annotator_gui.progress import SILENT, Progress
 
@@ -23,6 +24,7 @@ def open_dataset(
     tags: Sequence[str] | None = None,
     project: str | Path | None = None,
     learn_from: str | Path | None = None,
+    group: str | None = None,
     inputs: Iterable[str | Path] = (),
     progress: Progress = SILENT,
 ) -> Dataset:
@@ -31,6 +33,7 @@ def open_dataset(
     `labels` is the label file or folder, where detection is not enough; `tags` is more
     vocabulary, for tags that no image has yet; `project` is the file that keeps the edits;
     `learn_from` is another dataset, whose tags are added and which models learn from instead;
+    `group` is a field whose equal values hold images out together, or "none";
     `inputs` are other files in use, which no output may replace.
     """
     root = Path(path).expanduser().resolve()
@@ -55,6 +58,7 @@ def open_dataset(
         inputs={Path(file).expanduser().absolute() for file in inputs},
     )
     replay(dataset, progress)
+    use_group(dataset, group, progress)
     if alike := [" and ".join(group) for group in spelt_alike(dataset.labels.tags)]:
         progress.note(f"Warning: these are separate tags until they are merged: {some_of(alike)}")
     return dataset
@@ -62,7 +66,7 @@ def open_dataset(
 
 def _open_teacher(path: str | Path, progress: Progress) -> Dataset:
     try:
-        teacher = open_dataset(path, progress=progress)
+        teacher = open_dataset(path, group=NO_GROUP, progress=progress)
     except UserError as error:
         raise UserError(f"Cannot learn from {path}: {error}") from error
     if not teacher.labels.has_any(IS_YES & IS_ANSWERED, teacher.labels.may_train()).any():

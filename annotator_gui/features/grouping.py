@@ -6,6 +6,9 @@ import numpy as np
 
 from annotator_gui.arrays import chunks, subsample
 from annotator_gui.dataset.dataset import Dataset
+from annotator_gui.dataset.fields import NO_VALUE, Field
+from annotator_gui.dataset.user_groups import NO_GROUP, group_field
+from annotator_gui.errors import UserError
 from annotator_gui.features.batches import Runner, on_this_machine
 from annotator_gui.features.extractor import Vectors
 from annotator_gui.features.sphere import Sphere
@@ -18,6 +21,8 @@ SURELY_COPIES = 12
 LEAST_COSINE = 0.5
 LARGEST_GROUP = 100  # distinct vectors; a longer run of frames is cut where they differ most
 SAMPLE = 2000
+# Holding a group out takes memory by the square of its size, and time by the cube.
+MOST_HELD_OUT, MOST_PAIRS_HELD_OUT = 3000, 100_000_000
 
 
 def grouped_vectors(
@@ -27,12 +32,15 @@ def grouped_vectors(
     at_most: int | None = None,
     run: Runner = on_this_machine,
 ) -> Vectors:
-    """As `compute_vectors`, with near copies in one group as well as exact ones."""
+    """As `compute_vectors`, with near copies and the user's groups joined to exact copies."""
     from annotator_gui.features.copies import find_copies  # OpenCV, which the window does without
 
+    if field := group_field(dataset, progress):
+        check_group_sizes(field, dataset.group)
     vectors = compute_vectors(dataset, features, progress, at_most, run)
     links = find_copies(dataset, progress, run)
-    return replace(vectors, groups=hold_out_groups(vectors, links.groups(), links.pairs))
+    groups = hold_out_groups(vectors, links.groups(), links.pairs)
+    return replace(vectors, groups=joined_by(groups, field))
 
 
 def copy_groups(dataset: Dataset, progress: Progress = SILENT) -> np.ndarray:
@@ -40,6 +48,40 @@ def copy_groups(dataset: Dataset, progress: Progress = SILENT) -> np.ndarray:
     from annotator_gui.features.copies import find_copies
 
     return find_copies(dataset, progress).groups()
+
+
+def split_groups(dataset: Dataset, progress: Progress = SILENT) -> np.ndarray:
+    """A number for each image, which it shares with those that a drawn split must keep with it."""
+    return joined_by(copy_groups(dataset, progress), group_field(dataset, progress))
+
+
+def joined_by(groups: np.ndarray, field: Field | None) -> np.ndarray:
+    """A number for each image, where the groups that share one of a field's values are one."""
+    if field is None:
+        return groups
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    rows, first_value = np.flatnonzero(field.codes != NO_VALUE), groups.max() + 1
+    links = np.ones(len(rows), bool), (groups[rows], first_value + field.codes[rows])
+    nodes = first_value + len(field.values)
+    parts = connected_components(coo_array(links, (nodes, nodes)), directed=False)[1]
+    return np.unique(parts[groups], return_inverse=True)[1]
+
+
+def check_group_sizes(field: Field, name: str) -> None:
+    """Raises `UserError` where a model could not hold out each value's images together."""
+    sizes = field.counts()
+    if len(field.codes) > 1 and sizes.max(initial=0) == len(field.codes):
+        cause = "every image has the same value, which leaves none to learn from"
+    elif sizes.max(initial=0) > MOST_HELD_OUT:
+        largest = field.text(int(sizes.argmax()))
+        cause = f"“{largest}” has {sizes.max():,} images, over the limit of {MOST_HELD_OUT:,}"
+    elif (pairs := np.square(sizes).sum()) > MOST_PAIRS_HELD_OUT:
+        cause = f"its groups hold {pairs:,} pairs, over the limit of {MOST_PAIRS_HELD_OUT:,}"
+    else:
+        return
+    raise UserError(f"Cannot group by {name}: {cause}. Choose a finer field, or {NO_GROUP}.")
 
 
 def hold_out_groups(vectors: Vectors, copies: np.ndarray, pairs: np.ndarray) -> np.ndarray:

@@ -14,6 +14,7 @@ import numpy as np
 from annotator_gui.cache import CachedFile, Vanished, stamp
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.findings import joined
+from annotator_gui.dataset.user_groups import group_field
 from annotator_gui.predictions import Predictions, ScoreMatrix
 from annotator_gui.predictions.sheet import FOLDER, Sheet, delete_unwanted
 from annotator_gui.taggers.settings import Recipe
@@ -79,6 +80,8 @@ def _inputs(dataset: Dataset, recipe: Recipe) -> str:
     for array in dataset.imported.labels.as_arrays().values():
         digest.update(np.ascontiguousarray(array).data)
     digest.update(labels.may_train().tobytes())
+    if groups := group_field(dataset):
+        digest.update(groups.codes.data)
     if dataset.teacher:
         digest.update(_inputs(dataset.teacher, recipe).encode())
     return digest.hexdigest()

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from annotator_gui.arrays import first_of_each, subsample
+from annotator_gui.arrays import few_of_each, subsample
 from annotator_gui.dataset.blocks import per_row, row_blocks
 from annotator_gui.dataset.labels import UNKNOWN, Labels
 from annotator_gui.predictions import Patch, Predictions, ScoreMatrix
@@ -150,7 +150,7 @@ class BatchScoring(Scoring):
             return False
         scores, answers = run.scores[taught], self._tagger.Y_[self.positions[taught]]
         answers[:, self._presumed.drawing] = UNKNOWN
-        some = sampled_rows(first_of_each(self._vectors.groups[taught]), answers.shape[1])
+        some = sampled_rows(few_of_each(self._vectors.groups[taught]), answers.shape[1])
         run.taught, run.calibration = (
             len(taught),
             Calibration.learn(scores[some], answers[some]),

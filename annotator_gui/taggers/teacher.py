@@ -7,10 +7,11 @@ import numpy as np
 
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.labels import IS_KNOWN, Labels, Split
+from annotator_gui.dataset.user_groups import group_field_with_teacher
 from annotator_gui.errors import UserError
 from annotator_gui.features.catalog import is_vector_file
 from annotator_gui.features.extractor import Vectors
-from annotator_gui.features.grouping import grouped_vectors
+from annotator_gui.features.grouping import check_group_sizes, grouped_vectors, joined_by
 from annotator_gui.predictions import Predictions, ScoreMatrix
 from annotator_gui.progress import SILENT, Progress
 from annotator_gui.taggers.fitted import Fitted
@@ -105,7 +106,10 @@ def _vectors_of_both(
     labels.splits[count:], labels.excluded[count:] = teacher.labels.splits, teacher.labels.excluded
     files = dataset.files() + teacher.files()
     scattered = _Scattered(dataset.root, files, dataset.imported, labels, dataset.project_file)
+    if field := group_field_with_teacher(dataset, progress):
+        check_group_sizes(field, dataset.group)
     both = grouped_vectors(scattered, features, progress)
+    both = replace(both, groups=joined_by(both.groups, field))
     ours, theirs = (
         replace(
             both, values=both.values[rows], readable=both.readable[rows], groups=both.groups[rows]

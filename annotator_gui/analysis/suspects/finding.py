@@ -9,7 +9,7 @@ from annotator_gui.analysis.suspects.evidence import Evidence, Pairs, nonzero
 from annotator_gui.analysis.suspects.judge import KINDS, SOUND, Judge
 from annotator_gui.analysis.suspects.pages import Pages
 from annotator_gui.analysis.suspects.planting import Planter
-from annotator_gui.arrays import first_of_each, one_thread, subsample
+from annotator_gui.arrays import few_of_each, one_thread, subsample
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.labels import IS_ANSWERED, IS_KNOWN, IS_YES, NO, YES, Labels
 from annotator_gui.features.extractor import Vectors
@@ -46,7 +46,7 @@ def find_suspects(
     predictions = predictions.for_tags(labels.tags)
     rows = np.flatnonzero(predictions.ready & ~labels.excluded & labels.has_any(IS_ANSWERED))
     groups = vectors.groups[rows] if vectors else rows
-    trusted = _trusted(labels, predictions, rows[first_of_each(groups)])
+    trusted = _trusted(labels, predictions, rows[few_of_each(groups)])
     yeses, known = (labels.count_per_tag(kind & IS_ANSWERED, rows) for kind in (IS_YES, IS_KNOWN))
     unjudged = [labels.tags[tag] for tag in np.flatnonzero(~trusted & (yeses > 0))]
     pages = Pages(labels, predictions, rows, trusted)

@@ -7,7 +7,7 @@ import numpy as np
 
 from annotator_gui.dataset import project
 from annotator_gui.dataset.journal_state import JournalState
-from annotator_gui.features.grouping import copy_groups
+from annotator_gui.features.grouping import split_groups
 from annotator_gui.jobs.context import WorkerContext
 from annotator_gui.progress import Progress
 
@@ -22,4 +22,4 @@ def record_images(
 
 
 def duplicate_groups(context: WorkerContext, progress: Progress) -> np.ndarray:
-    return copy_groups(context.dataset, progress)
+    return split_groups(context.dataset, progress)

@@ -29,6 +29,13 @@ class Groups:
         size = self._size_of[point]
         return self.members[size][self._place_of[point]] if size > 1 else np.array([point])
 
+    def batches(self, points: np.ndarray, most: int) -> list[np.ndarray]:
+        """Places among `points`, in batches whose whole groups have about `most` points."""
+        _, first, group = np.unique(self._group_of[points], return_index=True, return_inverse=True)
+        sizes = np.maximum(self._size_of[points[first]], np.bincount(group))
+        batch = ((np.cumsum(sizes) - sizes) // most)[group]
+        return [np.flatnonzero(batch == number) for number in np.unique(batch)]
+
     def touching(self, points: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """For each size over 1: these points' groups, as places in `members` and as points."""
         sizes = self._size_of[points]

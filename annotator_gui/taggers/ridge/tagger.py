@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from annotator_gui.arrays import chunks, first_of_each, one_thread, subsample
+from annotator_gui.arrays import chunks, few_of_each, first_of_each, one_thread, subsample
 from annotator_gui.dataset.labels import IS_KNOWN, IS_YES, NO, UNKNOWN, YES, Labels
 from annotator_gui.dataset.vocabulary import Vocabulary
 from annotator_gui.features.extractor import Layout
@@ -133,7 +133,8 @@ class Ridge(Tagger):
     def calibrate(self) -> None:
         """Learn `calibration_` from the held-out scores and the answers as they are now."""
         labels = self.answers_.labels
-        points = self._one_of_each_group(np.flatnonzero(labels.has_any(IS_KNOWN)))
+        points = np.flatnonzero(labels.has_any(IS_KNOWN))
+        points = points[few_of_each(self.groups_[self.first_[points]])]
         points = sampled_rows(points, len(labels.tags))
         scores = self.held_out_scores(self.first_[points])
         self.calibration_ = Calibration.learn(scores, self.answers_.evidence(points))
@@ -162,11 +163,13 @@ class Ridge(Tagger):
         """An image that is not `labelled` has no tags to hide, so it learns from its group too."""
         points = self.point_of_ if positions is None else self.point_of_[positions]
         labelled, tags = np.broadcast_to(labelled, len(points)), len(self.answers_.labels.tags)
-        parts = chunks(len(points), int(np.clip(SCORES_AT_A_TIME // tags, 256, 4096)))
-        scores = [self.regressions_.held_out(points[some], labelled[some]) for some in parts]
-        return (
-            scores[0] if len(scores) == 1 else np.concatenate([np.zeros((0, tags), "f4"), *scores])
-        )
+        most = int(np.clip(SCORES_AT_A_TIME // tags, 256, 4096))
+        if len(parts := self.regressions_.basis.space.groups.batches(points, most)) == 1:
+            return self.regressions_.held_out(points, labelled)
+        scores = np.empty((len(points), tags), np.float32)
+        for some in parts:
+            scores[some] = self.regressions_.held_out(points[some], labelled[some])
+        return scores
 
     def relabel(
         self, positions: np.ndarray, Y: np.ndarray | Labels, progress: Progress = SILENT

@@ -210,7 +210,7 @@ class StratifyForm(BulkForm):
     title = "Draw a split"
     advice = (
         "Gives each tag its share of every split, and keeps exact and near copies of an image "
-        "together. The rest is for training."
+        "together, and any group chosen in the Model menu. The rest is for training."
     )
 
     def fields(self) -> list[Item]:
