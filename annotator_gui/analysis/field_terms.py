@@ -10,7 +10,6 @@ import numpy as np
 from annotator_gui.dataset.field_catalog import FieldCatalog, FieldSource
 from annotator_gui.dataset.fields import Field, FieldType
 from annotator_gui.dataset.query import COMPARISONS, Term, TermKind, name_key, quote_field
-from annotator_gui.dataset.vocabulary import Vocabulary
 
 ANY = "*"
 MOST_NUMBERS_OFFERED = 12
@@ -71,16 +70,6 @@ class FieldTerms:
             return [field.text(code) for code in range(len(field.values) * few)]
         texts = field.values.tolist()
         return _with_parents(texts) if source.is_folder else texts
-
-
-def with_descendants(vocabulary: Vocabulary, columns: np.ndarray) -> np.ndarray:
-    """These tags' columns, and those of every tag beneath them."""
-    found, beneath = set(vocabulary.ids[columns].tolist()), True
-    while beneath:
-        ids = {tag for tag, related in vocabulary.relations.items() if related.parent in found}
-        found, beneath = found | ids, bool(ids - found)
-    columns = vocabulary.column_of_id[sorted(found)]
-    return columns[columns >= 0]
 
 
 def _in_range(term: Term, field: Field) -> np.ndarray:

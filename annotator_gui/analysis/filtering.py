@@ -9,7 +9,7 @@ from operator import contains
 
 import numpy as np
 
-from annotator_gui.analysis.field_terms import FieldTerms, with_descendants
+from annotator_gui.analysis.field_terms import FieldTerms
 from annotator_gui.analysis.suspects import Suspects
 from annotator_gui.arrays import chunks
 from annotator_gui.dataset.blocks import per_row
@@ -157,11 +157,23 @@ class Facts:
     def _tags(self, term: Term) -> np.ndarray:
         """The columns of the tags that a term names, and of all beneath them."""
         vocabulary = self.dataset.labels.vocabulary
-        return with_descendants(vocabulary, term.choose(vocabulary.names, "tag"))
+        columns = self._named_tags(term)
+        return vocabulary.with_descendants(
+            columns if len(columns) else term.choose(vocabulary.names, "tag")
+        )
+
+    def _named_tags(self, term: Term) -> np.ndarray:
+        """By their names or, for those that are named by a path, by its last part."""
+        vocabulary = self.dataset.labels.vocabulary
+        if len(columns := term.named_in(vocabulary.names)) or not vocabulary.relations:
+            return columns
+        parts = list(dict.fromkeys(map(vocabulary.last_part, vocabulary.names)))
+        named = [vocabulary.ending_in(parts[place]) for place in term.named_in(parts)]
+        return np.concatenate([columns, *named])
 
     def _bare_word(self, term: Term) -> np.ndarray:
         tags = self.dataset.labels.tags
-        if not term.has_wildcard and len(term.named_in(tags)):
+        if not term.has_wildcard and len(self._named_tags(term)):
             return self._mask(self._tagged(self._tags(term)))
         found = self._path(term)
         found |= self._mask(self._tagged(np.flatnonzero(term.found_in(tags))))

@@ -137,6 +137,8 @@ def test_a_parent_finds_the_tags_beneath_it(dataset):
     dataset.labels.vocabulary = vocabulary
     queries = ("tag:Paris", "France", "tag:places")
     assert [found(dataset, query) for query in queries] == ["d", "ade", "abde"]
+    dataset.labels.vocabulary = vocabulary.renamed("Paris", "Places|France|Paris")
+    assert found(dataset, "tag:paris") == found(dataset, "tag:Places|France|Paris") == "d"
 
 
 def test_pictures_are_read_only_when_asked_about_and_known_again_by_content(dataset, monkeypatch):

@@ -18,7 +18,7 @@ def apply_split_lists(search: Search, files: Iterable[str], entries: list[Entry]
         if name.endswith(".txt") and (split := split_named(_id_of(stem_of(name)))):
             with search.trying(name):
                 # `trainval.txt` lists the validation images too, so the held-out split wins.
-                for image in map(_id_of, read_lines(search.path(name))):
+                for image in map(_id_of, read_lines(search.path(name), decoder=search.decoder)):
                     splits[image] = max(split, splits.get(image, split))
                 search.take(name)
     ids = [_id_of(entry.image) for entry in entries]

@@ -65,7 +65,11 @@ def test_ultralytics(folder, layout, labels):
     for (split, name), text in boxes.items():
         folder.files({layout.format(kind="labels", split=split, name=f"{name}.txt"): text})
     assert folder.tags(labels) == {image("train", "a"): {"cat", "no"}, image("val", "a"): {"no"}}
-    assert folder.denied(labels).keys() == {image("val", "a"), image("val", "b")}
+    assert folder.denied(labels).keys() == {
+        image("val", "a"),
+        image("val", "b"),
+        image("train", "no file"),
+    }
     assert folder.splits(labels)[image("val", "a")] == "validation"
 
 

@@ -7,6 +7,13 @@ from xml.etree.ElementTree import Element
 
 from annotator_gui.dataset.formats.files import read_lines
 from annotator_gui.dataset.formats.names import folder_of, stem_of
+from annotator_gui.dataset.formats.object_boxes import (
+    Size,
+    box_around,
+    facts_as_fields,
+    measure_pictures,
+    stated_size,
+)
 from annotator_gui.dataset.formats.reading import Entry, Reading
 from annotator_gui.dataset.formats.search import Search, common_folder
 from annotator_gui.dataset.formats.split_lists import apply_split_lists
@@ -16,19 +23,48 @@ _ANSWER = re.compile(r"(.*\S)\s+(-1|0|1)")
 
 
 def read_objects(search: Search) -> Iterator[Reading]:
-    entries = []
+    entries, sizes, facts = [], [], []
     for name in search.files(".xml"):
         search.progress.advance(0)
         with search.trying(name):
             if (root := search.xml(name)).tag == "annotation":
                 search.take(name)
-                tags = [thing.findtext("name", "") for thing in root.iterfind("object")]
-                entries.append(Entry(_image_of(name, root, search), tags, True, where=name))
+                size = stated_size(root.findtext("size/width"), root.findtext("size/height"))
+                entries.append(_entry(name, root, size, search))
+                sizes.append(size)
+                facts.append(_facts(root))
     if entries:
         place = common_folder(str(entry.where) for entry in entries)
         lists = search.beside(search.folder(search.root / place / "../ImageSets/Main"))
         apply_split_lists(search, lists, entries)
-        yield Reading("Pascal VOC objects", place, entries)
+        reading = Reading("Pascal VOC objects", place, entries, fields=facts_as_fields(facts))
+        measure_pictures(search, reading, sizes)
+        yield reading
+
+
+def _entry(name: str, root: Element, size: Size, search: Search) -> Entry:
+    tags, boxes = [], []
+    for thing in root.findall("object"):
+        tags.append(tag := thing.findtext("name", ""))
+        if (box := thing.find("bndbox")) is not None:
+            sides = [box.findtext(side) for side in ("xmin", "xmax", "ymin", "ymax")]
+            boxes += box_around(tag, sides[:2], sides[2:], size)
+    return Entry(_image_of(name, root, search), tags, True, where=name, boxes=boxes)
+
+
+def _facts(root: Element) -> dict[str, str | int | None]:
+    def marked(flag: str) -> int:
+        return sum(thing.findtext(flag, "").strip() == "1" for thing in root.findall("object"))
+
+    sides = {side: root.findtext(f"size/{side}", "").strip() for side in ("width", "height")}
+    database = root.findtext("source/database")
+    return {
+        **{side: text for side, text in sides.items() if text != "0"},
+        "database": None if database == "Unknown" else database,
+        "verified": root.get("verified"),
+        "difficult objects": marked("difficult"),
+        "truncated objects": marked("truncated"),
+    }
 
 
 def _image_of(name: str, root: Element, search: Search) -> str:
@@ -66,7 +102,7 @@ def _class_lists(search: Search, folder: str, names: list[str]) -> Iterator[Read
         if class_list := _CLASS_LIST.fullmatch(name):
             with search.trying(name):
                 tag = class_list[1]
-                for line in read_lines(search.path(name)):
+                for line in read_lines(search.path(name), decoder=search.decoder):
                     if answer := _ANSWER.fullmatch(line):
                         tags[tag] = None
                         answers[answer[1]][answer[2]].append(tag)

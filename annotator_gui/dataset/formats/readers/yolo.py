@@ -2,26 +2,34 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cache, partial
 from pathlib import Path
 
-from annotator_gui.dataset.formats.files import (
-    MAX_SIDECAR_BYTES,
-    UnreadableFile,
-    read_lines,
-    read_text,
-)
+import numpy as np
+
+from annotator_gui.dataset.boxes import Box
+from annotator_gui.dataset.formats.files import MAX_SIDECAR_BYTES, UnreadableFile, read_lines
 from annotator_gui.dataset.formats.names import folder_of, stem_of
+from annotator_gui.dataset.formats.readers.yolo_settings import (
+    CLASS_FILES,
+    YAML,
+    YoloSettings,
+    read_settings,
+)
 from annotator_gui.dataset.formats.reading import Entry, Reading
 from annotator_gui.dataset.formats.search import Search, common_folder
 from annotator_gui.dataset.formats.split_lists import apply_split_lists
+from annotator_gui.dataset.formats.wording import counted
+from annotator_gui.dataset.labels import Split
 
 SAMPLE_FILES = 20
-MAX_SETTINGS_BYTES = 1_000_000
 LEVELS_UP = 3  # how far above the boxes their classes may be: `labels/train/` is two
-CLASS_FILES = (".yaml", ".yml", ".names", "classes.txt", "darknet.labels", "labels.txt")
+LARGEST_SHARE = 1.5  # a box may overhang its picture; a number beyond this is in pixels
+USUAL_FILES = ("data.yaml", "dataset.yaml")
 # A class, then a box or an outline, in which something is a fraction.
-_OBJECT = re.compile(r"(\d+)(?:\.0*)?(?=.*\.)(?:\s++[-+.\deE]++){4,}")
+_OBJECT = re.compile(r"(\d+)(?:\.0*)?(?=.*\.)((?:\s++[-+.\deE]++){4,})")
 
 
 def holds_boxes(lines: list[str]) -> bool:
@@ -30,34 +38,120 @@ def holds_boxes(lines: list[str]) -> bool:
 
 def read(search: Search) -> Iterator[Reading]:
     # To give the settings file is to give the folder that it describes.
-    for name in search.named:
-        if name.endswith((".yaml", ".yml", ".names", ".data")):
-            search.take(name)
+    for name in list(search.named):
+        if name.endswith((*YAML, ".names", ".data", "classes.txt")):
             search.add_path((search.root / name).parent)
+            search.take(name)
     folders = defaultdict(list)
     for name in search.files(".txt"):
         folders[folder_of(name)].append(name)
-    by_classes: dict[tuple, list[str]] = defaultdict(list)
-    for folder, names in folders.items():
-        if _is_yolo(search, names):
-            classes, around = _classes(search, folder)
-            by_classes[tuple(classes.items()), tuple(around)] += names
-    for (numbered, lists), names in by_classes.items():
-        yield _reading(search, names, dict(numbered), list(lists))
+    settings_in = cache(partial(_settings_in, search))
+    samples = {folder: _sampled_classes(search, names) for folder, names in folders.items()}
+    described: dict[tuple, list[str]] = defaultdict(list)
+    for folder in filter(samples.get, folders):
+        described[_settings_above(search, folder, settings_in)].append(folder)
+    # Every folder of one dataset may have its own copy of the classes.
+    datasets: dict[tuple, tuple[list[YoloSettings], YoloSettings | None, list[str]]] = {}
+    for levels, alike in described.items():
+        found = [settings_in(level) for level in levels]
+        used = {number for folder in alike for number in samples[folder]}
+        rivals, splitter = _likeliest_classes(search, found, used), _splitter(search, found)
+        key = *(tuple(rival.classes.items()) for rival in rivals), splitter and splitter.name
+        names = datasets.setdefault(key, (rivals, splitter, []))[2]
+        names += (name for folder in alike for name in folders[folder])
+        _account_for(search, found, rivals, splitter)
+    for rivals, splitter, names in datasets.values():
+        for settings in rivals:
+            reading = _reading(search, names, settings, splitter, alone=len(datasets) == 1)
+            if rivals[1:]:  # so that the question names the file which chooses it
+                reading.place = settings.name
+            yield reading
+        search.take(*names)
 
 
-def _is_yolo(search: Search, names: list[str]) -> bool:
-    """By the first few files that are not empty, of which some may be lists or notes."""
-    votes = []
+def _sampled_classes(search: Search, names: list[str]) -> set[int]:
+    """Those in the first few files that are not empty. None, if most are lists or notes."""
+    votes, numbers = [], set()
     for name in names:
-        try:
-            if lines := read_lines(search.path(name), MAX_SIDECAR_BYTES):
+        with suppress(UnreadableFile):  # whichever reader takes it will say so
+            if lines := read_lines(search.path(name), MAX_SIDECAR_BYTES, search.decoder):
                 votes.append(holds_boxes(lines))
-        except UnreadableFile:
-            continue  # whichever reader takes it will say so
+                numbers |= {int(m[1]) for m in map(_OBJECT.fullmatch, lines * votes[-1]) if m}
         if len(votes) == SAMPLE_FILES:
             break
-    return sum(votes) > (len(votes) - 3) / 2 and any(votes)
+    return numbers if sum(votes) > (len(votes) - 3) / 2 else set()
+
+
+def _settings_in(search: Search, folder: str) -> list[YoloSettings]:
+    """The named first, then by the kind of file, and the usual names before others."""
+    around = search.beside(folder)
+    names = [name for kind in CLASS_FILES for name in around if name.endswith(kind)]
+    names.sort(key=lambda n: (n not in search.named, n.removeprefix(folder) not in USUAL_FILES))
+    found = []
+    for name in names:
+        with search.trying(name, "YOLO's settings"):
+            if not search.is_sidecar(name) and (settings := read_settings(search, name)):
+                found.append(settings)
+    return found
+
+
+def _settings_above(
+    search: Search, folder: str, settings_in: Callable[[str], list[YoloSettings]]
+) -> tuple[str, ...]:
+    """The folders with settings for the boxes in one, the nearest first."""
+    levels: list[str] = []
+    for up in range(LEVELS_UP + 1):
+        level = search.folder(search.root / folder / ("../" * up))
+        # Past the dataset's own folder, only for want of any.
+        if levels and Path(level).is_absolute() and not level.startswith(tuple(search.folders)):
+            break
+        if settings_in(level):
+            levels.append(level)
+    return tuple(levels)
+
+
+def _likeliest_classes(
+    search: Search, found: list[list[YoloSettings]], used: set[int]
+) -> list[YoloSettings]:
+    """The nearest files that name classes. Several, where nothing tells which of them is meant."""
+    naming = [[settings for settings in level if settings.classes] for level in found]
+    given = [settings for level in naming for settings in level if settings.name in search.named]
+    nearest = given or next(filter(None, naming), [YoloSettings("", {})])
+
+    def evidence(settings: YoloSettings) -> tuple[bool, int, bool]:
+        return (
+            used <= settings.classes.keys(),
+            settings.fit,
+            not settings.name.endswith("labels.txt"),
+        )
+
+    best = max(map(evidence, nearest))
+    distinct: dict[tuple, YoloSettings] = {}
+    for settings in nearest:
+        if evidence(settings) == best:
+            distinct.setdefault(tuple(settings.classes.items()), settings)
+    return list(distinct.values())
+
+
+def _splitter(search: Search, found: list[list[YoloSettings]]) -> YoloSettings | None:
+    """The file whose paths lead best to the images."""
+    leading = [settings for level in found for settings in level if settings.members]
+    return max(leading, key=lambda each: (each.name in search.named, each.fit), default=None)
+
+
+def _account_for(
+    search: Search,
+    found: list[list[YoloSettings]],
+    rivals: list[YoloSettings],
+    splitter: YoloSettings | None,
+) -> None:
+    for settings in (settings for level in found for settings in level):
+        agrees = any(settings.classes == rival.classes for rival in rivals)
+        if settings is splitter or (agrees and not settings.members):
+            search.take(settings.name, *settings.lists)
+        elif search.has(settings.name):
+            better = splitter.name if agrees and splitter else rivals[0].name
+            search.pass_over([settings.name], f"{better} is used for YOLO's boxes in its place")
 
 
 def _image_of(name: str) -> str:
@@ -65,52 +159,93 @@ def _image_of(name: str) -> str:
 
 
 def _reading(
-    search: Search, names: list[str], classes: dict[int, str], around: list[str]
+    search: Search,
+    names: list[str],
+    settings: YoloSettings,
+    splitter: YoloSettings | None,
+    alone: bool,
 ) -> Reading:
+    classes = settings.classes
     reading = Reading("YOLO objects", common_folder(names), vocabulary=list(classes.values()))
+    has_keypoints = settings.has_keypoints or bool(splitter and splitter.has_keypoints)
     for name in names:
         search.progress.advance(0)
+        image = _image_of(search.inner(name) if Path(name).is_absolute() else name)
+        entry, lines = Entry(image, where=name), []  # as it stays if its file cannot be read
         with search.trying(name):
-            image = _image_of(search.inner(name) if Path(name).is_absolute() else name)
-            lines = read_lines(search.path(name), MAX_SIDECAR_BYTES)
-            if not (search.index.knows(image) or holds_boxes(lines)):
-                continue
-            objects = [_OBJECT.fullmatch(line) for line in lines]
-            numbers = {int(match[1]) for match in objects if match}
-            if not all(objects):
-                reading.report(name, "it has a line that is not a class and a box")
-            for stray in sorted(numbers - classes.keys()) if classes else ():
-                reading.report(name, f"class {stray} has no name")
-            tags = [classes.get(number, str(number)) for number in numbers]
-            reading.entries.append(Entry(image, tags, complete=all(objects), where=name))
+            lines = read_lines(search.path(name), MAX_SIDECAR_BYTES, search.decoder)
+            if search.index.knows(image) or holds_boxes(lines):
+                _fill(entry, lines, classes, has_keypoints, reading)
+        if entry.yes or search.index.knows(image):
+            reading.entries.append(entry)
     if not classes:
         reading.report("", "found no data.yaml, obj.names or classes.txt, so the tags are numbers")
-    apply_split_lists(search, [n for n in around if not search.is_sidecar(n)], reading.entries)
-    search.take(*names, *(name for name in around if name.endswith(CLASS_FILES)))
+    _add_images_without_files(search, reading, splitter if alone else None)
+    if splitter and splitter.splits is not None:
+        for entry in reading.entries:
+            if (row := search.index.exactly(entry.image)) >= 0:
+                entry.split = Split(splitter.splits[row]) or None
+    elif settings.name:
+        around = [name for name in search.beside(settings.name) if not search.is_sidecar(name)]
+        apply_split_lists(search, around, reading.entries)
+        search.take(*(name for name in around if name.endswith(".data")))
     return reading
 
 
-def _classes(search: Search, folder: str) -> tuple[dict[int, str], list[str]]:
-    """The nearest list of classes, and the files that lie beside it."""
-    for level in range(LEVELS_UP + 1):
-        around = search.beside(search.folder(search.root / folder / ("../" * level)))
-        for name in (name for kind in CLASS_FILES for name in around if name.endswith(kind)):
-            with search.trying(name, "YOLO's settings"):
-                if classes := _read_classes(search.path(name)):
-                    return classes, around
-    return {}, []
+def _fill(
+    entry: Entry, lines: list[str], classes: dict[int, str], has_keypoints: bool, reading: Reading
+) -> None:
+    objects = [(int(match[1]), match[2]) for match in map(_OBJECT.fullmatch, lines) if match]
+    entry.complete = len(objects) == len(lines)
+    if not entry.complete:
+        reading.report(entry.where, "it has a line that is not a class and a box")
+    tags = {number: classes.get(number, str(number)) for number, _ in objects}
+    for stray in sorted(tags.keys() - classes.keys()) if classes else ():
+        reading.report(entry.where, f"class {stray} has no name")
+    entry.yes = list(tags.values())
+    entry.boxes = [box for n, text in objects if (box := _box(tags[n], text, has_keypoints))]
 
 
-def _read_classes(path: str) -> dict[int, str]:
-    if not path.endswith((".yaml", ".yml")):
-        return dict(enumerate(read_lines(path, MAX_SETTINGS_BYTES)))
-    import yaml
-
+def _box(tag: str, text: str, has_keypoints: bool) -> Box | None:
+    """From a centre and a size, which keypoints may follow, or from the corners of an outline."""
     try:
-        # This loader builds only text, lists and mappings, so a class called "no" stays a word.
-        settings = yaml.load(read_text(path, MAX_SETTINGS_BYTES), yaml.BaseLoader)
-    except (yaml.YAMLError, RecursionError) as error:
-        raise UnreadableFile("it is not valid YAML") from error
-    names = settings.get("names", []) if isinstance(settings, dict) else []
-    numbered = names.items() if isinstance(names, dict) else enumerate(names)
-    return {int(number): name.strip() for number, name in numbered}
+        numbers = list(map(float, text.split()))
+    except ValueError:
+        return None
+    is_outline = len(numbers) > 4 and len(numbers) % 2 == 0 and not has_keypoints
+    if is_outline and max(numbers) <= LARGEST_SHARE:  # a keypoint that is in sight is marked 2
+        xs, ys = numbers[::2], numbers[1::2]
+        return Box(tag, min(xs), min(ys), max(xs), max(ys))
+    x, y, width, height = numbers[:4]
+    if min(width, height) < 0 or max(abs(x), abs(y), width, height) > LARGEST_SHARE:
+        return None
+    return Box(tag, x - width / 2, y - height / 2, x + width / 2, y + height / 2)
+
+
+def _add_images_without_files(
+    search: Search, reading: Reading, splitter: YoloSettings | None
+) -> None:
+    """To YOLO, they are backgrounds. That is not believed of a split that has no files at all,
+    nor, where no settings list the images, of a folder that has mostly yet to be labelled."""
+    images = search.index.images
+    has_file = np.zeros(len(images), bool)
+    rows = search.index.match([entry.image for entry in reading.entries])
+    for entry, row in zip(reading.entries, rows, strict=True):
+        if row >= 0:
+            entry.image, has_file[row] = images[row], True
+    homes = {folder_of(images[row]) for row in np.flatnonzero(has_file).tolist()}
+    nearby = np.array([folder_of(image) in homes for image in images], bool)
+    covered = nearby & (2 * has_file.sum() >= nearby.sum())
+    listed = np.zeros(len(images), bool)
+    for members in splitter.members.values() if splitter else ():
+        listed |= members
+        covered |= members & has_file[members].any()
+    backgrounds, unlabelled = np.flatnonzero(covered & ~has_file), listed & ~covered & ~has_file
+    reading.entries += [Entry(images[row], complete=True) for row in backgrounds.tolist()]
+    reading.entries += [Entry(images[row]) for row in np.flatnonzero(unlabelled).tolist()]
+    if len(backgrounds):
+        count = counted(len(backgrounds), "image")
+        reading.assumed.append(f"no label file means no objects, as in YOLO ({count})")
+    if unlabelled.any():
+        count = counted(int(unlabelled.sum()), "image")
+        reading.report("", f"a split that has no label files is left unlabelled ({count})")
