@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -11,6 +11,9 @@ from annotator_gui.arrays import chunks
 from annotator_gui.dataset.blocks import cells_where, row_blocks
 from annotator_gui.dataset.cells import Cells, Entries
 from annotator_gui.dataset.vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 YES, NO, UNKNOWN = 1, 0, -1
 
@@ -133,11 +136,11 @@ class Labels:
     @property
     def states(self) -> np.ndarray:
         """The whole matrix, read-only. It takes a byte for each pair: prefer `block`."""
-        return self._matrix("states", STATE)
+        return self._dense("states", STATE)
 
     @property
     def origins(self) -> np.ndarray:
-        return self._matrix("origins", ORIGIN)
+        return self._dense("origins", ORIGIN)
 
     def may_train(self) -> np.ndarray:
         """Which images may shape a model or a codebook, labelled or not."""
@@ -221,6 +224,15 @@ class Labels:
         wanted[self.vocabulary.ids[columns]] = True
         cells = self._living(self.cells.of_columns(wanted))
         return cells.where((kind & IS_YES)[_codes(cells.values)])
+
+    def matrix(self, kind: np.ndarray = IS_YES, rows: Index = ALL) -> "csr_array":
+        """A sparse matrix (rows, tags) with a float32 1 for each pair of a kind."""
+        from scipy.sparse import csr_array  # which the window does without
+
+        positions, columns = self.pairs(kind, rows := self._numbers(rows))
+        starts = positions.searchsorted(np.arange(len(rows) + 1))
+        ones, shape = np.ones(len(columns), np.float32), (len(rows), len(self.tags))
+        return csr_array((ones, columns.astype(np.int32), starts.astype(np.int32)), shape)
 
     def packed(self, kind: np.ndarray) -> np.ndarray:
         """As `np.packbits` along the rows of the mask of a kind: one bit for each pair."""
@@ -371,7 +383,7 @@ class Labels:
         rows = np.asarray(rows)
         return np.flatnonzero(rows) if rows.dtype == bool else rows.astype(np.int64, copy=False)
 
-    def _matrix(self, name: str, view: np.ndarray) -> np.ndarray:
+    def _dense(self, name: str, view: np.ndarray) -> np.ndarray:
         """Kept until the next change, since a program may ask for it once for each row."""
         if (matrix := self._matrices.get(name)) is None:
             matrix = self._matrices[name] = np.empty(self.shape, view.dtype)

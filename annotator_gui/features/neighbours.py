@@ -4,11 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from annotator_gui.features.kmeans import cluster_means, kmeans_rounds
+from annotator_gui.arrays import subsample
+from annotator_gui.features.kmeans import cluster_means, kmeans_rounds, nearest
 from annotator_gui.progress import SILENT, Progress
 
 SEARCHED = 6000  # images compared with each; a set up to this size is searched exactly
+CONSIDERED = 4 * SEARCHED  # images from which those are chosen
 CELL = 500
+CLUSTERED = 50_000  # images from which the cells are learnt
 
 
 def nearest_neighbours(
@@ -47,12 +50,22 @@ def _searches(points: np.ndarray, among: np.ndarray) -> Iterator[tuple[np.ndarra
         yield np.arange(len(points)), among
         return
     count = len(points) // CELL
-    seeds = np.random.default_rng(0).choice(len(points), count, replace=False)
-    *_, cells = kmeans_rounds(points, points[seeds], 4)
+    sample = points[subsample(np.arange(len(points)), max(CLUSTERED, 20 * count))]
+    seeds = np.random.default_rng(0).choice(len(sample), count, replace=False)
+    *_, cells = kmeans_rounds(sample, sample[seeds], 3)
+    cells = nearest(points, cluster_means(sample, cells, count))
     centres = cluster_means(points, cells, count)
+    members, offered = _by_cell(np.arange(len(points)), cells, count), _by_cell(among, cells, count)
+    sizes = np.array(list(map(len, offered)))
     for cell in np.unique(cells):
-        closeness = np.where(cells == cell, np.inf, points @ centres[cell])[among]
-        yield (
-            np.flatnonzero(cells == cell),
-            among[np.argpartition(closeness, -SEARCHED)[-SEARCHED:]],
-        )
+        # Only from the nearest cells, or the work would grow with the square of the points.
+        near = np.argsort(-np.where(np.arange(count) == cell, np.inf, centres @ centres[cell]))
+        near = near[: sizes[near].cumsum().searchsorted(CONSIDERED) + 1]
+        pool = np.concatenate([offered[each] for each in near])
+        closeness = np.where(cells[pool] == cell, np.inf, points[pool] @ centres[cell])
+        yield members[cell], pool[np.argpartition(closeness, -SEARCHED)[-SEARCHED:]]
+
+
+def _by_cell(positions: np.ndarray, cells: np.ndarray, count: int) -> list[np.ndarray]:
+    ends = np.bincount(cells[positions], minlength=count).cumsum()
+    return np.split(positions[np.argsort(cells[positions], stable=True)], ends[:-1])

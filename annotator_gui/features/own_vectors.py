@@ -47,7 +47,8 @@ def load_vectors(file: Path, names: Sequence[str]) -> tuple[np.ndarray, np.ndarr
         raise UserError(f"No image has a usable vector. For {names[row]}, {cause}.")
     for row in np.flatnonzero(~found).tolist():
         problems.append(Problem(names[row], causes.get(row, f"{file.name} has no vector for it")))
-    values = vectors[entries]
+    in_order = np.array_equal(entries, np.arange(len(vectors)))
+    values = vectors if in_order else vectors[entries]  # a copy may be gigabytes
     values[~found] = 0
     return values, found, problems
 

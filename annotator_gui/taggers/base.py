@@ -1,6 +1,7 @@
 """The contract that every tagger keeps."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from copy import deepcopy
 from typing import Any, ClassVar, Protocol, Self
 
@@ -8,6 +9,7 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from annotator_gui.dataset.dataset import Dataset
+from annotator_gui.dataset.labels import Labels
 from annotator_gui.features.extractor import Block, Layout, Vectors
 from annotator_gui.predictions.best import TOP, top_mask
 from annotator_gui.progress import SILENT, Progress
@@ -16,6 +18,14 @@ from annotator_gui.taggers.settings import Setting, Value
 
 class Scorer(Protocol):
     def decision_function(self, X: np.ndarray) -> np.ndarray: ...
+
+
+def as_labels(Y: np.ndarray | Labels, tags: Sequence[str] = ()) -> Labels:
+    """Answers in sparse form. A matrix's tags are numbered, unless they are given."""
+    if isinstance(Y, Labels):
+        return Y
+    Y = np.asarray(Y)
+    return Labels.from_states(Y, list(tags) or list(map(str, range(Y.shape[1]))))
 
 
 class Tagger(BaseEstimator, ABC):
@@ -28,7 +38,7 @@ class Tagger(BaseEstimator, ABC):
     def fit(
         self,
         X: np.ndarray,
-        Y: np.ndarray,
+        Y: np.ndarray | Labels,
         *,
         groups: np.ndarray | None = None,
         ids: np.ndarray | None = None,
@@ -37,12 +47,12 @@ class Tagger(BaseEstimator, ABC):
     ) -> Self:
         """Learn from vectors X (images, columns) and answers Y (images, tags).
 
-        Y holds 1 for yes, 0 for no and -1 for unknown. Images with the same number in `groups`
-        are held out together. Explanations name training images by their `ids`. `layout` says
-        which columns of X belong together.
+        Y holds 1 for yes, 0 for no and -1 for unknown, or is `Labels`, which the tagger keeps and
+        edits. Images with the same number in `groups` are held out together. Explanations name
+        training images by their `ids`. `layout` says which columns of X belong together.
         """
         self._take_images(X, groups, ids, layout)
-        self.Y_ = np.array(Y, dtype=np.int8)
+        self.Y_ = as_labels(Y)
         self._fit(progress)
         return self
 
@@ -92,15 +102,17 @@ class Tagger(BaseEstimator, ABC):
         With the `position` of a training image, it is blind to that image's group.
         """
 
-    def relabel(self, positions: np.ndarray, Y: np.ndarray) -> None:
+    def relabel(self, positions: np.ndarray, Y: np.ndarray | Labels) -> None:
         """Change some training images' answers, keeping dataset-wide choices as they are."""
-        self.Y_[positions] = Y
+        self.Y_.put(np.asarray(positions), as_labels(Y, self.Y_.tags))
 
-    def extend(self, X: np.ndarray, Y: np.ndarray, groups: np.ndarray, ids: np.ndarray) -> None:
+    def extend(self, X: np.ndarray, Y: Labels, groups: np.ndarray, ids: np.ndarray) -> None:
         """Take in more training images. X, too large to copy, holds the old ones and then them."""
-        self.X_, self.Y_ = X, np.concatenate([self.Y_, Y])
+        rows = np.arange(len(X))
+        self.X_, self.Y_ = X, self.Y_.take(rows.clip(max=len(self.X_) - 1))
+        self.Y_.put(rows[-len(ids) :], Y)
         self.groups_, self.ids_ = np.r_[self.groups_, groups], np.r_[self.ids_, ids]
-        self._extend(slice(-len(Y), None))
+        self._extend(slice(-len(ids), None))
 
     def _extend(self, new: slice) -> None:
         """A tagger that can keep its dataset-wide choices need not start afresh."""

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from annotator_gui.arrays import few_of_each, subsample
-from annotator_gui.dataset.blocks import per_row, row_blocks
-from annotator_gui.dataset.labels import UNKNOWN, Labels
+from annotator_gui.dataset.blocks import row_blocks
+from annotator_gui.dataset.labels import IS_KNOWN, UNKNOWN, Labels
 from annotator_gui.predictions import Patch, Predictions, ScoreMatrix
 from annotator_gui.predictions.sheet import Sheet
 from annotator_gui.progress import Progress
 from annotator_gui.taggers.base import Tagger
-from annotator_gui.taggers.calibration import Calibration, sampled_rows
+from annotator_gui.taggers.calibration import Calibration, sampled_rows, threshold_rows
 from annotator_gui.taggers.presumption import Presumption, SampleLikeness
 from annotator_gui.taggers.scoring import Scoring, Training
 from annotator_gui.taggers.timing import timed_batches
@@ -64,8 +64,7 @@ class BatchScoring(Scoring):
         self._given, everyone = training.answers, np.arange(len(training.ids))
         likeness = SampleLikeness(vectors.values, vectors.layout, everyone, training.may_train)
         self._presumed = Presumption(self._given, training.may_train, training.coverage, likeness)
-        taught = per_row(self._given.shape, lambda some: _answered(self._taught(everyone[some])))
-        self._training = rows = np.flatnonzero(taught)
+        self._training = rows = np.flatnonzero(self._taught(everyone).has_any(IS_KNOWN))
         self._run: _Run | None = None  # of a run that was cut short
         self._room = int(len(rows) * (1 + MOST_GROWTH * (len(rows) >= SETTLED_FROM)))
         self._X = np.empty((self._room, vectors.values.shape[1]), vectors.values.dtype)
@@ -86,20 +85,20 @@ class BatchScoring(Scoring):
         if sweeping.any():
             return False
         rows = np.union1d(rows, drawn)
-        rows = rows[_answered(self._taught(rows)) | np.isin(rows, self._training)]
+        rows = rows[self._taught(rows).has_any(IS_KNOWN) | np.isin(rows, self._training)]
         taught = self._taught(rows)
         tagger, vectors, new = self._tagger, self._vectors, ~np.isin(rows, self._training)
-        lost = int(np.count_nonzero(~_answered(taught)))
+        lost = int(np.count_nonzero(~taught.has_any(IS_KNOWN)))
         self._room -= lost
         if len(self._training) + new.sum() > self._room or (lost and not tagger.FORGETS):
             return False
         self._run = None
-        tagger.relabel(self.positions[rows[~new]], taught[~new])
+        tagger.relabel(self.positions[rows[~new]], taught.take(~new))
         if len(added := rows[new]):
             self._training = np.r_[self._training, added]
             X = self._X[: len(self._training)]
             X[-len(added) :] = vectors.values[added]
-            tagger.extend(X, taught[new], vectors.groups[added], self._ids[added])
+            tagger.extend(X, taught.take(new), vectors.groups[added], self._ids[added])
             self.positions = self._placed()
         return True
 
@@ -139,22 +138,20 @@ class BatchScoring(Scoring):
         self._run = None
         return run.predictions(blank, np.arange(images))
 
-    def _taught(self, rows: np.ndarray) -> np.ndarray:
+    def _taught(self, rows: np.ndarray) -> Labels:
         """Those images' answers, with the presumed noes."""
-        return self._presumed(self._given, rows)
+        return self._presumed.applied(self._given, rows)
 
     def _calibrate(self, run: "_Run", final: bool) -> bool:
         """On the training images scored so far, if there are enough more to make it worth while."""
         taught = np.sort(self._training[run.done[self._training]])
         if not final and (len(taught) < 2 * run.taught or run.taught > SETTLED_FROM):
             return False
-        scores, answers = run.scores[taught], self._tagger.Y_[self.positions[taught]]
+        run.taught, taught = len(taught), threshold_rows(taught, run.scores.shape[1])
+        scores, answers = run.scores[taught], self._tagger.Y_.block(self.positions[taught])
         answers[:, self._presumed.drawing] = UNKNOWN
         some = sampled_rows(few_of_each(self._vectors.groups[taught]), answers.shape[1])
-        run.taught, run.calibration = (
-            len(taught),
-            Calibration.learn(scores[some], answers[some]),
-        )
+        run.calibration = Calibration.learn(scores[some], answers[some])
         run.thresholds = run.calibration.thresholds(run.probability(scores), answers)
         return True
 
@@ -203,7 +200,3 @@ class BatchScoring(Scoring):
         """For each image, the position of a training image whose group it must not see, or -1."""
         positions = self.positions[rows]
         return np.where(self._labelled[rows] | (self._training[positions] == rows), positions, -1)
-
-
-def _answered(answers: np.ndarray) -> np.ndarray:
-    return answers.max(axis=1, initial=UNKNOWN) > UNKNOWN

@@ -13,6 +13,7 @@ from annotator_gui.taggers.curve import SharedCurve
 from annotator_gui.taggers.skill import chance_of_skill
 
 SAMPLED_PAIRS, FEWEST_SAMPLED = 2_000_000, 500
+THRESHOLD_IMAGES, THRESHOLD_PAIRS = 10_000, 20_000_000
 FEWEST_TO_JUDGE = 5  # yeses, and noes: with fewer, holding one out leaves too little to learn from
 SCORE_DIGITS = 4  # finer differences only break ties, by counts that leave the image itself out
 FAINT_SLOPE = 0.002  # for a tag at chance: its images keep their order, all at about its base rate
@@ -30,6 +31,11 @@ EXAMPLES_TO_TRUST = 50  # how many examples weigh as much as what is known witho
 def sampled_rows(rows: np.ndarray, tags: int) -> np.ndarray:
     """As many of the rows as are worth calibrating on."""
     return subsample(rows, max(SAMPLED_PAIRS // max(tags, 1), FEWEST_SAMPLED))
+
+
+def threshold_rows(rows: np.ndarray, tags: int) -> np.ndarray:
+    """As many of the rows as are worth choosing thresholds on."""
+    return subsample(rows, min(THRESHOLD_IMAGES, THRESHOLD_PAIRS // max(tags, 1)))
 
 
 @dataclass(frozen=True)

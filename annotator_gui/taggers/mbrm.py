@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from annotator_gui.dataset.labels import UNKNOWN, YES
+from annotator_gui.dataset.labels import IS_KNOWN, IS_YES, UNKNOWN, YES, Index, Labels
 from annotator_gui.progress import Progress
 from annotator_gui.taggers.base import Tagger
 from annotator_gui.taggers.likelihood import Likelihood
@@ -91,19 +91,19 @@ class MBRM(Tagger):
 
     def _fit(self, progress: Progress) -> None:
         self.likelihood_ = Likelihood(self.X_, self.layout_, self.bandwidth, self.whitening)
-        self.counts_ = _count(self.Y_)
-        self.silent_ = np.flatnonzero(self.Y_.max(axis=1, initial=UNKNOWN) == UNKNOWN)
+        self.counts_ = self._count(slice(None))
+        self.silent_ = np.flatnonzero(~self.Y_.has_any(IS_KNOWN))
 
     def _extend(self, new: slice) -> None:
         self.likelihood_.extend(self.X_[new])
-        self.counts_ += _count(self.Y_[new])
+        self.counts_ += self._count(new)
 
-    def relabel(self, positions: np.ndarray, Y: np.ndarray) -> None:
-        self.counts_ -= _count(self.Y_[positions])
+    def relabel(self, positions: np.ndarray, Y: np.ndarray | Labels) -> None:
+        self.counts_ -= self._count(positions)
         super().relabel(positions, Y)
-        self.counts_ += _count(self.Y_[positions])
+        self.counts_ += self._count(positions)
         unsure = np.union1d(self.silent_, positions)
-        self.silent_ = unsure[(self.Y_[unsure] == UNKNOWN).all(axis=1)]
+        self.silent_ = unsure[~self.Y_.has_any(IS_KNOWN, unsure)]
 
     def decision_function(self, X: np.ndarray) -> np.ndarray:
         return self._score_all(self._queries(np.asarray(X), None), len(X))
@@ -154,9 +154,9 @@ class MBRM(Tagger):
         voters = query.voters[: len(log_weights)]
         weights = np.exp(log_weights - log_weights.max(initial=-np.inf))
         weights /= weights.sum()
-        yes, known = self.counts_ - _count(self.Y_[query.hidden])
-        images = len(self.Y_) - len(query.hidden)
-        answers = self.Y_[voters]
+        yes, known = self.counts_ - self._count(query.hidden)
+        images = len(self.X_) - len(query.hidden)
+        answers = self.Y_.block(voters)
         # A voter that was never asked about a tag answers with the tag's rate elsewhere.
         rates = yes / (known + CAUTION * (known < images) + (known == 0))
         shares = weights @ (answers == YES) + weights @ (answers == UNKNOWN) * rates
@@ -164,7 +164,6 @@ class MBRM(Tagger):
         logs = query.log_likelihoods[: len(voters)]
         return Vote(self.ids_[voters], logs, weights, shares, rates, scores)
 
-
-def _count(Y: np.ndarray) -> np.ndarray:
-    """(2, tags): how many images have each tag, and how many have any answer for it."""
-    return np.stack([np.count_nonzero(Y == YES, axis=0), np.count_nonzero(Y != UNKNOWN, axis=0)])
+    def _count(self, positions: Index) -> np.ndarray:
+        """(2, tags): how many of those images have each tag, and how many have an answer for it."""
+        return np.stack([self.Y_.count_per_tag(kind, positions) for kind in (IS_YES, IS_KNOWN)])

@@ -140,6 +140,18 @@ class Presumption:
             )
         return answers
 
+    def applied(self, labels: Labels, points: np.ndarray) -> Labels:
+        """The same answers as a call gives, in sparse form."""
+        taken = labels.take(points)
+        listed = np.flatnonzero(self._listed_points[points] & self._answered[points])
+        taken.fill(listed, np.flatnonzero(self._listed), ~IS_KNOWN, NO)
+        tags, by_turn = np.flatnonzero(self.drawing), np.argsort(self._turn[points])
+        counts = self._turn[points[by_turn]].searchsorted(self._draws[tags])
+        rows = np.concatenate([by_turn[:0], *(by_turn[:count] for count in counts)])
+        unknown = taken.at(rows, columns := tags.repeat(counts), ~IS_KNOWN)
+        taken.set_pairs(rows[unknown], columns[unknown], NO)
+        return taken
+
     @property
     def drawing(self) -> np.ndarray:
         """A mask of the tags with noes drawn at random, which cannot tell how good a score is."""

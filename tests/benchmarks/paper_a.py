@@ -74,7 +74,7 @@ def print_accuracy(dataset, vectors, leave_one_out):
             tagger = Model(run.recipe, dataset, vectors).tagger
             started = time.process_time()
             if leave_one_out:
-                truth, scores = tagger.Y_, tagger.held_out_scores()
+                truth, scores = tagger.Y_.block(), tagger.held_out_scores()
             else:
                 truth, scores = answers[test], tagger.decision_function(vectors.values[test])
             milliseconds = 1000 * (time.process_time() - started) / len(scores)

@@ -66,7 +66,7 @@ def print_descriptors(protocol, selected):
         tagger = protocol.fit(**PAPER, selected=mask)
         flat, rows = tagger.varied(EVERYWHERE), []
         for channel, descriptor in zip(tagger.channels_, tagger.descriptors_, strict=True):
-            asked = channel.index, protocol.Y, channel.space(protocol.test), None
+            asked = channel.index, tagger.Y_, channel.space(protocol.test), None
             votes = [each.voting.poll(*asked)[2] for each in (flat, tagger)]
             rows.append((len(descriptor.columns), *(f1(protocol.truth, part) for part in votes)))
         fused = [f1(protocol.truth, t.decision_function(protocol.test)) for t in (flat, tagger)]

@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 from scipy.special import expit, logsumexp
 
-from annotator_gui.dataset.labels import YES
+from annotator_gui.dataset.labels import IS_YES
 from annotator_gui.errors import UserError
 from annotator_gui.progress import SILENT
 from annotator_gui.taggers.hyperplane_tree.explanation import (
@@ -116,7 +116,7 @@ class HyperplaneTree(MBRM):
     def _grow(self, query: QueryImage) -> tuple[Meaning, list[Node], np.ndarray]:
         """Steps 1 to 3, and the kernel for step 4."""
         neighbours = query.voters[: self.neighbours]
-        meaning = find_meaning(self.Y_[neighbours] == YES, self.rank)
+        meaning = find_meaning(self.Y_.block(neighbours, view=IS_YES), self.rank)
         logs = self.likelihood_.among(np.vstack([self.X_[neighbours], query.x]))
         nodes = build_hierarchy(meaning, self.linkage)
         return meaning, nodes, generative_kernel(logs, self.kernel_width)

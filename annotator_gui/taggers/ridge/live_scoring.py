@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from annotator_gui.arrays import subsample
 from annotator_gui.dataset.blocks import row_blocks
 from annotator_gui.dataset.labels import IS_KNOWN, Labels
 from annotator_gui.dataset.vocabulary import Vocabulary
@@ -14,12 +13,11 @@ from annotator_gui.predictions import Predictions, ScoreMatrix
 from annotator_gui.predictions.sheet import Sheet
 from annotator_gui.progress import SILENT, Progress
 from annotator_gui.taggers.base import Tagger
-from annotator_gui.taggers.calibration import USUAL_THRESHOLD, Calibration
+from annotator_gui.taggers.calibration import USUAL_THRESHOLD, Calibration, threshold_rows
 from annotator_gui.taggers.ridge.explanation import RidgeExplanation
 from annotator_gui.taggers.ridge.tagger import LARGEST_EDIT, Ridge
 from annotator_gui.taggers.scoring import Scoring, Training
 
-THRESHOLD_IMAGES, THRESHOLD_PAIRS = 10_000, 20_000_000
 FEW_TAGS = 16  # a large edit to so few is followed without a refit
 # A tag is stale once its answers have changed by this share, or by this many.
 STALE_SHARE, STALE_COUNT = 0.2, 300
@@ -139,8 +137,8 @@ class LiveScoring(Scoring):
 
     def _learn_thresholds(self) -> np.ndarray:
         tagger, answers = self._tagger, self._tagger.answers_
-        count = min(THRESHOLD_IMAGES, THRESHOLD_PAIRS // len(answers.labels.tags))
-        points = subsample(np.flatnonzero(answers.labels.has_any(IS_KNOWN)), count)
+        labels = answers.labels
+        points = threshold_rows(np.flatnonzero(labels.has_any(IS_KNOWN)), len(labels.tags))
         return tagger.calibration_.thresholds(
             self._probability(tagger.first_[points]), answers.evidence(points)
         )

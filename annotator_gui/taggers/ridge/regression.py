@@ -8,7 +8,6 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from annotator_gui.dataset.labels import ALL, IS_YES, UNKNOWN, YES
 from annotator_gui.progress import SILENT, Progress
@@ -189,9 +188,7 @@ class Regressions:
 
         def targets(points: np.ndarray) -> Matrix:
             if not self._names:
-                places, columns = self._answers.labels.pairs(IS_YES, points)
-                shape = len(self._answers.labels.tags), len(points)
-                return csr_array((np.ones(len(places), np.float32), (columns, places)), shape)[tags]
+                return self._answers.labels.matrix(IS_YES, points).T.tocsr()[tags]
             answered = np.repeat(
                 [mask[points] for _, mask, _ in plan], list(map(len, rows)), axis=0
             )

@@ -14,7 +14,7 @@ from annotator_gui.features.grouping import distinct_vectors
 from annotator_gui.features.sphere import Sphere
 from annotator_gui.predictions.best import TOP, best_columns, top_mask
 from annotator_gui.progress import SILENT, Progress
-from annotator_gui.taggers.base import Tagger
+from annotator_gui.taggers.base import Tagger, as_labels
 from annotator_gui.taggers.calibration import Calibration, sampled_rows
 from annotator_gui.taggers.presumption import Coverage, SampleLikeness
 from annotator_gui.taggers.ridge import exact, selection
@@ -109,14 +109,11 @@ class Ridge(Tagger):
     ) -> Self:
         """Also takes the tags' names, and a mask: images outside it are scored, and no more.
 
-        Y may be `Labels`, which have names of their own. The tagger keeps and edits those.
+        `Labels` have names of their own.
         """
         self._take_images(X, **options)
         named = isinstance(Y, Labels) or len(tags) > 0
-        if not isinstance(Y, Labels):
-            Y = Labels.from_states(
-                Y := np.asarray(Y), list(tags) or list(map(str, range(Y.shape[1])))
-            )
+        Y = as_labels(Y, tags)
         progress.stage("Learning the tags")
         self.first_, self.point_of_ = distinct_vectors(self.X_, self.groups_)
         usable = np.zeros(len(self.first_), bool)
@@ -175,7 +172,7 @@ class Ridge(Tagger):
         self, positions: np.ndarray, Y: np.ndarray | Labels, progress: Progress = SILENT
     ) -> None:
         answers = self.answers_
-        Y = Y if isinstance(Y, Labels) else Labels.from_states(np.asarray(Y), answers.labels.tags)
+        Y = as_labels(Y, answers.labels.tags)
         old = answers.labels.copy()
         points, before, after = answers.change(np.asarray(positions), Y)
         drawn, anew = answers.presumed.revise(points, before, after, LARGEST_EDIT)

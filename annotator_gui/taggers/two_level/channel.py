@@ -6,8 +6,9 @@ from typing import Self
 
 import numpy as np
 
-from annotator_gui.dataset.labels import YES
+from annotator_gui.dataset.labels import IS_YES, Labels
 from annotator_gui.progress import Progress
+from annotator_gui.taggers.base import as_labels
 from annotator_gui.taggers.two_level.clusters import Clusters, partition
 from annotator_gui.taggers.two_level.counts import semantic_curve, visual_curve
 from annotator_gui.taggers.two_level.explanation import ClusterCountCurve, ClusterSearch, Hierarchy
@@ -18,6 +19,7 @@ from annotator_gui.taggers.two_level.votes import f1_of, neighbour_weights, vote
 
 CURVE_IMAGES = 4000
 CURVE_QUERIES = 2000
+CURVE_TAGS = 1000
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,7 @@ class Voting:
     share: float
 
     def poll(
-        self, index: Index, Y: np.ndarray, points: np.ndarray, groups: np.ndarray | None
+        self, index: Index, Y: Labels, points: np.ndarray, groups: np.ndarray | None
     ) -> tuple[Found, np.ndarray, np.ndarray]:
         """The points' neighbours, their weights (points, k) and their votes (points, tags)."""
         found = index.search(points, groups, self.k, self.share)
@@ -39,7 +41,7 @@ class Voting:
 class Examples:
     """The training images, apart from how they look."""
 
-    Y: np.ndarray
+    Y: Labels
     groups: np.ndarray
     ids: np.ndarray
 
@@ -54,21 +56,24 @@ def count_curves(
 ) -> tuple[ClusterCountCurve, ClusterCountCurve]:
     """Both levels' curves; the second for `visual_count` clusters, or else the first's choice."""
     rows = sampled(len(points), CURVE_IMAGES)
-    points, Y, groups = points[rows], examples.Y[rows], examples.groups[rows]
-    asked = sampled(len(rows), CURVE_QUERIES)
+    points, groups, asked = points[rows], examples.groups[rows], sampled(len(rows), CURVE_QUERIES)
+    commonest = np.argsort(-examples.Y.count_per_tag(IS_YES, rows), stable=True)[:CURVE_TAGS]
+    answers = examples.Y.block(rows, np.sort(commonest))
+    Y = as_labels(answers)
+    yes = Y.matrix()
 
     def judge(clusters: Clusters) -> float:
         index = Index(points, penalties[rows], groups, clusters)
-        return f1_of(voting.poll(index, Y, points[asked], groups[asked])[2], Y[asked])
+        return f1_of(voting.poll(index, Y, points[asked], groups[asked])[2], answers[asked])
 
-    visual = visual_curve(points, Y, judge, progress)
-    return visual, semantic_curve(points, Y, visual_count or visual.chosen, judge, progress)
+    visual = visual_curve(points, yes, judge, progress)
+    return visual, semantic_curve(points, yes, visual_count or visual.chosen, judge, progress)
 
 
 def build_index(
     points: np.ndarray, penalties: np.ndarray, examples: Examples, counts: tuple[int, int]
 ) -> Index:
-    clusters = Clusters.split(points, partition(points, counts[0]), examples.Y == YES, counts[1])
+    clusters = Clusters.split(points, partition(points, counts[0]), examples.Y.matrix(), counts[1])
     return Index(points, penalties, examples.groups, clusters)
 
 
@@ -103,7 +108,7 @@ class Channel:
 
     @cached_property
     def hierarchy(self) -> Hierarchy:
-        yes = self.examples.Y == YES
+        yes = self.examples.Y.matrix()
         return summarise(self.index.points(), yes, self.examples.ids, self.index.clusters)
 
     def explain(self, point: np.ndarray, group: np.ndarray | None, voting: Voting) -> ClusterSearch:
@@ -121,6 +126,6 @@ class Channel:
             neighbours=self.examples.ids[found.neighbours[0, real]],
             distances=found.distances[0, real],
             weights=weights[0, real],
-            votes=self.examples.Y[found.neighbours[0, real]] == YES,
+            votes=self.examples.Y.block(found.neighbours[0, real], view=IS_YES),
             scores=votes[0],
         )

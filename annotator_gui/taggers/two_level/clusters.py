@@ -6,18 +6,25 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy.sparse import csr_array
 from sklearn.cluster import kmeans_plusplus
 
-from annotator_gui.features.kmeans import cluster_means, kmeans_rounds, squared_distances
+from annotator_gui.features.kmeans import (
+    Points,
+    cluster_means,
+    dense,
+    kmeans_rounds,
+    squared_distances,
+)
 from annotator_gui.taggers.two_level.space import sampled
 
 ROUNDS = 40
 SEEDING_SAMPLE = 500
 
 
-def seeded_rounds(points: np.ndarray, count: int) -> Iterator[np.ndarray]:
+def seeded_rounds(points: Points, count: int) -> Iterator[np.ndarray]:
     """Each round of the k-means that `partition` runs."""
-    sample = points[sampled(len(points), SEEDING_SAMPLE)]
+    sample = dense(points[sampled(points.shape[0], SEEDING_SAMPLE)])
     centres = kmeans_plusplus(sample, min(count, len(sample)), random_state=0)[0]
     return kmeans_rounds(points, centres, ROUNDS)
 
@@ -27,10 +34,10 @@ def by_size(clusters: np.ndarray, count: int) -> np.ndarray:
     return np.argsort(np.argsort(-np.bincount(clusters, minlength=count), kind="stable"))
 
 
-def partition(points: np.ndarray, count: int) -> np.ndarray:
+def partition(points: Points, count: int) -> np.ndarray:
     """Each point's cluster, of at most `count`. None is empty, and 0 is the largest."""
     if count == 1:
-        return np.zeros(len(points), int)
+        return np.zeros(points.shape[0], int)
     clusters = deque(seeded_rounds(points, count), maxlen=1)[0]
     return by_size(clusters, count)[clusters]
 
@@ -59,13 +66,13 @@ class Clusters:
     means: np.ndarray  # (leaves, dimensions): a new image has no tags, so looks stand for a leaf
 
     @classmethod
-    def split(cls, points: np.ndarray, visual: np.ndarray, yes: np.ndarray, semantic: int) -> Self:
+    def split(cls, points: np.ndarray, visual: np.ndarray, yes: csr_array, semantic: int) -> Self:
         """Divide each of the `visual` clusters (images,) by its images' tags."""
         leaves = np.empty(len(points), int)
         parents: list[int] = []
         for parent in range(visual.max() + 1):
             members = np.flatnonzero(visual == parent)
-            parts = partition(yes[members].astype(np.float32), semantic)
+            parts = partition(yes[members], semantic)
             leaves[members] = len(parents) + parts
             parents += [parent] * (parts.max() + 1)
         return cls.of(points, leaves, np.array(parents))

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from annotator_gui.dataset.labels import YES
 from annotator_gui.progress import Progress
 from annotator_gui.taggers.two_level.clusters import Clusters, partition, squared_error
 from annotator_gui.taggers.two_level.explanation import ClusterCountCurve
@@ -17,26 +17,26 @@ Judge = Callable[[Clusters], float]  # the held-out F1 of tagging through these 
 
 
 def visual_curve(
-    points: np.ndarray, Y: np.ndarray, judge: Judge, progress: Progress
+    points: np.ndarray, yes: csr_array, judge: Judge, progress: Progress
 ) -> ClusterCountCurve:
     errors, scores = [], []
     for count in _candidates(len(points) // IMAGES_PER_VISUAL, MOST_VISUAL):
         visual = partition(points, count)
         errors.append(squared_error(points, visual))
-        scores.append(judge(Clusters.split(points, visual, Y == YES, 1)))
+        scores.append(judge(Clusters.split(points, visual, yes, 1)))
         progress.advance(0)
     return _curve(errors, scores)
 
 
 def semantic_curve(
-    points: np.ndarray, Y: np.ndarray, visual_count: int, judge: Judge, progress: Progress
+    points: np.ndarray, yes: csr_array, visual_count: int, judge: Judge, progress: Progress
 ) -> ClusterCountCurve:
     """Here the squared error is that of the tag vectors, which are what is being clustered."""
-    visual, yes = partition(points, visual_count), (Y == YES).astype(np.float32)
+    visual, dense = partition(points, visual_count), yes.toarray()
     errors, scores = [], []
     for count in _candidates(len(points) // visual_count // IMAGES_PER_SEMANTIC, MOST_SEMANTIC):
         clusters = Clusters.split(points, visual, yes, count)
-        errors.append(squared_error(yes, clusters.leaves))
+        errors.append(squared_error(dense, clusters.leaves))
         scores.append(judge(clusters))
         progress.advance(0)
     return _curve(errors, scores)

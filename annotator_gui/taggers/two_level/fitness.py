@@ -3,6 +3,7 @@
 import numpy as np
 
 from annotator_gui.arrays import chunks
+from annotator_gui.taggers.base import as_labels
 from annotator_gui.taggers.two_level.search import smallest
 from annotator_gui.taggers.two_level.settings import PAPER
 from annotator_gui.taggers.two_level.space import ROWS_AT_ONCE, Descriptor
@@ -41,7 +42,7 @@ class Fitness:
 
     def __init__(self, values: np.ndarray, Y: np.ndarray, groups: np.ndarray) -> None:
         self._by_dimension = np.ascontiguousarray(values.T)
-        self._Y = Y
+        self._Y, self._labels = Y, as_labels(Y)
         self._copies = np.nonzero(groups[:, None] == groups)
         self._known: dict[bytes, float] = {}
 
@@ -60,5 +61,5 @@ class Fitness:
         order = np.argsort(nearest, axis=1)
         distances = np.sqrt(np.maximum(np.take_along_axis(nearest, order, axis=1) + 1, 0))
         weights = neighbour_weights(distances, sharpness=1)
-        votes = vote_shares(np.take_along_axis(neighbours, order, axis=1), weights, self._Y)
+        votes = vote_shares(np.take_along_axis(neighbours, order, axis=1), weights, self._labels)
         return f1_of(votes, self._Y)

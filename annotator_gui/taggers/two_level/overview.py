@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from annotator_gui.arrays import chunks
-from annotator_gui.dataset.labels import UNKNOWN, YES, Labels
+from annotator_gui.dataset.labels import ALL, IS_ANSWERED, IS_UNCONFIRMED, IS_YES, UNKNOWN, Labels
 from annotator_gui.errors import UserError
 from annotator_gui.progress import SILENT, Progress
 from annotator_gui.taggers.model import Model
@@ -26,10 +26,10 @@ def overview_of(model: Model, labels: Labels, progress: Progress = SILENT) -> Ov
     may_train = shown[labels.may_train()[shown]]
     if not len(may_train):
         raise UserError("Clusters are made from training images, and there are none.")
-    answers = labels.answers()
     if model.advice or len(tagger.X_) < min(ENOUGH_LABELLED, len(may_train) / 2):
-        # The extra column lets a dataset without any tag be clustered by its looks.
-        Y = np.pad(answers[may_train], ((0, 0), (0, 1)), constant_values=UNKNOWN)
+        Y = labels.take(may_train)
+        Y.fill(np.arange(len(may_train)), ALL, IS_UNCONFIRMED, UNKNOWN)
+        Y.add_tags([""])  # so that a dataset without any tag can be clustered by its looks
         tagger = TwoLevel(**tagger.get_params()).fit(
             vectors.values[may_train],
             Y,
@@ -42,11 +42,11 @@ def overview_of(model: Model, labels: Labels, progress: Progress = SILENT) -> Ov
     index = channel.index
 
     progress.stage("Placing every image", len(shown))
-    points = np.zeros((len(answers), index.clusters.means.shape[1]), np.float32)
+    points = np.zeros((len(vectors.values), index.clusters.means.shape[1]), np.float32)
     points[tagger.ids_] = index.points()
     new = np.setdiff1d(shown, tagger.ids_)
     points[new] = channel.space(vectors.values[new])
-    routes = np.full(len(answers), -1)
+    routes = np.full(len(points), -1)
     for part in chunks(len(shown)):
         rows = shown[part]
         routes[rows] = index.route(points[rows], vectors.groups[rows]).order[:, 0]
@@ -54,5 +54,6 @@ def overview_of(model: Model, labels: Labels, progress: Progress = SILENT) -> Ov
     leaves = routes.copy()
     leaves[tagger.ids_] = index.clusters.leaves
     everyone = replace(index.clusters, leaves=leaves[shown])
-    hierarchy = summarise(points[shown], answers[shown] == YES, shown, everyone)
+    points = points if len(shown) == len(points) else points[shown]
+    hierarchy = summarise(points, labels.matrix(IS_YES & IS_ANSWERED, shown), shown, everyone)
     return Overview(vectors.features, channel.name, list(labels.tags), hierarchy, leaves, routes)

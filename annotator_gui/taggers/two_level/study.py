@@ -53,7 +53,7 @@ def descriptor_scores(tagger: TwoLevel, progress: Progress) -> list[DescriptorSc
     """Each descriptor alone and then their fused votes, held out, on a sample of the images."""
     rows = sampled(len(tagger.X_), COMPARED_IMAGES)
     visual, semantic = tagger.channels_[0].counts
-    Y, groups = tagger.Y_[rows], tagger.groups_[rows]
+    Y, truth, groups = tagger.Y_.take(rows), tagger.Y_.block(rows), tagger.groups_[rows]
     each = TwoLevel(**tagger.get_params()).set_params(
         fusion="votes", visual_clusters=visual, semantic_clusters=semantic, k=tagger.voting.k
     )
@@ -63,7 +63,7 @@ def descriptor_scores(tagger: TwoLevel, progress: Progress) -> list[DescriptorSc
     scores, fused = [], np.zeros((2, *Y.shape))
     for channel in each.channels_:
         votes = [v.poll(channel.index, Y, channel.index.points(), groups)[2] for v in votings]
-        scores.append(DescriptorScore(channel.name, *(f1_of(part, Y) for part in votes)))
+        scores.append(DescriptorScore(channel.name, *(f1_of(part, truth) for part in votes)))
         fused += channel.weight * np.array(votes)
         progress.advance()
-    return [*scores, DescriptorScore(FUSED, *(f1_of(part, Y) for part in fused))]
+    return [*scores, DescriptorScore(FUSED, *(f1_of(part, truth) for part in fused))]

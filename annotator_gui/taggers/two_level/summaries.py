@@ -1,6 +1,7 @@
 """Clusters as people see them: a name, a size, the main tags and some typical pictures."""
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from annotator_gui.features.kmeans import cluster_means, squared_distances
 from annotator_gui.taggers.two_level.clusters import Clusters
@@ -10,9 +11,7 @@ MAIN_TAGS = 4
 LEAST_SHARE = 0.05
 
 
-def summarise(
-    points: np.ndarray, yes: np.ndarray, ids: np.ndarray, clusters: Clusters
-) -> Hierarchy:
+def summarise(points: np.ndarray, yes: csr_array, ids: np.ndarray, clusters: Clusters) -> Hierarchy:
     """A tag's share of a cluster is among those of its images that have any tag."""
     visual = clusters.parents[clusters.leaves]
     visual_names = [str(number + 1) for number in range(visual.max() + 1)]
@@ -25,20 +24,21 @@ def summarise(
 
 
 def _level(
-    names: list[str], of_image: np.ndarray, points: np.ndarray, yes: np.ndarray, ids: np.ndarray
+    names: list[str], of_image: np.ndarray, points: np.ndarray, yes: csr_array, ids: np.ndarray
 ) -> list[Cluster]:
     distances = squared_distances(points, cluster_means(points, of_image, len(names)))
-    tagged = np.asarray(yes.any(axis=1))
-    overall = yes.sum(axis=0) / max(tagged.sum(), 1)
+    tagged = np.diff(yes.indptr) > 0
+    overall = yes.sum(axis=0, dtype=float) / max(tagged.sum(), 1)
     clusters = []
     for number, name in enumerate(names):
         members = np.flatnonzero(of_image == number)
-        shares = yes[members].sum(axis=0) / max(tagged[members].sum(), 1)
+        theirs = yes[members]
+        shares = theirs.sum(axis=0, dtype=float) / max(tagged[members].sum(), 1)
         # A tag that is common everywhere says less about this cluster than its share suggests.
         telling = np.argsort(overall / 2 - shares, kind="stable")[:MAIN_TAGS]
         main = [(int(tag), float(shares[tag])) for tag in telling if shares[tag] >= LEAST_SHARE]
         # Typical in both senses, so that the pictures bear out the main tags.
-        fit = yes[np.ix_(members, telling)] @ shares[telling]
+        fit = theirs[:, telling] @ shares[telling]
         oddness = _standard(distances[members, number]) - _standard(fit)
         typical = members[np.argsort(oddness, kind="stable")]
         main.sort(key=lambda entry: -entry[1])

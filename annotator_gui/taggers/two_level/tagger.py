@@ -9,7 +9,7 @@ import numpy as np
 
 from annotator_gui.arrays import chunks
 from annotator_gui.dataset.dataset import Dataset
-from annotator_gui.dataset.labels import YES
+from annotator_gui.dataset.labels import IS_YES, Labels
 from annotator_gui.features.extractor import Vectors
 from annotator_gui.predictions import TOP
 from annotator_gui.progress import Progress
@@ -103,7 +103,8 @@ class TwoLevel(Tagger):
         self.descriptors_ = descriptors_of(self.layout_, self.X_[rows], selected)
         self.weights_ = np.full(len(self.layout_), 1 / len(self.layout_))
         if self.weigh_descriptors:
-            self.weights_ = learn_weights(self.descriptors_, self.X_[rows], self.Y_[rows] == YES)
+            yes = self.Y_.block(rows, view=IS_YES)
+            self.weights_ = learn_weights(self.descriptors_, self.X_[rows], yes)
         if self.fusion == "votes" or len(self.layout_) == 1:
             pairs = zip(self.descriptors_, self.weights_, strict=True)
             spaces = [(one.name, weight, Space([one], np.ones(1))) for one, weight in pairs]
@@ -142,12 +143,12 @@ class TwoLevel(Tagger):
         self.channels_ = [channel.extended(self.X_[new], examples) for channel in self.channels_]
         self._take_in_tags()
 
-    def relabel(self, positions: np.ndarray, Y: np.ndarray) -> None:
+    def relabel(self, positions: np.ndarray, Y: np.ndarray | Labels) -> None:
         super().relabel(positions, Y)
         self._take_in_tags()
 
     def _take_in_tags(self) -> None:
-        self._tag_counts = np.count_nonzero(self.Y_ == YES, axis=0)
+        self._tag_counts = self.Y_.count_per_tag(IS_YES)
         self.channels_ = [replace(channel) for channel in self.channels_]  # forgets the main tags
         self._recounted: tuple[list[Value | None], list[Channel]] = [], []
 
@@ -243,7 +244,7 @@ class TwoLevel(Tagger):
             asked, which = np.unique(groups, return_inverse=True)
             members = np.flatnonzero(np.isin(self.groups_, asked))
             own = np.zeros((len(asked), counts.shape[1]), int)
-            rows, tags = np.nonzero(self.Y_[members] == YES)
+            rows, tags = self.Y_.pairs(IS_YES, members)
             np.add.at(own, (np.searchsorted(asked, self.groups_[members[rows]]), tags), 1)
             counts = counts - own[which]
         return (counts * (TIE_BREAK / len(self.X_))).astype(np.float32)

@@ -6,6 +6,7 @@ from sklearn.metrics import adjusted_rand_score, roc_auc_score
 from annotator_gui.features.extractor import Block
 from annotator_gui.features.kmeans import squared_distances
 from annotator_gui.progress import SILENT
+from annotator_gui.taggers.base import as_labels
 from annotator_gui.taggers.two_level import study
 from annotator_gui.taggers.two_level.settings import PAPER
 from annotator_gui.taggers.two_level.space import Space, descriptors_of
@@ -84,7 +85,7 @@ def test_weights_run_from_one_to_zero_and_are_equal_for_equal_distances():
 
 def test_an_unknown_answer_counts_for_less_than_a_no():
     Y = np.array([[1, 1, 1], [1, -1, 0]], np.int8)
-    yes, unknown, no = vote_shares(np.array([[0, 1]]), np.ones((1, 2)), Y)[0]
+    yes, unknown, no = vote_shares(np.array([[0, 1]]), np.ones((1, 2)), as_labels(Y))[0]
     assert yes > unknown > no == 0.5
 
 
