@@ -11,7 +11,7 @@ from pathlib import Path
 
 from annotator_gui.errors import UserError
 
-VERSION = 1
+VERSION = 2
 APPLICATION_ID = int.from_bytes(b"Anno")
 WAIT_SECONDS = 15
 
@@ -23,6 +23,9 @@ SCHEMA = (
     " checksum INTEGER NOT NULL, edits TEXT NOT NULL)",
     "results (name TEXT PRIMARY KEY, data BLOB NOT NULL)",
 )
+# What brings a file of the version before to each. A file is brought up to date when it is first
+# written to, since looking at a dataset changes nothing. `SCHEMA` is version 1's.
+MIGRATIONS = {2: ["ALTER TABLE steps ADD COLUMN author TEXT NOT NULL DEFAULT ''"]}
 
 
 class Damaged(Exception):
@@ -61,6 +64,7 @@ def writing(path: Path, wait: float = WAIT_SECONDS) -> Iterator[sqlite3.Connecti
             database.execute("BEGIN IMMEDIATE")
             if not _has_schema(database, path):
                 _create_schema(database, project=uuid.uuid4().hex)
+            _migrate(database)
             yield database
             database.execute("COMMIT")
 
@@ -71,6 +75,11 @@ def version_of(database: sqlite3.Connection) -> tuple[str, int]:
     if found is None:
         raise Damaged("it has no header")
     return found
+
+
+def format_of(database: sqlite3.Connection) -> int:
+    """The `VERSION` that the file has. Only a reader can meet an earlier one."""
+    return database.execute("PRAGMA user_version").fetchone()[0]
 
 
 def is_locked(path: Path) -> bool:
@@ -94,8 +103,10 @@ def _connect(path: Path, mode: str, wait: float) -> sqlite3.Connection:
 
 def _has_schema(database: sqlite3.Connection, path: Path) -> bool:
     (application,) = database.execute("PRAGMA application_id").fetchone()
-    (version,) = database.execute("PRAGMA user_version").fetchone()
+    version = format_of(database)
     if application == APPLICATION_ID:
+        if version < 1:
+            raise Damaged("it has no version")
         if version > VERSION:
             raise UserError(
                 f"The project file {path} was written by a newer Annotator (format {version}; "
@@ -109,11 +120,18 @@ def _has_schema(database: sqlite3.Connection, path: Path) -> bool:
 
 def _create_schema(database: sqlite3.Connection, project: str) -> None:
     database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-    database.execute(f"PRAGMA user_version = {VERSION}")
+    database.execute("PRAGMA user_version = 1")
     for table in SCHEMA:
         database.execute(f"CREATE TABLE {table}")
     database.execute("CREATE INDEX steps_by_state ON steps (state, id)")
     database.execute("INSERT INTO project VALUES (?, 0, NULL)", (project,))
+
+
+def _migrate(database: sqlite3.Connection) -> None:
+    for version in range(format_of(database) + 1, VERSION + 1):
+        for statement in MIGRATIONS[version]:
+            database.execute(statement)
+        database.execute(f"PRAGMA user_version = {version}")
 
 
 @contextmanager

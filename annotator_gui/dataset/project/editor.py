@@ -45,7 +45,10 @@ class Editor:
     `record_images` after such a step and after the first, as the window does in the background.
     """
 
-    def __init__(self, dataset: Dataset, wait: float = WAIT_SECONDS, hurried: bool = False) -> None:
+    def __init__(
+        self, dataset: Dataset, wait: float = WAIT_SECONDS, hurried: bool = False, author: str = ""
+    ) -> None:
+        self.author = author  # recorded with each step
         self.dataset, self._wait, self._hurried = dataset, wait, hurried
         if len(dataset.journal.image_ids) != len(dataset):
             replay(dataset)
@@ -83,7 +86,7 @@ class Editor:
                     for part in spelt_out(edit, dataset.labels):
                         undos.append(part.apply(dataset))
                         stored.append(part)
-                step = steps.append(database, name, stored, ids)
+                step = steps.append(database, name, self.author, stored, ids)
                 version = _next_revision(database)
         except BaseException:
             in_reverse(undos)()

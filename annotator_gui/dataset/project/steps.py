@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from annotator_gui.dataset.project.database import Damaged
+from annotator_gui.dataset.project.database import Damaged, format_of
 from annotator_gui.dataset.project.edits import KINDS, Edit, Exclude, Revert
 from annotator_gui.dataset.project.identity import last_id
 
@@ -23,14 +23,16 @@ class Step:
     name: str
     time: datetime
     done: bool  # or undone, and waiting to be redone
+    author: str = ""  # empty if none was given
 
 
 def history(database: sqlite3.Connection) -> list[Step]:
     """Oldest first, so the undone steps come last."""
-    query = "SELECT id, name, time, state FROM steps WHERE state IN (?, ?) ORDER BY id"
+    column = "author" if format_of(database) >= 2 else "''"
+    query = f"SELECT id, name, time, state, {column} FROM steps WHERE state IN (?, ?) ORDER BY id"
     return [
-        Step(step, name, datetime.fromisoformat(time), state == DONE)
-        for step, name, time, state in database.execute(query, (DONE, UNDONE))
+        Step(step, name, datetime.fromisoformat(time), state == DONE, author)
+        for step, name, time, state, author in database.execute(query, (DONE, UNDONE))
     ]
 
 
@@ -65,16 +67,21 @@ def set_state(database: sqlite3.Connection, steps: Sequence[int], state: str) ->
 
 
 def append(
-    database: sqlite3.Connection, name: str, edits: Sequence[Edit], image_ids: np.ndarray
+    database: sqlite3.Connection,
+    name: str,
+    author: str,
+    edits: Sequence[Edit],
+    image_ids: np.ndarray,
 ) -> int:
     """Store a step and return its id. What was undone can no longer be redone, but stays."""
     records = [_record(database, edit, image_ids) for edit in edits]
     text = json.dumps(records, separators=(",", ":"), default=np.generic.item)
     time = datetime.now(UTC).isoformat(timespec="seconds")
     set_state(database, ids(database, UNDONE), ABANDONED)
+    name, author = (each.encode(errors="replace").decode() for each in (name, author))
     return database.execute(
-        "INSERT INTO steps VALUES (NULL, ?, ?, ?, ?, ?)",
-        (DONE, time, name.encode(errors="replace").decode(), zlib.crc32(text.encode()), text),
+        "INSERT INTO steps VALUES (NULL, ?, ?, ?, ?, ?, ?)",
+        (DONE, time, name, zlib.crc32(text.encode()), text, author),
     ).lastrowid  # type: ignore[return-value]
 
 

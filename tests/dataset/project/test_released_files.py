@@ -89,7 +89,8 @@ def test_a_released_project_opens_undoes_and_carries_on(version, tmp_path):
     assert project.conflicts(dataset) == [project.Conflict(8, ["sky"], ["sea"], ["cat", "sea"])]
     assert project.kept(dataset, "a result") == b"\0\1\2"
 
-    editor = project.Editor(dataset)
+    editor = project.Editor(dataset, author="Sam")
+    assert dataset.project_file.read_bytes() == (RELEASED / f"format-{version}.sqlite").read_bytes()
     assert [step.done for step in editor.history()] == [True] * 17 + [False]
     assert editor.redo().name == "Undone"
     assert dataset.labels.tags_of(9) == ["sea", "sky"]
@@ -99,6 +100,7 @@ def test_a_released_project_opens_undoes_and_carries_on(version, tmp_path):
     editor.redo(17)
     editor.apply(project.Exclude([5], False))
     assert described(open_dataset(root)) == EXPECTED | {"f.bmp": EXPECTED["g.bmp"]}
+    assert [step.author for step in editor.history()] == [""] * 17 + ["Sam"]
 
 
 def test_the_newest_released_project_holds_every_kind_of_edit():

@@ -33,7 +33,7 @@ def run_sql(file, statement):
         (lambda file: file.write_bytes(file.read_bytes()[:9000]), "damaged"),
         (lambda file: file.write_bytes(file.read_bytes().replace(b'"dog"', b'"dig"')), "checksum"),
         (lambda file: run_sql(file, "PRAGMA application_id = 7"), "other database"),
-        (lambda file: run_sql(file, "PRAGMA user_version = 2"), "newer Annotator"),
+        (lambda file: run_sql(file, "PRAGMA user_version = 99"), "newer Annotator"),
     ],
 )
 def test_a_file_that_cannot_be_used_is_named_and_untouched(root, editor, harm, message):
