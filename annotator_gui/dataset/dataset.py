@@ -2,7 +2,10 @@
 
 import os
 from dataclasses import dataclass, field
+from itertools import repeat
 from pathlib import Path
+
+import numpy as np
 
 from annotator_gui.dataset.boxes import Boxes
 from annotator_gui.dataset.fields import Fields
@@ -64,6 +67,13 @@ class Dataset:
     def files(self) -> list[str]:
         folder = f"{self.root}{os.sep}"
         return [folder + name.replace("/", os.sep) for name in self.names]
+
+    def rows_in(self, other: "Dataset") -> np.ndarray:
+        """Each image's row in another reading of the folder, or -1 where that has no such name."""
+        if other.names == self.names:
+            return np.arange(len(self))
+        row_of = dict(zip(other.names, range(len(other)), strict=True))
+        return np.fromiter(map(row_of.get, self.names, repeat(-1)), np.intp, len(self))
 
     @property
     def synthetic(self) -> bool:

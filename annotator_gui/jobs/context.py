@@ -9,6 +9,7 @@ from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.labels import Labels
 from annotator_gui.features.extractor import Vectors
 from annotator_gui.features.grouping import grouped_vectors
+from annotator_gui.features.store import compute_vectors
 from annotator_gui.jobs.lanes import Lane
 from annotator_gui.progress import Progress
 from annotator_gui.taggers.catalog import features_for
@@ -16,6 +17,7 @@ from annotator_gui.taggers.settings import Recipe
 
 if TYPE_CHECKING:
     from annotator_gui.taggers.model import Model
+    from annotator_gui.taggers.predictor import Predictor
 
 T = TypeVar("T")
 
@@ -34,10 +36,14 @@ class WorkerContext:
         self._vectors: dict[str, Vectors] = {}
         self._models: dict[str, Model] = {}
         self._unseen: dict[str, np.ndarray] = {}  # by model: the images edited since it was used
+        # By recipe: the last model of the dataset that was open before, for images that join it.
+        self.former: dict[str, Predictor] = {}
         # Anything else that a task wants to find again. Emptied with each new dataset.
         self.kept: dict[str, object] = {}
 
     def open(self, dataset: Dataset) -> None:
+        again = self._models and self.dataset.root == dataset.root
+        self.former = self._predictors() if self._lane is Lane.SCORES and again else {}
         self.dataset = dataset
         self._vectors.clear()
         self._models.clear()
@@ -56,11 +62,14 @@ class WorkerContext:
 
     def vectors(self, features: str, progress: Progress) -> Vectors:
         """The images' vectors. Raises `NotCached` if an impatient job would wait long for them."""
-        waits = self.patient or self._lane.computes(features)
-        at_most = None if waits else MOST_COMPUTED_IMPATIENTLY
+        at_most = self._most_computed(features)
         vectors = self._vectors.pop(features, None)
         vectors = vectors or grouped_vectors(self.dataset, features, progress, at_most)
         return _keep(self._vectors, features, vectors)
+
+    def ungrouped_vectors(self, features: str, progress: Progress) -> Vectors:
+        """As `vectors`, without the search for near copies."""
+        return compute_vectors(self.dataset, features, progress, self._most_computed(features))
 
     def model(
         self, recipe: Recipe, progress: Progress, refit: bool = False, own_images: bool = False
@@ -86,6 +95,15 @@ class WorkerContext:
     def forget_models(self) -> None:
         """For when something that models are fitted from has changed, other than the labels."""
         self._models.clear()
+
+    def _most_computed(self, features: str) -> int | None:
+        return None if self.patient or self._lane.computes(features) else MOST_COMPUTED_IMPATIENTLY
+
+    def _predictors(self) -> "dict[str, Predictor]":
+        """Of the last model, unless it is one that would take long to calibrate."""
+        *_, model = self._models.values()
+        is_quick = model.predict_rows(np.zeros(1, int)) is not None
+        return {repr(model.recipe): model.predictor()} if is_quick else {}
 
 
 def _keep(recent: dict[str, T], key: str, value: T) -> T:

@@ -131,7 +131,9 @@ class ScoreMatrix:
         return _merged(parts)
 
     def take(self, rows: np.ndarray) -> "ScoreMatrix":
-        return _without_unused(self.layers, self.layer_of[rows], self.row_of[rows], self.width)
+        """A matrix of some rows. Row -1 has no scores."""
+        layer_of = np.where(rows >= 0, self.layer_of[rows], -1)
+        return _without_unused(self.layers, layer_of, self.row_of[rows], self.width)
 
     def patched(self, rows: np.ndarray, part: "ScoreMatrix") -> "ScoreMatrix":
         """With those rows taken from a matrix of the same tags."""

@@ -103,7 +103,11 @@ class Predictions:
 
     def of_image(self, row: int) -> Self:
         """One image's predictions, as row 0."""
-        return replace(self, scores=self.scores.take(np.array([row])), ready=self.ready[[row]])
+        return self.for_images(np.array([row]))
+
+    def for_images(self, rows: np.ndarray) -> Self:
+        """The same scores for other images, each from its row here. One in -1 has none."""
+        return replace(self, scores=self.scores.take(rows), ready=self.ready[rows] & (rows >= 0))
 
     def patched(self, rows: np.ndarray, part: Self) -> Self:
         """With those rows, and all that is not by image, taken from `part`."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from annotator_gui.dataset.labels import IS_KNOWN
 from annotator_gui.errors import Problem
 from annotator_gui.features.grouping import grouped_vectors
 from annotator_gui.jobs.context import WorkerContext
@@ -34,14 +35,33 @@ class MethodSettings:
 
 
 def predict(
-    context: WorkerContext, progress: Progress, recipe: Recipe, first: np.ndarray
+    context: WorkerContext,
+    progress: Progress,
+    recipe: Recipe,
+    first: np.ndarray,
+    carried: Predictions | None = None,
 ) -> Scored:
     """Partial results are the `Predictions` of an earlier run, or else a slow method's `Patch`es,
-    which start with the rows `first`."""
+    which start with the rows `first`. `carried` are those from before images joined the dataset."""
     recipe = replace(recipe, features=features_for(recipe))
-    if earlier := recall(context.dataset, recipe):
-        progress.partial(earlier)
-    return score_all(context, progress, recipe, None if earlier else first)
+    if carried:
+        _score_newcomers(context, progress, recipe, carried)
+    elif earlier := recall(context.dataset, recipe):
+        progress.partial(carried := earlier)
+    return score_all(context, progress, recipe, None if carried else first)
+
+
+def _score_newcomers(
+    context: WorkerContext, progress: Progress, recipe: Recipe, carried: Predictions
+) -> None:
+    """With the model as it was. Labelled ones wait for the fit, which holds out their copies."""
+    rows = np.flatnonzero(~carried.ready & ~context.dataset.labels.has_any(IS_KNOWN))
+    if len(rows) and (predictor := context.former.get(repr(recipe))):
+        vectors = context.ungrouped_vectors(predictor.features, progress)
+        if vectors.key == predictor.key:
+            theirs = replace(vectors, values=vectors.values[rows], readable=vectors.readable[rows])
+            part = replace(predictor.predict(theirs, progress), held_out=True)
+            progress.partial(carried.patched(rows, part))
 
 
 def update(

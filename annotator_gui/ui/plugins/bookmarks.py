@@ -32,7 +32,7 @@ class Bookmarks(QObject):
         dataset, view = self._state.document.dataset, self._state.view
         self._key = f"bookmarks/{hashlib.sha256(os.fsencode(dataset.root)).hexdigest()[:16]}"
         mark: Any = self._state.preferences.value(self._key, [], list)
-        if len(mark) == 4 and mark[0] in self._workspaces:
+        if self._state.document.moved is None and len(mark) == 4 and mark[0] in self._workspaces:
             *place, image = mark
             view.go(Place(*place), remember=False)
             if image in dataset.names:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
+import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from annotator_gui.dataset.dataset import Dataset
@@ -37,6 +38,8 @@ class Document(QObject):
         super().__init__(parent)
         self._jobs, self._notices = jobs, notices
         self.is_open = False
+        # If the same folder was open before: the row that each image of that time has now, or -1.
+        self.moved: np.ndarray | None = None
         # Its columns are always those of the labels, even just after a change of vocabulary.
         self.predictions: Predictions | None = None
         self.top: int | None = None  # what counts as predicted: the top k, or the suggested set
@@ -54,7 +57,11 @@ class Document(QObject):
         known = dict.fromkeys([*self.dataset.problems, *disputes, *self._found.values()])
         return [problem for problem in known if problem not in self._settled]
 
-    def open(self, dataset: Dataset) -> None:
+    def open(self, dataset: Dataset, same_model: bool = False) -> None:
+        """With `same_model`, the predictions for an earlier reading of the folder stay on show."""
+        again = self.is_open and dataset.root == self.dataset.root
+        self.moved = self.dataset.rows_in(dataset) if again else None
+        carried = self._carried_to(dataset) if again and same_model else None
         # Nothing may stir the views between the swap and `opened`: their rows are the old ones.
         self._jobs.use(dataset)
         self.dataset, self.editor = dataset, Editor(dataset, LOCK_WAIT, hurried=True)
@@ -63,8 +70,19 @@ class Document(QObject):
         self.conflicts = {conflict.row: conflict for conflict in conflicts(dataset)}
         self.is_open, self.predictions, self._found = True, None, {}
         self.opened.emit()
+        if carried:
+            self.set_predictions(carried)
         self.ready.emit()
         self.change(Editor.refresh)  # an edit may have been made while the folder was being read
+
+    def _carried_to(self, dataset: Dataset) -> Predictions | None:
+        if dataset.group != self.dataset.group or not (
+            self.predictions and self.predictions.ready.any()
+        ):
+            return None
+        rows = dataset.rows_in(self.dataset)
+        unchanged = (dataset.journal.stamps == self.dataset.journal.stamps[rows]).all(axis=1)
+        return self.predictions.for_images(np.where(unchanged, rows, -1))
 
     def edit(self, edits: Edit | Sequence[Edit], name: str, announce: bool = False) -> bool:
         """Make one undoable step. If it cannot be saved, says why and changes nothing."""

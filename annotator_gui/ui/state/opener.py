@@ -67,10 +67,10 @@ class Opener(QObject):
         )
 
     def _opened(self, dataset: Dataset) -> None:
-        self._opened_with = self.options
+        same_model, self._opened_with = self._opened_with == self.options, self.options
         recent = dict.fromkeys([dataset.root, *self.recent()])
         self._preferences.setValue("recent", [str(path) for path in recent][:RECENT])
-        self._document.open(dataset)
+        self._document.open(dataset, same_model)
 
     def _failed(self, failure: Failure) -> None:
         self.first_images_found.emit(None)

@@ -40,11 +40,13 @@ class QtModelling(QObject):
         self._machine = Modelling()
         self._step, self._awaited = self._machine.step, self._machine.awaited  # as last carried out
         self._asked_about: set[int | None] = set()  # the images in sight when the last job began
+        self._carrying = False  # the predictions on show are for the folder as it was read before
         self._wait = QTimer(self, singleShot=True)
         self._wait.timeout.connect(self._waited)
         self._watch = QTimer(self, interval=LOOK_EVERY_MS)
         self._watch.timeout.connect(self._look)
         document.opened.connect(self._opened)
+        document.ready.connect(self._begin)
         document.labels_changed.connect(self._edited)
 
     @property
@@ -71,6 +73,7 @@ class QtModelling(QObject):
     def choose(self, recipe: Recipe) -> None:
         """Switch to a model. The present one serves until the features for it are ready."""
         self.recipe = self._recipes[recipe.method] = recipe
+        self._carrying = False
         self.recipe_changed.emit()
         if self._document.is_open:
             self._notices.withdraw(SCORING)
@@ -91,6 +94,13 @@ class QtModelling(QObject):
     def _opened(self) -> None:
         self._use_alike(alike_features(features_for(self.recipe)))
         self._machine.opened(self.recipe)
+
+    def _begin(self) -> None:
+        """By now the document has any predictions that it carries over."""
+        self._carrying = self._document.predictions is not None
+        if self._carrying:
+            self._machine.remembered_shown()
+            self.replaced.emit()
         self._carry_out()
 
     def _edited(self, change: Change) -> None:
@@ -118,7 +128,7 @@ class QtModelling(QObject):
 
     def _finished(self, result: scoring.Scored | Patch | bool) -> None:
         if isinstance(result, scoring.Scored):
-            replacing = self._step.phase is Phase.FITTING
+            replacing, self._carrying = self._step.phase is Phase.FITTING, False
             self._machine.scored(result.recipe, result.seconds)
             if replacing:
                 self._document.add_problems(result.problems)
@@ -210,8 +220,9 @@ class QtModelling(QObject):
         )
 
     def _submit(self, step: ModellingStep) -> None:
+        carried = self._document.predictions if self._carrying else None
         calls: dict[Phase, tuple[Any, ...]] = {
-            Phase.FITTING: (scoring.predict, self._in_sight()),
+            Phase.FITTING: (scoring.predict, self._in_sight(), carried),
             Phase.UPDATING: (scoring.update, self._in_sight()),
             Phase.RESCORING: (scoring.score_all,),
             Phase.SETTLING: (scoring.settle, self._document.predictions),

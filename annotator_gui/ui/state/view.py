@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
@@ -21,6 +22,9 @@ class Place:
     sort: str = ""  # empty: by name or, for `picked`, in the order given
     picked: np.ndarray | None = None  # the images behind something that was clicked
     title: str = ""  # what `picked` is, for people
+
+
+Trail = list[tuple[Place, int | None]]  # each with the image that was current there
 
 
 class View(QObject):
@@ -51,9 +55,11 @@ class View(QObject):
         # Set by a workspace that has an order of its own, for `step` to follow while it is shown.
         self.stepping: Callable[[int], None] | None = None
         self._positions = np.zeros(0, int)
-        self._history: list[tuple[Place, int | None]] = []
+        self._history: Trail = []
         self._awaited: int | None = None  # the image to return to, while nothing is on show
+        self._resume: Callable[[], None] | None = None
         document.opened.connect(self._reset)
+        document.ready.connect(lambda: self._resume and self._resume())
 
     @property
     def can_go_back(self) -> bool:
@@ -178,7 +184,33 @@ class View(QObject):
         else:
             self.select(self.rows[0] if len(self.rows) else None)
 
+    def _restore(
+        self, moved: np.ndarray, trail: Trail, selected: np.ndarray, by: list[Place]
+    ) -> None:
+        """Come back to the end of a trail through an earlier reading of the folder."""
+
+        def now(rows: np.ndarray) -> np.ndarray:
+            return moved[rows][moved[rows] >= 0]
+
+        *self._history, (place, current) = [
+            (
+                place if place.picked is None else replace(place, picked=now(place.picked)),
+                None if row is None or moved[row] < 0 else int(moved[row]),
+            )
+            for place, row in trail
+        ]
+        self.go(place, remember=False)
+        if current is not None or len(now(selected)):
+            self.selected_by = by
+            self.amend_selection(current, now(selected))
+            if place.workspace == BROWSE:
+                self._confine_selection()
+        self.place_changed.emit()
+
     def _reset(self) -> None:
+        moved, trail = self._document.moved, [*self._history, (self.place, self.current)]
+        selection = np.flatnonzero(self.selected), self.selected_by
+        self._resume = None if moved is None else partial(self._restore, moved, trail, *selection)
         self.place, self._history, self.current, self._awaited = Place(), [], None, None
         self.selected, self.selected_by = np.zeros(len(self._document.dataset), bool), []
         self.on_screen = np.zeros(0, int)
