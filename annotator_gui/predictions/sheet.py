@@ -17,6 +17,7 @@ import numpy as np
 
 from annotator_gui.arrays import chunks
 from annotator_gui.cache import CachedFile, Vanished
+from annotator_gui.errors import UserError
 from annotator_gui.predictions.best import best_columns
 
 # An image's best tags are its first so many, and any others from this probability up. So the top 5
@@ -26,6 +27,7 @@ FOLDER = "predictions"
 MOST_BYTES_SENT = 32_000_000  # whole, through a pipe
 CELLS_AT_A_TIME = 1 << 22
 ROWS_AT_A_TIME = 1 << 15  # whose best tags stay in the processor's cache
+MOST_SCORES = 4_000_000_000  # images × tags, at 4 bytes of the cache each
 ON_ITS_WAY = 10  # seconds in which a file that was sent may not have been mapped yet
 
 
@@ -138,6 +140,15 @@ class Sheet:
     @property
     def _arrays(self) -> tuple[np.ndarray, ...]:
         return self.values, self.starts, self.best_columns, self.best_scores
+
+
+def check_room(images: int, tags: int) -> None:
+    """Raises `UserError` where a score for every image and tag would be too many to keep."""
+    if images * tags > MOST_SCORES:
+        raise UserError(
+            f"{images:,} images with {tags:,} tags are over the limit of {MOST_SCORES:,} scores. "
+            "The tags can be browsed and edited, but not predicted."
+        )
 
 
 def delete_unwanted() -> None:

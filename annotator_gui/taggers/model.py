@@ -10,6 +10,7 @@ from annotator_gui.dataset.labels import Labels
 from annotator_gui.errors import UserError
 from annotator_gui.features.extractor import Vectors
 from annotator_gui.predictions import Predictions
+from annotator_gui.predictions.sheet import check_room
 from annotator_gui.progress import SILENT, Progress
 from annotator_gui.taggers.fitted import Fitted
 from annotator_gui.taggers.predictor import Predictor
@@ -21,6 +22,7 @@ class Model:
     def __init__(
         self, recipe: Recipe, dataset: Dataset, vectors: Vectors, progress: Progress = SILENT
     ) -> None:
+        check_room(*dataset.labels.shape)
         self.recipe, self.vectors, self.tags = recipe, vectors, dataset.labels.tags
         self._fit = (
             Taught(recipe, dataset, vectors.features, progress)

@@ -1,11 +1,18 @@
 """The methods that are scored a batch at a time: following edits, and streaming."""
 
+import tracemalloc
+
 import numpy as np
 import pytest
 
-from annotator_gui.dataset.labels import NO, UNKNOWN, YES
+from annotator_gui.dataset.labels import ALL, IS_KNOWN, NO, UNKNOWN, YES, Labels
+from annotator_gui.errors import UserError
+from annotator_gui.predictions import sheet
 from annotator_gui.progress import Cancelled, Progress
 from annotator_gui.taggers import batch_scoring, timing
+from annotator_gui.taggers.catalog import make_tagger
+from annotator_gui.taggers.presumption import Coverage, Presumption
+from annotator_gui.taggers.settings import Recipe
 from tests.taggers.ridge.worlds import World
 from tests.writable import writable
 
@@ -35,6 +42,38 @@ def test_a_new_example_teaches_its_look_alike_but_not_itself(world, method):
     after = model.scores(everyone)
     assert after[121, tag] > before[121, tag] + 0.02
     np.testing.assert_allclose(after[120], before[120], atol=1e-3)
+
+
+@pytest.mark.parametrize("method", ["mbrm", "hyperplane-tree", "two-level"])
+def test_a_wide_vocabulary_takes_no_memory_for_its_noes(method):
+    random, images, tags = np.random.default_rng(0), 5000, 40_000
+    labels = Labels.unlabelled(images, list(map(str, range(tags))))
+    labels.fill(np.arange(images), ALL, ~IS_KNOWN, NO)
+    labels.set_pairs(np.arange(images).repeat(3), random.integers(tags, size=3 * images), YES)
+    tagger = make_tagger(Recipe(method))
+    tracemalloc.start()
+    tagger.fit(random.random((images, 8), np.float32), labels).explain(tagger.X_[0], 0)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < images * tags
+
+
+def test_presumed_noes_are_the_same_in_sparse_form():
+    random = np.random.default_rng(0)
+    states = random.choice([YES, NO, UNKNOWN], (200, 6), p=[0.05, 0.01, 0.94])
+    labels, points = Labels.from_states(states, list("abcdef")), random.permutation(200)[:150]
+    coverage = Coverage(labels.complete, np.arange(200) < 40, np.arange(6) < 2)
+    presumed = Presumption(labels, np.arange(200) % 7 > 0, coverage, lambda _: 1.0)
+    assert presumed.drawing.any()
+    dense = presumed(labels, points)
+    assert (dense != states[points]).any()
+    np.testing.assert_array_equal(presumed.applied(labels, points).states, dense)
+
+
+def test_more_scores_than_can_be_kept_are_refused(world, monkeypatch):
+    monkeypatch.setattr(sheet, "MOST_SCORES", 100)
+    with pytest.raises(UserError, match="over the limit of 100 scores"):
+        world.fit("ridge")
 
 
 def test_an_example_that_is_taken_back_leaves_no_trace(world):

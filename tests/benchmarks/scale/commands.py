@@ -1,12 +1,14 @@
 """Each subcommand, from the start of its process to its end."""
 
-import os
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
-from tests.benchmarks.scale.report import report
+import psutil
+
+from tests.benchmarks.scale.report import private_memory, report
 
 ANNOTATOR = Path(sys.executable).with_name("annotator")
 
@@ -24,11 +26,19 @@ def run(folder, vectors, scratch):
     _time("export", *dataset, "--format", "csv", "--out", scratch / "labels.csv")
 
 
+def evaluate_twice(folder, vectors, scratch):
+    """The second run finds the digests, the copies and the vectors' matrix in the cache."""
+    for _ in range(2):
+        _time("evaluate", folder, "--project", scratch / "commands.sqlite", "--features", vectors)
+
+
 def _time(*words, target=""):
-    started = time.perf_counter()
+    started, peak = time.perf_counter(), 0
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    process = subprocess.Popen([ANNOTATOR, *map(str, words)], **quiet)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = status
-    remark = "FAILED" if status else f"peak {usage.ru_maxrss / 1000:,.0f} MB"
+    process = psutil.Popen([ANNOTATOR, *map(str, words)], **quiet)
+    while process.poll() is None:
+        with suppress(psutil.Error):
+            peak = max(peak, private_memory(process))
+        time.sleep(0.01)
+    remark = "FAILED" if process.returncode else f"peak {peak:,.0f} MB"
     report(f"annotator {words[0]}", time.perf_counter() - started, "s", target, remark)

@@ -4,6 +4,12 @@ import time
 from contextlib import contextmanager
 
 
+def private_memory(process):
+    """In MB. Mapped files are left out: the system shares them, and drops them at need."""
+    memory = process.memory_info()
+    return (memory.rss - getattr(memory, "shared", 0)) / 1e6
+
+
 def report(name, value, unit="s", target="", remark=""):
     if unit == "s" and value < 1:
         value, unit = 1000 * value, "ms"

@@ -11,8 +11,7 @@ from PySide6.QtWidgets import QApplication
 from annotator_gui.dataset.project import Answer
 from annotator_gui.ui.state.view import Place
 from annotator_gui.ui.why.tree.view import TreeView
-from tests.benchmarks.scale.report import report
-from tests.benchmarks.scale.watch import private_memory
+from tests.benchmarks.scale.report import private_memory, report
 from tests.ui.driving import pause, press, settle, wait_until
 
 HOUR = 3600

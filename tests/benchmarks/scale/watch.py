@@ -6,15 +6,9 @@ from contextlib import contextmanager, suppress
 import psutil
 from PySide6.QtCore import QObject, Qt, QTimer
 
-from tests.benchmarks.scale.report import report
+from tests.benchmarks.scale.report import private_memory, report
 
 TICK_MS = 5
-
-
-def private_memory(process):
-    """In MB. Mapped files are left out: the system shares them, and drops them at need."""
-    memory = process.memory_info()
-    return (memory.rss - getattr(memory, "shared", 0)) / 1e6
 
 
 class Watch(QObject):
@@ -22,7 +16,7 @@ class Watch(QObject):
         super().__init__(window)
         self._window, self._last, self._ticks = window, time.perf_counter(), 0
         self.stall, self.memory, self.worker_memory = 0.0, 0.0, {}
-        self.resident, self.all_workers = 0.0, 0.0
+        self.resident, self.all_processes = 0.0, 0.0
         timer = QTimer(self, interval=TICK_MS, timerType=Qt.TimerType.PreciseTimer)
         timer.timeout.connect(self._tick)
         timer.start()
@@ -41,7 +35,7 @@ class Watch(QObject):
         report("Peak memory of the window", self.memory, "MB", "700 MB", mapped)
         each = ", ".join(f"{lane} {size:,.0f}" for lane, size in self.worker_memory.items())
         report("Peak memory of a worker", max(self.worker_memory.values()), "MB", "4,000 MB", each)
-        report("Peak memory of all workers at once", self.all_workers, "MB")
+        report("Peak memory of all processes at once", self.all_processes, "MB")
 
     def _tick(self):
         now = time.perf_counter()
@@ -51,12 +45,12 @@ class Watch(QObject):
             self._weigh()
 
     def _weigh(self):
-        self.memory = max(self.memory, private_memory(psutil.Process()))
+        self.memory = max(self.memory, own := private_memory(psutil.Process()))
         self.resident = max(self.resident, psutil.Process().memory_info().rss / 1e6)
         sizes = {}
         for lane, worker in self._window.state.jobs.workers.items():
             with suppress(psutil.Error):
                 sizes[lane.value] = private_memory(psutil.Process(worker.pid)) if worker.pid else 0
-        self.all_workers = max(self.all_workers, sum(sizes.values()))
+        self.all_processes = max(self.all_processes, own + sum(sizes.values()))
         for lane, size in sizes.items():
             self.worker_memory[lane] = max(self.worker_memory.get(lane, 0), size)

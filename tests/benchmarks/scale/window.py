@@ -55,6 +55,7 @@ def main(folder, vectors, scratch, *steps):
     if "scrolling" in steps:
         driven.scrolling(window, watch)
     wait_until(lambda: state.modelling.active and state.modelling.active.features == vectors, HOUR)
+    report("Fitted, with predictions", age())
     settle(window, HOUR)
     for step in steps:
         if step not in ("scrolling", "reopening"):

@@ -21,6 +21,14 @@ def click_on(view, area):
     click(view, view.transform().map(area.center()))
 
 
+def test_a_huge_dataset_gets_trees_only_on_request(window, demo_folder, monkeypatch):
+    monkeypatch.setattr("annotator_gui.ui.why.tree.panel.DRAWN_UNASKED", 10)
+    panel = open_folder(window, demo_folder).findChild(TreePanel)
+    assert panel.explained is None
+    click(panel.answer_view.message.button)
+    wait_until(lambda: panel.explained)
+
+
 def test_open_a_folder_select_an_image_and_explore_its_tree(window, demo_folder, tmp_path):
     state = open_folder(window, demo_folder).state
     click_tile(window, 2)

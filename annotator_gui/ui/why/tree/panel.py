@@ -20,6 +20,9 @@ LEGEND = (
     "A node shows its main tags, how many images it holds, and their tag entropy H. A branch shows "
     "its probability above and the SVM's margin below."
 )
+# For more images than this, the trees' features take too much time and memory to start unasked.
+DRAWN_UNASKED = 200_000
+BYTES_PER_IMAGE = 6000
 
 
 class TreePanel(Page):
@@ -27,6 +30,7 @@ class TreePanel(Page):
         super().__init__(state)
         self.view, self.top_tags = TreeView(state), TopTags()
         self.explained: Explained | None = None
+        self._wanted = False
         title = label("The tree's own top 5", "muted")
         title.setToolTip(tooltip(LEGEND))
         save = partial(ask_to_save_figure, self.view, "hyperplane-tree", state)
@@ -54,9 +58,20 @@ class TreePanel(Page):
             self.answer_view.say(
                 "Select an image", "The tree that is built for it will be drawn here."
             )
+        elif (images := len(self.state.document.dataset)) > DRAWN_UNASKED and not self._wanted:
+            self.answer_view.say(
+                "Trees are drawn on request for so many images",
+                f"Each of the {images:,} pictures must be read once, and they then take about "
+                f"{images * BYTES_PER_IMAGE / 1e9:.0f} GB of memory.",
+                ("Draw trees", self._want),
+            )
         else:
             question = Question(self.state.modelling.recipe_for(tree.METHOD), row)
             self.answer_view.ask(tree.grow, question, on_result=self._show)
+
+    def _want(self) -> None:
+        self._wanted = True
+        self.invalidate()
 
     def _show(self, explained: Explained) -> None:
         self.explained = explained
