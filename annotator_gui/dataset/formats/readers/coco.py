@@ -1,8 +1,11 @@
 """COCO, and LVIS with its explicit negatives: an image has the tag of each object in it."""
 
 from collections.abc import Iterator, Sequence
-from math import inf
+from itertools import chain, pairwise, repeat
+from operator import itemgetter
 from typing import Any
+
+import numpy as np
 
 from annotator_gui.dataset.boxes import Box
 from annotator_gui.dataset.formats.object_boxes import (
@@ -18,6 +21,7 @@ from annotator_gui.dataset.formats.wording import counted
 from annotator_gui.dataset.labels import Origin
 
 NOT_FIELDS = ("id", "file_name", "coco_url", "flickr_url")
+NO_BOX = [np.nan] * 4
 CERTAIN = (None, "", 0, 1, 100, "1", "1.0")  # scores that tools give to what a person drew
 
 
@@ -51,8 +55,8 @@ def _reading(search: Search, name: str, document: dict[str, Any]) -> Reading:
             for each in objects
             for segment in each["segments_info"]
         ]
-    scored = sum(each.get("score") not in CERTAIN for each in objects)
-    if 2 * scored > len(objects):
+    scored = [at for at, each in enumerate(objects) if each.get("score") not in CERTAIN]
+    if 2 * len(scored) > len(objects):
         raise HoldsNoTags("it holds a model's scored detections, not labels")
     tags = _tags(document["categories"], objects)
     reading = Reading(
@@ -60,17 +64,14 @@ def _reading(search: Search, name: str, document: dict[str, Any]) -> Reading:
     )
     reading.entries = [_entry(image, tags) for image in images]
     sizes = [stated_size(image.get("width"), image.get("height")) for image in images]
-    places = {str(image["id"]): place for place, image in enumerate(images)}
-    if len(places) < len(images):
-        reading.report("", "some images share an id, whose objects are given to the last of them")
-    _add_objects(reading, objects, tags, places, sizes)
+    places, kinds = _owners(reading, objects, images, list(tags))
+    sides = _sides(objects) / np.tile([*sizes, (1, 1)], 2)[places]
+    objects.clear()  # the boxes take their room
+    _add_objects(reading.entries, places, kinds, np.array([*tags.values(), ""], object), sides)
+    if scored:
+        _mark_unconfirmed(reading, scored, places, kinds, list(tags.values()))
     measure_pictures(search, reading, sizes)
     reading.fields = _fields(images, document.get("licenses"))
-    if scored:
-        count = counted(scored, "object")
-        reading.assumed.append(
-            f"tags that only a model's score vouches for are unconfirmed ({count})"
-        )
     return reading
 
 
@@ -92,41 +93,73 @@ def _entry(image: dict[str, Any], tags: dict[str, str]) -> Entry:
     return entry
 
 
-def _add_objects(
-    reading: Reading,
-    objects: list[dict[str, Any]],
-    tags: dict[str, str],
-    places: dict[str, int],
-    sizes: list[tuple[float, float]],
-) -> None:
-    """It empties `objects` as it goes, so that the boxes take no more memory than they did."""
-    certain: list[dict[str, bool]] = [{} for _ in sizes]  # by tag: whether a person drew one
-    boxes: list[list[Box]] = [[] for _ in sizes]
-    strays: dict[str, None] = {}
-    objects.reverse()
-    while objects:
-        each = objects.pop()
-        place, tag = places.get(str(each["image_id"])), tags.get(str(each["category_id"]))
-        if place is None:
-            strays[f"it has objects in image {each['image_id']}, which is not listed"] = None
-        elif tag is None:
-            file, category = reading.entries[place].image, each["category_id"]
-            strays[f"{file} has an object of category {category}, which is not listed"] = None
-        else:
-            certain[place][tag] = each.get("score") in CERTAIN or certain[place].get(tag, False)
-            try:
-                (x, y, across, down), (width, height) = each["bbox"], sizes[place]
-                if across >= 0 and down >= 0 and x + y < inf:
-                    right, bottom = (x + across) / width, (y + down) / height
-                    boxes[place].append(Box(tag, x / width, y / height, right, bottom))
-            except (KeyError, TypeError, ValueError):
-                continue  # the tag holds without a box
-    for entry, own_tags, own_boxes in zip(reading.entries, certain, boxes, strict=True):
-        entry.yes, entry.boxes = list(own_tags), own_boxes
-        if not all(own_tags.values()):
-            entry.origins = {tag: Origin.BULK for tag, drawn in own_tags.items() if not drawn}
-    for cause in strays:
+def _owners(
+    reading: Reading, objects: list[dict[str, Any]], images: list[dict[str, Any]], ids: list[str]
+) -> tuple[np.ndarray, np.ndarray]:
+    """The place of each object's image and category. Its image's is -1 if either is not listed."""
+
+    def looked_up(key: str, listed: list[str]) -> np.ndarray:
+        place_of = {id_: place for place, id_ in enumerate(listed)}
+        if len(place_of) < len(listed):
+            reading.report("", "some images share an id, whose objects go to the last of them")
+        asked = map(str, map(itemgetter(key), objects))
+        return np.fromiter(map(place_of.get, asked, repeat(-1)), np.intp, len(objects))
+
+    places = looked_up("image_id", [str(image["id"]) for image in images])
+    kinds = looked_up("category_id", ids)
+    strays = (
+        f"it has objects in image {objects[at]['image_id']}, which is not listed"
+        if places[at] < 0
+        else f"{reading.entries[places[at]].image} has an object of category "
+        f"{objects[at]['category_id']}, which is not listed"
+        for at in np.flatnonzero((places < 0) | (kinds < 0)).tolist()
+    )
+    for cause in dict.fromkeys(strays):
         reading.report("", cause)
+    return np.where(kinds < 0, -1, places), kinds
+
+
+def _sides(objects: list[dict[str, Any]]) -> np.ndarray:
+    """(objects, 4): left, top, right and bottom in pixels, or NaN where there is no sound box."""
+    given = (each.get("bbox") for each in objects)
+    boxes = [box if type(box) is list and len(box) == 4 else NO_BOX for box in given]
+    try:
+        sides = np.fromiter(chain.from_iterable(boxes), float).reshape(-1, 4)
+    except (TypeError, ValueError, OverflowError):  # the tags hold without their boxes
+        return np.full((len(objects), 4), np.nan)
+    sides[~np.isfinite(sides).all(axis=1) | (sides[:, 2:] < 0).any(axis=1)] = np.nan
+    sides[:, 2:] += sides[:, :2]
+    return sides
+
+
+def _add_objects(
+    entries: list[Entry], places: np.ndarray, kinds: np.ndarray, tags: np.ndarray, sides: np.ndarray
+) -> None:
+    """A file may have a million, so they are sorted by image in arrays, and then cut into runs."""
+
+    def runs(order: np.ndarray, values: list[Any]) -> Iterator[list[Any]]:
+        ends = places[order].searchsorted(np.arange(len(entries) + 1)).tolist()
+        return (values[start:end] for start, end in pairwise(ends))
+
+    order = np.argsort(places, stable=True)
+    boxed = order[~np.isnan(sides[order, 0])]
+    boxes = list(map(Box, tags[kinds[boxed]].tolist(), *sides[boxed].T.tolist()))
+    tag_runs, box_runs = runs(order, tags[kinds[order]].tolist()), runs(boxed, boxes)
+    for entry, own_tags, own_boxes in zip(entries, tag_runs, box_runs, strict=True):
+        entry.yes, entry.boxes = list(dict.fromkeys(own_tags)), own_boxes
+
+
+def _mark_unconfirmed(
+    reading: Reading, scored: list[int], places: np.ndarray, kinds: np.ndarray, tags: list[str]
+) -> None:
+    """The tags for which only a model's detections speak."""
+    pairs = places * len(tags) + kinds
+    pairs[places < 0] = -1
+    for pair in np.setdiff1d(pairs[scored], np.r_[-1, np.delete(pairs, scored)]).tolist():
+        entry = reading.entries[pair // len(tags)]
+        entry.origins = {**(entry.origins or {}), tags[pair % len(tags)]: Origin.BULK}
+    count = counted(len(scored), "object")
+    reading.assumed.append(f"an object with a score is a model's, and unconfirmed ({count})")
 
 
 def _fields(images: list[dict[str, Any]], licences: Any) -> dict[str, Sequence[str]]:
