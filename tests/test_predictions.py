@@ -72,7 +72,6 @@ def test_patches_and_other_vocabularies_leave_the_original_as_it_was(images):
         changed = sent(changed.patched(rows, part), 50_000)
         check(changed, expected)
     check(original, values)
-    assert changed.version == original.version != made_up()[0].version
 
 
 def test_big_predictions_are_sent_as_the_name_of_one_file():

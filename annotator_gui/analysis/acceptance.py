@@ -38,7 +38,7 @@ def doubtful(labels: Labels, predictions: Predictions, rows: np.ndarray) -> np.n
     found = np.zeros(len(rows), bool)
     found[likely.rows[~labels.at(rows[likely.rows], likely.columns, IS_KNOWN)]] = True
     # A low score vouches for no image where the model only guesses.
-    guessed = np.flatnonzero(predictions.guessed)
+    guessed = np.flatnonzero(predictions.at_chance)
 
     def open_to_a_guess(some: slice) -> np.ndarray:
         possible = predictions.scores.block(rows[some], guessed) >= 1 - CERTAIN
@@ -55,7 +55,7 @@ class Acceptance:
         usable = predictions.ready & ~labels.excluded
         likely = predictions.scores.at_least(LOWEST_CONFIDENCE)
         # A base rate says nothing of one image, unless it is as good as certain.
-        meant = ~predictions.guessed[likely.columns] | (likely.scores >= CERTAIN)
+        meant = ~predictions.at_chance[likely.columns] | (likely.scores >= CERTAIN)
         self._rows, self._columns, self._probability = likely.where(usable[likely.rows] & meant)
         pairs = self._rows, self._columns
         states = labels.at(*pairs)

@@ -135,7 +135,7 @@ class _Errors:
 
     def at_chance(self) -> list[_Rule]:
         """A rule only where some tag is, since no other cause or remedy applies to a guess."""
-        at_chance = self.evaluation.predictions.guessed
+        at_chance = self.evaluation.predictions.at_chance
         if not at_chance.any():
             return []
         text = "The model's held-out scores for this tag are no better than chance."

@@ -69,7 +69,7 @@ def confused_rows(evaluation: Evaluation, missed: int, given: int) -> np.ndarray
 
 def _meetings(evaluation: Evaluation) -> TagPairs:
     """(missed tag, given tag): how many images have both errors. A guess confuses nothing."""
-    width, at_chance = len(evaluation.tags), evaluation.predictions.guessed
+    width, at_chance = len(evaluation.tags), evaluation.predictions.at_chance
     errors = [pairs_with(evaluation.outcomes, outcome) for outcome in ("missed", "wrong")]
     errors = [(rows[~at_chance[tags]], tags[~at_chance[tags]]) for rows, tags in errors]
     (missed_on, missed), (given_on, given) = errors

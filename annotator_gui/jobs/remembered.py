@@ -28,8 +28,7 @@ def remember(dataset: Dataset, recipe: Recipe, predictions: Predictions) -> None
     sheet = scores.sheet or Sheet.computed(*scores.shape, scores.block)
     if (file := sheet.filed()) is None:
         return
-    facts = {name: getattr(predictions, name) for name in FACTS}
-    values = {name: value for name, value in facts.items() if value is not None}
+    values = {name: getattr(predictions, name) for name in FACTS}
     values |= {"layout": sheet.layout, "checksum": sheet.checksum()}
     name = f"{file.path.stem}.{_ending(dataset, recipe)}"
     if CachedFile(FOLDER, name, _inputs(dataset, recipe)).write_arrays(values):

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
-from uuid import uuid4
 
 import numpy as np
 
@@ -31,10 +30,12 @@ class Predictions:
     held_out: bool = True  # false for a user's file, whose model may have seen these labels
     advice: str = ""  # what the user should do, where there is nothing to predict from
     # (tags,) bool: those whose held-out scores were measured to be no better than chance. Their
-    # probability is their base rate. None for a user's file.
-    at_chance: np.ndarray | None = field(default=None, repr=False)
-    # Names one run of a model over the whole dataset. Patches and other vocabularies keep it.
-    version: str = field(default_factory=lambda: uuid4().hex, repr=False)
+    # probability is their base rate. By default there are none.
+    at_chance: np.ndarray = field(default_factory=lambda: np.zeros(0, bool), repr=False)
+
+    def __post_init__(self) -> None:
+        if not len(self.at_chance):
+            object.__setattr__(self, "at_chance", np.zeros(len(self.tags), bool))
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.__dataclass_fields__}
@@ -53,16 +54,11 @@ class Predictions:
         return matrix
 
     @property
-    def guessed(self) -> np.ndarray:
-        """(tags,) bool: those known to be `at_chance`."""
-        return np.zeros(len(self.tags), bool) if self.at_chance is None else self.at_chance
-
-    @property
     def caution(self) -> str:
         """A sentence that names the tags `at_chance`, or nothing."""
-        if not self.guessed.any():
+        if not self.at_chance.any():
             return ""
-        tags = [f"“{self.tags[column]}”" for column in np.flatnonzero(self.guessed)]
+        tags = [f"“{self.tags[column]}”" for column in np.flatnonzero(self.at_chance)]
         return (
             f"The model does no better than chance on {counted(len(tags), 'tag')} "
             f"({some_of(tags)}). Such a tag scores its base rate on every image."
@@ -114,7 +110,7 @@ class Predictions:
         part, ready = part.for_tags(self.tags), self.ready.copy()
         ready[rows] = part.ready
         scores = self.scores.patched(rows, part.scores)
-        return replace(part, scores=scores, ready=ready, version=self.version)
+        return replace(part, scores=scores, ready=ready)
 
     def for_tags(self, tags: list[str], columns: np.ndarray | None = None) -> Self:
         """The same scores for another vocabulary, in which a new tag has none.
@@ -131,5 +127,5 @@ class Predictions:
             tags=list(tags),
             scores=self.scores.with_columns(columns),
             thresholds=np.append(self.thresholds, self.thresholds.dtype.type(1))[columns],
-            at_chance=None if self.at_chance is None else np.append(self.at_chance, False)[columns],
+            at_chance=np.append(self.at_chance, False)[columns],
         )

@@ -72,6 +72,10 @@ class Tagger(BaseEstimator, ABC):
         """Whether, on such vectors, it can score a tag from its name alone."""
         return False
 
+    def other_ways_to_start(self) -> list[str]:
+        """What a user without any labels can do, besides tagging some images."""
+        return []
+
     def scorer(self) -> Scorer:
         """What scores new images as the tagger does now, whatever it learns later."""
         return deepcopy(self)

@@ -133,10 +133,8 @@ class Fitted:
                 if self._answers.tags
                 else "There are no tags yet. Add one: its name alone is enough."
             )
-        lack = "There is nothing to learn from yet. Tag a few images"
-        if not self.tagger.get_params().get("names"):
-            return f"{lack}."
-        return f"{lack}, or use the siglip features, which can start from tag names alone."
+        ways = ["Tag a few images", *self.tagger.other_ways_to_start()]
+        return f"There is nothing to learn from yet. {', or '.join(ways)}."
 
 
 def _yeses(labels: Labels) -> int:

@@ -223,7 +223,7 @@ def test_a_guess_is_marked_and_offers_no_correction_of_a_label(demo_window):
     state = demo_window.state
     predictions = state.document.predictions
     guessed = np.arange(len(predictions.tags)) % 2 == 0
-    state.modelling.show_own(replace(predictions, at_chance=guessed, version="guesses"))
+    state.modelling.show_own(replace(predictions, at_chance=guessed))
     press("Ctrl+2")
     page = turn_to(demo_window, "Causes")
     offered = {}

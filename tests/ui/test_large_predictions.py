@@ -32,7 +32,7 @@ def test_they_follow_edits_scrolling_and_the_vocabulary_and_are_remembered(
     assert not refreshed()[1000:].any()
     state.view.select(4000)
     wait_until(lambda: refreshed()[4000:].any())
-    assert document.predictions.version == whole.version
+    assert not refreshed()[1000:3000].any()
 
     document.edit(Answer(np.arange(3), "new"), "Add")
     assert document.predictions.ready.all()

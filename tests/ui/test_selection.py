@@ -95,7 +95,7 @@ def test_no_image_takes_the_place_of_one_that_a_new_model_hides(demo_window):
     hidden, predictions = view.current, state.document.predictions
     probability = predictions.probability.copy()
     probability[hidden] = 0
-    state.modelling.show_own(replace(predictions, scores=ScoreMatrix.of(probability), version="2"))
+    state.modelling.show_own(replace(predictions, scores=ScoreMatrix.of(probability)))
     press("1", "Del")
     assert len(view.rows) and hidden not in view.rows
     assert not state.document.dataset.journal.steps

@@ -110,7 +110,7 @@ def _trusted(labels: Labels, predictions: Predictions, rows: np.ndarray) -> np.n
     # One that is too rare to turn up in the sample is expected to be like the others.
     skill[np.isnan(skill)] = 0 if np.isnan(skill).all() else np.nanmean(skill)
     trusted = (skill >= TRUSTED_FROM) & scores.any(axis=0)
-    return trusted & ~predictions.guessed
+    return trusted & ~predictions.at_chance
 
 
 def _most_to_learn(tags: int) -> int:

@@ -18,10 +18,10 @@ PROMPTS = ("a photo of a {}", "this is a photo of {}")
 CODE = re.compile(r"(class|category|label|cluster|id|[a-z])?[\W_]*\d+", re.IGNORECASE)
 # Their mean is what the prompts say whatever the tag, and is taken away.
 GENERAL_WORDS = (
-    *("object", "place", "thing", "scene", "view", "animal", "plant", "person", "building"),
-    *("vehicle", "landscape", "room", "tool", "meal", "shape", "pattern", "colour", "material"),
-    *("event", "activity"),
-)
+    "object", "place", "thing", "scene", "view", "animal", "plant", "person", "building", "vehicle",
+    "landscape", "room", "tool", "meal", "shape", "pattern", "colour", "material", "event",
+    "activity",
+)  # fmt: skip
 
 # A match is a cosine in units of its usual spread over a dataset. The figures below were chosen
 # by cross-validation on Corel5k's training images.

@@ -127,6 +127,9 @@ class Ridge(Tagger):
     def takes_names(self, layout: Layout) -> bool:
         return self.names and text_columns(layout) is not None
 
+    def other_ways_to_start(self) -> list[str]:
+        return ["use the siglip features, which can start from tag names alone"] * self.names
+
     def calibrate(self) -> None:
         """Learn `calibration_` from the held-out scores and the answers as they are now."""
         labels = self.answers_.labels

@@ -93,7 +93,7 @@ def suggestion_lines(checklist: Checklist, top: int | None) -> list[TagLine]:
                 labels.tags[column],
                 column,
                 verdict,
-                remark="a guess" if scores.guessed[column] else f"{probability:.2f}",
+                remark="a guess" if scores.at_chance[column] else f"{probability:.2f}",
                 bar=probability,
                 key=str(rank),
                 ticked=column in ticked,
@@ -116,7 +116,7 @@ def _meaning(verdict: Verdict, rank: int) -> str:
 def _reason(scores: Predictions, top: int | None, column: int, rank: int) -> str:
     """Why the grid counts a tag as predicted or not, with the window's switch where it is."""
     probability, threshold = scores.scores.at(0, column), scores.thresholds[column]
-    if scores.guessed[column]:
+    if scores.at_chance[column]:
         return f"The model does no better than chance on it. {probability:.0%} of images have it."
     if top is not None:
         return f"It ranks #{rank}. The switch compares the top {top}."

@@ -142,4 +142,4 @@ class ComparePage(AnalysisPage):
 
     def _browse_change(self, better: bool) -> None:
         fixed, broken = self._comparison.fixed_and_broken()
-        browse(self.state, *((fixed, "Fixed") if better else (broken, "Broken")))
+        browse(self.state, fixed if better else broken, "Fixed" if better else "Broken")

@@ -92,7 +92,7 @@ class Gallery(QWidget):
         self._evaluation, self.rows = evaluation, rows
         # A correction would change nothing in figures that are against the imported labels.
         self._fix_of = None if evaluation.scope.imported else fix_of
-        self._guessed = set(compress(evaluation.tags, evaluation.predictions.guessed))
+        self._guessed = set(compress(evaluation.tags, evaluation.predictions.at_chance))
         self.cards.show_cards(len(rows))
         self.title.setText(title)
         self.show_all.setText(f"Show all {np.count_nonzero(np.bincount(rows)):,} →")

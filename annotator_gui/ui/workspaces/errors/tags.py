@@ -99,7 +99,7 @@ class TagsPage(AnalysisPage):
             np.where(tag.support, rate, np.nan) for rate in (tag.precision, tag.recall, tag.f1)
         ]
         figures = (tag.support, *rates, tag.average_precision)
-        guessed = zip(names, evaluation.predictions.guessed[columns], strict=True)
+        guessed = zip(names, evaluation.predictions.at_chance[columns], strict=True)
         shown = [f"{name} (a guess)" if is_guess else name for name, is_guess in guessed]
         self._tag_shown_as = dict(zip(shown, names, strict=True))
         self.list.fill(names, shown, *(values[columns] for values in figures))

@@ -105,7 +105,7 @@ class OneTagQueue(ReviewQueue):
         predictions = self.document.predictions
         if predictions is None or self.tag not in predictions.tags:
             return [""] * len(rows)
-        if predictions.guessed[column := predictions.tags.index(self.tag)]:
+        if predictions.at_chance[column := predictions.tags.index(self.tag)]:
             return ["a guess"] * len(rows)
         scores = predictions.scores.at(np.array(rows, int), column)
         return [
