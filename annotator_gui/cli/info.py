@@ -15,7 +15,7 @@ from annotator_gui.options import Inputs, dataset_options
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @dataset_options
 def info(as_json: bool, **options: Any) -> None:
-    """Count the images and tags, and list any problems."""
+    """Count the images and tags, and list what was assumed, not used or wrong."""
     from annotator_gui.dataset.summary import summarise
 
     with opened(Inputs(**options), warn=False) as (dataset, progress):
@@ -33,10 +33,13 @@ def info(as_json: bool, **options: Any) -> None:
         "Unconfirmed": summary.unconfirmed,
         "Format": summary.description,
         "Splits": splits,
-        "Problems": f"{len(summary.problems):,}",
+        "Assumed": "; ".join(summary.assumed),
     }
     for name, value in lines.items():
         if value:
             click.echo(f"{name + ':':<17}{value}")
-    for problem in summary.problems:
-        click.echo(f"  {problem}")
+    for name, reports in (("Not used", summary.unused), ("Problems", summary.problems)):
+        if reports or name == "Problems":
+            click.echo(f"{name + ':':<17}{len(reports):,}")
+        for report in reports:
+            click.echo(f"  {report}")

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from annotator_gui.dataset.dataset import Dataset
+from annotator_gui.dataset.formats.accounting import skipped_files
 from annotator_gui.dataset.formats.detection import read_labels
 from annotator_gui.dataset.formats.reading import LabelSource
 from annotator_gui.dataset.formats.wording import some_of
@@ -42,7 +43,8 @@ def open_dataset(
         raise UserError(f"{path} {cause}.")
     listing = without_masks(list_files(root, progress, show_first=True))
     if not listing.images:
-        raise UserError(f"There are no images in {path}.")
+        skipped = "".join(f" {problem}." for problem in skipped_files(listing))
+        raise UserError(f"There are no images in {path}.{skipped}")
     imported = read_labels(listing, Path(labels) if isinstance(labels, str) else labels, progress)
     teacher = None if learn_from is None else _open_teacher(learn_from, progress)
     imported.labels.add_tags([*(tags or ()), *(teacher.labels.tags if teacher else ())])

@@ -30,6 +30,9 @@ class Summary:
     splits: dict[str, int]
     synthetic: bool
     problems: list[Problem]
+    assumed: list[str]
+    doubts: list[Problem]  # those of the problems which suggest that the labels were misread
+    unused: list[Problem]  # files that were not needed, and why
 
 
 def summarise(dataset: Dataset, progress: Progress = SILENT) -> Summary:
@@ -49,6 +52,9 @@ def summarise(dataset: Dataset, progress: Progress = SILENT) -> Summary:
         splits={split.word: int(in_split[split]) for split in Split if split and in_split[split]},
         synthetic=dataset.synthetic,
         problems=list(dict.fromkeys([*dataset.problems, *_damaged_images(dataset, progress)])),
+        assumed=dataset.imported.assumed,
+        doubts=dataset.imported.doubts,
+        unused=dataset.imported.unused,
     )
 
 

@@ -16,6 +16,7 @@ from annotator_gui.dataset.formats.assembly import (
     assemble_fields,
     match,
 )
+from annotator_gui.dataset.formats.doubts import doubts_about
 from annotator_gui.dataset.formats.files import code_page_name
 from annotator_gui.dataset.formats.reading import LabelSource, Reading
 from annotator_gui.dataset.formats.search import Search
@@ -27,7 +28,7 @@ MAX_PROBLEMS = 1000  # of one kind in one file; the rest are counted
 CLASS_LIST_SUFFIXES = ("", ".txt", ".names", ".labels", ".yaml", ".yml")
 
 
-@dataclass
+@dataclass(eq=False)
 class Candidate:
     source: LabelSource  # what opens this one and no other
     imported: Imported
@@ -125,6 +126,7 @@ def _candidate(format_: str, parts: list[Matched], search: Search) -> Candidate:
         imported.bookkeeping += part.reading.bookkeeping
     imported.problems += _capped(problems, where)
     _note_code_page(imported, parts, search)
+    imported.doubts = [Problem(imported.description, doubt) for doubt in doubts_about(imported)]
     unlisted = np.delete(np.arange(len(images)), np.concatenate([part.rows for part in parts]))
     imported.unlisted = len(unlisted)
     if imported.unlisted and where:

@@ -1,29 +1,42 @@
 """Finding a folder's labels: open them where that is beyond doubt, and otherwise ask."""
 
-import os
-import shlex
 from dataclasses import replace
 from pathlib import Path
 
 from annotator_gui.dataset.dataset import Imported
+from annotator_gui.dataset.formats.accounting import (
+    account_for_files,
+    grouped,
+    set_aside_orphans,
+    skipped_files,
+)
 from annotator_gui.dataset.formats.assembly import assemble
 from annotator_gui.dataset.formats.candidates import Candidate, candidates_of
 from annotator_gui.dataset.formats.choice import chosen_source
 from annotator_gui.dataset.formats.names import ImageIndex
 from annotator_gui.dataset.formats.own_exports import recorded_exports
 from annotator_gui.dataset.formats.own_results import recorded_results
-from annotator_gui.dataset.formats.readers.catalog import LAST_RESORTS, READERS
-from annotator_gui.dataset.formats.reading import NO_LABELS, AmbiguousLabels, LabelSource
+from annotator_gui.dataset.formats.readers.catalog import LAST_RESORTS, OPTIONS, READERS
+from annotator_gui.dataset.formats.readers.folders import are_plainly_classes
+from annotator_gui.dataset.formats.reading import NO_LABELS, LabelSource
 from annotator_gui.dataset.formats.remembered import Remembered
 from annotator_gui.dataset.formats.search import Search
 from annotator_gui.dataset.formats.tag_lists import SEPARATORS
+from annotator_gui.dataset.formats.weighing import (
+    OPTION_NAMES,
+    best_of,
+    question_between,
+    ranked,
+    set_aside,
+)
 from annotator_gui.dataset.listing import Listing
 from annotator_gui.errors import Problem, UserError
 from annotator_gui.garbage import collector_paused
 from annotator_gui.progress import SILENT, Progress
 
-# Keywords in fewer images than this are strays from their makers, where folders name classes.
+# Keywords in fewer images than this may be strays from the images' makers.
 SPARSE_KEYWORDS = 0.25
+WITHOUT_TEXT = (NO_LABELS, "folders")
 
 
 def read_labels(
@@ -34,8 +47,9 @@ def read_labels(
     if source == LabelSource() and (chosen := chosen_source(listing.root)):
         source = chosen
         progress.note("Using the labels that were chosen for this folder in the window.")
+    _check(source, listing.root)
     if source.format == NO_LABELS:
-        return _unlabelled(listing, [])
+        return replace(_unlabelled(listing).imported, problems=skipped_files(listing))
     remembered = Remembered(listing, source)
     if not (imported := remembered.recall()):
         # Reading makes objects by the 100,000 and no cycles, so looking for those is time wasted.
@@ -45,104 +59,145 @@ def read_labels(
     return imported
 
 
-def _read_afresh(listing: Listing, source: LabelSource, progress: Progress) -> Imported:
-    found, search = _detect(listing, source, progress)
-    if not found:
-        problems = search.damaged + search.passed_over
-        if source == LabelSource():
-            return _unlabelled(listing, search.damaged + _worth_saying(search.passed_over))
-        place = ", ".join(map(str, source.paths or [listing.root]))
-        wanted = f"{source.format} labels" if source.format else "labels"
-        raise UserError(f"{problems[0]}." if problems else f"Found no {wanted} in {place}.")
-    best, *others = sorted(found, key=Candidate.extent, reverse=True) if found[1:] else found
-    if rivals := [other for other in others if not best.covers(other)]:
-        raise AmbiguousLabels(_how_to_choose([best, *rivals]))
-    if others:
-        agreeing = "; ".join(other.imported.description for other in others)
-        progress.note(f"These say nothing more than {best.imported.description}: {agreeing}.")
-    best.imported.problems[:0] = search.damaged
-    best.imported.outside = search.outside()
-    return best.imported
-
-
 def find_candidates(
     listing: Listing, source: LabelSource, progress: Progress = SILENT
 ) -> tuple[list[Candidate], list[Problem]]:
     """Everything that a user might choose, the likeliest first, and why other files are not."""
+    _check(source, listing.root)
     search = _search(listing, source, progress)
-    found = sorted(_in_files(search), key=Candidate.extent, reverse=True)
+    found = ranked(_in_files(search))
+    found.sort(key=lambda candidate: candidate.guessed)
     if source == LabelSource():
         found += _read(search, *LAST_RESORTS)
-    return found, search.damaged + search.passed_over
+    return found, grouped(search.damaged + search.passed_over)
+
+
+def options_of(format_: str) -> tuple[str, ...]:
+    """The attributes of a `LabelSource` that a format obeys, besides where its files are."""
+    return () if format_ in WITHOUT_TEXT else (*OPTIONS.get(format_, ()), "encoding")
+
+
+def _disobeyed(source: LabelSource, format_: str) -> str:
+    """The first option that was given and that the format has no use for, or ""."""
+    names = OPTION_NAMES | {"encoding": "--encoding"}
+    obeyed = options_of(format_)
+    return next((names[n] for n in names if getattr(source, n) and n not in obeyed), "")
+
+
+def _check(source: LabelSource, root: Path) -> None:
+    for name, known in ((source.format, [*READERS, NO_LABELS]), (source.separator, SEPARATORS)):
+        if name and name not in known:
+            raise UserError(f"“{name}” is not one of these: {' '.join(known)}")
+    option = _disobeyed(source, source.format) if source.format else ""
+    if source.format in (NO_LABELS, *LAST_RESORTS) and any(
+        p.resolve() != root for p in source.paths
+    ):
+        option = "--labels"
+    if option:
+        raise UserError(f"{option} does not apply to the format “{source.format}”.")
+
+
+def _read_afresh(listing: Listing, source: LabelSource, progress: Progress) -> Imported:
+    exports = [] if source.paths or source.format else recorded_exports(listing.root).values()
+    ours = {name for names in (*exports, recorded_results(listing.root)) for name in names}
+    theirs = [name for name in listing.others if name not in ours] if ours else None
+    search = _search(
+        listing if theirs is None else replace(listing, others=theirs), source, progress
+    )
+    chosen = _from_files(search)
+    has_label_file = chosen is not None and chosen.source.format not in LAST_RESORTS
+    # Beside a label file that could not be read, folder names would pass for what it holds.
+    if not chosen and not search.damaged and "" in search.folders and not source.format:
+        chosen = _from_images(search, may_ask=not exports)
+    for names in exports:
+        if not chosen:
+            exported = replace(listing, others=sorted(set(names).intersection(listing.others)))
+            if chosen := _from_files(_search(exported, source, progress)):
+                has_label_file, ours = True, ours.difference(names)
+    if not chosen and source != LabelSource():
+        problems = search.damaged + search.passed_over + search.unused
+        place = ", ".join(map(str, source.paths or [listing.root]))
+        wanted = f"{source.format} labels" if source.format else "labels"
+        raise UserError(f"{problems[0]}." if problems else f"Found no {wanted} in {place}.")
+    imported = (chosen or _unlabelled(listing)).imported
+    imported.outside = search.outside()
+    account_for_files(imported, search, has_label_file)
+    saved = ours.intersection(listing.others) if ours else ()
+    imported.unused += grouped(Problem(name, "Annotator saved it") for name in sorted(saved))
+    imported.problems[:0] = imported.doubts
+    return imported
 
 
 def _search(listing: Listing, source: LabelSource, progress: Progress) -> Search:
-    for name, known in ((source.format, READERS), (source.separator, SEPARATORS)):
-        if name and name not in known:
-            raise UserError(f"“{name}” is not one of these: {' '.join(known)}")
     progress.stage("Reading labels")
-    return Search(listing, ImageIndex(listing.root, listing.images), source, progress)
+    search = Search(listing, ImageIndex(listing.root, listing.images), source, progress)
+    set_aside_orphans(search)
+    return search
 
 
-def _detect(
-    listing: Listing, source: LabelSource, progress: Progress
-) -> tuple[list[Candidate], Search]:
-    exports = [] if source.paths or source.format else recorded_exports(listing.root).values()
-    ours = {name for names in (*exports, recorded_results(listing.root)) for name in names}
-    theirs = replace(listing, others=[name for name in listing.others if name not in ours])
-    search = _search(theirs, source, progress)
+def _from_files(search: Search) -> Candidate | None:
+    """The labels that the searched files give, if any."""
     found = _in_files(search)
-    # Beside a label file that could not be read, folder names would pass for what it holds.
-    if not found and not search.damaged and "" in search.folders and not source.format:
-        found = _read(search, *LAST_RESORTS)
-        if len(found) > 1:
-            found = found[:1] if found[0].labelled.mean() >= SPARSE_KEYWORDS else found[1:]
-    for names in exports:
-        if not found:
-            exported = replace(listing, others=sorted(set(names).intersection(listing.others)))
-            found = _in_files(_search(exported, source, progress))
-    return found, search
+    telling = [candidate for candidate in found if found[1:] and candidate.labelled.any()] or found
+    if not (likely := [candidate for candidate in telling if not candidate.guessed] or telling):
+        return None
+    # A column of unknown meaning is no better evidence than a folder for each class.
+    is_unaided = search.source == LabelSource()
+    if likely[0].guessed and is_unaided and are_plainly_classes(search.index.images):
+        likely = [*likely, *_read(search, "folders")]
+    best = best_of(likely, search.progress)
+    if best.guessed and not search.source.tag_columns:
+        best.imported.assumed.append(f"the tags are {best.imported.description}")
+    for candidate in found:
+        if candidate not in likely:
+            is_empty = not candidate.labelled.any()
+            cause = "it labels no image" if is_empty else "nothing says that it holds tags"
+            set_aside(candidate, best, cause)
+    return best
+
+
+def _from_images(search: Search, may_ask: bool) -> Candidate | None:
+    """The keywords inside the images, or the names of their folders."""
+    found = {candidate.source.format: candidate for candidate in _obeying(search, *LAST_RESORTS)}
+    keywords, folders = found.get("embedded"), found.get("folders")
+    if keywords and keywords.labelled.mean() >= SPARSE_KEYWORDS:
+        if folders:
+            set_aside(folders, keywords, "the images have keywords")
+            keywords.imported.assumed.append("the images' keywords are the tags, not their folders")
+        return keywords
+    if folders:
+        folders.imported.assumed.append("the folders' names are the tags")
+    if keywords:
+        few = f"{keywords.labelled.sum():,} of the {len(keywords.labelled):,} images"
+        if folders:
+            set_aside(keywords, folders, f"only {few} have any")
+        elif may_ask:
+            rivals = [keywords, _unlabelled(search.listing, "no labels")]
+            raise question_between(rivals, f"Only {few} have keywords, which may be strays.")
+    return folders
 
 
 def _in_files(search: Search) -> list[Candidate]:
     asked = search.source.format
-    found = _read(search, *([asked] if asked else (n for n in READERS if n not in LAST_RESORTS)))
-    telling = [candidate for candidate in found if found[1:] and candidate.labelled.any()] or found
-    return [candidate for candidate in telling if not candidate.guessed] or telling
+    return _obeying(search, *([asked] if asked else (n for n in READERS if n not in LAST_RESORTS)))
+
+
+def _obeying(search: Search, *formats: str) -> list[Candidate]:
+    """The candidates in those formats that obey the options. The rest are passed over."""
+    obeying = []
+    for candidate in _read(search, *formats):
+        if option := _disobeyed(search.source, candidate.source.format):
+            cause = f"{option} does not apply to this format"
+            search.passed_over.append(Problem(candidate.imported.description, cause))
+        else:
+            obeying.append(candidate)
+    return obeying
 
 
 def _read(search: Search, *formats: str) -> list[Candidate]:
     return [c for name in formats for c in candidates_of(name, READERS[name](search), search)]
 
 
-def _unlabelled(listing: Listing, problems: list[Problem]) -> Imported:
-    return Imported(assemble([], listing.images)[0], problems=problems)
-
-
-def _worth_saying(passed_over: list[Problem], most: int = 20) -> list[Problem]:
-    return [Problem(p.where, f"not read as labels: {p.cause}") for p in passed_over[:most]]
-
-
-def _how_to_choose(rivals: list[Candidate]) -> str:
-    """One line, with the options that tell each candidate from the others."""
-    sources = [rival.source for rival in rivals]
-
-    def differ(field: str) -> bool:
-        return len({getattr(source, field) for source in sources}) > 1
-
-    def options(source: LabelSource) -> str:
-        words = []
-        for path in source.paths if differ("paths") else ():
-            words += ["--labels", min(str(path), os.path.relpath(path), key=len)]
-        if differ("format") and not (source.paths and all(map(Path.is_file, source.paths))):
-            words += ["--labels-format", source.format]
-        for column in source.tag_columns if differ("tag_columns") else ():
-            words += ["--tag-column", column]
-        if source.separator and differ("separator"):
-            words += ["--tag-separator", source.separator]
-        return shlex.join(words)
-
-    choices = [f"{options(rival.source)} for {rival.imported.description}" for rival in rivals[:6]]
-    return (
-        f"The labels can be read in {len(rivals)} ways that differ. Give {'; or '.join(choices)}."
-    )
+def _unlabelled(listing: Listing, description: str = Imported.description) -> Candidate:
+    imported = Imported(assemble([], listing.images)[0], description=description)
+    return Candidate(LabelSource(format=NO_LABELS), imported, guessed=False, columns=())

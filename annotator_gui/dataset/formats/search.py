@@ -49,6 +49,7 @@ class Search:
         self.root, self.index, self.source, self.progress = listing.root, index, source, progress
         self.damaged: list[Problem] = []
         self.passed_over: list[Problem] = []
+        self.unused: list[Problem] = []  # what is only listed, even where no labels are found
         self.folders: list[str] = []
         self.named: list[str] = []  # the files that the user gave one by one
         self._reached: set[str] = set()  # the paths outside the dataset that readers asked for
@@ -80,6 +81,10 @@ class Search:
     def files(self, *suffixes: str) -> list[str]:
         """Those that no reader has taken yet. The suffix "" is for names without one."""
         return [name for suffix in suffixes for name in self._waiting[suffix]]
+
+    def suffixes(self) -> set[str]:
+        """Those of the files that no reader has taken yet."""
+        return {suffix for suffix, names in self._waiting.items() if names}
 
     def has(self, name: str) -> bool:
         return any(name in waiting for waiting in self._waiting.values())

@@ -1,18 +1,19 @@
 """The keywords in an XMP packet: reading them, and changing them and nothing else."""
 
 import re
-from html import escape
+from collections.abc import Sequence
+from html import escape, unescape
+from itertools import groupby
+from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from annotator_gui.dataset.formats.files import UnreadableFile, parse_xml
+from annotator_gui.dataset.formats.keyword_tree import Keyword, Levels, key_of, levels_of, merged
+from annotator_gui.dataset.formats.tag_lists import clean_tag
 
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
-DC = "http://purl.org/dc/elements/1.1/"
-# Keyword trees, each with what parts its levels.
-TREES = {
-    "{http://ns.adobe.com/lightroom/1.0/}hierarchicalSubject": "|",
-    "{http://www.digikam.org/ns/1.0/}TagsList": "/",
-}
+ACDSEE = "http://ns.acdsee.com/iptc/1.0/"
+WINDOWS = "http://ns.microsoft.com/photo/1.0"  # written with and without a closing slash
 EMPTY_PACKET = f"""<?xml version="1.0" encoding="UTF-8"?>
 <x:xmpmeta xmlns:x="adobe:ns:meta/">
  <rdf:RDF xmlns:rdf="{RDF}">
@@ -20,41 +21,154 @@ EMPTY_PACKET = f"""<?xml version="1.0" encoding="UTF-8"?>
 </x:xmpmeta>
 """
 NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+MAX_LEVELS = 100
+_CATEGORY = re.compile(r'<Category Assigned="(\d)">([^<]*)|</Category>')
 
 
-def keywords_in(packet: str) -> list[str] | None:
+class KeywordField(NamedTuple):
+    prefix: str  # the usual one
+    namespace: str
+    name: str
+    mark: str = ""  # between the levels of a path
+    container: str = "Bag"
+
+
+SUBJECT = KeywordField("dc", "http://purl.org/dc/elements/1.1/", "subject")
+LIGHTROOM = KeywordField("lr", "http://ns.adobe.com/lightroom/1.0/", "hierarchicalSubject", "|")
+# One text, which holds a tree in XML of its own.
+CATEGORIES = KeywordField("acdsee", ACDSEE, "categories", container="")
+# Each program reads its own first and may leave the others stale, so a keyword in any counts.
+# Those with a bar come first, since a slash may be part of a name.
+FIELDS = (
+    SUBJECT,
+    LIGHTROOM,
+    KeywordField("acdsee", ACDSEE, "keywords", "|"),
+    KeywordField("mediapro", "http://ns.iview-multimedia.com/mediapro/1.0/", "CatalogSets", "|"),
+    KeywordField("digiKam", "http://www.digikam.org/ns/1.0/", "TagsList", "/", "Seq"),
+    KeywordField("MicrosoftPhoto", WINDOWS, "LastKeywordXMP", "/"),
+    KeywordField("MicrosoftPhoto", WINDOWS + "/", "LastKeywordXMP", "/"),
+    CATEGORIES,
+)
+
+
+def keywords_in(packet: str) -> list[Keyword] | None:
     """None where the packet does not speak of keywords, which is not the same as having none."""
+    fields = _fields_in(parse_xml(packet))
+    keywords = merged(each for field, items in fields.items() for each in _keywords(field, items))
+    return keywords if keywords or SUBJECT in fields else None
+
+
+def with_keywords(packet: str, keywords: Sequence[Keyword]) -> str:
+    """The packet with these keywords in `dc:subject` and in each tree that it has or needs.
+
+    The text is spliced, not parsed and written again, so that the rest stays as it was.
+    """
     root = parse_xml(packet)
-    subjects = _subjects(root)
-    return subjects if subjects is not None else _leaves(root) or None
-
-
-def tree_keywords_in(packet: str) -> list[str]:
-    return _leaves(parse_xml(packet))
-
-
-def with_keywords(packet: str, keywords: list[str]) -> str:
-    """The text is spliced, not parsed and written again, so that the rest stays as it was."""
-    description = parse_xml(packet).find(f".//{{{RDF}}}Description")
-    rdf = _prefix(packet, RDF) or "rdf"
-    items = "".join(f"     <{rdf}:li>{_escaped(k)}</{rdf}:li>\n" for k in keywords)
-    bag = f"\n    <{rdf}:Bag>\n{items}    </{rdf}:Bag>\n   "
-    name = re.escape(f"{_prefix(packet, DC)}:subject")
-    if old := re.search(rf"<({name})(\s[^>]*?)?(?:/>|>.*?</{name}\s*>)", packet, re.DOTALL):
-        start, end = old.span()
-        new = f"<{old[1]}{old[2] or ''}>{bag}</{old[1]}>"
-    else:
-        packet = re.sub(rf"""\s{name}=("[^"]*"|'[^']*')""", "", packet)
-        about = escape("" if description is None else description.get(f"{{{RDF}}}about", ""))
-        start = end = packet.rfind(f"</{rdf}:RDF")
-        new = (
-            f' <{rdf}:Description {rdf}:about="{about}" xmlns:dc="{DC}">\n'
-            f"   <dc:subject>{bag}</dc:subject>\n  </{rdf}:Description>\n "
-        )
-    changed = packet[:start] + new + packet[end:]
-    if start < 0 or keywords_in(changed) != keywords:
+    old = _fields_in(root)
+    is_tree = not all(isinstance(keyword, str) for keyword in keywords)
+    for field in dict.fromkeys([SUBJECT, *old, *[LIGHTROOM] * is_tree]):
+        if (items := _items_for(field, old.get(field, []), keywords)) != old.get(field):
+            packet = _spliced(packet, root, field, items)
+    if set(map(key_of, keywords_in(packet) or ())) != set(map(key_of, merged(keywords))):
         raise UnreadableFile("its keywords cannot be changed without harm to the rest")
-    return re.sub(r"""^(\s*<\?xml[^>]*encoding=["'])(?!(?i:utf-8))[^"']*""", r"\1UTF-8", changed)
+    return re.sub(r"""^(\s*<\?xml[^>]*encoding=["'])(?!(?i:utf-8))[^"']*""", r"\1UTF-8", packet)
+
+
+def _fields_in(root: Element) -> dict[KeywordField, list[str]]:
+    """The items of each field that is there."""
+    properties: dict[str, Element | str] = {}
+    for description in reversed([each for rdf in root.iter(f"{{{RDF}}}RDF") for each in rdf]):
+        properties |= description.attrib
+        properties |= {child.tag: child for child in description}
+    found = {field: properties.get(f"{{{field.namespace}}}{field.name}") for field in FIELDS}
+    return {field: _items(value) for field, value in found.items() if value is not None}
+
+
+def _items(value: Element | str) -> list[str]:
+    if isinstance(value, str):
+        items = [value]
+    else:
+        items = [item.text or "" for item in value.iter(f"{{{RDF}}}li")] or [value.text or ""]
+    return list(filter(None, map(str.strip, items)))
+
+
+def _keywords(field: KeywordField, items: list[str]) -> list[Keyword]:
+    if field == SUBJECT:
+        return list(filter(None, map(clean_tag, items)))
+    if field == CATEGORIES:
+        paths = _categories("".join(items))
+    else:
+        paths = [item.split(field.mark, MAX_LEVELS) for item in items]
+    return [levels for path in paths if (levels := tuple(filter(None, map(clean_tag, path))))]
+
+
+def _categories(text: str) -> list[list[str]]:
+    """The path of each category that is assigned."""
+    path: list[str] = []
+    paths = []
+    for assigned, name in _CATEGORY.findall(text):
+        path = [*path[:MAX_LEVELS], unescape(name)] if assigned else path[:-1]
+        if assigned == "1":
+            paths.append(path)
+    return paths
+
+
+def _items_for(field: KeywordField, old: list[str], keywords: Sequence[Keyword]) -> list[str]:
+    """The items that are still wanted stay as they are written, and the new ones follow."""
+    wanted = {key_of(keyword): levels_of(keyword) for keyword in keywords}
+    if field == CATEGORIES:
+        had = list(map(levels_of, _keywords(field, old)))
+        paths = sorted(path for path in had if key_of(path) in wanted)
+        return old if len(paths) == len(had) else [f"<Categories>{_nested(paths)}</Categories>"]
+    if field == SUBJECT:
+        paths = list(map(levels_of, keywords))
+        levels = {level for path in paths for level in path}
+        whole = {key for key, path in wanted.items() if path[1:]}
+        kept = [i for i in old if clean_tag(i) in levels or key_of(clean_tag(i)) in whole]
+        said = set(map(clean_tag, kept))
+        return kept + list(dict.fromkeys(path[-1] for path in paths if path[-1] not in said))
+    key_in = {item: key_of(path) for item in old for path in _keywords(field, [item])}
+    kept = [item for item in old if key_in.get(item) in wanted]
+    # One level that holds the mark would be read as two: it is left to the other fields.
+    return kept + [
+        field.mark.join(path)
+        for key, path in wanted.items()
+        if key not in key_in.values() and not any(field.mark in level for level in path)
+    ]
+
+
+def _nested(paths: list[Levels]) -> str:
+    """ACDSee's categories for these paths, which are in order."""
+    branches = []
+    for name, group in groupby(paths, key=lambda path: path[0]):
+        below = [path[1:] for path in group]
+        inner = escape(name, quote=False) + _nested(list(filter(None, below)))
+        branches.append(f'<Category Assigned="{int(() in below)}">{inner}</Category>')
+    return "".join(branches)
+
+
+def _spliced(packet: str, root: Element, field: KeywordField, items: list[str]) -> str:
+    rdf = _prefix(packet, RDF) or "rdf"
+    if container := field.container:
+        lines = "".join(f"     <{rdf}:li>{_escaped(item)}</{rdf}:li>\n" for item in items)
+        value = f"\n    <{rdf}:{container}>\n{lines}    </{rdf}:{container}>\n   "
+    else:
+        value = _escaped("".join(items))
+    name = re.escape(f"{_prefix(packet, field.namespace)}:{field.name}")
+    if old := re.search(rf"<({name})(\s[^>]*?)?(?:/>|>.*?</{name}\s*>)", packet, re.DOTALL):
+        new = f"<{old[1]}{old[2] or ''}>{value}</{old[1]}>"
+        return packet[: old.start()] + new + packet[old.end() :]
+    packet = re.sub(rf"""\s{name}=("[^"]*"|'[^']*')""", "", packet)
+    description = root.find(f".//{{{RDF}}}Description")
+    about = escape("" if description is None else description.get(f"{{{RDF}}}about", ""))
+    if (end := packet.rfind(f"</{rdf}:RDF")) < 0:
+        raise UnreadableFile("it has no place for keywords")
+    name = f"{field.prefix}:{field.name}"
+    return (
+        f'{packet[:end]} <{rdf}:Description {rdf}:about="{about}" '
+        f'xmlns:{field.prefix}="{field.namespace}">\n'
+        f"   <{name}>{value}</{name}>\n  </{rdf}:Description>\n {packet[end:]}"
+    )
 
 
 def _escaped(keyword: str) -> str:
@@ -64,27 +178,3 @@ def _escaped(keyword: str) -> str:
 def _prefix(packet: str, namespace: str) -> str:
     declared = re.search(rf"""xmlns:([\w.-]+)\s*=\s*["']{re.escape(namespace)}["']""", packet)
     return declared[1] if declared else ""
-
-
-def _subjects(root: Element) -> list[str] | None:
-    key = f"{{{DC}}}subject"
-    for description in root.iter(f"{{{RDF}}}Description"):
-        if (subject := description.find(key)) is not None:
-            return _items(subject)
-        if key in description.attrib:
-            return [description.attrib[key]]
-    return None
-
-
-def _leaves(root: Element) -> list[str]:
-    return [
-        path.rpartition(mark)[2]
-        for key, mark in TREES.items()
-        for tree in root.iter(key)
-        for path in _items(tree)
-    ]
-
-
-def _items(element: Element) -> list[str]:
-    items = [item.text for item in element.iter(f"{{{RDF}}}li")] or [element.text]
-    return [text for item in items if (text := (item or "").strip())]

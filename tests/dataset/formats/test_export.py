@@ -8,9 +8,9 @@ import pytest
 from annotator_gui.dataset.formats.export import plan_export, write_export
 from annotator_gui.dataset.formats.writers.catalog import WRITERS
 from annotator_gui.dataset.formats.xmp_packet import (
-    DC,
     EMPTY_PACKET,
     RDF,
+    SUBJECT,
     keywords_in,
     with_keywords,
 )
@@ -18,6 +18,8 @@ from annotator_gui.dataset.labels import NO, Origin
 from annotator_gui.dataset.project import Answer, Editor, Exclude, SetTags
 from annotator_gui.errors import UserError
 from annotator_gui.progress import Cancelled, Progress
+
+DC = SUBJECT.namespace
 
 
 @pytest.fixture
