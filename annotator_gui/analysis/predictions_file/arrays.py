@@ -3,23 +3,23 @@
 from pathlib import Path
 
 from annotator_gui.analysis.predictions_file.collector import Collector
-from annotator_gui.analysis.predictions_file.columns import (
-    SAMPLE,
+from annotator_gui.analysis.predictions_file.score_columns import (
     ScoreColumn,
     best_of,
     score_merit,
 )
-from annotator_gui.analysis.predictions_file.headings import (
-    IMAGE,
-    SCORE,
-    TAG,
-    Says,
-    is_made_of,
-    named,
-    says,
-)
 from annotator_gui.dataset.formats.files import UnreadableFile
 from annotator_gui.dataset.formats.npz import read_npz, texts_of
+from annotator_gui.dataset.formats.tables.columns import SAMPLE
+from annotator_gui.dataset.formats.tables.headings import (
+    SCORE_WORDS,
+    TAG_WORDS,
+    Says,
+    among,
+    image_headings,
+    is_made_of,
+    says,
+)
 
 
 def read_arrays(path: Path, collector: Collector) -> None:
@@ -34,11 +34,13 @@ def read_arrays(path: Path, collector: Collector) -> None:
             )
         return found
 
-    images = texts_of(arrays[fitting("images", named(arrays, IMAGE), 1, "USiu")[0]])
+    images = texts_of(arrays[fitting("images", image_headings(arrays), 1, "USiu")[0]])
     # `labels` comes last among these names, as it may hold each image's true class.
-    tags = texts_of(arrays[fitting("tags", named(arrays, TAG), 1, "USiu")[0]])
+    tags = texts_of(arrays[fitting("tags", among(arrays, TAG_WORDS), 1, "USiu")[0]])
     models = [
-        name for name in arrays if is_made_of(name, TAG + SCORE) and says(name) > Says.NOTHING
+        name
+        for name in arrays
+        if is_made_of(name, TAG_WORDS + SCORE_WORDS) and says(name) > Says.NOTHING
     ]
     rivals = [
         ScoreColumn(name, arrays[name].flat[:: arrays[name].size // SAMPLE + 1].tolist())

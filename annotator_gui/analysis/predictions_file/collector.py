@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from annotator_gui.analysis.predictions_file.headings import number, preference
 from annotator_gui.dataset.blocks import per_row
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.formats.files import UnreadableFile
 from annotator_gui.dataset.formats.names import ImageIndex, fold
+from annotator_gui.dataset.formats.tables.columns import as_number
+from annotator_gui.dataset.formats.tables.headings import preference
 from annotator_gui.dataset.formats.tag_lists import clean_tag
 from annotator_gui.dataset.formats.wording import some_of
 from annotator_gui.dataset.labels import IS_KNOWN
@@ -69,7 +70,7 @@ class Collector:
             numbers = np.full(len(values), np.nan)
         for place, (value, line) in enumerate(zip(values, lines, strict=True)):
             try:
-                numbers[place] = number(value)
+                numbers[place] = as_number(value)
             except ValueError:
                 self.report(line, f"{str(value)[:40]!r} is not a number")
         return numbers

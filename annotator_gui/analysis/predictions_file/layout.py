@@ -8,25 +8,26 @@ from functools import cached_property
 from itertools import combinations
 
 from annotator_gui.analysis.predictions_file.collector import UNMATCHED, Collector
-from annotator_gui.analysis.predictions_file.columns import (
+from annotator_gui.analysis.predictions_file.score_columns import (
     ScoreColumn,
     best_of,
     listed,
     only_truth,
     score_merit,
 )
-from annotator_gui.analysis.predictions_file.headings import (
-    RANK,
-    SCORE,
-    TAG,
+from annotator_gui.dataset.formats.files import UnreadableFile
+from annotator_gui.dataset.formats.tables.headings import (
+    RANK_WORDS,
+    SCORE_WORDS,
+    SPLIT,
+    TAG_WORDS,
     Says,
     is_made_of,
-    plain,
+    is_named,
     preference,
     says,
+    singular,
 )
-from annotator_gui.dataset.formats.columns import SPLIT
-from annotator_gui.dataset.formats.files import UnreadableFile
 
 _EDGE = re.compile(r"^|$|(?<=[\W_])(?=[^\W_])|(?<=[^\W_])(?=[\W_])|(?<=[a-z])(?=[A-Z])")
 LONGEST_HEADING = 120  # characters; a longer one is not searched for a tag
@@ -74,7 +75,11 @@ def find_layout(
 ) -> Wide | Long | None:
     """None if no column has tags. `has_repeats` is whether some image has several rows."""
     families = _families(columns, collector)
-    named = [column for column in columns if is_made_of(column.heading, TAG + SCORE + RANK)]
+    named = [
+        column
+        for column in columns
+        if is_made_of(column.heading, TAG_WORDS + SCORE_WORDS + RANK_WORDS)
+    ]
     wide = max((each for each in families if each.says != Says.TRUTH), key=_merit, default=None)
     if wide and _is_wide(wide, named, collector):
         return _choose_family(families, collector)
@@ -133,10 +138,8 @@ def _affixes(heading: str, collector: Collector) -> Iterator[Affixes]:
 def _merit(family: Wide) -> tuple:
     # Size comes early, since "score board" is more likely an unknown tag than a score for "board".
     graded = any(column.is_graded for column in family.columns)
-    return (
-        *(family.is_a_models, len(family.columns), graded, family.says > Says.NOTHING),
-        preference(family.name, SCORE),
-    )
+    is_called_one, rank = family.says > Says.NOTHING, preference(family.name, SCORE_WORDS)
+    return family.is_a_models, len(family.columns), graded, is_called_one, rank
 
 
 def _choose_family(families: list[Wide], collector: Collector) -> Wide:
@@ -155,7 +158,7 @@ def _long(
         return column.share_with_tags(lambda text: _is_tag(text, collector))
 
     def is_score(column: ScoreColumn) -> bool:
-        if preference(column.heading, SCORE):
+        if preference(column.heading, SCORE_WORDS):
             return not any(isinstance(cell, dict) for cell in column.sample)
         # `y_pred` may be a tag, a tag's number, or what the model says of the tag beside it.
         if column.says <= Says.NOTHING or not column.numbers or with_tags(column):
@@ -165,9 +168,9 @@ def _long(
 
     def could_name_tags(column: ScoreColumn) -> bool:
         if column in named:
-            return not (column in scores or plain(column.heading) in RANK)
+            return not (column in scores or singular(column.heading) in RANK_WORDS)
         # With no scores to say that it is a model's, a column called `label` is in doubt.
-        is_other_fact = column.numbers or SPLIT.fullmatch(plain(column.heading))
+        is_other_fact = column.numbers or is_named(column.heading, SPLIT)
         return (
             not is_other_fact
             and with_tags(column) > 0.5
@@ -190,7 +193,7 @@ def _long(
     score = None
     if usable_scores and tag.says != Says.SCORES:  # an object from tag to score needs no other
         score = best_of(_distinct(usable_scores), score_merit, lambda column: column.heading)
-    ranks = [column for column in named if plain(column.heading) in RANK]
+    ranks = [column for column in named if singular(column.heading) in RANK_WORDS]
     if not score and has_repeats and tag.says != Says.SCORES:
         score = _unnamed_score([c for c in columns if c not in (*naming, *ranks)], collector)
     return Long(tag, score, next(iter(ranks), None))

@@ -6,9 +6,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from annotator_gui.analysis.predictions_file.collector import Collector, ScoredTag
-from annotator_gui.analysis.predictions_file.columns import ScoreColumn, sampled
-from annotator_gui.analysis.predictions_file.headings import IMAGE, PREDICTED, SCORE, TAG, named
 from annotator_gui.analysis.predictions_file.layout import Long, Wide, find_layout
+from annotator_gui.analysis.predictions_file.score_columns import ScoreColumn
 from annotator_gui.dataset.formats.files import (
     UnreadableFile,
     parse_json,
@@ -16,6 +15,14 @@ from annotator_gui.dataset.formats.files import (
     read_text,
 )
 from annotator_gui.dataset.formats.spreadsheet import cell_text
+from annotator_gui.dataset.formats.tables.columns import sampled
+from annotator_gui.dataset.formats.tables.headings import (
+    PREDICTED,
+    SCORE_WORDS,
+    TAG_WORDS,
+    among,
+    image_headings,
+)
 from annotator_gui.dataset.formats.tag_lists import split_tags
 
 Scored = tuple[Any, Any, Any]  # a tag, its score and its rank
@@ -44,7 +51,7 @@ def read_records(path: Path, collector: Collector) -> None:
             collector.report(line, fault)
         _collect(_by_image(records.items(), collector), collector)
         return
-    if isinstance(document, dict) and not named(document, IMAGE):
+    if isinstance(document, dict) and not image_headings(document):
         by_image = [
             _Record(0, image, said if isinstance(said, dict) else {"tags": said})
             for image, said in document.items()
@@ -58,7 +65,7 @@ def read_records(path: Path, collector: Collector) -> None:
 def _by_image(records: Iterable[tuple[int, Any]], collector: Collector) -> list[_Record]:
     found = []
     for line, record in records:
-        if isinstance(record, dict) and (keys := named(record, IMAGE)):
+        if isinstance(record, dict) and (keys := image_headings(record)):
             found.append(_Record(line, cell_text(record.pop(keys[0])), record))
         else:
             collector.report(line, 'a record has no "image"')
@@ -125,8 +132,8 @@ def _listed(tags: Any, collector: Collector) -> list[Scored]:
     for place, item in enumerate(items, 1):
         if isinstance(item, list) and len(item) == 2:
             found.append((item[0], item[1], None))
-        elif isinstance(item, dict) and (tag_keys := named(item, (*PREDICTED, *TAG, "name"))):
-            score_key = "".join(named(item, SCORE)[:1])
+        elif isinstance(item, dict) and (tag_keys := among(item, (*PREDICTED, *TAG_WORDS, "name"))):
+            score_key = "".join(among(item, SCORE_WORDS)[:1])
             collector.scores_are_called(score_key)
             found.append((item[tag_keys[0]], item.get(score_key, 1), None if score_key else place))
         elif isinstance(item, str | int):

@@ -11,7 +11,7 @@ from annotator_gui.dataset.formats.files import UnreadableFile
 from annotator_gui.dataset.formats.names import ImageIndex
 from annotator_gui.dataset.formats.splits import split_named
 from annotator_gui.dataset.formats.spreadsheet import read_sheet
-from annotator_gui.dataset.formats.table_layouts import CHANGES_HEADINGS
+from annotator_gui.dataset.formats.tables.table import CHANGES_HEADINGS
 from annotator_gui.dataset.formats.tag_lists import clean_tag, split_tags
 from annotator_gui.dataset.formats.wording import counted
 from annotator_gui.dataset.labels import NO, ORIGIN, UNKNOWN, YES, Origin, Split

@@ -1,19 +1,21 @@
 """From the names that label files use to the images on disk."""
 
-import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from functools import cached_property
-from itertools import repeat
+from functools import cached_property, lru_cache
+from itertools import dropwhile, repeat
+from operator import not_
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from annotator_gui.dataset.formats.splits import split_of_folder
 from annotator_gui.dataset.labels import Split
-from annotator_gui.dataset.listing import IMAGE_SUFFIXES
+from annotator_gui.dataset.picture_files import IMAGE_SUFFIXES
 
 MISSING, AMBIGUOUS = -1, -2
+MANY_NAMESAKES = 16  # more are looked up by their folders, and not tried one by one
 
 
 def stem_of(name: str) -> str:
@@ -32,14 +34,31 @@ def fold(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
 
 
-def _parse(name: str) -> tuple[tuple[str, ...], str, str]:
-    """Folders, stem and image extension, all folded."""
+def is_file_name(name: str) -> bool:
+    """Whether it has an image's extension."""
+    return name.strip().lower().endswith(IMAGE_SUFFIXES)
+
+
+class NameParts(NamedTuple):
+    """All folded."""
+
+    folders: tuple[str, ...]
+    stem: str
+    extension: str  # empty unless it is an image's
+
+
+def parts_of(name: str) -> NameParts:
     if "://" in name:
         name = unquote(name.partition("?")[0])
-    steps = [step.strip() for step in re.split(r"[/\\]", fold(name))]
-    *folders, file = [step for step in steps if step not in ("", ".", "..")] or [""]
+    folder, _, file = fold(name).replace("\\", "/").rstrip("/ ").rpartition("/")
+    file = file.strip()
     stem, _, extension = file.rpartition(".") if file.endswith(IMAGE_SUFFIXES) else (file, "", "")
-    return tuple(folders), stem, extension
+    return NameParts(_steps(folder), stem, extension)
+
+
+@lru_cache(maxsize=4096)
+def _steps(folder: str) -> tuple[str, ...]:
+    return tuple(step for step in map(str.strip, folder.split("/")) if step not in ("", ".", ".."))
 
 
 class ImageIndex:
@@ -53,6 +72,7 @@ class ImageIndex:
         if len(self._exact) < len(images):
             self._exact |= {stem: AMBIGUOUS for stem, uses in Counter(stems).items() if uses > 1}
         self._exact.update(zip(images, range(len(images)), strict=True))
+        self._by_folder: dict[str, dict[str, list[int]]] = {}  # for the stems that many share
 
     def exactly(self, name: str) -> int:
         """The row for a path from the root, with or without its extension."""
@@ -60,7 +80,7 @@ class ImageIndex:
 
     def knows(self, name: str) -> bool:
         """Whether any image, in any folder, might be meant."""
-        return name in self._exact or bool(self._namesakes(_parse(name)[1]))
+        return name in self._exact or bool(self._namesakes(parts_of(name)[1]))
 
     def match(
         self, names: Sequence[str], base: str = "", splits: Sequence[Split] | None = None
@@ -83,13 +103,19 @@ class ImageIndex:
         # Folders or extensions that fit no image at all date from before a move or a conversion.
         return self._fill(rows, asked, scope, loosely=True) if max(rows) == MISSING else rows
 
+    def fitting(self, name: str) -> list[int]:
+        """The rows of all the images whose paths agree with the name, as far as it goes."""
+        return self._fitting(*parts_of(name))
+
+    @property
+    def has_namesakes(self) -> bool:
+        return len(self._by_stem) < len(self.images)
+
     def why_not(self, name: str, row: int) -> str:
         """For people: why `match` gave no row."""
         if row == MISSING:
             return f"there is no image {name}"
-        folders, stem, extension = _parse(name)
-        namesakes = self._namesakes(stem)
-        rows = [row for row in namesakes if self._fits(row, folders, extension)] or namesakes
+        rows = self.fitting(name) or self._namesakes(parts_of(name).stem)
         if len(rows) < 2:
             return f"{name} is ambiguous: another entry may mean the same image"
         some = " or ".join(self.images[row] for row in rows[:3]) + ("…" if rows[3:] else "")
@@ -103,12 +129,12 @@ class ImageIndex:
         owners = defaultdict(set)
         found = {}
         for name, split in unmatched:
-            folders, stem, _ = parsed = _parse(name)
+            folders, stem, _ = parsed = parts_of(name)
             found[name, split] = row = self._find(*parsed, split, scope, loosely)
             owners[row].add((folders, stem))
         for (name, _), row in zip(asked, rows, strict=True):
             if row >= 0 and row in owners:
-                owners[row].add(_parse(name)[:2])
+                owners[row].add(parts_of(name)[:2])
         contested = {row for row, names in owners.items() if row >= 0 and len(names) > 1}
         return [
             row if row >= 0 else AMBIGUOUS if found[ask] in contested else found[ask]
@@ -124,14 +150,30 @@ class ImageIndex:
         scope: str,
         loosely: bool,
     ) -> int:
-        rows = [row for row in self._namesakes(stem) if self.images[row].startswith(scope)]
+        rows = self._near(stem, folders) if loosely else self._fitting(folders, stem, extension)
+        rows = [row for row in rows if self.images[row].startswith(scope)]
         if loosely:
             rows = self._nearest(rows, folders)
-        else:
-            rows = [row for row in rows if self._fits(row, folders, extension)]
         if len(rows) > 1 and split:
             rows = [row for row in rows if self._split(row) == split] or rows
         return MISSING if not rows else rows[0] if len(rows) == 1 else AMBIGUOUS
+
+    def _fitting(self, folders: tuple[str, ...], stem: str, extension: str) -> list[int]:
+        return [row for row in self._near(stem, folders) if self._fits(row, folders, extension)]
+
+    def _near(self, stem: str, folders: tuple[str, ...]) -> list[int]:
+        """The namesakes. If every patient has a `view1.jpg`, those in the most telling folder."""
+        rows = self._namesakes(stem)
+        if len(rows) <= MANY_NAMESAKES or not folders:
+            return rows
+        if stem not in self._by_folder:
+            by_folder = self._by_folder[stem] = defaultdict(list)
+            for row in rows:
+                for folder in {*self._parsed[row].folders} or {self._top}:
+                    by_folder[folder].append(row)
+        # Folders before the first that is known lie above the dataset. One after it is missing.
+        inside = dropwhile(not_, (self._by_folder[stem].get(folder, []) for folder in folders))
+        return min(inside, key=len, default=[])
 
     def _fits(self, row: int, folders: tuple[str, ...], extension: str) -> bool:
         """Whether one path is the end of the other."""
@@ -163,8 +205,8 @@ class ImageIndex:
         return self._by_stem.get(stem) or self._by_number.get(stem, [])
 
     @cached_property
-    def _parsed(self) -> list[tuple[tuple[str, ...], str, str]]:
-        return [_parse(name) for name in self.images]
+    def _parsed(self) -> list[NameParts]:
+        return [parts_of(name) for name in self.images]
 
     @cached_property
     def _folders(self) -> set[str]:

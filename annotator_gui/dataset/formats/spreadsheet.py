@@ -3,13 +3,16 @@
 import csv
 import io
 import re
+import string
 import warnings
 import zipfile
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
-from itertools import islice
+from dataclasses import dataclass, field, replace
+from itertools import compress, count, islice, repeat
+from operator import contains
 from pathlib import Path
+from typing import Self
 
 from annotator_gui.dataset.formats.files import (
     Decoder,
@@ -17,11 +20,12 @@ from annotator_gui.dataset.formats.files import (
     check_size,
     read_text,
 )
-from annotator_gui.dataset.formats.wide_rows import NUL, squeezed
+from annotator_gui.dataset.formats.tables.wide_rows import NUL, are_wide, squeezed
 
 DELIMITERS = ",\t;|"
 SAMPLE_LINES = 60
 MAX_WORKBOOK_CELLS = 50_000_000
+_BLANKS = f"{string.whitespace}\xa0\u3000{NUL}"
 # A spreadsheet would run such a cell as a formula, so it is written behind an apostrophe.
 # Counting the apostrophes already there lets every cell come back unchanged.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
@@ -34,14 +38,16 @@ class Spreadsheet:
     rows: list[list[str]] = field(default_factory=list)
     lines: list[int] = field(default_factory=list)  # where each row begins, counted from 1
     faults: dict[int, str] = field(default_factory=dict)  # lines that could not be read
+    is_squeezed: bool = False  # its wide rows are as `wide_rows` describes
 
-    def add(self, line: int, cells: list[str]) -> None:
-        joined = "".join(cells)
-        if "'" in joined:
-            cells = [c[1:] if c[:1] == "'" and _FORMULA.match(c) else c for c in cells]
-        if joined.replace(NUL, "").strip():
-            self.rows.append(cells)
-            self.lines.append(line)
+    @classmethod
+    def of(cls, rows: list[list[str]], lines: Iterable[int]) -> Self:
+        """Without the blank rows, and without the apostrophes that guard formulas."""
+        texts = list(map("".join, rows))
+        for place in compress(count(), map(contains, texts, repeat("'"))):
+            rows[place] = [c[1:] if c[:1] == "'" and _FORMULA.match(c) else c for c in rows[place]]
+        filled = list(map(str.strip, texts, repeat(_BLANKS)))
+        return cls(list(compress(rows, filled)), list(compress(lines, filled)))
 
 
 def read_sheet(
@@ -68,9 +74,10 @@ def read_sheet(
     sample = list(islice(file, SAMPLE_LINES))
     delimiters = DELIMITERS + (" " if path.suffix.lower() == ".txt" else "")
     best = max(delimiters, key=lambda delimiter: merit(_parse(sample, delimiter)))
-    squeeze = squeeze and best != " "
-    lines = sample + [squeezed(line, best) if squeeze else line for line in file]
-    return _parse(lines, best)
+    if not (squeeze and are_wide(sample, best)):
+        return _parse([*sample, *file], best)
+    sheet = _parse(sample + [squeezed(line, best) for line in file], best)
+    return replace(sheet, is_squeezed=True)
 
 
 def csv_text(rows: Iterable[Sequence[object]]) -> str:
@@ -87,23 +94,26 @@ def csv_text(rows: Iterable[Sequence[object]]) -> str:
 
 def _parse(lines: list[str], delimiter: str) -> Spreadsheet:
     """A quote that is never closed costs its own line, and not the rest of the file."""
-    sheet = Spreadsheet()
+    if delimiter == " ":  # columns lined up by eye, often with spaces at the end
+        lines = [line.replace("\t", " ").strip(" \r\n") + "\n" for line in lines]
+    rows, starts, faults = [], [], {}
     done = 0
     while done < len(lines):
         start = done
-        rest = (lines[number] for number in range(start, len(lines)))
+        rest = map(lines.__getitem__, range(start, len(lines)))
         reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=True, strict=True)
         try:
             for cells in reader:
-                sheet.add(done + 1, cells)
+                rows.append(cells)
+                starts.append(done + 1)
                 done = start + reader.line_num
         except csv.Error as error:
             done += 1
-            sheet.faults[done] = "its quotes do not pair up"
+            faults[done] = "its quotes do not pair up"
             if "field limit" in str(error):
                 limit = f"a cell is over the limit of {csv.field_size_limit():,} characters"
-                sheet.faults[done] = f"{limit}, or {sheet.faults[done]}"
-    return sheet
+                faults[done] = f"{limit}, or {faults[done]}"
+    return replace(Spreadsheet.of(rows, starts), faults=faults)
 
 
 def _read_workbook(path: Path) -> list[Spreadsheet]:
@@ -128,11 +138,8 @@ def _read_workbook(path: Path) -> list[Spreadsheet]:
         raise
     except Exception as error:  # openpyxl passes on whatever its parsers raise
         raise UnreadableFile(f"it is not a workbook that can be read: {error}") from error
-    sheets = [Spreadsheet() for _ in pages]
-    for sheet, rows in zip(sheets, pages, strict=True):  # only now, so that a refusal is quick
-        for line, row in enumerate(rows, 1):
-            sheet.add(line, list(map(cell_text, row)))
-    return sheets
+    # Only now, so that a refusal is quick.
+    return [Spreadsheet.of([list(map(cell_text, row)) for row in rows], count(1)) for rows in pages]
 
 
 def cell_text(value: object) -> str:

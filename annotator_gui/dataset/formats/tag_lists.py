@@ -6,16 +6,20 @@ import re
 import unicodedata
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from itertools import repeat
+from operator import contains
 
 WHOLE = ""  # the separator of a column that holds one tag in each cell
 SEPARATORS = {"|": "|", ";": ";", "line": "\n", ",": ",", "space": " ", "none": WHOLE}
 # What data frames and spreadsheets write for a missing value.
 MISSING_VALUES = frozenset({"nan", "NaN", "N/A", "n/a", "#N/A", "NULL", "null", "<NA>"})
+_SMALL_WORDS = frozenset({"a", "A", "an", "the", "The", "of", "on", "in", "with", "is", "are"})
 
 _QUOTED = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'"""
 _ITEM = re.compile(rf"{_QUOTED}|-?\d++(?:\.\d*+)?", re.DOTALL)
 _LIST = re.compile(rf"[\[({{]\s*+(?:(?:{_ITEM.pattern})[\s,]*+)*+[\])}}]", re.DOTALL)
+OBJECT = re.compile(r"""\[?\s*\{\s*(["']).*?\1\s*:""")  # how one begins, or a list of them
 _BARE_LIST = re.compile(r"\[[^\[\]|;]*+]")  # [cat, dog], as Java and Spark print a list
 
 
@@ -33,7 +37,12 @@ def split_tags(cell: str, separator: str) -> list[str]:
         pieces = cell[1:-1].split(",")
     else:
         pieces = cell.split(separator) if separator else [cell]
-    return [tag for piece in pieces if (tag := piece.strip())]
+    return list(filter(None, map(str.strip, pieces)))
+
+
+def separator_name(separator: str) -> str:
+    """As `--tag-separator` takes it."""
+    return next(name for name, mark in SEPARATORS.items() if mark == separator)
 
 
 def join_tags(tags: Sequence[str]) -> str:
@@ -47,10 +56,12 @@ def likely_separators(cells: Iterable[str], plural: bool = True) -> list[str]:
 
     `plural` is whether the column's heading promises several tags.
     """
-    distinct = {text for cell in set(cells) if (text := cell.strip()) and not _is_list(text)}
+    # Lists and objects have their own commas.
+    texts = set(map(str.strip, cells))
+    distinct = texts - {t for t in texts if t[:1] in "[({" and (not t or _is_structured(t))}
     if distinct and all(map(_BARE_LIST.fullmatch, distinct)):
         return [","]
-    counts = {mark: sum(mark in cell for cell in distinct) for mark in "|;\n,"}
+    counts = {mark: sum(map(contains, distinct, repeat(mark))) for mark in "|;\n,"}
     # One stray semicolon does not outvote a column of commas.
     mark = next((mark for mark, count in counts.items() if 10 * count > max(counts.values())), "")
     if mark == "," and _commas_are_in_names(distinct):
@@ -62,6 +73,16 @@ def is_one_name(text: str) -> bool:
     """Whether it has the shape of "Paris, France" or "Curie, Marie"."""
     pieces = text.split(", ")
     return len(pieces) == 2 and all(piece[:1].isupper() for piece in pieces)
+
+
+def are_sentences(texts: Collection[str]) -> bool:
+    """Whether most of them are prose, whose words recur as tags do."""
+
+    def is_sentence(words: list[str]) -> bool:
+        is_stopped = len(words) > 3 and words[0][0].isupper() and words[-1][-1] in ".!?"
+        return is_stopped or (len(words) > 3 and not _SMALL_WORDS.isdisjoint(words))
+
+    return 2 * sum(is_sentence(text.split()) for text in texts) > len(texts)
 
 
 def _commas_are_in_names(cells: set[str]) -> bool:
@@ -76,7 +97,7 @@ def _commas_are_in_names(cells: set[str]) -> bool:
 def _judge_spaces(cells: set[str], plural: bool) -> list[str]:
     """Tags recur in many combinations. The words of "traffic light" seldom do."""
     words = [word for cell in cells if " " in cell for word in cell.split()]
-    if not words:
+    if not words or are_sentences(cells):
         return [WHOLE]
     uses = Counter(word for cell in cells for word in set(cell.split()))
     recurring = sum(uses[word] > 1 for word in words) / len(words)
@@ -92,7 +113,15 @@ def _judge_spaces(cells: set[str], plural: bool) -> list[str]:
 
 def _is_list(cell: str) -> bool:
     # "(1)" is more likely a tag than a tuple.
-    return bool(_LIST.fullmatch(cell)) and (cell[0] == "[" or "'" in cell or '"' in cell)
+    return (
+        cell[:1] in "[({"
+        and bool(_LIST.fullmatch(cell))
+        and (cell[0] == "[" or "'" in cell or '"' in cell)
+    )
+
+
+def _is_structured(cell: str) -> bool:
+    return _is_list(cell) or bool(OBJECT.match(cell))
 
 
 def _unquote(item: str) -> str:

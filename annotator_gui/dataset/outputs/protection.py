@@ -7,23 +7,25 @@ from pathlib import Path
 
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.formats import partial_rows
-from annotator_gui.dataset.formats.columns import table_in
 from annotator_gui.dataset.formats.files import UnreadableFile
 from annotator_gui.dataset.formats.names import MISSING, ImageIndex, stem_of
 from annotator_gui.dataset.formats.own_results import is_own_result
 from annotator_gui.dataset.formats.search import HoldsNoTags
 from annotator_gui.dataset.formats.spreadsheet import read_sheet
+from annotator_gui.dataset.formats.tables.grid import grid_in
+from annotator_gui.dataset.formats.tables.image_columns import image_choices
 from annotator_gui.dataset.listing import IMAGE_SUFFIXES, list_files
 from annotator_gui.dataset.outputs.writing import STANDARD_OUTPUT, is_stream, real_path
 from annotator_gui.dataset.project import project_file_for
 from annotator_gui.errors import UserError
 
-SIDECAR_SUFFIXES = (".txt", ".xmp")
+SIDECAR_SUFFIXES = (".txt", ".caption", ".xmp")
 TABLE_SUFFIXES = (".csv", ".tsv")
 SQLITE_SUFFIXES = ("-journal", "-wal", "-shm")
 # Labels, class lists and split lists. The benchmarks' word lists have no suffix.
 LABEL_SUFFIXES = frozenset({
     *SIDECAR_SUFFIXES, *TABLE_SUFFIXES, ".xlsx", ".json", ".jsonl", ".ndjson", ".xml",
+    ".parquet",
     ".yaml", ".yml", ".names", ".data", ".labels", "",
 })  # fmt: skip
 
@@ -131,10 +133,10 @@ def _may_hold_labels(file: Path, dataset: Dataset) -> bool:
         return True
     index = ImageIndex(dataset.root, dataset.names)
     try:
-        table_in(read_sheet(file, index.knows, squeeze=True), index)
+        grid = grid_in(read_sheet(file, index.knows, squeeze=True), index)
     except UnreadableFile as error:
         return not isinstance(error, HoldsNoTags)  # a damaged table may yet be mended
-    return True
+    return bool(image_choices(grid.columns, index))
 
 
 def _would_be_sidecar(file: Path, dataset: Dataset) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFileDialog
 
-from annotator_gui.dataset.formats.table_layouts import CHANGES_HEADINGS
+from annotator_gui.dataset.formats.tables.table import CHANGES_HEADINGS
 from annotator_gui.demo import draw_demo
 from annotator_gui.ui.state.opener import Opener
 

@@ -14,7 +14,7 @@ from annotator_gui.dataset.formats.files import UnreadableFile, read_lines
 from annotator_gui.dataset.formats.reading import Entry, Reading
 from annotator_gui.dataset.formats.search import Search
 from annotator_gui.dataset.formats.splits import split_of_file
-from annotator_gui.dataset.formats.table_layouts import entry_of
+from annotator_gui.dataset.formats.tables.layouts import entry_of
 
 _WORDS = re.compile(r"(words|vocab|dictionary|concepts|classes)[^/]*$", re.IGNORECASE)
 _LIST = re.compile(r"(list|images|files|names)[^/]*$", re.IGNORECASE)

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
-from annotator_gui.dataset.formats.columns import answer_in, key_of
 from annotator_gui.dataset.formats.reading import Entry, Reading
 from annotator_gui.dataset.formats.search import HoldsNoTags, Search
 from annotator_gui.dataset.formats.splits import split_of_file
+from annotator_gui.dataset.formats.tables.columns import answer_in
+from annotator_gui.dataset.formats.tables.headings import key_of
 from annotator_gui.dataset.labels import NO, YES
 
 HEADINGS = ("imageid", "source", "labelname", "confidence")

@@ -1,36 +1,39 @@
 """JSON and JSON Lines lists of samples, Hugging Face's among them, which are read as a table."""
 
-import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
-from annotator_gui.dataset.formats.columns import TAGS, Column, key_of, table_of
-from annotator_gui.dataset.formats.readers.table import readings_of
 from annotator_gui.dataset.formats.reading import Reading
 from annotator_gui.dataset.formats.search import HoldsNoTags, Search
 from annotator_gui.dataset.formats.splits import split_named
-from annotator_gui.dataset.formats.spreadsheet import cell_text
+from annotator_gui.dataset.formats.tables.class_names import class_names_near
+from annotator_gui.dataset.formats.tables.grid import Grid
+from annotator_gui.dataset.formats.tables.headings import TAGS, is_named
+from annotator_gui.dataset.formats.tables.json_cells import Sample, columns_of_samples
+from annotator_gui.dataset.formats.tables.readings import readings_of
 
-MAX_FIELDS = 5000
 VOCABULARY_KEYS = ("labels", "tags", "classes", "categories", "vocabulary", "names", "class_names")
-
-Sample = dict[str, Any]
 
 
 def read(search: Search) -> Iterator[Reading]:
     for name in search.json_files():
+        if not search.has(name):  # the card of an earlier file
+            continue
         with search.trying(name, "a list of samples"):
             document = search.json(name)
-            found = _samples(document, search)
-            vocabulary = _vocabulary(document, found)
-            samples = [_cells(sample, vocabulary) for sample in found]
-            fields = dict.fromkeys(field for sample in samples for field in sample)
-            if not 0 < len(fields) <= MAX_FIELDS:
+            samples = _samples(document, search)
+            tag_keys = [*search.source.tag_columns, *class_names_near(search, name)]
+            if not (columns := columns_of_samples(samples, tag_keys)):
                 raise HoldsNoTags("it holds no list of images with their tags")
-            columns = [Column(field, [s.get(field, "") for s in samples]) for field in fields]
+            vocabulary = _vocabulary(document, samples)
+            for column in columns if vocabulary else ():
+                is_tags = column.is_named(TAGS) or column.heading in tag_keys
+                if is_tags and not any(
+                    _has_words(sample.get(column.heading)) for sample in samples
+                ):
+                    column.class_names = vocabulary
             places = [f"{name}, sample {number}" for number in range(1, len(samples) + 1)]
-            table = table_of(columns, places, search.index, search.source.image_column)
-            for reading in readings_of(table, name, search.source):
+            for reading in readings_of(Grid(columns, places), name, search):
                 reading.vocabulary = reading.vocabulary or vocabulary
                 yield reading
             search.take(name)
@@ -39,7 +42,7 @@ def read(search: Search) -> Iterator[Reading]:
 def _samples(document: Any, search: Search) -> list[Sample]:
     """A list of samples, such lists under keys, one sample, or tags under each image's name."""
     if isinstance(document, list):
-        return [sample for sample in document if isinstance(sample, dict)]
+        return [sample for sample in map(_as_sample, document) if sample]
     if not isinstance(document, dict):
         return []
     if any(map(search.index.knows, document)):
@@ -60,14 +63,19 @@ def _samples(document: Any, search: Search) -> list[Sample]:
     return max(lists.values(), key=lambda found: _merit(found, search), default=[]) or [document]
 
 
+def _as_sample(item: Any) -> Sample | None:
+    """An object as it is. A pair is an image and its tags, as in StyleGAN's `dataset.json`."""
+    if isinstance(item, list) and len(item) == 2 and isinstance(item[0], str):
+        return {"image": item[0], "tags": item[1]}
+    return item if isinstance(item, dict) else None
+
+
 def _merit(samples: list[Sample], search: Search) -> tuple[bool, bool, int]:
-    """Whether they have tags and name images, unlike a list of licences or authors."""
-    fields = [field for sample in samples[:100] for field in sample.items()]
-    return (
-        any(TAGS.fullmatch(key_of(key)) for key, _ in fields),
-        any(isinstance(value, str) and search.index.knows(value) for _, value in fields),
-        len(samples),
-    )
+    """Whether they name images and have tags, unlike a list of licences or authors."""
+    members = [member for sample in samples[:100] for member in sample.items()]
+    has_tags = any(is_named(key, TAGS) for key, _ in members)
+    names = any(isinstance(v, str | int) and search.index.knows(str(v)) for _, v in members)
+    return has_tags and names, has_tags or names, len(samples)
 
 
 def _vocabulary(document: Any, samples: list[Sample]) -> list[str]:
@@ -76,61 +84,9 @@ def _vocabulary(document: Any, samples: list[Sample]) -> list[str]:
         for tags in map(document.get, VOCABULARY_KEYS):
             if tags and isinstance(tags, list) and all(isinstance(tag, str) for tag in tags):
                 return tags
-    return _numbered_tags(samples)
+    return []
 
 
-def _numbered_tags(samples: list[Sample]) -> list[str]:
-    """Where every sample has a row of 0s and 1s of one length, each place is a tag."""
-    rows = [v for sample in samples[:100] for k, v in sample.items() if TAGS.fullmatch(key_of(k))]
-    tags = [str(n) for n in range(len(rows[0]))] if rows and isinstance(rows[0], list) else []
-    return tags if all(_is_multi_hot(row, tags) for row in rows) else []
-
-
-def _is_multi_hot(value: Any, tags: list[str]) -> bool:
-    return (
-        isinstance(value, list) and len(value) == len(tags) > 2 and all(v in (0, 1) for v in value)
-    )
-
-
-def _cells(sample: Sample, vocabulary: list[str]) -> dict[str, str]:
-    cells: dict[str, str] = {}
-    for field, value in sample.items():
-        is_tags = bool(TAGS.fullmatch(key_of(field)))
-        if is_tags and isinstance(value, dict) and _are_numbers(value.values()):
-            cells |= {tag: cell_text(answer) for tag, answer in value.items()}
-        elif is_tags and _is_multi_hot(value, vocabulary):
-            cells |= dict(zip(vocabulary, map(cell_text, value), strict=True))
-        elif is_tags and (vocabulary or not _is_scalar(value)):
-            cells[field] = json.dumps(_tags(value, vocabulary), ensure_ascii=False)
-        elif isinstance(value, list) and all(isinstance(item, str) for item in value):
-            cells[field] = json.dumps(value, ensure_ascii=False)
-        elif isinstance(value, dict) and "path" in value:  # Hugging Face's image feature
-            cells[field] = cell_text(value["path"])
-        elif _is_scalar(value):
-            cells[field] = cell_text(value)
-    return cells
-
-
-def _is_scalar(value: Any) -> bool:
-    return not isinstance(value, list | dict)
-
-
-def _are_numbers(values: Iterable[Any]) -> bool:
-    return all(isinstance(value, int | float | None) for value in values)
-
-
-def _tags(value: Any, vocabulary: list[str]) -> list[str]:
-    """From names, from numbers in the vocabulary, or from objects that have a name."""
-    if isinstance(value, dict):
-        inner = [
-            v
-            for k, v in value.items()
-            if k == "name" or TAGS.fullmatch(key_of(k)) or k.endswith("labels")
-        ]
-        inner.sort(key=lambda item: isinstance(item, int))
-        return _tags(inner[0], vocabulary) if inner else []
-    if not isinstance(value, list):
-        if vocabulary and isinstance(value, int):
-            return [vocabulary[value]] if value >= 0 else []
-        return [] if value is None else [cell_text(value)]
-    return [tag for item in value for tag in _tags(item, vocabulary)]
+def _has_words(value: Any) -> bool:
+    """The tag "3" is a name, and the tag 3 is the number of one."""
+    return any(isinstance(item, str) for item in (value if isinstance(value, list) else [value]))

@@ -7,7 +7,7 @@ import numpy as np
 
 from annotator_gui.dataset.formats.changes import ANSWER_WORDS, FLAG_WORDS, Kind
 from annotator_gui.dataset.formats.spreadsheet import csv_text
-from annotator_gui.dataset.formats.table_layouts import CHANGES_HEADINGS
+from annotator_gui.dataset.formats.tables.table import CHANGES_HEADINGS
 from annotator_gui.dataset.formats.tag_lists import join_tags
 from annotator_gui.dataset.formats.writers.draft import Draft
 from annotator_gui.dataset.labels import (

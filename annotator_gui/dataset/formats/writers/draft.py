@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from annotator_gui.dataset.dataset import Dataset
-from annotator_gui.dataset.formats.columns import FULL, NONE, PARTIAL
+from annotator_gui.dataset.formats.tables.columns import FULL, NONE, PARTIAL
 from annotator_gui.dataset.formats.wording import counted, some_of
 from annotator_gui.dataset.labels import (
     IS_KNOWN,

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
-from annotator_gui.dataset.formats.columns import NONE
 from annotator_gui.dataset.formats.files import (
     MAX_SIDECAR_BYTES,
     UnreadableFile,
     decode,
     read_bytes,
 )
+from annotator_gui.dataset.formats.tables.columns import NONE
 from annotator_gui.dataset.formats.tag_lists import clean_tag
 from annotator_gui.dataset.formats.wording import some_of
 from annotator_gui.dataset.formats.writers.draft import Draft

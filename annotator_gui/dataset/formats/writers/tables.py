@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 
 from annotator_gui.dataset.formats import partial_rows
-from annotator_gui.dataset.formats.columns import PARTIAL
 from annotator_gui.dataset.formats.spreadsheet import csv_text
-from annotator_gui.dataset.formats.table_layouts import LIST_HEADINGS, ONE_HOT_HEADINGS
+from annotator_gui.dataset.formats.tables.columns import PARTIAL
+from annotator_gui.dataset.formats.tables.table import LIST_HEADINGS, ONE_HOT_HEADINGS
 from annotator_gui.dataset.formats.tag_lists import join_tags
 from annotator_gui.dataset.formats.writers.draft import PREDICTED, Draft
 from annotator_gui.dataset.labels import Split

@@ -11,18 +11,17 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
-from annotator_gui.analysis.predictions_file.headings import (
+from annotator_gui.dataset.formats.files import UnreadableFile
+from annotator_gui.dataset.formats.tables.columns import as_number
+from annotator_gui.dataset.formats.tables.headings import (
     PREDICTED,
-    SCORE,
+    SCORE_WORDS,
     Says,
-    number,
     preference,
     says,
 )
-from annotator_gui.dataset.formats.files import UnreadableFile
 from annotator_gui.dataset.formats.wording import some_of
 
-SAMPLE = 200  # cells
 _PUNCTUATION = re.compile(r"""[|;,:\n\[\]{}'"]""")
 
 T = TypeVar("T")
@@ -44,7 +43,7 @@ class ScoreColumn:
         for cell in self.sample:
             for pieces in ([cell], " ".join(_pieces(cell)).split()):
                 with suppress(ValueError):
-                    found += [each for each in list(map(number, pieces)) if not math.isnan(each)]
+                    found += [each for each in list(map(as_number, pieces)) if not math.isnan(each)]
                     break
         return found
 
@@ -68,10 +67,6 @@ class ScoreColumn:
         return sum(map(has_tag, filled)) / max(len(filled), 1)
 
 
-def sampled(cells: Sequence[T]) -> Sequence[T]:
-    return cells[:: len(cells) // SAMPLE + 1]
-
-
 def best_of(rivals: Sequence[T], merit: Callable[[T], tuple], heading: Callable[[T], str]) -> T:
     """The one with the most merit. A tie is refused, and not guessed at."""
     most = max(map(merit, rivals))
@@ -87,7 +82,7 @@ def best_of(rivals: Sequence[T], merit: Callable[[T], tuple], heading: Callable[
 def score_merit(column: ScoreColumn) -> tuple:
     """Among columns of a model's numbers: scores before decisions, and probabilities first."""
     heading = column.heading
-    return column.is_graded, preference(heading, SCORE), bool(preference(heading, PREDICTED))
+    return column.is_graded, preference(heading, SCORE_WORDS), bool(preference(heading, PREDICTED))
 
 
 def only_truth(headings: Iterable[str]) -> UnreadableFile:

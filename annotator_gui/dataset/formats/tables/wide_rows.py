@@ -7,6 +7,7 @@ stands for a blank within it.
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,11 @@ SHORTEST_RUN = 50
 NUL = "\0"
 SPELLINGS = {"0.0": "0", "1.0": "1", "False": "0", "True": "1", "FALSE": "0", "TRUE": "1"}
 _WORDS = np.array(["", *map(chr, range(1, 128))], object)
+
+
+def are_wide(lines: list[str], delimiter: str) -> bool:
+    """Whether a table that begins with these is worth squeezing."""
+    return delimiter != " " and any(line.count(delimiter) > SHORTEST_RUN for line in lines)
 
 
 def squeezed(line: str, delimiter: str) -> str:
@@ -87,9 +93,11 @@ class Marks(Sequence[str]):
 
 
 def columns_of(
-    rows: list[list[str]], width: int
+    rows: list[list[str]], width: int, is_squeezed: bool
 ) -> tuple[list[Sequence[str]], dict[int, list[str]]]:
     """Each column's cells and, by row, the cells past the last column."""
+    if not is_squeezed and set(map(len, rows)) == {width}:
+        return [list(map(itemgetter(place), rows)) for place in range(width)], {}
     inner = width - 2 * EDGE
 
     def fits(row: list[str]) -> bool:

@@ -1,0 +1,157 @@
+"""Each way in which a table may be meant. Those that differ are put to the user."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from annotator_gui.dataset.formats.name_groups import NameGroups, groups_among
+from annotator_gui.dataset.formats.names import folder_of
+from annotator_gui.dataset.formats.own_results import are_result_headings
+from annotator_gui.dataset.formats.reading import LabelSource, Reading
+from annotator_gui.dataset.formats.search import HoldsNoTags, Search
+from annotator_gui.dataset.formats.splits import split_of_file
+from annotator_gui.dataset.formats.tables import label_studio_rows, layouts
+from annotator_gui.dataset.formats.tables.class_names import class_names_near
+from annotator_gui.dataset.formats.tables.columns import Column, column_called
+from annotator_gui.dataset.formats.tables.grid import Grid
+from annotator_gui.dataset.formats.tables.headings import ANSWER, SEVERAL
+from annotator_gui.dataset.formats.tables.rows import add_fields, add_rows
+from annotator_gui.dataset.formats.tables.table import (
+    CHANGES_HEADINGS,
+    ONE_HOT_HEADINGS,
+    Table,
+    tables_of,
+)
+from annotator_gui.dataset.formats.tables.tag_columns import (
+    HOLDS_SCORES,
+    TagChoices,
+    is_one_hot,
+    tag_choices,
+)
+from annotator_gui.dataset.formats.tag_lists import (
+    SEPARATORS,
+    WHOLE,
+    likely_separators,
+    separator_name,
+)
+
+
+def readings_of(grid: Grid, place: str, search: Search) -> Iterator[Reading]:
+    """`place` is the file's name. Raises `HoldsNoTags` if there is no reading."""
+    if not grid.lines:
+        raise HoldsNoTags("it has headings, but no rows")
+    grid = label_studio_rows.tidied(grid, search.index)
+    for heading, names in class_names_near(search, place).items():
+        for column in grid.columns:
+            if column.heading == heading and not column.class_names:
+                column.class_names = names
+    tables = tables_of(grid, search.index, search.source)
+    for table in tables:
+        for reading in _readings(table, place, search):
+            if tables[1:]:
+                reading.how = replace(reading.how, image_column=table.image.heading)
+                reading.kind += f" (of the images under “{table.image.heading}”)"
+            yield reading
+
+
+def _readings(table: Table, place: str, search: Search) -> Iterator[Reading]:
+    asked, split = search.source, split_of_file(place)
+    choices, guessed, assumed = _choices(table, asked)
+    names = [name for column in table.images for name in column.cells]
+    groups = groups_among(names, search.index, folder_of(place), split)
+    if guessed and groups.is_loose and not asked.image_column:
+        raise HoldsNoTags(
+            f"“{table.image.heading}” names groups of images, but no column is called tags: "
+            "give one with --tag-column"
+        )
+    for chosen in choices:
+        # Saying nothing where there is no doubt lets `train.csv` join `test.csv`.
+        columns = tuple(column.heading for column in chosen) if choices[1:] else ()
+        notes = [*table.assumed, *filter(None, [assumed])]
+        if guessed:
+            notes.append(f"“{chosen[0].heading}” holds the tags")
+
+        def new_reading(kind: str, how: LabelSource, notes: list[str] = notes) -> Reading:
+            reading = Reading(kind, place, split=split, how=how, guessed=guessed, assumed=notes[:])
+            reading.columns = tuple(column.heading for column in table.others())
+            return reading
+
+        if _is_our_one_hot(table) or is_one_hot(chosen):
+            reading = new_reading("a column for each tag", LabelSource(tag_columns=columns))
+            entries = layouts.entries_of_one_hot(table, chosen, reading)
+            rows = add_rows(reading, table, entries, groups, table.overflow)
+            add_fields(reading, table, rows, set(chosen))
+            yield reading
+            continue
+        separators = _separators(table, chosen, asked)
+        for separator in separators:
+            how = LabelSource(
+                tag_columns=columns, separator=separator_name(separator) if separators[1:] else ""
+            )
+            kind = f"the column “{chosen[0].heading}”" if guessed or columns else "tags"
+            if separator == " " or how.separator:
+                kind += " (split at spaces)" if separator else " (one to a cell)"
+            reading = new_reading(kind, how)
+            if separator == " " and not asked.separator:
+                reading.assumed.append("spaces separate the tags")
+            _read_lists(reading, table, chosen, separator, groups)
+            yield reading
+
+
+def _choices(table: Table, asked: LabelSource) -> TagChoices:
+    headings = tuple(column.heading.lower() for column in table.columns)
+    if set(CHANGES_HEADINGS) <= set(headings) and headings[:3] != ONE_HOT_HEADINGS:
+        raise HoldsNoTags("it holds a colleague's changes, which are taken in by an import")
+    if asked.tag_columns:
+        found = TagChoices([[column_called(table.columns, name) for name in asked.tag_columns]])
+    elif are_result_headings(headings):
+        raise HoldsNoTags(HOLDS_SCORES)
+    elif _is_our_one_hot(table):
+        found = TagChoices([[column for column in table.columns[3:] if column.holds_answers]])
+    else:
+        found = TagChoices(table.tag_choices) if table.tag_choices else tag_choices(table)
+    if not asked.separator:
+        return found
+    if not (lists := [chosen for chosen in found.choices if not is_one_hot(chosen)]):
+        raise HoldsNoTags("it has a column for each tag, to which --tag-separator cannot apply")
+    return found._replace(choices=lists)
+
+
+def _is_our_one_hot(table: Table) -> bool:
+    headings = tuple(column.heading.lower() for column in table.columns[:3])
+    return headings == ONE_HOT_HEADINGS and all(c.holds_answers for c in table.columns[3:4])
+
+
+def _read_lists(
+    reading: Reading, table: Table, chosen: list[Column], separator: str, groups: NameGroups
+) -> None:
+    """Tags as text. An image may have several rows, and a row several cells."""
+    names = chosen[0].class_names
+    lists = layouts.tag_lists(table, chosen, separator)
+    answers = next(
+        (c for c in table.named(ANSWER) if c not in chosen and c.values and c.holds_answers), None
+    )
+    if not (table.labelled or chosen[1:]) and layouts.are_vectors(lists, names):
+        entries = layouts.entries_of_vectors(table, lists, names, reading)
+    else:
+        if any(column.class_names for column in chosen):
+            named = [layouts.named_lists(table, column, separator, reading) for column in chosen]
+            lists = list(map(layouts.joined, zip(*named, strict=True)))
+        entries = layouts.entries_of_lists(table, lists, answers)
+    for column in chosen:
+        for entry, boxes in zip(entries, column.boxes, strict=False):
+            entry.boxes = [*entry.boxes, *boxes]
+    too_long = () if chosen[-1] is table.columns[-1] else table.overflow
+    rows = add_rows(reading, table, entries, groups, too_long)
+    add_fields(reading, table, rows, [*chosen, *filter(None, [answers])])
+
+
+def _separators(table: Table, chosen: list[Column], asked: LabelSource) -> list[str]:
+    if asked.separator:
+        return [SEPARATORS[asked.separator]]
+    if table.labelled or table.separator is not None:
+        return ["|" if table.separator is None else table.separator]
+    plural = len(chosen) == 1 and chosen[0].is_named(SEVERAL)
+    likely = likely_separators((cell for column in chosen for cell in column.values), plural)
+    # Where an image has several rows or several cells, each of them is one tag.
+    is_spread = not plural and (len(chosen) > 1 or table.has_repeats)
+    return [WHOLE] if is_spread and likely[0] not in ("|", ";") else likely
