@@ -11,6 +11,7 @@ class Lane(Enum):
     CLUSTERS = "clusters"  # the clusters, routes through them, and their lessons
     ANALYSIS = "analysis"  # errors and review queues
     LONG = "long"  # downloads, feature extraction, genetic selection
+    FIELDS = "fields"  # reading every picture for its fields, which nothing else waits for
 
     def computes(self, features: str) -> bool:
         """Whether it computes these itself, however many images lack them, and not through LONG.
@@ -23,4 +24,4 @@ class Lane(Enum):
     @property
     def niceness(self) -> int:
         """The window comes first for the processor, then whatever the user is waiting on."""
-        return {Lane.ANALYSIS: 6, Lane.LONG: 10}.get(self, 3)
+        return {Lane.ANALYSIS: 6, Lane.LONG: 10, Lane.FIELDS: 19}.get(self, 3)

@@ -10,6 +10,7 @@ from annotator_gui.ui.plugins.editing.commands import EditCommands
 from annotator_gui.ui.plugins.encoders import EncoderControls
 from annotator_gui.ui.plugins.exchange import ImportExportCommands
 from annotator_gui.ui.plugins.filtering import install_filter
+from annotator_gui.ui.plugins.grouping import GroupMenu
 from annotator_gui.ui.plugins.search import SearchControls
 from annotator_gui.ui.plugins.teaching import LearnFromCommands
 from annotator_gui.ui.state.app_state import AppState
@@ -46,6 +47,7 @@ PLUGINS: list[Callable[[AppState, PluginPlaces], object]] = [
     ImportExportCommands,
     genetic_selection.install,
     EncoderControls,
+    GroupMenu,
     LearnFromCommands,
     SearchControls,
     CacheControls,

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from PySide6.QtWidgets import QBoxLayout, QMenu
+from PySide6.QtWidgets import QBoxLayout, QMenu, QTabWidget
 
 from annotator_gui.ui.inspector.panel import Inspector
 
@@ -15,6 +15,7 @@ class PluginPlaces:
     top_bar: QBoxLayout  # between the workspaces' tabs and the model's controls
     above_grid: QBoxLayout
     above_tag_list: QBoxLayout
+    sidebar: QTabWidget  # its first page is the tag list
     status_bar: QBoxLayout
     features_menu: QMenu  # each entry's `data` is the name of its features
     inspector: Inspector

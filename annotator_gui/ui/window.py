@@ -64,6 +64,7 @@ class Window(QMainWindow):
             top_bar=self.top_bar.tools,
             above_grid=self.work_area.browse.tools,
             above_tag_list=self.work_area.tag_list.tools,
+            sidebar=self.work_area.sidebar,
             status_bar=self.status.tools,
             features_menu=self.top_bar.model.features_menu,
             inspector=self.work_area.inspector,

@@ -17,6 +17,7 @@ from annotator_gui.ui.inspector.changes import EditSummary
 from annotator_gui.ui.inspector.columns import TagColumn
 from annotator_gui.ui.inspector.comparison import TagLine, suggestion_lines, tag_lines
 from annotator_gui.ui.inspector.entry import TagEntry
+from annotator_gui.ui.inspector.field_table import FieldTable
 from annotator_gui.ui.inspector.tagging import Tagging
 from annotator_gui.ui.inspector.viewer import Viewer
 from annotator_gui.ui.state.app_state import AppState
@@ -36,6 +37,7 @@ class Inspector(Page):
         self.viewer = Viewer(state)
         self.name = ElidedLabel(role="heading", mode=Qt.TextElideMode.ElideLeft)
         self.facts = ElidedLabel(role="caption")
+        self.fields = FieldTable(state)
         self.truth = TagColumn("True tags", removable=True)
         self.top = TagColumn("Top 5, and more suggestions", least_lines=NUMBERED)
         self.entry, self.changes = TagEntry(self.tagging, state.document), EditSummary(state)
@@ -130,7 +132,7 @@ class Inspector(Page):
         columns = across(left, down(self._top_title, self.top, spacing=4))
         columns.setStretch(0, 5)
         columns.setStretch(1, 6)
-        heading = down(self.name, self.facts, spacing=2)
+        heading = down(self.name, 2, self.facts, self.fields, spacing=0)
         details = framed(down(heading, columns, self.entry, self.changes, margins=(12, 10, 12, 4)))
         details.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self._stack = QStackedLayout(self)

@@ -1,11 +1,17 @@
-"""One large picture, with zoom and pan."""
+"""One large picture, with zoom and pan, and its imported boxes."""
+
+from typing import Any
 
 from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from annotator_gui.dataset.box_view import upright_boxes
+from annotator_gui.dataset.boxes import Box
+from annotator_gui.ui.inspector.box_overlay import draw_boxes
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.theme import colours
+from annotator_gui.ui.widgets.basics import STRETCH, across, down, icon_button
 from annotator_gui.ui.widgets.painting import draw_picture
 
 ZOOM_STEP = 1.25
@@ -27,6 +33,8 @@ class Viewer(QWidget):
         self.setMinimumHeight(140)
         state.thumbnails.arrived.connect(self.update)
         state.view.current_changed.connect(self.fit)
+        self._boxes: list[Box] | None = None  # the current image's, once they have been drawn
+        self._offer_boxes()
 
     def sizeHint(self) -> QSize:
         return QSize(300, 220)
@@ -49,6 +57,10 @@ class Viewer(QWidget):
             painter.fillRect(self.rect(), QColor(colours().raised))
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             painter.drawPixmap(target, pixmap, QRectF(pixmap.rect()))
+            if self._state.actions["boxes"].isChecked():
+                if self._boxes is None:
+                    self._boxes = upright_boxes(self._state.document.dataset, row)
+                draw_boxes(painter, target, QRectF(self.rect()), self._boxes)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self._zoom_by(ZOOM_STEP ** (event.angleDelta().y() / 120), event.position())
@@ -81,6 +93,28 @@ class Viewer(QWidget):
             self._place(self.zoom, self.offset + QPointF(*pans[key(event.key())]) * 40)
         else:
             super().keyPressEvent(event)
+
+    def _offer_boxes(self) -> None:
+        state, action = self._state, self._state.actions["boxes"]
+        self.box_switch = icon_button("boxes", "Show imported boxes (Ctrl+Shift+B)", action.trigger)
+        self.box_switch.setCheckable(True)
+        self.box_switch.setProperty("role", "floating")
+        self.box_switch.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.box_switch.setCursor(Qt.CursorShape.ArrowCursor)
+        self.setLayout(down(STRETCH, across(STRETCH, self.box_switch), margins=4))
+        shown: Any = state.preferences.value("boxes", False, bool)
+        action.setChecked(shown)
+        action.toggled.connect(lambda on: state.preferences.setValue("boxes", on))
+        for signal in (action.toggled, state.view.current_changed, state.fields.changed):
+            signal.connect(self._follow_boxes)
+
+    def _follow_boxes(self) -> None:
+        state, action = self._state, self._state.actions["boxes"]
+        action.setEnabled(state.document.is_open and len(state.document.dataset.imported.boxes) > 0)
+        self.box_switch.setVisible(action.isEnabled())
+        self.box_switch.setChecked(action.isChecked())
+        self._boxes = None
+        self.update()
 
     def _zoom_by(self, factor: float, fixed: QPointF) -> None:
         """Keep the point `fixed` where it is."""

@@ -4,6 +4,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from annotator_gui.dataset.formats.wording import counted
+from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.messages import ProgressReport
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.widgets.basics import STRETCH, ElidedLabel, across, button, framed, label
@@ -81,7 +82,9 @@ class StatusBar(QStatusBar):
             self._soon.start()
 
     def _show_work(self) -> None:
-        jobs = [job for worker in self._state.jobs.workers.values() for job in worker.jobs]
+        workers = self._state.jobs.workers
+        jobs = [job for lane in Lane if lane is not Lane.FIELDS for job in workers[lane].jobs]
+        jobs = jobs or workers[Lane.FIELDS].jobs
         self._work.setVisible(bool(jobs))
         # Of several, the longest is the one worth watching.
         status = max(

@@ -1,27 +1,21 @@
 """Every tag, most used first. Choosing one filters the images."""
 
 import numpy as np
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtCore import QAbstractListModel, QModelIndex, Qt
 from PySide6.QtWidgets import (
     QLineEdit,
     QListView,
     QStackedWidget,
-    QStyle,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
 )
 
 from annotator_gui.dataset.formats.wording import counted
 from annotator_gui.dataset.query import quote
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.state.view import Place
-from annotator_gui.ui.theme import colours, tint
 from annotator_gui.ui.widgets.basics import STRETCH, EmptyState, across, down, label, tooltip
+from annotator_gui.ui.widgets.count_bars import COUNT, MOST, CountBars, Index
 from annotator_gui.ui.widgets.page import Page
 
-Index = QModelIndex | QPersistentModelIndex
-COUNT = Qt.ItemDataRole.UserRole
 RECOUNT_AFTER_MS = 30
 
 
@@ -29,6 +23,7 @@ class TagCounts(QAbstractListModel):
     def __init__(self) -> None:
         super().__init__()
         self.entries: list[tuple[str, int]] = []
+        self.most = 1
 
     def show_entries(self, entries: list[tuple[str, int]]) -> None:
         if len(entries) == len(self.entries):  # keeps the scroll position
@@ -47,39 +42,9 @@ class TagCounts(QAbstractListModel):
         tag, count = self.entries[index.row()]
         if role == Qt.ItemDataRole.ToolTipRole:
             return tooltip(f"{tag}: {count:,} images")
-        if role == COUNT:
-            return count
+        if role in (COUNT, MOST):
+            return count if role == COUNT else self.most
         return tag if role == Qt.ItemDataRole.DisplayRole else None
-
-
-class _CountBars(QStyledItemDelegate):
-    most = 1
-
-    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return QSize(60, option.fontMetrics.height() + 10)
-
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        area, count = QRectF(option.rect).adjusted(6, 1, -2, -1), index.data(COUNT)
-        painter.save()
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(tint(colours().accent, 0.11))
-        painter.drawRoundedRect(
-            area.adjusted(0, 0, area.width() * (count / self.most - 1), 0), 4, 4
-        )
-        if option.state & (QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_HasFocus):
-            painter.setPen(QColor(colours().accent))
-            painter.setBrush(Qt.BrushStyle.NoBrush)
-            painter.drawRoundedRect(area.adjusted(0.5, 0.5, -0.5, -0.5), 4, 4)
-        area.adjust(7, 0, -7, 0)
-        middle, number = Qt.AlignmentFlag.AlignVCenter, f"{count:,}"
-        room = int(area.width()) - option.fontMetrics.horizontalAdvance(number) - 8
-        painter.setPen(QColor(colours().text))
-        tag = option.fontMetrics.elidedText(index.data(), Qt.TextElideMode.ElideRight, room)
-        painter.drawText(area, middle, tag)
-        painter.setPen(QColor(colours().muted))
-        painter.drawText(area, middle | Qt.AlignmentFlag.AlignRight, number)
-        painter.restore()
 
 
 class TagList(Page):
@@ -87,11 +52,10 @@ class TagList(Page):
         super().__init__(state, RECOUNT_AFTER_MS)
         self.setProperty("role", "panel")
         self.counts = TagCounts()
-        self._bars = _CountBars(self)
         self.list = QListView(uniformItemSizes=True)
         self.list.setAccessibleName("Tags")
         self.list.setModel(self.counts)
-        self.list.setItemDelegate(self._bars)
+        self.list.setItemDelegate(CountBars(self))
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.pressed.connect(self._filter_by)
         self.list.activated.connect(self._filter_by)
@@ -115,7 +79,7 @@ class TagList(Page):
         labels, wanted = self.state.document.labels, self.search.text().strip().casefold()
         counts = self.state.document.tally.tags
         entries = [(labels.tags[c], int(counts[c])) for c in np.argsort(-counts, kind="stable")]
-        self._bars.most = int(counts.max(initial=1))
+        self.counts.most = int(counts.max(initial=1))
         self.counts.show_entries([entry for entry in entries if wanted in entry[0].casefold()])
         self._heading.setText(counted(len(entries), "tag"))
         if entries:

@@ -1,11 +1,11 @@
-"""The current workspace with its panels: the tag list, the inspector and Why."""
+"""The current workspace with its panels: the sidebar, the inspector and Why."""
 
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSizePolicy, QSplitter, QWidget
+from PySide6.QtWidgets import QSizePolicy, QSplitter, QTabWidget, QWidget
 
 from annotator_gui.ui.inspector.panel import Inspector
 from annotator_gui.ui.shell.tag_list import TagList
@@ -31,12 +31,17 @@ class WorkArea(QWidget):
         self.workspaces.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.workspaces.setMinimumSize(360, 160)
         self.tag_list, self.why = TagList(state), WhyPanel(state, explanations)
-        self.tag_list.setMinimumWidth(140)
+        self.sidebar = QTabWidget(documentMode=True, usesScrollButtons=False)
+        self.sidebar.addTab(self.tag_list, "Tags")
+        self.sidebar.tabBar().setAccessibleName("Sidebar")
+        self.sidebar.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.sidebar.tabBar().setExpanding(True)
+        self.sidebar.setMinimumWidth(140)
         self.inspector.setMinimumWidth(290)
         self.why.setMinimumHeight(180)
 
         sideways, upright = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
-        self._upper = _splitter(sideways, (self.tag_list, 180, False), (self.workspaces, 770, True))
+        self._upper = _splitter(sideways, (self.sidebar, 180, False), (self.workspaces, 770, True))
         left = _splitter(upright, (self._upper, 350, True), (self.why, 280, True))
         whole = _splitter(sideways, (left, 950, True), (self.inspector, 330, True))
         self._splitters = {"tags": self._upper, "why": left, "inspector": whole}
@@ -79,7 +84,7 @@ class WorkArea(QWidget):
         self.workspaces.show_page(title)
         panels = self.workspaces.tabs[title].panels
         why = "why" in panels and actions["why"].isChecked()
-        self.tag_list.setVisible("tags" in panels)
+        self.sidebar.setVisible("tags" in panels)
         self.inspector.setVisible("inspector" in panels)
         self.why.setVisible(why)
         self._upper.setVisible(not (why and actions["why-large"].isChecked()))

@@ -8,6 +8,7 @@ from annotator_gui.ui.actions import Actions
 from annotator_gui.ui.state.clustering import Clustering
 from annotator_gui.ui.state.document import Document
 from annotator_gui.ui.state.jobs import Jobs
+from annotator_gui.ui.state.live_fields import LiveFields
 from annotator_gui.ui.state.notices import Notices
 from annotator_gui.ui.state.opener import Opener
 from annotator_gui.ui.state.own_predictions import OwnPredictions
@@ -29,9 +30,11 @@ class AppState(QObject):
         self.jobs = Jobs(self, self.notices)
         self.document = Document(self, self.jobs, self.notices)
         self.thumbnails = Thumbnails(self, self.document)
+        self.fields = LiveFields(self, self.document, self.jobs)
         self.view = View(self, self.document)
         self.document.opened.connect(self.notices.clear)
         self.modelling = QtModelling(self, self.document, self.view, self.jobs, self.notices)
+        self.modelling.replaced.connect(self.fields.start_unasked)
         self.own_predictions = OwnPredictions(
             self, self.document, self.modelling, self.jobs, self.notices
         )

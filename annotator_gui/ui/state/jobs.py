@@ -73,7 +73,8 @@ class Jobs(QObject):
 
     @property
     def idle(self) -> bool:
-        return not any(worker.jobs for worker in self.workers.values())
+        """Whether no job is left, apart from the reading of fields, which nothing waits for."""
+        return not any(w.jobs for lane, w in self.workers.items() if lane is not Lane.FIELDS)
 
     def cancel(self) -> None:
         for worker in self.workers.values():

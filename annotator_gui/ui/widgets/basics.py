@@ -23,6 +23,7 @@ STRETCH = None
 Item = QWidget | QLayout | int | None  # a number is a gap, and STRETCH takes up what is left
 Margins = int | tuple[int, int, int, int]
 
+SCROLLING = "QMenu { menu-scrollable: 1; }"  # the style of a menu that may be long
 TYPE_STYLES = {"title": (1.35, True), "heading": (1.0, True), "caption": (0.88, False)}
 
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMenu, QPushButton
 from annotator_gui.analysis.ordering import ORDERS, Order
 from annotator_gui.dataset.query import QueryError, parse
 from annotator_gui.ui.state.app_state import AppState
-from annotator_gui.ui.widgets.basics import literal
+from annotator_gui.ui.widgets.basics import SCROLLING, literal
 
 LONGEST_TITLE = 18
 
@@ -35,19 +35,26 @@ class SortButton(QPushButton):
             action.setChecked(on)
 
         menu, order = self.menu(), self._order
+        scored = order.tag if order.by == "score" else None
         for old in menu.findChildren(QMenu):
             old.deleteLater()
         menu.clear()
         for by, title in ORDERS.items():
             if by not in ("score", "field"):
                 offer(menu, title, Order(by), order.by == by)
+        by_field = menu.addMenu(ORDERS["field"])
+        by_field.setStyleSheet(SCROLLING)
+        fields, filtered = self._state.fields, self._filtered_tags()
+        for source in (*fields.listed(), *(s for s in fields.catalog if s.tag in filtered)):
+            wanted = Order("field", source.name)
+            offer(by_field, source.name, wanted, replace(order, reverse=False) == wanted)
         by_score = menu.addMenu(ORDERS["score"])
-        by_score.setStyleSheet("QMenu { menu-scrollable: 1; }")
+        by_score.setStyleSheet(SCROLLING)
         for tag in sorted(self._state.document.labels.tags, key=str.casefold):
-            offer(by_score, tag, Order("score", tag), order.tag == tag)
+            offer(by_score, tag, Order("score", tag), scored == tag)
         by_score.setEnabled(not by_score.isEmpty())
-        for tag in self._filtered_tags():
-            offer(menu, f"Score for {tag}", Order("score", tag), order.tag == tag)
+        for tag in filtered:
+            offer(menu, f"Score for {tag}", Order("score", tag), scored == tag)
         menu.addSeparator()
         offer(menu, "Reversed", replace(order, reverse=not order.reverse), order.reverse)
 
@@ -66,6 +73,6 @@ class SortButton(QPushButton):
 
     def _show_order(self) -> None:
         order = self._order
-        title = f"Score: {order.tag}"[:LONGEST_TITLE] if order.tag else ORDERS[order.by]
+        title = ("Score: " * (order.by == "score") + order.tag)[:LONGEST_TITLE] or ORDERS[order.by]
         chosen = bool(self._state.view.place.sort)
         self.setText(literal(title + " ↑" * order.reverse) if chosen else "Sort")
