@@ -2,15 +2,17 @@
 
 import re
 from contextlib import suppress
+from itertools import compress
 
 import numpy as np
 
 # What programs and people put among numbers or dates where there is none.
-PLACEHOLDERS = frozenset({"na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "-", "?"})
+PLACEHOLDERS = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "-", "?"})
 # `007` is a name, and so is an id too long for a float to hold exactly.
 _NUMBER = re.compile(r"[+-]?((0|[1-9][0-9]{0,14})(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]{1,2})?")
 _DECIMAL_COMMA = re.compile(r"[+-]?(0|[1-9][0-9]{0,14})(,[0-9]+)?")
 _THOUSANDS = re.compile(r"[+-]?(0|[1-9][0-9]{0,2}(,[0-9]{3}){0,4})(\.[0-9]+)?")
+_ISO_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?:[T ][0-9]{2}:[0-9]{2}(?::[0-9]{2})?)?")
 _DATE = re.compile(
     r"([0-9]{4}|[0-9]{1,2})([-/.:])([0-9]{1,2})\2([0-9]{4}|[0-9]{1,2})"
     r"(?:[T ]([0-9]{1,2})(:[0-9]{2}(?::[0-9]{2})?)(?:\.[0-9]+)? ?(?:Z|[+-][0-9:]{2,5})?)?"
@@ -22,8 +24,8 @@ def typed(texts: list[str]) -> np.ndarray | None:
     first = next((text for text in texts if text.lower() not in PLACEHOLDERS), "")
     if not re.match(r"[-+.0-9]", first):
         return None
-    given = np.array([text.lower() not in PLACEHOLDERS for text in texts], bool)
-    texts = [text for text, is_given in zip(texts, given.tolist(), strict=True) if is_given]
+    given = ~np.fromiter(map(PLACEHOLDERS.__contains__, map(str.lower, texts)), bool, len(texts))
+    texts = list(compress(texts, given.tolist()))
     if (values := _numbers(texts)) is None and (values := _dates(texts)) is None:
         return None
     whole = np.full(len(given), None, values.dtype)
@@ -50,6 +52,9 @@ def _numbers(texts: list[str]) -> np.ndarray | None:
 
 def _dates(texts: list[str]) -> np.ndarray | None:
     """None, too, where nothing tells the days from the months, as in 01/02/2024."""
+    if all(map(_ISO_DATE.fullmatch, texts)):  # the usual form, which numpy reads far quicker
+        with suppress(ValueError):
+            return np.array(texts, "datetime64[s]")
     matches = []
     for text in texts:
         if not (match := _DATE.fullmatch(text)):

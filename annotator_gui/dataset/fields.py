@@ -38,22 +38,23 @@ class Field:
     @classmethod
     def of_cells(cls, images: int, rows: np.ndarray, cells: Sequence[str]) -> Self:
         """From text, which gives numbers or dates if all of it does. A blank is no value."""
-        given = cls.of_texts(list(map(str.strip, cells)))
-        if (values := typed(given.values.tolist())) is not None:
+        spellings = list(dict.fromkeys(cells))
+        texts = list(map(str.strip, spellings))
+        if (values := typed(texts)) is None:
+            spelt = cls.of_texts(texts)
+        else:
             known = np.flatnonzero(~np.isnan(values))
-            by_text = cls.of_values(len(values) + 1, known, values[known])  # and one for no text
-            given = cls(by_text.values, by_text.codes[given.codes])
+            spelt = cls.of_values(len(values), known, values[known])
+        given = spelt.codes[_places(cells, spellings)] if len(texts) < len(cells) else spelt.codes
         codes = np.full(images, NO_VALUE, np.int32)
-        codes[rows[given.codes != NO_VALUE]] = given.codes[given.codes != NO_VALUE]
-        return cls(given.values, codes)
+        codes[rows[given != NO_VALUE]] = given[given != NO_VALUE]
+        return cls(spelt.values, codes)
 
     @classmethod
     def of_texts(cls, texts: Sequence[str]) -> Self:
         """From each image's text, which stays text. An empty one is no value."""
         distinct = sorted(filter(None, dict.fromkeys(texts)))
-        place_of = dict(zip(distinct, range(len(distinct)), strict=True)) | {"": NO_VALUE}
-        codes = np.fromiter(map(place_of.__getitem__, texts), np.int32, len(texts))
-        return cls(np.array(distinct, object), codes)
+        return cls(np.array(distinct, object), _places(texts, ["", *distinct]) - 1)
 
     @property
     def type(self) -> FieldType:
@@ -124,3 +125,8 @@ class Fields(Mapping[str, Field]):
             if each.type is not FieldType.TEXT:
                 arrays[f"field {number} values"] = each.values
         return texts, arrays
+
+
+def _places(texts: Sequence[str], distinct: list[str]) -> np.ndarray:
+    place_of = dict(zip(distinct, range(len(distinct)), strict=True))
+    return np.fromiter(map(place_of.__getitem__, texts), np.int32, len(texts))
