@@ -14,6 +14,7 @@ from multiprocessing.reduction import ForkingPickler
 from typing import Any, BinaryIO, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from annotator_gui.arrays import chunks
 from annotator_gui.cache import CachedFile, Vanished
@@ -72,23 +73,39 @@ class Sheet:
         return cls(values, *_joined([part], values.dtype), listed=True)
 
     @classmethod
-    def computed(cls, images: int, tags: int, scores_of: Callable[[slice], np.ndarray]) -> Self:
-        """From the float32 scores of each block of rows. A big one is never in memory whole."""
+    def computed(
+        cls,
+        images: int,
+        tags: int,
+        scores_of: Callable[[slice], np.ndarray],
+        dtype: DTypeLike = np.float32,
+        listed: Best | None = None,
+    ) -> Self:
+        """From the scores of each block of rows. A big one is never in memory whole.
+
+        `listed` has every score in an order of its own, where the scores cannot give that.
+        """
+        width = np.dtype(dtype).itemsize
         parts: list[tuple[np.ndarray, ...]] = []
+        if listed:
+            counts = np.bincount(listed.rows, minlength=images)
+            parts.append((counts, listed.columns, listed.scores))
 
         def arrays() -> Iterator[np.ndarray]:
             for rows in _blocks(images, tags):
-                parts.append(_best_of(block := scores_of(rows)))
-                yield block
-            yield from _joined(parts, np.dtype(np.float32))
+                yield (block := scores_of(rows))
+                if not listed:
+                    parts.append(_best_of(block))
+            yield from _joined(parts, np.dtype(dtype))
 
-        if 4 * images * tags > MOST_BYTES_SENT and (file := _write(arrays())):
+        if width * images * tags > MOST_BYTES_SENT and (file := _write(arrays())):
             with suppress(Vanished):
-                return cls.mapped(file, images, tags, sum(len(part[1]) for part in parts))
-        values = np.empty((images, tags), np.float32)
+                best = sum(len(part[1]) for part in parts)
+                return cls.mapped(file, images, tags, best, width, bool(listed))
+        values = np.empty((images, tags), dtype)
         for rows in _blocks(images, tags):
             values[rows] = scores_of(rows)
-        return cls.of(values)
+        return cls(values, *_joined(parts, values.dtype), listed=True) if listed else cls.of(values)
 
     @classmethod
     def mapped(

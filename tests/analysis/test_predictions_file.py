@@ -1,4 +1,5 @@
 import json
+import tracemalloc
 from pathlib import Path
 
 import numpy as np
@@ -205,6 +206,34 @@ def test_any_file_gives_probabilities_or_a_plain_refusal(tmp_path_factory, rows,
         else:
             assert ((predictions.probability >= 0) & (predictions.probability <= 1)).all()
             assert not np.isnan(predictions.probability).any()
+
+
+@pytest.mark.parametrize("ranked", [False, True])
+def test_a_long_file_needs_no_matrix_of_all_images_and_tags(tmp_path, ranked):
+    names, tags = [f"{n}.jpg" for n in range(6000)], [f"t{n}" for n in range(6000)]
+    labels = Labels.unlabelled(len(names), tags)
+    many = Dataset(Path("photos"), names, Imported(labels), labels.copy(), Path("unused"))
+    rows = [
+        f"{name},{tags[n - place]},{score},{2 - place if ranked else place}"
+        for n, name in enumerate(names)
+        for place, score in enumerate([0.75, 0.25])
+    ]
+    (tmp_path / "p.csv").write_text("\n".join(["image,tag,score,rank", *rows]))
+    tracemalloc.start()
+    try:
+        predictions, _ = read_predictions(tmp_path / "p.csv", many)
+        assert tracemalloc.get_traced_memory()[1] < 4 * len(names) * len(tags)
+    finally:
+        tracemalloc.stop()
+    assert predictions.top(2)[4000].tolist() == ([3999, 4000] if ranked else [4000, 3999])
+    assert predictions.scores.block(np.array([4000]))[0, 3998:4001].tolist() == [0, 0.25, 0.75]
+
+
+def test_a_count_of_the_rows_does_not_name_the_images(tmp_path):
+    labels = Labels.unlabelled(2, TAGS)
+    two = Dataset(Path("photos"), ["1.jpg", "2.jpg"], Imported(labels), labels.copy(), Path("none"))
+    (tmp_path / "p.csv").write_text("id,photo_no,cat\n1,2,0.75\n2,1,0.25")
+    assert read_predictions(tmp_path / "p.csv", two)[0].probability[:, 0].tolist() == [0.25, 0.75]
 
 
 def test_one_stray_score_does_not_turn_probabilities_into_logits(tmp_path):

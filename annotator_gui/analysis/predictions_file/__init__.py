@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 from pathlib import Path
 
 import numpy as np
@@ -55,7 +55,7 @@ def _repeat_the_labels(predictions: Predictions, dataset: Dataset) -> bool:
     """Whether the tags with a score are just the true ones, as they are now or as imported."""
     rows = np.flatnonzero(predictions.ready)
     blocks = [rows[block] for block in row_blocks(len(rows), len(predictions.tags))]
-    highest = np.max([predictions.scores.block(b).max(axis=0, initial=0) for b in blocks], axis=0)
+    highest = reduce(np.maximum, (predictions.scores.block(b).max(0, initial=0) for b in blocks))
     # Columns of 0 and 1 may be the truth about only some tags, so only those are compared.
     scored = highest > 0 if np.isin(highest, (0, 1)).all() else slice(None)
 

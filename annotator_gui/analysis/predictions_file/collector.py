@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from annotator_gui.dataset.blocks import per_row
+from annotator_gui.analysis.predictions_file.given_scores import GivenScores
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.formats.files import UnreadableFile
 from annotator_gui.dataset.formats.names import ImageIndex, fold
@@ -16,7 +16,7 @@ from annotator_gui.dataset.formats.wording import some_of
 from annotator_gui.dataset.labels import IS_KNOWN
 from annotator_gui.errors import Problem
 from annotator_gui.predictions import Predictions, ScoreMatrix
-from annotator_gui.predictions.sheet import Sheet
+from annotator_gui.predictions.sheet import check_room
 
 THRESHOLD = 0.5
 ROUNDING = 1e-5
@@ -46,8 +46,7 @@ class Collector:
         self._dataset = dataset
         self._file_name = file_name
         self._columns = _spellings(dataset)
-        self._scores = np.full(dataset.labels.shape, np.nan, np.float32)
-        self._ranks: np.ndarray | None = None
+        self._given: GivenScores  # set by `add_matrix` or `add_entries`, one of which is called
         self._ready = np.zeros(len(dataset), bool)
         self._said_logits = False
 
@@ -78,16 +77,13 @@ class Collector:
     def add_matrix(self, images: Sequence[str], tags: Sequence[str], scores: np.ndarray) -> None:
         """`scores` is (images, tags), with NaN for none."""
         rows, columns = self._match_images(images), self._match_tags(tags)
-        matched = rows != UNMATCHED
-        rows = rows[matched]
-        if repeats := len(rows) - len(np.unique(rows)):
+        matched = rows[rows != UNMATCHED]
+        if repeats := len(matched) - len(np.unique(matched)):
             self.report(0, f"rows that repeat an image: {repeats:,}; the higher scores are used")
-        for place in np.flatnonzero(columns != UNMATCHED):
-            np.fmax.at(self._scores[:, columns[place]], rows, _single(scores[matched, place]))
-        self._ready |= ~np.isnan(self._scores).all(axis=1)
+        self._given = GivenScores.of_matrix(rows, columns, scores)
+        self._ready[self._given.scored()[0]] = True
 
     def add_entries(self, entries: Sequence[ScoredTag]) -> None:
-        """A tag that comes twice for an image, as a detector's boxes do, keeps its best score."""
         if not entries:
             raise UnreadableFile(str(self.problems[0]) if self.problems else "it is empty")
         lines, images, tags, values, places = zip(*entries, strict=True)
@@ -96,19 +92,18 @@ class Collector:
         untagged = np.array([not tag.strip() for tag in tags])
         self._ready[rows[(rows != UNMATCHED) & (untagged | ~np.isnan(scores))]] = True
         kept = (rows != UNMATCHED) & (columns != UNMATCHED) & ~np.isnan(scores)
-        pairs = rows[kept], columns[kept]
-        np.fmax.at(self._scores, pairs, _single(scores[kept]))
         ranks = self.numbers(places, lines)[kept] if any(places) else np.array([np.nan])
-        if not np.isnan(ranks).any():
-            self._ranks = np.full_like(self._scores, np.nan)
-            np.fmin.at(self._ranks, pairs, ranks)
+        self._given = GivenScores.of_pairs(
+            rows[kept], columns[kept], scores[kept], None if np.isnan(ranks).any() else ranks
+        )
 
     def predictions(self) -> Predictions:
-        scores = self._scores
+        scores, labels = self._given.values, self._dataset.labels
         given = ~np.isnan(scores)
         if not given.any():
             raise UnreadableFile("it has no score for any of this dataset's images and tags")
-        self._report_gaps(given)
+        check_room(*labels.shape)
+        self._report_gaps()
         probability, scale = self._as_probability(scores)
         if scale == "tag lists":  # a 0 is no candidate for a spare place in the top 5
             given &= scores > 0
@@ -116,28 +111,12 @@ class Collector:
         probability = np.where(given, probability.clip(np.finfo(probability.dtype).tiny), 0)
         return Predictions(
             source=f"{self._file_name} ({scale})",
-            tags=list(self._dataset.labels.tags),
-            scores=ScoreMatrix.of(Sheet.of(probability, self._listed(probability))),
-            thresholds=np.full(len(self._dataset.labels.tags), THRESHOLD, np.float32),
+            tags=list(labels.tags),
+            scores=ScoreMatrix.of(self._given.sheet(probability, *labels.shape)),
+            thresholds=np.full(len(labels.tags), THRESHOLD, np.float32),
             ready=self._ready,
             held_out=False,
         )
-
-    def _listed(self, probability: np.ndarray) -> np.ndarray | None:
-        """Each image's tags by the file's ranks, unless its scores give the same order."""
-        if (ranks := self._ranks) is None:
-            return None
-        places = np.count_nonzero(probability, axis=1).max()
-
-        def by_rank(rows: slice) -> np.ndarray:
-            order = np.lexsort((-probability[rows], ranks[rows]))[:, :places]
-            scored = np.take_along_axis(probability[rows], order, axis=1) > 0
-            return np.where(scored, order, -1).astype(np.int32)
-
-        listed = per_row(probability.shape, by_rank)
-        scores = np.take_along_axis(probability, listed, axis=1)
-        falling = (scores[:, 1:] < scores[:, :-1]) | (listed[:, 1:] < 0)
-        return None if falling.all() else listed
 
     def _as_probability(self, scores: np.ndarray) -> tuple[np.ndarray, str]:
         """With the word for how the file's numbers were understood."""
@@ -191,13 +170,13 @@ class Collector:
         for cause in causes:
             self.report(0, cause)
 
-    def _report_gaps(self, given: np.ndarray) -> None:
+    def _report_gaps(self) -> None:
         """What the dataset has and the file lacks. These go first, as the rest may be many."""
         labels, gaps = self._dataset.labels, []
         labelled = labels.has_any(IS_KNOWN)
         if images := [self._dataset.names[row] for row in np.flatnonzero(labelled & ~self._ready)]:
             gaps.append(f"it lacks {len(images):,} of the labelled images: {_some(images)}")
-        if tags := [labels.tags[column] for column in np.flatnonzero(~given.any(axis=0))]:
+        if tags := np.delete(np.array(labels.tags, object), self._given.scored()[1]).tolist():
             gaps.append(f"it never gives {len(tags):,} of the dataset's tags: {_some(tags)}")
         self.problems[:0] = [Problem(self._file_name, gap) for gap in gaps]
 
@@ -218,11 +197,6 @@ def _spellings(dataset: Dataset) -> dict[str, int]:
 
 def _loosely(tag: str) -> str:
     return fold(tag).replace("_", " ")
-
-
-def _single(scores: np.ndarray) -> np.ndarray:
-    limit = np.finfo(np.float32).max
-    return np.clip(scores.astype(np.float64), -limit, limit).astype(np.float32)
 
 
 def _some(names: Sequence[str]) -> str:
