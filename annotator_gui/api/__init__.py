@@ -9,7 +9,7 @@ print(api.top_tags(predictions, 0))
 
 from annotator_gui.analysis.evaluation import Scope
 from annotator_gui.analysis.predictions_file import read_predictions
-from annotator_gui.api.editing import export, history, import_changes, redo, tag, undo
+from annotator_gui.api.editing import export, history, import_changes, redo, tag, undo, unpack
 from annotator_gui.api.finding import audit, duplicates, facts_about, more_like, search, where
 from annotator_gui.api.models import cluster, fit, index, predict, select_dimensions, top_tags
 from annotator_gui.api.scores import compare, evaluate, write_report
@@ -58,6 +58,7 @@ __all__ = [
     "tag",
     "top_tags",
     "undo",
+    "unpack",
     "where",
     "write_export",
     "write_report",

@@ -11,6 +11,7 @@ from annotator_gui.dataset import bulk
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.formats.changes import ImportPlan, plan_import
 from annotator_gui.dataset.formats.export import ExportPlan, plan_export, write_export
+from annotator_gui.dataset.formats.packed import Unpacked
 from annotator_gui.dataset.formats.splits import split_typed
 from annotator_gui.dataset.labels import IS_UNCONFIRMED, Labels, Origin
 from annotator_gui.dataset.project import Editor
@@ -116,3 +117,15 @@ def import_changes(dataset: Dataset, file: str | Path, take_theirs: bool = False
     plan = plan_import(dataset, Path(file))
     Editor(dataset).apply(plan.edits(plan.conflicts if take_theirs else ()), plan.step_name)
     return plan
+
+
+def unpack(
+    path: str | Path, out: str | Path, *, image_column: str = "", progress: Progress = SILENT
+) -> Unpacked:
+    """Take the pictures out of a Parquet file, or a folder of them, with their labels.
+
+    `out` must be new or empty, and then opens as a dataset. Nothing else is written.
+    """
+    from annotator_gui.dataset.formats import unpacking  # pyarrow is slow to import
+
+    return unpacking.unpack(Path(path).expanduser(), Path(out).expanduser(), image_column, progress)

@@ -16,6 +16,7 @@ from annotator_gui.cli.search import encoders, search
 from annotator_gui.cli.select import select
 from annotator_gui.cli.settings import settings
 from annotator_gui.cli.tag import history, redo, tag, undo
+from annotator_gui.cli.unpack import unpack
 from annotator_gui.errors import UserError
 
 
@@ -62,6 +63,7 @@ annotator.add_command(tag)
 annotator.add_command(undo)
 annotator.add_command(redo)
 annotator.add_command(history)
+annotator.add_command(unpack)
 
 
 def main() -> None:

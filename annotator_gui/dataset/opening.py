@@ -6,6 +6,7 @@ from pathlib import Path
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.formats.accounting import skipped_files
 from annotator_gui.dataset.formats.detection import read_labels
+from annotator_gui.dataset.formats.packed import check_not_packed
 from annotator_gui.dataset.formats.reading import LabelSource
 from annotator_gui.dataset.formats.wording import some_of
 from annotator_gui.dataset.labels import IS_ANSWERED, IS_YES
@@ -42,6 +43,7 @@ def open_dataset(
         cause = "is a file: give the folder of images" if root.exists() else "does not exist"
         raise UserError(f"{path} {cause}.")
     listing = without_masks(list_files(root, progress, show_first=True))
+    check_not_packed(listing)
     if not listing.images:
         skipped = "".join(f" {problem}." for problem in skipped_files(listing))
         raise UserError(f"There are no images in {path}.{skipped}")

@@ -23,6 +23,7 @@ GROUPS: dict[str, list[Action | None]] = {
         Action("open", "Open folder…", "Ctrl+O", needs_dataset=False),
         Action("demo", "Open the demo", needs_dataset=False),
         Action("choose-labels", "Open with labels from…", "Ctrl+Shift+O", needs_dataset=False),
+        Action("unpack", "Unpack pictures from Parquet…", needs_dataset=False),
         Action("reopen", "Read the folder again", "Ctrl+Shift+R"),
         SEPARATOR,
         Action("export", "Export labels…", "Ctrl+E"),

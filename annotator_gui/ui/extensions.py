@@ -13,6 +13,7 @@ from annotator_gui.ui.plugins.filtering import install_filter
 from annotator_gui.ui.plugins.grouping import GroupMenu
 from annotator_gui.ui.plugins.search import SearchControls
 from annotator_gui.ui.plugins.teaching import LearnFromCommands
+from annotator_gui.ui.plugins.unpacking import UnpackCommands
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.why.clusters.route import RoutePage
 from annotator_gui.ui.why.ridge.panel import WhyThisTag
@@ -48,6 +49,7 @@ PLUGINS: list[Callable[[AppState, PluginPlaces], object]] = [
     genetic_selection.install,
     EncoderControls,
     GroupMenu,
+    UnpackCommands,
     LearnFromCommands,
     SearchControls,
     CacheControls,

@@ -15,10 +15,11 @@ from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.formats.own_exports import RECORD, record_export, recorded_exports
 from annotator_gui.dataset.formats.wording import counted, some_of
 from annotator_gui.dataset.formats.writers.catalog import WRITERS
+from annotator_gui.dataset.formats.writers.code_pages import keep_code_page
 from annotator_gui.dataset.formats.writers.draft import Draft
-from annotator_gui.dataset.listing import IMAGE_SUFFIXES
 from annotator_gui.dataset.outputs.protection import check_export_targets
 from annotator_gui.dataset.outputs.writing import is_stream, real_path, staged
+from annotator_gui.dataset.picture_files import IMAGE_SUFFIXES
 from annotator_gui.errors import UserError
 from annotator_gui.progress import SILENT, Progress
 
@@ -112,6 +113,7 @@ def plan_export(
         updates = path in imported.files or (
             path == imported.folder and imported.format in writer.extends
         )
+        keep_code_page(draft, updates)
         plan = ExportPlan(format, path, len(rows), draft.losses, dataset.root, updates)
         for file, content in draft.files.items():
             _add(plan, file, content)
@@ -136,6 +138,8 @@ def export_target(dataset: Dataset, format: str, target: str | Path) -> Path:
     path = real_path(path)
     if is_file and path.name.lower().endswith(IMAGE_SUFFIXES):
         raise UserError(f"{path} is the name of an image, which an export never writes.")
+    if is_file and path.suffix.lower() == ".parquet":
+        raise UserError(f"An export is text, not Parquet: call it {path.stem}.csv.")
     if is_file and path.suffix.lower() == ".xlsx":
         raise UserError(f"An export is text, not a workbook: call it {path.stem}.csv.")
     if os.path.exists(path) and path.is_dir() == is_file:  # noqa: PTH110 (it never raises)

@@ -19,7 +19,21 @@ from annotator_gui.errors import Problem
 
 VERSION = 3  # raise it whenever the same files would give other labels or arrays
 # The others also look inside the images, or at files above the folder.
-SELF_CONTAINED = frozenset({"txt", "csv", "json", "jsonl", "coco", "cvat", "label-studio"})
+SELF_CONTAINED = frozenset(
+    {
+        "txt",
+        "caption",
+        "csv",
+        "json",
+        "json-sidecars",
+        "jsonl",
+        "parquet",
+        "fiftyone",
+        "coco",
+        "cvat",
+        "label-studio",
+    }
+)
 REPORTS = ("problems", "doubts", "unused")
 
 

@@ -2,21 +2,24 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from annotator_gui.dataset.formats.names import MISSING, fold, folder_of, stem_of
 from annotator_gui.dataset.formats.reading import Entry, Reading
 from annotator_gui.dataset.formats.search import Search, common_folder
 
-_NOTES = re.compile(
-    r"(^|/)(readme|licen[cs]e|notes?|credits|sources?|classes)[^/]*$", re.IGNORECASE
+# Notes, and tables and lists that are about many images.
+_OTHERS = re.compile(
+    r"(^|/)(readme|licen[cs]e|notes?|credits|sources?|classes)[^/]*$"
+    r"|(^|[/_-])(labels?|tags|annotations?|list|train|val|test|split)s?\.\w+$",
+    re.IGNORECASE,
 )
 
 
-def sidecars_in(search: Search, suffix: str) -> dict[str, str]:
+def sidecars_in(search: Search, suffix: str, with_strays: bool = True) -> dict[str, str]:
     """Each sidecar, with the name by which it means its image.
 
-    Other files among sidecars count too, so that their missing images are reported.
+    `with_strays`, other files among sidecars count too, so that their missing images are reported.
     """
     names = search.files(suffix)
     exactly, cut = search.index.exactly, -len(suffix)
@@ -24,12 +27,16 @@ def sidecars_in(search: Search, suffix: str) -> dict[str, str]:
     if len(found) < len(names):
         rest = {name: search.inner(name)[:cut] for name in names if name not in found}
         known = {name for name, image in rest.items() if search.index.knows(image)}
-        rest = {n: image for n, image in rest.items() if n in known or not _NOTES.search(n)}
-        homes = set(map(folder_of, [*found, *search.named]))
+        rest = {n: image for n, image in rest.items() if n in known or not _OTHERS.search(n)}
+        homes = set(map(folder_of, [*found, *known.intersection(search.named)]))
         if not found:  # they may have a folder of their own
             total, counts = Counter(map(folder_of, rest)), Counter(map(folder_of, known))
             homes |= {folder for folder, count in counts.items() if 2 * count >= total[folder]}
-        found |= {name: image for name, image in rest.items() if folder_of(name) in homes}
+        found |= {
+            name: image
+            for name, image in rest.items()
+            if folder_of(name) in homes and (with_strays or name in known)
+        }
     search.take(*found)
     return _without_outranked(found, search.index.images)
 
@@ -45,8 +52,12 @@ def _without_outranked(found: dict[str, str], images: Sequence[str]) -> dict[str
 
 
 def sidecar_reading(kind: str, search: Search, entries: list[Entry]) -> Reading:
-    beside = any(search.is_sidecar(str(entry.where)) for entry in entries)
-    return Reading(kind, "" if beside else common_folder(str(e.where) for e in entries), entries)
+    return Reading(kind, sidecar_place(search, [str(entry.where) for entry in entries]), entries)
+
+
+def sidecar_place(search: Search, names: Collection[str]) -> str:
+    """Their folder, or nothing if they lie beside their images."""
+    return "" if any(map(search.is_sidecar, names)) else common_folder(names)
 
 
 def sidecar_names(images: Sequence[str], suffix: str) -> list[list[str]]:

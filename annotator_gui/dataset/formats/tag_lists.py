@@ -96,13 +96,16 @@ def _commas_are_in_names(cells: set[str]) -> bool:
 
 def _judge_spaces(cells: set[str], plural: bool) -> list[str]:
     """Tags recur in many combinations. The words of "traffic light" seldom do."""
-    words = [word for cell in cells if " " in cell for word in cell.split()]
+    spaced = [cell for cell in cells if " " in cell]
+    words = [word for cell in spaced for word in cell.split()]
     if not words or are_sentences(cells):
         return [WHOLE]
     uses = Counter(word for cell in cells for word in set(cell.split()))
     recurring = sum(uses[word] > 1 for word in words) / len(words)
     coded = sum("_" in word or word.isdigit() for word in uses) / len(uses)
-    if len(uses) < len(cells) or coded > 0.5 or recurring == 1:
+    # Those who write `blue_sky` keep the space for between tags.
+    joined = 2 * sum("_" in cell for cell in spaced) > len(spaced) > 1
+    if len(uses) < len(cells) or coded > 0.5 or joined or recurring == 1:
         return [" "]
     if recurring > 0.5:
         return [" "] if plural else [WHOLE, " "]

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from annotator_gui.dataset.dataset import Dataset
+from annotator_gui.errors import Problem
 from annotator_gui.jobs.context import WorkerContext
 from annotator_gui.locations import data_folder
 from annotator_gui.progress import Progress
@@ -23,3 +24,11 @@ def open_demo(context: WorkerContext, progress: Progress, options: dict[str, Any
 
     folder = draw_demo(data_folder() / "demo", progress=progress)
     return open_folder(context, progress, folder, options)
+
+
+def unpack_pictures(
+    context: WorkerContext, progress: Progress, source: Path, target: Path
+) -> list[Problem]:
+    from annotator_gui.dataset.formats.unpacking import unpack
+
+    return unpack(source, target, progress=progress).problems

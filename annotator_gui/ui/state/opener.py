@@ -15,6 +15,7 @@ from annotator_gui.ui.state.jobs import Jobs
 
 OPENING = "opening"
 RECENT = 8
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".parquet")
 
 
 class Opener(QObject):
@@ -35,7 +36,7 @@ class Opener(QObject):
     def open(self, path: Path, **options: Any) -> None:
         """The options are those of `open_dataset`. A label file stands for its folder."""
         if path.is_file():
-            is_table = path.suffix.lower() in (".csv", ".tsv", ".xlsx", ".json", ".jsonl")
+            is_table = path.suffix.lower() in TABLE_SUFFIXES
             path, options = path.parent, ({"labels": path} if is_table else {}) | options
         self.path, self.options = path, options
         self._submit(opening.open_folder, path, options)

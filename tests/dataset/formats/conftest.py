@@ -57,6 +57,15 @@ class Folder:
         pairs = zip(dataset.names, dataset.labels.splits, strict=True)
         return {name: Split(split).word for name, split in pairs if split}
 
+    def fields(self, labels=None):
+        """For each image that has any, the text of its imported fields."""
+        dataset = self.open(labels)
+        found = {n: dataset.imported.fields.of_image(row) for row, n in enumerate(dataset.names)}
+        return {name: fields for name, fields in found.items() if fields}
+
+    def assumed(self, labels=None):
+        return "\n".join(self.open(labels).imported.assumed)
+
     def problems(self, labels=None):
         return "\n".join(map(str, self.open(labels).problems))
 

@@ -56,13 +56,16 @@ def _nearest(name: str, others: list[str]) -> str:
 
 
 def _reading(search: Search, name: str, words: str, lists: list[str]) -> Reading | None:
-    if not (lines := read_lines(search.path(name))):
+    def lines_of(file: str) -> list[str]:
+        return read_lines(search.path(file), decoder=search.decoder)
+
+    if not (lines := lines_of(name)):
         return None
     if lists and _MATRIX_ROW.fullmatch(lines[0]):
-        reading = Reading("a 0/1 matrix", name, [], read_lines(search.path(words)))
-        _add_matrix(reading, lines, read_lines(search.path(_nearest(name, lists))))
+        reading = Reading("a 0/1 matrix", name, [], lines_of(words))
+        _add_matrix(reading, lines, lines_of(_nearest(name, lists)))
     elif all(map(_INDEX_ROW.fullmatch, lines[:20])) and any(len(x.split()) > 1 for x in lines[:20]):
-        reading = Reading("numbered words", name, [], read_lines(search.path(words)))
+        reading = Reading("numbered words", name, [], lines_of(words))
         _add_index_rows(reading, [line.split() for line in lines])
     else:
         return None

@@ -6,9 +6,14 @@ from typing import Any
 from annotator_gui.dataset.formats.reading import Entry, Reading
 from annotator_gui.dataset.formats.search import Search
 from annotator_gui.dataset.formats.splits import split_named
+from annotator_gui.dataset.formats.tables.json_cells import columns_of_samples
 from annotator_gui.dataset.labels import Origin
 
 SIGNATURE = frozenset({"image", "tags", "complete", "origin"})
+_OWN = SIGNATURE.union(
+    ("no", "unknown", "split", "labelled", "origins", "excluded"),
+    ("vocabulary", "parents", "predicted_tags"),
+)
 
 
 def read(search: Search) -> Iterator[Reading]:
@@ -20,12 +25,17 @@ def read(search: Search) -> Iterator[Reading]:
                 continue
             reading = Reading("tags", name)
             vocabulary: list[str] = []
+            parents: dict[str, str] = {}
+            others = []
             for number, record in enumerate(records, 1):
                 where = f"{name}, sample {number}"
                 with search.trying(where, "an exported sample"):
                     vocabulary += _texts(record, "vocabulary")
+                    parents |= {tag: str(up) for tag, up in record.get("parents", {}).items()}
                     reading.entries.append(_entry(record, where))
-            reading.vocabulary = vocabulary
+                    others.append({key: record[key] for key in record if key not in _OWN})
+            reading.vocabulary, reading.parents = vocabulary, parents
+            reading.fields = {column.heading: column.cells for column in columns_of_samples(others)}
             search.take(name)
             yield reading
 

@@ -1,6 +1,7 @@
 """Open Images: each row verifies one tag as present or absent, and all else is unknown."""
 
 from collections.abc import Iterator
+from itertools import filterfalse
 
 from annotator_gui.dataset.formats.reading import Entry, Reading
 from annotator_gui.dataset.formats.search import HoldsNoTags, Search
@@ -13,12 +14,10 @@ HEADINGS = ("imageid", "source", "labelname", "confidence")
 
 
 def read(search: Search) -> Iterator[Reading]:
-    for name in search.files(".csv"):
+    for name in filterfalse(_names_classes, search.files(".csv")):
         with search.trying(name, "Open Images' labels"):
             sheet = search.sheet(name)
             keys = [key_of(cell) for row in sheet.rows[:1] for cell in row]
-            if _names_classes(name):
-                raise HoldsNoTags("it names Open Images' classes: give the file of annotations")
             if {"imageid", "originalurl"} <= set(keys):
                 raise HoldsNoTags("it says where Open Images' photos came from, and has no tags")
             if not set(HEADINGS) <= set(keys):
@@ -40,6 +39,8 @@ def read(search: Search) -> Iterator[Reading]:
             if not reading.entries:
                 raise HoldsNoTags("it holds no label that a person has verified")
             yield reading
+    cause = "it names Open Images' classes: give the file of annotations"
+    search.pass_over(filter(_names_classes, search.files(".csv")), cause)
 
 
 def _names_classes(name: str) -> bool:
@@ -48,5 +49,7 @@ def _names_classes(name: str) -> bool:
 
 def _class_names(search: Search, name: str) -> dict[str, str]:
     """From the descriptions beside the annotations, or elsewhere in the dataset."""
-    files = filter(_names_classes, [*search.beside(name), *search.listing.others])
-    return {row[0]: row[1] for file in files for row in search.sheet(file).rows if len(row) > 1}
+    files = list(filter(_names_classes, [*search.beside(name), *search.listing.others]))
+    names = {row[0]: row[1] for file in files for row in search.sheet(file).rows if len(row) > 1}
+    search.take(*files)
+    return names

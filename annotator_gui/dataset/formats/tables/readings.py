@@ -150,6 +150,8 @@ def _separators(table: Table, chosen: list[Column], asked: LabelSource) -> list[
         return [SEPARATORS[asked.separator]]
     if table.labelled or table.separator is not None:
         return ["|" if table.separator is None else table.separator]
+    if chosen[0].heading.startswith("tag_string"):  # the boorus' name for tags between spaces
+        return [" "]
     plural = len(chosen) == 1 and chosen[0].is_named(SEVERAL)
     likely = likely_separators((cell for column in chosen for cell in column.values), plural)
     # Where an image has several rows or several cells, each of them is one tag.

@@ -1,12 +1,14 @@
 """What a writer is given, and what it fills in. Writers never write to the disk themselves."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
 from annotator_gui.dataset.dataset import Dataset
+from annotator_gui.dataset.formats.files import Decoder
 from annotator_gui.dataset.formats.tables.columns import FULL, NONE, PARTIAL
 from annotator_gui.dataset.formats.wording import counted, some_of
 from annotator_gui.dataset.labels import (
@@ -31,6 +33,11 @@ class Draft:
     progress: Progress
     files: dict[Path, bytes] = field(default_factory=dict)
     losses: list[str] = field(default_factory=list)  # what the format cannot hold, as sentences
+
+    @cached_property
+    def decoder(self) -> Decoder:
+        """For the files that are there, which are read as the dataset's were."""
+        return Decoder(self.dataset.imported.encoding)
 
     @property
     def names(self) -> list[str]:

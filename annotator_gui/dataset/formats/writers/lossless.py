@@ -33,6 +33,9 @@ def write(draft: Draft) -> None:
             record[PREDICTED] = draft.predicted[row]
         if not lines:
             record["vocabulary"] = labels.tags
+            lineage = {tag: labels.vocabulary.ancestors(tag) for tag in labels.tags}
+            if parents := {tag: above[0] for tag, above in lineage.items() if above}:
+                record["parents"] = parents
         lines.append(json.dumps(record, ensure_ascii=False).translate(_LINE_BREAKS) + "\n")
     # A file name that is not valid Unicode comes out as the escape that JSON has for it.
     draft.files[draft.target] = "".join(lines).encode(errors="backslashreplace")

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from annotator_gui.dataset.formats.files import (
     MAX_SIDECAR_BYTES,
     UnreadableFile,
-    decode,
     read_bytes,
 )
 from annotator_gui.dataset.formats.tables.columns import NONE
@@ -53,7 +52,7 @@ def write_sidecars(
         try:
             start = (target if there else root) / name
             data = read_bytes(start, MAX_SIDECAR_BYTES) if there or own else None
-            text = rewrite(None if data is None else decode(data), tags)
+            text = rewrite(None if data is None else draft.decoder.decode(data), tags)
         except UnreadableFile as error:
             if there:
                 refused.append(f"{name} ({error})")
