@@ -13,6 +13,7 @@ from annotator_gui.dataset.query import COMPARISONS, Term, TermKind, name_key, q
 
 ANY = "*"
 MOST_NUMBERS_OFFERED = 12
+_WHOLE_WORDS, _LAST_FOLDERS = r"(?<![^\W_]){}(?![^\W_])", "/{}$"
 _PERIOD = re.compile(r"[0-9]{4}(-[0-9]{2}(-[0-9]{2}([T ][0-9]{2}(:[0-9]{2}){0,2})?)?)?")
 
 
@@ -111,8 +112,9 @@ def _texts(term: Term, texts: list[str], source: FieldSource) -> np.ndarray:
     names = _with_parents(texts) if as_tree else texts
     word = term.about(wanted)
     if not len(places := word.named_in(names)) and not (term.comparison or word.has_wildcard):
-        whole_words = re.compile(rf"(?<![^\W_]){re.escape(wanted)}(?![^\W_])", re.IGNORECASE)
-        places = np.flatnonzero([bool(whole_words.search(name)) for name in names])
+        around = _LAST_FOLDERS if as_tree else _WHOLE_WORDS
+        part = re.compile(around.format(re.escape(wanted)), re.IGNORECASE)
+        places = np.flatnonzero([bool(part.search(name)) for name in names])
     places = places if len(places) else word.choose(names, source.name)
     if as_tree:
         tops = tuple(f"{names[place]}/" for place in places)

@@ -1,4 +1,7 @@
-"""From a column's text to numbers or dates, where all of it is one or the other."""
+"""From a column's text to numbers or dates, where all of it is one or the other.
+
+The readers of tables first respell those that a spreadsheet wrote in a local form.
+"""
 
 import re
 from contextlib import suppress
@@ -10,12 +13,10 @@ import numpy as np
 PLACEHOLDERS = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "-", "?"})
 # `007` is a name, and so is an id too long for a float to hold exactly.
 _NUMBER = re.compile(r"[+-]?((0|[1-9][0-9]{0,14})(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]{1,2})?")
-_DECIMAL_COMMA = re.compile(r"[+-]?(0|[1-9][0-9]{0,14})(,[0-9]+)?")
-_THOUSANDS = re.compile(r"[+-]?(0|[1-9][0-9]{0,2}(,[0-9]{3}){0,4})(\.[0-9]+)?")
 _ISO_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?:[T ][0-9]{2}:[0-9]{2}(?::[0-9]{2})?)?")
-_DATE = re.compile(
-    r"([0-9]{4}|[0-9]{1,2})([-/.:])([0-9]{1,2})\2([0-9]{4}|[0-9]{1,2})"
-    r"(?:[T ]([0-9]{1,2})(:[0-9]{2}(?::[0-9]{2})?)(?:\.[0-9]+)? ?(?:Z|[+-][0-9:]{2,5})?)?"
+_YEAR_FIRST = re.compile(
+    r"([0-9]{4})[-:]([0-9]{2})[-:]([0-9]{2})"
+    r"(?:[T ]([0-9]{2}:[0-9]{2}(?::[0-9]{2})?)(?:\.[0-9]+)? ?(?:Z|[+-][0-9:]{2,5})?)?"
 )
 
 
@@ -34,41 +35,22 @@ def typed(texts: list[str]) -> np.ndarray | None:
 
 
 def iso_date(text: str) -> str:
-    """A date that starts with its year, as numpy reads it, or "". The time stays as written."""
-    if (match := _DATE.fullmatch(text)) and len(match[1]) == 4 and match[1] != "0000":
+    """A date from EXIF, XMP or JSON as numpy reads it, or "". Its time zone is dropped."""
+    if (match := _YEAR_FIRST.fullmatch(text)) and match[1] != "0000":
         with suppress(ValueError):
-            return str(np.datetime64(_iso(match, 1, 3, 4), "s"))
+            return str(np.datetime64("{}-{}-{}T{}".format(*match.groups("00:00")), "s"))
     return ""
 
 
 def _numbers(texts: list[str]) -> np.ndarray | None:
-    if all(map(_NUMBER.fullmatch, texts)):
-        return np.array(texts, float)
-    decimal, thousands = (all(map(p.fullmatch, texts)) for p in (_DECIMAL_COMMA, _THOUSANDS))
-    if decimal == thousands:  # neither, or as with 1,234 both
-        return None
-    return np.array([text.replace(",", "." if decimal else "") for text in texts], float)
+    return np.array(texts, float) if all(map(_NUMBER.fullmatch, texts)) else None
 
 
 def _dates(texts: list[str]) -> np.ndarray | None:
-    """None, too, where nothing tells the days from the months, as in 01/02/2024."""
-    if all(map(_ISO_DATE.fullmatch, texts)):  # the usual form, which numpy reads far quicker
-        with suppress(ValueError):
-            return np.array(texts, "datetime64[s]")
-    matches = []
-    for text in texts:
-        if not (match := _DATE.fullmatch(text)):
+    if not all(map(_ISO_DATE.fullmatch, texts)):
+        if not all(map(_YEAR_FIRST.fullmatch, texts)):
             return None
-        matches.append(match)
-    readings = []
-    for year, month, day in ((1, 3, 4), (4, 3, 1), (4, 1, 3)):  # groups of the pattern
-        if all(len(match[year]) == 4 for match in matches):
-            with suppress(ValueError):  # such as the 31st of February
-                dates = [_iso(match, year, month, day) for match in matches]
-                readings.append(np.array(dates, "datetime64[s]"))
-    return readings[0] if readings and np.array_equal(readings[0], readings[-1]) else None
-
-
-def _iso(match: re.Match[str], year: int, month: int, day: int) -> str:
-    time = f"T{match[5]:0>2}{match[6]}" if match[5] else ""
-    return f"{match[year]}-{match[month]:0>2}-{match[day]:0>2}{time}"
+        texts = list(map(iso_date, texts))
+    with suppress(ValueError):  # such as the 31st of February
+        return np.array(texts, "datetime64[s]") if all(texts) else None
+    return None

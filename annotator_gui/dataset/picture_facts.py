@@ -66,10 +66,14 @@ def _exif_texts(opened: Image.Image) -> dict[int, str]:
     with suppress(Exception):  # a broken block raises many kinds, and costs only what follows it
         for read in (lambda: exif, lambda: exif.get_ifd(IFD.Exif)):
             for tag in texts.keys() & (block := read()).keys():
-                value = block[tag]
-                text = value.decode(errors="replace") if isinstance(value, bytes) else str(value)
-                texts[tag] = " ".join(text.partition("\0")[0].split())
+                texts[tag] = " ".join(_exif_text(block[tag]).partition("\0")[0].split())
     return texts
+
+
+def _exif_text(value: object) -> str:
+    """Pillow takes text for Latin-1, though whatever is not ASCII is nearly always UTF-8."""
+    data = value if isinstance(value, bytes) else str(value).encode("latin-1", "replace")
+    return data.decode(errors="replace")
 
 
 def _xmp_facts(packet: bytes | str) -> dict[str, str]:

@@ -32,14 +32,11 @@ def test_cells_are_typed_only_where_nothing_is_lost(cells, expected):
 @pytest.mark.parametrize(
     ("cells", "expected"),
     [
-        (("N/A", "3,5", "12", "nan"), ["", "3.5", "12", ""]),
-        (("1,234.5", "7"), ["1234.5", "7"]),
-        (("13/02/2024", "1/3/2024 9:05"), ["2024-02-13", "2024-03-01 09:05:00"]),
-        (("02/13/2024", "1/3/2024", "NULL"), ["2024-02-13", "2024-01-03", ""]),
-        (("2024/6/1", "2024-06-01T10:30:00.25+02:00"), ["2024-06-01", "2024-06-01 10:30:00"]),
+        (("N/A", "3.5", "12", "nan"), ["", "3.5", "12", ""]),
+        (("NULL", "2024-06-01T10:30:00.25+02:00"), ["", "2024-06-01 10:30:00"]),
     ],
 )
-def test_numbers_and_dates_as_spreadsheets_and_programs_write_them(cells, expected):
+def test_numbers_and_dates_as_programs_write_them(cells, expected):
     field = field_of(*cells)
     assert [field.text(code) for code in field.codes] == expected
 

@@ -71,6 +71,8 @@ def test_facets_count_what_is_on_show_and_narrow_it(window, photos):
     click_line("y")
     assert (view.place.query, view.rows.tolist()) == ("site:yard folder:a/y", [3, 5, 7])
     lines(tree)
+    assert window.work_area.browse.grid.hasFocus()
+    tree.setFocus()
     press("Return")
     assert view.place.query == "site:yard"
     click_line("‹ Any")

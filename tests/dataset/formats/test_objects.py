@@ -79,6 +79,11 @@ def test_yolo_backgrounds_are_not_the_unlabelled_or_the_unreadable(days):
     assert days.splits()["images/new/y.jpg"] == "test"
 
 
+def test_yolo_files_that_were_not_asked_for_make_no_backgrounds(days):
+    days.files({"data.yaml": "train: images\nnames: [cat, dog]"})
+    assert days.denied("labels/day1").keys() == {"images/day1/1.jpg"}
+
+
 def test_a_yolo_folder_that_is_still_being_labelled_has_no_backgrounds(abc):
     abc.files({"classes.txt": "cat\ndog", "a.txt": f"0 {BOX}"})
     assert abc.denied().keys() == {"a.jpg"}

@@ -222,6 +222,14 @@ def _box(tag: str, text: str, has_keypoints: bool) -> Box | None:
     return Box(tag, x - width / 2, y - height / 2, x + width / 2, y + height / 2)
 
 
+def _has_unread_file(search: Search, image: str) -> bool:
+    """As where only some label files were asked for, or one's name fits two images."""
+    name = re.sub(r"(^|/)images/(?!.*images/)", r"\1labels/", stem_of(image))
+    with suppress(OSError):
+        return (search.root / f"{name}.txt").stat().st_size > 0
+    return False
+
+
 def _add_images_without_files(
     search: Search, reading: Reading, splitter: YoloSettings | None
 ) -> None:
@@ -240,10 +248,12 @@ def _add_images_without_files(
     for members in splitter.members.values() if splitter else ():
         listed |= members
         covered |= members & has_file[members].any()
-    backgrounds, unlabelled = np.flatnonzero(covered & ~has_file), listed & ~covered & ~has_file
-    reading.entries += [Entry(images[row], complete=True) for row in backgrounds.tolist()]
+    lacking = np.flatnonzero(covered & ~has_file).tolist()
+    backgrounds = [row for row in lacking if not _has_unread_file(search, images[row])]
+    unlabelled = listed & ~covered & ~has_file
+    reading.entries += [Entry(images[row], complete=True) for row in backgrounds]
     reading.entries += [Entry(images[row]) for row in np.flatnonzero(unlabelled).tolist()]
-    if len(backgrounds):
+    if backgrounds:
         count = counted(len(backgrounds), "image")
         reading.assumed.append(f"no label file means no objects, as in YOLO ({count})")
     if unlabelled.any():

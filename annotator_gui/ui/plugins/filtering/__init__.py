@@ -18,6 +18,7 @@ def install_filter(state: AppState, places: PluginPlaces) -> FilterBar:
     places.top_bar.addWidget(bar, 1)
     places.top_bar.addWidget(SortButton(state))
     places.sidebar.addTab(facets := FacetList(state, arranger), "Fields")
+    facets.tree.clicked.connect(places.focus_workspace)  # so that typing tags the image
     state.actions.bind("facets", partial(_switch_sidebar, places, facets))
     places.inspector.fields.chosen.connect(partial(_show_alike, state, arranger))
     return bar
