@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QHeaderView, QTreeWidgetItem
+from PySide6.QtWidgets import QHeaderView, QSizePolicy, QTreeWidgetItem
 
 from annotator_gui.analysis.facets import equal_to
 from annotator_gui.dataset.field_catalog import FieldSource
@@ -38,7 +38,10 @@ class FieldTable(Page):
         self.table.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.table.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.table.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        self.table.setFixedHeight(LINES * (self.fontMetrics().height() + 6))
+        line_height = self.fontMetrics().height() + 6
+        self.table.setMinimumHeight(line_height)  # or on a small screen the window would grow
+        self.table.setMaximumHeight(LINES * line_height)
+        self.table.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
         self.table.itemActivated.connect(self._choose)
         self._action = state.actions["image-fields"]
         self.toggle = icon_button("down", "Show or hide this image's fields", self._action.trigger)

@@ -134,7 +134,7 @@ class Inspector(Page):
         columns.setStretch(1, 6)
         heading = down(self.name, 2, self.facts, self.fields, spacing=0)
         details = framed(down(heading, columns, self.entry, self.changes, margins=(12, 10, 12, 4)))
-        details.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        details.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self._stack = QStackedLayout(self)
         self._stack.addWidget(
             EmptyState("No image selected", "Select one to see its top 5 beside its true tags.")

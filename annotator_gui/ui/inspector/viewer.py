@@ -37,7 +37,7 @@ class Viewer(QWidget):
         self._offer_boxes()
 
     def sizeHint(self) -> QSize:
-        return QSize(300, 220)
+        return QSize(300, self.minimumHeight())  # it takes what the tags and fields leave
 
     def fit(self) -> None:
         self._place(1.0, QPointF())
