@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
@@ -12,11 +12,10 @@ import numpy as np
 from annotator_gui.dataset.boxes import Box
 from annotator_gui.dataset.formats.files import MAX_SIDECAR_BYTES, UnreadableFile, read_lines
 from annotator_gui.dataset.formats.names import folder_of, stem_of
+from annotator_gui.dataset.formats.readers import yolo_choice
 from annotator_gui.dataset.formats.readers.yolo_settings import (
-    CLASS_FILES,
     YAML,
     YoloSettings,
-    read_settings,
 )
 from annotator_gui.dataset.formats.reading import Entry, Reading
 from annotator_gui.dataset.formats.search import Search, common_folder
@@ -25,9 +24,7 @@ from annotator_gui.dataset.formats.wording import counted
 from annotator_gui.dataset.labels import Split
 
 SAMPLE_FILES = 20
-LEVELS_UP = 3  # how far above the boxes their classes may be: `labels/train/` is two
 LARGEST_SHARE = 1.5  # a box may overhang its picture; a number beyond this is in pixels
-USUAL_FILES = ("data.yaml", "dataset.yaml")
 # A class, then a box or an outline, in which something is a fraction.
 _OBJECT = re.compile(r"(\d+)(?:\.0*)?(?=.*\.)((?:\s++[-+.\deE]++){4,})")
 
@@ -45,21 +42,24 @@ def read(search: Search) -> Iterator[Reading]:
     folders = defaultdict(list)
     for name in search.files(".txt"):
         folders[folder_of(name)].append(name)
-    settings_in = cache(partial(_settings_in, search))
+    settings_in = cache(partial(yolo_choice.settings_beside, search))
     samples = {folder: _sampled_classes(search, names) for folder, names in folders.items()}
     described: dict[tuple, list[str]] = defaultdict(list)
     for folder in filter(samples.get, folders):
-        described[_settings_above(search, folder, settings_in)].append(folder)
+        described[yolo_choice.folders_with_settings(search, folder, settings_in)].append(folder)
     # Every folder of one dataset may have its own copy of the classes.
     datasets: dict[tuple, tuple[list[YoloSettings], YoloSettings | None, list[str]]] = {}
     for levels, alike in described.items():
         found = [settings_in(level) for level in levels]
         used = {number for folder in alike for number in samples[folder]}
-        rivals, splitter = _likeliest_classes(search, found, used), _splitter(search, found)
+        rivals, splitter = (
+            yolo_choice.likeliest_classes(search, found, used),
+            yolo_choice.likeliest_splits(search, found),
+        )
         key = *(tuple(rival.classes.items()) for rival in rivals), splitter and splitter.name
         names = datasets.setdefault(key, (rivals, splitter, []))[2]
         names += (name for folder in alike for name in folders[folder])
-        _account_for(search, found, rivals, splitter)
+        yolo_choice.account_for(search, found, rivals, splitter)
     for rivals, splitter, names in datasets.values():
         for settings in rivals:
             reading = _reading(search, names, settings, splitter, alone=len(datasets) == 1)
@@ -80,78 +80,6 @@ def _sampled_classes(search: Search, names: list[str]) -> set[int]:
         if len(votes) == SAMPLE_FILES:
             break
     return numbers if sum(votes) > (len(votes) - 3) / 2 else set()
-
-
-def _settings_in(search: Search, folder: str) -> list[YoloSettings]:
-    """The named first, then by the kind of file, and the usual names before others."""
-    around = search.beside(folder)
-    names = [name for kind in CLASS_FILES for name in around if name.endswith(kind)]
-    names.sort(key=lambda n: (n not in search.named, n.removeprefix(folder) not in USUAL_FILES))
-    found = []
-    for name in names:
-        with search.trying(name, "YOLO's settings"):
-            if not search.is_sidecar(name) and (settings := read_settings(search, name)):
-                found.append(settings)
-    return found
-
-
-def _settings_above(
-    search: Search, folder: str, settings_in: Callable[[str], list[YoloSettings]]
-) -> tuple[str, ...]:
-    """The folders with settings for the boxes in one, the nearest first."""
-    levels: list[str] = []
-    for up in range(LEVELS_UP + 1):
-        level = search.folder(search.root / folder / ("../" * up))
-        # Past the dataset's own folder, only for want of any.
-        if levels and Path(level).is_absolute() and not level.startswith(tuple(search.folders)):
-            break
-        if settings_in(level):
-            levels.append(level)
-    return tuple(levels)
-
-
-def _likeliest_classes(
-    search: Search, found: list[list[YoloSettings]], used: set[int]
-) -> list[YoloSettings]:
-    """The nearest files that name classes. Several, where nothing tells which of them is meant."""
-    naming = [[settings for settings in level if settings.classes] for level in found]
-    given = [settings for level in naming for settings in level if settings.name in search.named]
-    nearest = given or next(filter(None, naming), [YoloSettings("", {})])
-
-    def evidence(settings: YoloSettings) -> tuple[bool, int, bool]:
-        return (
-            used <= settings.classes.keys(),
-            settings.fit,
-            not settings.name.endswith("labels.txt"),
-        )
-
-    best = max(map(evidence, nearest))
-    distinct: dict[tuple, YoloSettings] = {}
-    for settings in nearest:
-        if evidence(settings) == best:
-            distinct.setdefault(tuple(settings.classes.items()), settings)
-    return list(distinct.values())
-
-
-def _splitter(search: Search, found: list[list[YoloSettings]]) -> YoloSettings | None:
-    """The file whose paths lead best to the images."""
-    leading = [settings for level in found for settings in level if settings.members]
-    return max(leading, key=lambda each: (each.name in search.named, each.fit), default=None)
-
-
-def _account_for(
-    search: Search,
-    found: list[list[YoloSettings]],
-    rivals: list[YoloSettings],
-    splitter: YoloSettings | None,
-) -> None:
-    for settings in (settings for level in found for settings in level):
-        agrees = any(settings.classes == rival.classes for rival in rivals)
-        if settings is splitter or (agrees and not settings.members):
-            search.take(settings.name, *settings.lists)
-        elif search.has(settings.name):
-            better = splitter.name if agrees and splitter else rivals[0].name
-            search.pass_over([settings.name], f"{better} is used for YOLO's boxes in its place")
 
 
 def _image_of(name: str) -> str:
