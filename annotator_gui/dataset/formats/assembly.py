@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 
 import numpy as np
 
-from annotator_gui.dataset.boxes import Boxes
+from annotator_gui.dataset.boxes import Box, Boxes
 from annotator_gui.dataset.fields import Field, Fields
 from annotator_gui.dataset.formats.names import ImageIndex, folder_of
 from annotator_gui.dataset.formats.reading import Entry, Reading
@@ -111,11 +111,15 @@ def assemble_boxes(parts: Sequence[Matched], vocabulary: Vocabulary) -> Boxes:
     if not boxes:
         return Boxes()
     rows = np.concatenate([p.rows.repeat([len(e.boxes) for e in p.entries]) for p in parts])
-    cleaned = {tag: clean_tag(tag) for tag in {box.tag for box in boxes}}
-    columns = vocabulary.columns(cleaned[box.tag] for box in boxes)
+    tags, *sides_by_box = (list(map(itemgetter(n), boxes)) for n in range(len(Box._fields)))
+    distinct = list(set(tags))
+    column_of = dict(
+        zip(distinct, vocabulary.columns(map(clean_tag, distinct)).tolist(), strict=True)
+    )
+    columns = np.fromiter(map(column_of.__getitem__, tags), np.intp)
     order = np.argsort(rows, stable=True)
     order = order[columns[order] >= 0]
-    sides = np.array([box[1:] for box in boxes], np.float32).clip(0, 1)
+    sides = np.array(sides_by_box, np.float32).T.clip(0, 1)
     tag_ids = vocabulary.ids[columns[order]]
     return Boxes(rows[order].astype(np.int32), tag_ids.astype(np.int32), sides[order])
 

@@ -5,16 +5,20 @@ import struct
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any, Self
 
 from PIL import Image, IptcImagePlugin
 from PIL.ExifTags import Base
 from PIL.ImageFile import ImageFile
 
+from annotator_gui.cache import stamps_of
+from annotator_gui.dataset import findings
 from annotator_gui.dataset.formats.files import UnreadableFile, as_unicode, decode
 from annotator_gui.dataset.formats.keyword_tree import Keyword, levels_of, merged
 from annotator_gui.dataset.formats.tag_lists import clean_tag
 from annotator_gui.dataset.formats.xmp_packet import keywords_in
 from annotator_gui.dataset.images import UnreadableImage, open_image
+from annotator_gui.progress import Progress
 
 IPTC_KEYWORDS = (2, 25)
 IPTC_BYTES = 64  # a longer keyword is cut short
@@ -31,6 +35,35 @@ class ImageKeywords:
 
     def __bool__(self) -> bool:
         return bool(self.keywords or self.legacy or self.fault)
+
+    def as_json(self) -> list[Any]:
+        return [self.keywords, [word.hex() for word in self.legacy], self.fault]
+
+    @classmethod
+    def from_json(cls, keywords: list[Any], legacy: list[str], fault: str) -> Self:
+        paths = [each if isinstance(each, str) else tuple(each) for each in keywords]
+        return cls(list(paths), list(map(bytes.fromhex, legacy)), fault)
+
+
+def keywords_inside_each(
+    root: Path, names: list[str], progress: Progress
+) -> dict[str, ImageKeywords]:
+    """Those of the images that have any. Many are cached, for as long as none of them changes."""
+    finding = None
+    if len(names) >= findings.LARGE:
+        stamps = stamps_of(f"{root}/{name}" for name in names)
+        finding = findings.Finding("keywords", root, stamps, findings.joined(names))
+        if kept := finding.recall():
+            return {name: ImageKeywords.from_json(*facts) for name, facts in kept[0].items()}
+    progress.stage("Reading keywords", len(names))
+    found = {}
+    for name in names:
+        if inside := keywords_inside(root / name):
+            found[name] = inside
+        progress.advance()
+    if finding:
+        finding.keep({name: inside.as_json() for name, inside in found.items()}, {})
+    return found
 
 
 def keywords_inside(path: Path) -> ImageKeywords:

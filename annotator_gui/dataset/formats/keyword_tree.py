@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from annotator_gui.dataset.formats.reading import Reading
 from annotator_gui.dataset.vocabulary import LEVEL_MARK
@@ -10,12 +11,14 @@ Levels = tuple[str, ...]  # from the top of a tree down
 Keyword = str | Levels  # a plain word says nothing of where in a tree it stands
 # The branches in which darktable and digiKam keep their own notes: `darktable|format|jpg`.
 BOOKKEEPING = ("darktable", "_Digikam_Internal_Tags_")
+KEYWORDS_CACHED = 2**16  # a library's images share most of theirs
 
 
 def levels_of(keyword: Keyword) -> Levels:
     return (keyword,) if isinstance(keyword, str) else keyword
 
 
+@lru_cache(maxsize=KEYWORDS_CACHED)
 def key_of(keyword: Keyword) -> str:
     """The same for a keyword in any field. Where `/` parts levels, one in a name may be `\\`."""
     return "/".join(levels_of(keyword)).replace("\\", "/").replace(LEVEL_MARK, "/")
@@ -35,13 +38,17 @@ def merged(keywords: Iterable[Keyword]) -> list[Keyword]:
     words = [keyword for keyword in distinct if isinstance(keyword, str)]
     if len(words) == len(distinct):
         return distinct
-    spelling = {key_of(word): word for word in words}
     paths: dict[str, Levels] = {}
     for path in distinct:
         if not isinstance(path, str):
-            paths.setdefault(key_of(path), tuple(spelling.get(key_of(p), p) for p in path))
-    said = {*paths, *(key_of(level) for path in paths.values() for level in path)}
-    return [*paths.values(), *(word for word in words if key_of(word) not in said)]
+            paths.setdefault(key_of(path), path)
+    levels = set().union(*paths.values())
+    if not (words := [word for word in words if word not in levels]):
+        return list(paths.values())
+    spelling = {key_of(word): word for word in words}
+    said = {*paths, *map(key_of, levels)}
+    respelt = (tuple(spelling.get(key_of(level), level) for level in p) for p in paths.values())
+    return [*respelt, *(word for word in words if key_of(word) not in said)]
 
 
 def fill_tags(reading: Reading, keywords: Sequence[Sequence[Keyword]]) -> None:
@@ -58,12 +65,15 @@ def fill_tags(reading: Reading, keywords: Sequence[Sequence[Keyword]]) -> None:
     endings = Counter(node[-1] for node in nodes)
     names = {node: node[-1] if endings[node[-1]] == 1 else LEVEL_MARK.join(node) for node in nodes}
     reading.parents = {names[node]: names[node[:-1]] for node in nodes if node[1:]}
+    tag_of = {keyword: names[path] for keyword, path in path_of.items()}
+    # A photo of Paris is no counter-example for those that are tagged just "France".
+    above = {
+        names[path]: [names[up] for up in _with_ancestors([path[:-1]]) & used] for path in used
+    }
     for entry, some in zip(reading.entries, keywords, strict=True):
-        paths = [path_of[keyword] for keyword in some if keyword in path_of]
-        entry.yes, entry.complete = [names[path] for path in paths], bool(paths)
-        if reading.parents:
-            # A photo of Paris is no counter-example for those that are tagged just "France".
-            entry.unknown = [names[up] for up in (_with_ancestors(paths) & used).difference(paths)]
+        entry.yes = tags = [tag_of[keyword] for keyword in some if keyword in tag_of]
+        entry.complete = bool(tags)
+        entry.unknown = [up for tag in tags for up in above[tag] if up not in tags]
 
 
 def _placed(keywords: set[Keyword]) -> dict[Keyword, Levels]:

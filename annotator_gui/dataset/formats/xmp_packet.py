@@ -2,13 +2,21 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from html import escape, unescape
-from itertools import groupby
+from itertools import chain, groupby, repeat, starmap
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from annotator_gui.dataset.formats.files import UnreadableFile, parse_xml
-from annotator_gui.dataset.formats.keyword_tree import Keyword, Levels, key_of, levels_of, merged
+from annotator_gui.dataset.formats.keyword_tree import (
+    KEYWORDS_CACHED,
+    Keyword,
+    Levels,
+    key_of,
+    levels_of,
+    merged,
+)
 from annotator_gui.dataset.formats.tag_lists import clean_tag
 
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
@@ -49,12 +57,13 @@ FIELDS = (
     KeywordField("MicrosoftPhoto", WINDOWS + "/", "LastKeywordXMP", "/"),
     CATEGORIES,
 )
+_BY_KEY = {f"{{{field.namespace}}}{field.name}": field for field in FIELDS}
 
 
 def keywords_in(packet: str) -> list[Keyword] | None:
     """None where the packet does not speak of keywords, which is not the same as having none."""
     fields = _fields_in(parse_xml(packet))
-    keywords = merged(each for field, items in fields.items() for each in _keywords(field, items))
+    keywords = merged(chain.from_iterable(starmap(_keywords, fields.items())))
     return keywords if keywords or SUBJECT in fields else None
 
 
@@ -80,8 +89,7 @@ def _fields_in(root: Element) -> dict[KeywordField, list[str]]:
     for description in reversed([each for rdf in root.iter(f"{{{RDF}}}RDF") for each in rdf]):
         properties |= description.attrib
         properties |= {child.tag: child for child in description}
-    found = {field: properties.get(f"{{{field.namespace}}}{field.name}") for field in FIELDS}
-    return {field: _items(value) for field, value in found.items() if value is not None}
+    return {field: _items(properties[key]) for key, field in _BY_KEY.items() if key in properties}
 
 
 def _items(value: Element | str) -> list[str]:
@@ -93,13 +101,17 @@ def _items(value: Element | str) -> list[str]:
 
 
 def _keywords(field: KeywordField, items: list[str]) -> list[Keyword]:
-    if field == SUBJECT:
-        return list(filter(None, map(clean_tag, items)))
     if field == CATEGORIES:
-        paths = _categories("".join(items))
-    else:
-        paths = [item.split(field.mark, MAX_LEVELS) for item in items]
-    return [levels for path in paths if (levels := tuple(filter(None, map(clean_tag, path))))]
+        paths = (tuple(filter(None, map(clean_tag, path))) for path in _categories("".join(items)))
+        return list(filter(None, paths))
+    return list(filter(None, map(_keyword, items, repeat(field.mark))))
+
+
+@lru_cache(maxsize=KEYWORDS_CACHED)
+def _keyword(item: str, mark: str) -> Keyword:
+    if not mark:
+        return clean_tag(item)
+    return tuple(filter(None, map(clean_tag, item.split(mark, MAX_LEVELS))))
 
 
 def _categories(text: str) -> list[list[str]]:

@@ -7,6 +7,8 @@ import pytest
 from PIL import Image
 
 from annotator_gui import api
+from annotator_gui.dataset import findings
+from annotator_gui.dataset.formats import image_keywords
 from annotator_gui.dataset.formats.keyword_tree import levels_of
 from annotator_gui.dataset.formats.reading import AmbiguousLabels, LabelSource
 from annotator_gui.dataset.formats.xmp_packet import RDF, keywords_in, with_keywords
@@ -111,6 +113,18 @@ def test_iptc_keywords_in_a_code_page_are_decoded_together(folder):
     folder.files({f"{n}.jpg": jpeg(iptc=[word.encode("cp1251")]) for n, word in enumerate(words)})
     assert folder.tags() == {f"{n}.jpg": {word} for n, word in enumerate(words)}
     assert folder.open().imported.assumed == ["the text is in Windows-1251"]
+
+
+def test_a_large_folders_keywords_are_read_again_only_when_an_image_changes(folder, monkeypatch):
+    monkeypatch.setattr(findings, "LARGE", 1)
+    monkeypatch.setattr("annotator_gui.cache.stamps.COARSEST_CLOCK", 0)
+    folder.files({"a.jpg": jpeg(lightroom(FRENCH)), "b.jpg": jpeg(iptc=["café".encode("cp1252")])})
+    first = folder.tags()
+    with monkeypatch.context() as patch:
+        patch.delattr(image_keywords, "open_image")
+        assert folder.tags() == first
+        assert folder.open().labels.vocabulary.ancestors("Paris") == ["France", "Places"]
+    assert folder.files({"b.jpg": jpeg(windows="tea")}).tags() == first | {"b.jpg": {"tea"}}
 
 
 def test_keywords_in_every_second_image_are_found(folder):

@@ -4,7 +4,11 @@ import random
 from collections.abc import Iterator
 
 from annotator_gui.dataset.formats.files import MAX_SIDECAR_BYTES, UnreadableFile, read_text
-from annotator_gui.dataset.formats.image_keywords import ImageKeywords, keywords_inside
+from annotator_gui.dataset.formats.image_keywords import (
+    ImageKeywords,
+    keywords_inside,
+    keywords_inside_each,
+)
 from annotator_gui.dataset.formats.keyword_tree import Keyword, fill_tags, merged
 from annotator_gui.dataset.formats.names import fold, stem_of
 from annotator_gui.dataset.formats.reading import Entry, Reading
@@ -98,14 +102,10 @@ def _worth_opening(search: Search, images: list[str]) -> list[str]:
 
 def _embedded(search: Search, reading: Reading, images: list[str]) -> dict[str, list[Keyword]]:
     """The keywords of each image that has any."""
-    search.progress.stage("Reading keywords", len(images))
-    found: dict[str, ImageKeywords] = {}
-    for image in images:
-        if inside := keywords_inside(search.root / image):
-            found[image] = inside
-            if inside.fault:
-                reading.report(image, f"its XMP cannot be read: {inside.fault}")
-        search.progress.advance()
+    found = keywords_inside_each(search.root, images, search.progress)
+    for image, inside in found.items():
+        if inside.fault:
+            reading.report(image, f"its XMP cannot be read: {inside.fault}")
     _decode_together(search, reading, found)
     return {image: merged(each.keywords) for image, each in found.items() if each.keywords}
 
