@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 from annotator_gui import api
 from annotator_gui.dataset.labels import NO, YES
 from annotator_gui.dataset.project import Answer, Editor
-from tests.ui.driving import click, press, wait_until
+from tests.ui.driving import click, open_folder, press, wait_until
 
 
 def dialog():
@@ -27,7 +27,7 @@ def test_choosing_labels_importing_and_exporting(window, demo_folder, tmp_path, 
     chooser.choices.setFocus()
     press("Down")
     assert (theirs.names[0], "other") in chooser.table.rows.rows
-    chooser.column.setFocus()
+    chooser.options.column.setFocus()
     press("End")
     wait_until(lambda: (theirs.names[0], "park") in chooser.table.rows.rows)
     chooser.choices.setFocus()
@@ -68,3 +68,49 @@ def test_a_dataset_that_fails_to_open_is_not_kept_for_next_time(window, tmp_path
     wait_until(lambda: window.state.notices.standing)
     assert "no images" in window.state.notices.standing[0].text
     assert window.state.opener.recent() == []
+
+
+def relabelled(folder, heading, cells, encoding="utf-8"):
+    names = api.open_dataset(folder).names
+    rows = "".join(f"{name},{cells[row % len(cells)]}\n" for row, name in enumerate(names))
+    (folder / "labels.csv").write_text(f"image,{heading}\n{rows}", encoding)
+    return folder
+
+
+def test_a_doubtful_reading_is_shown_once_and_can_be_changed(window, demo_folder):
+    state = window.state
+    state.opener.open(relabelled(demo_folder, "tags,width", ["cafÃ©,640", "tea,480"]))
+    chooser = dialog()
+    assert "garbled" in chooser.doubts.text()
+    before = state.document.dataset
+    click(chooser.confirm)
+    assert state.document.dataset is before and not QApplication.activeModalWidget()
+    open_folder(window, demo_folder)
+    assert not QApplication.activeModalWidget()
+
+    state.actions["choose-labels"].trigger()
+    chooser = dialog()
+    chooser.options.column.setFocus()
+    press("End")
+    wait_until(lambda: chooser.confirm.isEnabled() and not chooser.doubts.isVisible())
+    click(chooser.confirm)
+    wait_until(lambda: state.document.labels.tags == ["480", "640"])
+
+
+def test_an_assumption_gets_a_banner_that_leads_to_its_control(window, demo_folder):
+    cells = ["кошка|зелёная трава", "собака|город Москва"]
+    state = open_folder(window, relabelled(demo_folder, "tags", cells, "cp1251")).state
+    assert not QApplication.activeModalWidget()
+    assert "Windows-1251" in window.banner.text.text()
+    click(window.banner.buttons[0])
+    chooser = dialog()
+    assert "Windows-1251" in chooser.assumed.text()
+    chooser.options.encoding.setFocus()
+    press("K")
+    wait_until(lambda: "KOI8-R" in chooser.choices.currentItem().text())
+    click(chooser.confirm)
+    wait_until(lambda: state.document.dataset.imported.encoding == "koi8-r")
+
+
+def test_a_plain_reading_asks_nothing(demo_window):
+    assert not (QApplication.activeModalWidget() or demo_window.state.notices.standing)

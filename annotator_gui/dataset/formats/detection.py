@@ -69,7 +69,9 @@ def find_candidates(
     found.sort(key=lambda candidate: candidate.guessed)
     if source == LabelSource():
         found += _read(search, *LAST_RESORTS)
-    return found, grouped(search.damaged + search.passed_over)
+    rest = _unlabelled(listing).imported
+    account_for_files(rest, search, has_label_file=False)
+    return found, rest.problems + rest.unused
 
 
 def options_of(format_: str) -> tuple[str, ...]:

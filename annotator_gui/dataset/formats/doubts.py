@@ -130,8 +130,9 @@ def _is_mostly_accents(tag: str) -> bool:
 
 
 def _examples(tags: list[str]) -> str:
-    cut = (tag if len(tag) <= SHOWN else f"{tag[:SHOWN]}…" for tag in tags[:3])
-    return ", ".join(f"“{' '.join(tag.split())}”" for tag in cut) + "…" * bool(tags[3:])
+    spread = tags[:: max(1, len(tags) // 3)][:3]
+    cut = (tag if len(tag) <= SHOWN else f"{tag[:SHOWN]}…" for tag in spread)
+    return ", ".join(f"“{' '.join(tag.split())}”" for tag in cut)
 
 
 _OF_SPELLING: list[Callable[[Uses], str]] = [_json, _sentences, _splits, _scores, _garbled]

@@ -32,6 +32,10 @@ class LabelPreview:
     samples: list[tuple[str, list[str] | None]]  # an image's name and tags, or None if unlabelled
     problems: int
     columns: tuple[str, ...]  # of a table, any of which the user may prefer
+    options: tuple[str, ...]  # the attributes of `source` that its format obeys
+    encoding: str  # the code page, where the text is not Unicode
+    doubts: list[str]
+    assumed: list[str]
 
 
 @dataclass(frozen=True)
@@ -57,7 +61,7 @@ class ExportForecast:
 def preview_labels(
     context: WorkerContext, progress: Progress, root: Path, source: LabelSource
 ) -> tuple[list[LabelPreview], list[Problem]]:
-    from annotator_gui.dataset.formats.detection import find_candidates
+    from annotator_gui.dataset.formats.detection import find_candidates, options_of
     from annotator_gui.dataset.listing import list_files
     from annotator_gui.dataset.masks import without_masks
 
@@ -68,18 +72,23 @@ def preview_labels(
     for candidate in found:
         imported, labelled = candidate.imported, candidate.labelled
         samples = [
-            (listing.images[row], imported.labels.tags_of(row) if labelled[row] else None)
+            (listing.images[row], imported.labels.ordered_tags_of(row) if labelled[row] else None)
             for row in rows
         ]
-        counts = len(labelled), int(labelled.sum()), len(imported.labels.tags)
         previews.append(
             LabelPreview(
-                candidate.source,
-                imported.description,
-                *counts,
-                samples,
-                len(imported.problems),
-                candidate.columns,
+                source=candidate.source,
+                description=imported.description,
+                images=len(labelled),
+                labelled=int(labelled.sum()),
+                tags=len(imported.labels.tags),
+                samples=samples,
+                problems=len(imported.problems),
+                columns=candidate.columns,
+                options=options_of(candidate.source.format),
+                encoding=imported.encoding,
+                doubts=[doubt.cause for doubt in imported.doubts],
+                assumed=imported.assumed,
             )
         )
     return previews, problems
@@ -94,7 +103,9 @@ def _telling_rows(found: list["Candidate"]) -> list[int]:
         )
 
     rows = np.flatnonzero(np.any([candidate.labelled for candidate in found], axis=0))
-    return sorted(rows[:: len(rows) // COMPARED + 1].tolist(), key=versions, reverse=True)[:SAMPLES]
+    # Neighbours are often of one class, so the images are taken from all over.
+    rows = np.random.default_rng(0).permutation(rows)[:COMPARED]
+    return sorted(rows.tolist(), key=versions, reverse=True)[:SAMPLES]
 
 
 def look_ahead(

@@ -6,11 +6,13 @@ from typing import Any
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QFileDialog
 
+from annotator_gui.dataset.dataset import Imported
 from annotator_gui.dataset.formats.reading import AmbiguousLabels, LabelSource
 from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.messages import Failure
 from annotator_gui.jobs.tasks.exchange import read_changes
 from annotator_gui.ui.places import PluginPlaces
+from annotator_gui.ui.plugins.exchange.glance import offer_glance
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.state.remote import RemoteValue
 
@@ -24,6 +26,7 @@ class ImportExportCommands(QObject):
         state.actions.bind("export", self._export)
         state.actions.bind("import", self._import)
         state.opener.failed.connect(self._ask_if_ambiguous)
+        state.document.ready.connect(self._offer_glance)
 
     def _choose_labels(self) -> None:
         state = self._state
@@ -42,10 +45,17 @@ class ImportExportCommands(QObject):
             self._state.notices.post(text, choices, topic=failure.message)
             self._show_chooser(root, self._state.opener.options.get("labels"))
 
-    def _show_chooser(self, root: Path, among: Path | LabelSource | None = None) -> None:
+    def _offer_glance(self) -> None:
+        state, dataset = self._state, self._state.document.dataset
+        among, in_use = state.opener.options.get("labels"), dataset.imported
+        offer_glance(state, lambda: self._show_chooser(dataset.root, among, in_use))
+
+    def _show_chooser(
+        self, root: Path, among: Path | LabelSource | None = None, in_use: Imported | None = None
+    ) -> None:
         from annotator_gui.ui.plugins.exchange.chooser import LabelChooser
 
-        LabelChooser(self._state, root.resolve(), among).open()
+        LabelChooser(self._state, root.resolve(), among, in_use).open()
 
     def _export(self) -> None:
         from annotator_gui.ui.plugins.exchange.export_dialog import ExportDialog

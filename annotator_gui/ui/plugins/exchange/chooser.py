@@ -5,8 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QFileDialog, QListWidget, QListWidgetItem, QStackedWidget
+from PySide6.QtWidgets import QFileDialog, QListWidget, QListWidgetItem, QStackedWidget
 
+from annotator_gui.dataset.dataset import Imported
 from annotator_gui.dataset.formats.choice import choose_source, chosen_source
 from annotator_gui.dataset.formats.reading import NO_LABELS, LabelSource
 from annotator_gui.dataset.formats.wording import counted
@@ -14,6 +15,7 @@ from annotator_gui.errors import Problem
 from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.tasks.exchange import LabelPreview, preview_labels
 from annotator_gui.ui.plugins.exchange.pictures_table import PicturesTable
+from annotator_gui.ui.plugins.exchange.reading_options import ReadingOptions
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.state.remote import RemoteValue
 from annotator_gui.ui.widgets.basics import (
@@ -22,27 +24,29 @@ from annotator_gui.ui.widgets.basics import (
     across,
     button,
     down,
-    framed,
     label,
     tooltip,
 )
 from annotator_gui.ui.widgets.dialog import Dialog
+from annotator_gui.ui.widgets.info_dialogs import show_problems
 
-SEPARATORS = {
-    "Detect": "",
-    "Bars |": "|",
-    "Semicolons": ";",
-    "Commas": ",",
-    "Spaces": "space",
-    "Line ends": "line",
-    "Nothing: one tag": "none",
-}
+OPEN, KEEP = "Open with these labels", "Keep these labels"
 
 
 class LabelChooser(Dialog):
-    def __init__(self, state: AppState, root: Path, among: Path | LabelSource | None) -> None:
+    """With `in_use`, the labels that are open, it starts on those and asks if they are right."""
+
+    def __init__(
+        self,
+        state: AppState,
+        root: Path,
+        among: Path | LabelSource | None,
+        in_use: Imported | None = None,
+    ) -> None:
         super().__init__(state.window, f"Labels for {root.name}")
-        self._state, self._root = state, root
+        self._state, self._root, self._in_use = state, root, in_use
+        self._kept: LabelPreview | None = None  # that of the labels in use
+        self._unread: list[Problem] = []
         self._previews: list[LabelPreview] = []
         self._reading = RemoteValue[tuple[list[LabelPreview], list[Problem]]](
             self, state.jobs, Lane.ANALYSIS, interrupt=True
@@ -62,39 +66,41 @@ class LabelChooser(Dialog):
         self._pages.addWidget(self.message)
         self._pages.addWidget(self.table)
 
-        self.column, self.separator = QComboBox(), QComboBox()
-        for text, name in SEPARATORS.items():
-            self.separator.addItem(text, name)
-        for box, name in ((self.column, "Column of tags"), (self.separator, "Separator of tags")):
-            box.setAccessibleName(name)
-            box.setMinimumWidth(150)
-            box.activated.connect(self._read_otherwise)
-        self._options = framed(
-            across(label("Column"), self.column, 8, label("Separator"), self.separator, STRETCH)
-        )
+        self.doubts, self.assumed = label(role="warning", wrap=True), label(wrap=True)
+        self.options = ReadingOptions()
+        self.options.changed.connect(self._read_otherwise)
 
-        self.confirm = button("Open with these labels", self._open, "primary")
+        self.confirm = button(OPEN, self._open, "primary")
         self.confirm.setDefault(True)
+        self.unread = button(
+            "Files that were not used…", lambda: show_problems(self, self._unread), "quiet"
+        )
         forget = button("Forget my choice", lambda: self._reopen(None), "quiet")
         others = (
             button("Another file…", self._ask_for_file),
             button("Another folder…", self._ask_for_folder),
         )
         closing = across(*others, forget, STRETCH, button("Cancel", self.reject), self.confirm)
-        heading = label("Which labels should these images have?", "title")
+        question = "Which labels should these images have?"
+        heading = label("Were these labels read rightly?" if in_use else question, "title")
         advice = label(
             "Your choice is remembered. No file is changed, and your edits stay on top.", "muted"
         )
-        body = across(self.choices, down(self._pages, self._options), spacing=12)
+        preview = down(self.doubts, self.assumed, self._pages, self.options)
+        preview.setStretchFactor(self._pages, 1)
+        body = across(down(self.choices, self.unread), preview, spacing=12)
         self.setLayout(down(heading, advice, 4, body, 4, closing, margins=18))
         forget.setVisible(chosen_source(root) is not None)
-        self._options.hide()
-        self.resize(920, 580)
-        self._look(LabelSource.of(among), self._list)
+        for widget in (self.options, self.unread):
+            widget.hide()
+        self.resize(940, 600)
+        self._look(LabelSource.of(among), self._list_first)
 
     def _look(self, source: LabelSource, use: Callable[[list[LabelPreview]], None]) -> None:
         def arrived(result: tuple[list[LabelPreview], list[Problem]]) -> None:
             previews, problems = result
+            if not self.choices.count():
+                self._unread = problems
             use(previews)
             if not previews:
                 causes = "\n".join(map(str, problems[:4]))
@@ -112,6 +118,27 @@ class LabelChooser(Dialog):
     def _say(self, title: str, advice: str = "") -> None:
         self.message.say(title, advice)
         self._pages.setCurrentWidget(self.message)
+        self._note([], [])
+
+    def _note(self, doubts: list[str], assumed: list[str]) -> None:
+        self.doubts.setText("\n".join(f"⚠ Probably misread: {doubt}" for doubt in doubts))
+        self.assumed.setText(f"Assumed: {'; '.join(assumed)}." if assumed else "")
+        for note in (self.doubts, self.assumed):
+            note.setVisible(bool(note.text()))
+
+    def _list_first(self, previews: list[LabelPreview]) -> None:
+        self.unread.setVisible(bool(self._unread))
+        described = [preview.description for preview in previews]
+        if not (self._in_use and self._in_use.description in described):
+            self._list(previews)
+            return
+        # Choosing among the candidates gives doubts and assumptions of its own.
+        row = described.index(self._in_use.description)
+        doubts = [str(doubt).removeprefix(f"{described[row]}: ") for doubt in self._in_use.doubts]
+        previews[row] = self._kept = replace(
+            previews[row], doubts=doubts, assumed=self._in_use.assumed
+        )
+        self._list(previews, row)
 
     def _list(self, previews: list[LabelPreview], current: int = 0) -> None:
         self._previews = previews
@@ -123,23 +150,19 @@ class LabelChooser(Dialog):
     def _show_preview(self, row: int) -> None:
         self._reading.reset()
         self.confirm.setEnabled(row >= 0)
+        self.confirm.setText(KEEP if self._is_kept(row) else OPEN)
         if not 0 <= row < len(self._previews):
-            self._options.hide()
+            self.options.hide()
             self._say("No labels", "Every image opens unlabelled, ready for you to tag.")
             return
-        preview, source = self._previews[row], self._previews[row].source
+        preview = self._previews[row]
         self.table.rows.fill([(name, _tags_text(tags)) for name, tags in preview.samples])
         self._pages.setCurrentWidget(self.table)
-        self._options.setVisible(bool(preview.columns))
-        self.column.clear()
-        self.column.addItem("Detect", [])
-        several = [source.tag_columns] if source.tag_columns[1:] else []
-        for columns in [*several, *((heading,) for heading in preview.columns)]:
-            self.column.addItem(
-                counted(len(columns), "column") if columns[1:] else columns[0], list(columns)
-            )
-        self.column.setCurrentIndex(max(0, self.column.findData(list(source.tag_columns))))
-        self.separator.setCurrentIndex(self.separator.findData(source.separator))
+        self._note(preview.doubts, preview.assumed)
+        self.options.show_those_of(preview)
+
+    def _is_kept(self, row: int) -> bool:
+        return 0 <= row < len(self._previews) and self._previews[row] is self._kept
 
     def _read_otherwise(self) -> None:
         def use(previews: list[LabelPreview]) -> None:
@@ -147,10 +170,7 @@ class LabelChooser(Dialog):
                 self._list([*self._previews[:row], *previews, *self._previews[row + 1 :]], row)
 
         row = self.choices.currentRow()
-        columns, separator = tuple(self.column.currentData()), self.separator.currentData()
-        self._look(
-            replace(self._previews[row].source, tag_columns=columns, separator=separator), use
-        )
+        self._look(self.options.applied_to(self._previews[row].source), use)
 
     def _ask_for_file(self) -> None:
         self._add(QFileDialog.getOpenFileName(self, "A label file", str(self._root))[0])
@@ -164,7 +184,10 @@ class LabelChooser(Dialog):
 
     def _open(self) -> None:
         sources = [*(preview.source for preview in self._previews), LabelSource(format=NO_LABELS)]
-        self._reopen(sources[self.choices.currentRow()])
+        if self._is_kept(row := self.choices.currentRow()):
+            self.accept()
+        else:
+            self._reopen(sources[row])
 
     def _reopen(self, source: LabelSource | None) -> None:
         state, opener = self._state, self._state.opener
@@ -188,7 +211,11 @@ def _caption(preview: LabelPreview) -> str:
     ]
     if preview.problems:
         facts.append(counted(preview.problems, "problem"))
-    return f"{preview.description[:1].upper()}{preview.description[1:]}\n{' · '.join(facts)}"
+    return f"{'⚠ ' * bool(preview.doubts)}{_capitalised(preview.description)}\n{' · '.join(facts)}"
+
+
+def _capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
 
 
 def _tags_text(tags: list[str] | None) -> str:
