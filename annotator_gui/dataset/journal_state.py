@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,24 @@ class Played(NamedTuple):
     undo: Callable[[], object]
     rows: np.ndarray
     vocabulary: bool  # whether it changed the columns
+
+
+class Succession(Enum):
+    """How the tags of today stand to a name that the label files once gave."""
+
+    RESPELT = auto()  # one tag, with the same images
+    NAMESAKES = auto()  # each image has one or another: `Places|France|Paris`, `Places|USA|Paris`
+    PARTS = auto()  # each image has them all: `moss` and `fern`. A program's own word has none.
+    PERHAPS_PARTS = auto()  # its words are tags, but it may be one that the user typed
+
+    @property
+    def is_sure(self) -> bool:
+        return self is not Succession.PERHAPS_PARTS
+
+
+class Successors(NamedTuple):
+    kind: Succession
+    tags: tuple[str, ...]
 
 
 @dataclass
@@ -34,6 +53,8 @@ class JournalState:
     unverified: list[int] = field(default_factory=list)  # rows whose edits may be another picture's
     outdated: list[int] = field(default_factory=list)  # rows renamed or rewritten since recorded
     file_said: dict[int, list[str]] = field(default_factory=dict)  # where it now says otherwise
+    successors: dict[str, Successors] = field(default_factory=dict)  # by a former tag's name
+    said_before: dict[int, list[str]] = field(default_factory=dict)  # where it gave former tags
 
     @property
     def sizes(self) -> np.ndarray:

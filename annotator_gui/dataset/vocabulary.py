@@ -105,6 +105,8 @@ class Vocabulary:
 
     def ending_in(self, part: str) -> np.ndarray:
         """The columns of the tags that are named by a path with this last part."""
+        if not self.relations:
+            return np.empty(0, np.intp)
         named = (name for name in self.names if name.endswith(LEVEL_MARK + part))
         return self.columns(name for name in named if self.last_part(name) == part)
 

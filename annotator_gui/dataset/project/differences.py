@@ -66,7 +66,10 @@ class Conflict:
         return hashlib.sha256(ascii(self.file_says).encode()).hexdigest()[:16]
 
     def problem(self, dataset: Dataset) -> Problem:
-        cause = "conflict: the label file changed its tags after you did; your edits stay on top"
+        cause = (
+            "conflict: the label file changed its tags after you did, or is now read otherwise; "
+            "your edits stay on top"
+        )
         return Problem(dataset.names[self.row], cause)
 
 

@@ -79,7 +79,7 @@ def enrol(database: sqlite3.Connection, dataset: Dataset) -> np.ndarray:
     )
     # Where the label file changed but nothing is in dispute, its new word is the baseline.
     disputed = {conflict.row for conflict in conflicts(dataset)}
-    agreed = list(journal.file_said.keys() - disputed)
+    agreed = list(journal.file_said.keys() - disputed - journal.said_before.keys())
     database.executemany(
         "UPDATE images SET imported = ? WHERE id = ?",
         zip(map(json.dumps, imported_tags(dataset, agreed)), ids[agreed].tolist(), strict=True),

@@ -89,7 +89,14 @@ def _pair(dataset: Dataset, progress: Progress) -> list[Problem]:
         taken = ", and another image has its name" * (record.name in pairing.row_named)
         return Problem(record.name, f"is missing{taken}; its edits are kept for when it returns")
 
-    return [missing(record) for record in unpaired if record.id in edited]
+    gone = [record for record in unpaired if record.id in edited]
+    unlisted = {record.name for record in gone} - pairing.row_named.keys()
+    masks = {name for name in unlisted if (dataset.root / name).is_file()}
+    problems = [missing(record) for record in gone if record.name not in masks]
+    if masks:
+        cause = "left out of the images now; the edits are kept, but have no effect"
+        problems.append(Problem(some_of(sorted(masks)), cause))
+    return problems
 
 
 def _tags_left_behind(dataset: Dataset, pairing: Pairing, known: list[Record]) -> list[Problem]:

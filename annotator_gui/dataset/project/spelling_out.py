@@ -18,11 +18,26 @@ from annotator_gui.dataset.labels import (
     Labels,
     Origin,
 )
-from annotator_gui.dataset.project.edits import Answer, Complete, Edit, RenameTag, SetTags
+from annotator_gui.dataset.project.edits import AddTag, Answer, Complete, Edit, RenameTag, SetTags
 
 
 def spelt_out(edit: Edit, labels: Labels) -> list[Edit]:
-    """The edits to store for `edit`. In none does a model's answer replace a person's."""
+    """The edits to store for `edit`. In none does a model's answer replace a person's.
+
+    A tag that is new, or that has namesakes in a tree, is added in so many words, so that no
+    replay takes it for a name that the label files once gave to other tags.
+    """
+    vocabulary = labels.vocabulary
+    given = (
+        edit.tags if isinstance(edit, SetTags) else [edit.tag] if isinstance(edit, Answer) else []
+    )
+    added = [tag for tag in dict.fromkeys(given) if tag not in vocabulary]
+    if (tag := getattr(edit, "tag", "")) and tag in vocabulary and len(vocabulary.ending_in(tag)):
+        added.append(tag)
+    return [*map(AddTag, added), *_plain(edit, labels)]
+
+
+def _plain(edit: Edit, labels: Labels) -> list[Edit]:
     if isinstance(edit, Complete):
         asked = labels.tags if edit.vocabulary is None else edit.vocabulary
         named = edit.tags if isinstance(edit, SetTags) else ()

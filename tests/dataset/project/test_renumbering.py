@@ -51,7 +51,9 @@ def tagged(root):
 
 
 def problems(root):
-    return "\n".join(map(str, api.open_dataset(root).problems))
+    """Without the doubt that a tag of its own for each image raises."""
+    dataset = api.open_dataset(root)
+    return "\n".join(str(each) for each in dataset.problems if each not in dataset.imported.doubts)
 
 
 def as_release_1_left_it(root, statement):
