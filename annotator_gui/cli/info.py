@@ -9,6 +9,8 @@ import click
 from annotator_gui.cli.terminal import opened, path_argument
 from annotator_gui.options import Inputs, dataset_options
 
+FIELDS_SHOWN = 12
+
 
 @click.command()
 @path_argument
@@ -16,6 +18,7 @@ from annotator_gui.options import Inputs, dataset_options
 @dataset_options
 def info(as_json: bool, **options: Any) -> None:
     """Count the images and tags, and list what was assumed, not used or wrong."""
+    from annotator_gui.dataset.formats.wording import some_of
     from annotator_gui.dataset.summary import summarise
 
     with opened(Inputs(**options), warn=False) as (dataset, progress):
@@ -33,6 +36,7 @@ def info(as_json: bool, **options: Any) -> None:
         "Unconfirmed": summary.unconfirmed,
         "Format": summary.description,
         "Splits": splits,
+        "Fields": some_of(summary.fields, FIELDS_SHOWN),
         "Assumed": "; ".join(summary.assumed),
     }
     for name, value in lines.items():

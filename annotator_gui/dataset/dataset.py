@@ -37,6 +37,7 @@ class Imported:
     unused: list[Problem] = field(default_factory=list)  # files that were not needed, and why
     encoding: str = ""  # the code page of the text, where that is not Unicode
     encoding_is_guessed: bool = False
+    class_numbers: dict[str, str] = field(default_factory=dict)  # the tag that each stands for
     bookkeeping: list[str] = field(default_factory=list)  # a tool's own keywords, left out
 
 

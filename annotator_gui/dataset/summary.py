@@ -28,6 +28,7 @@ class Summary:
     format: str
     description: str
     splits: dict[str, int]
+    fields: list[str]  # the label files' other columns and keys
     synthetic: bool
     problems: list[Problem]
     assumed: list[str]
@@ -50,6 +51,7 @@ def summarise(dataset: Dataset, progress: Progress = SILENT) -> Summary:
         format=dataset.imported.format,
         description=dataset.imported.description,
         splits={split.word: int(in_split[split]) for split in Split if split and in_split[split]},
+        fields=list(dataset.imported.fields),
         synthetic=dataset.synthetic,
         problems=list(dict.fromkeys([*dataset.problems, *_damaged_images(dataset, progress)])),
         assumed=dataset.imported.assumed,

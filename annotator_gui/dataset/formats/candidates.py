@@ -123,6 +123,7 @@ def _candidate(format_: str, parts: list[Matched], search: Search) -> Candidate:
         imported.problems += _capped(part.reading.problems, place) + _capped(part.strays, place)
         imported.unmatched += len(part.strays)
         imported.assumed += [text for text in part.reading.assumed if text not in imported.assumed]
+        imported.class_numbers |= part.reading.class_numbers
         imported.bookkeeping += part.reading.bookkeeping
     imported.problems += _capped(problems, where)
     _note_code_page(imported, parts, search)

@@ -3,20 +3,18 @@
 The choice is kept with the user's data: looking at a dataset creates nothing in its folder.
 """
 
-import hashlib
 import json
-import os
 from dataclasses import asdict
 from pathlib import Path
 
 from annotator_gui.dataset.formats.reading import LabelSource
-from annotator_gui.locations import data_folder, replacing
+from annotator_gui.locations import choice_file, replacing
 
 
 def chosen_source(root: Path) -> LabelSource | None:
     """None where nothing was chosen, or what was chosen is gone."""
     try:
-        fields = json.loads(_file_for(root).read_bytes())
+        fields = json.loads(choice_file("labels", root).read_bytes())
         paths, columns = tuple(map(Path, fields.pop("paths"))), tuple(fields.pop("tag_columns"))
         source = LabelSource(paths, tag_columns=columns, **fields)
     except (OSError, ValueError, TypeError, KeyError, AttributeError):
@@ -26,14 +24,9 @@ def chosen_source(root: Path) -> LabelSource | None:
 
 def choose_source(root: Path, source: LabelSource | None) -> None:
     """None goes back to detection."""
-    file = _file_for(root)
+    file = choice_file("labels", root)
     if source is None:
         file.unlink(missing_ok=True)
     else:
         with replacing(file) as draft:
             draft.write_text(json.dumps(asdict(source), default=str), "ascii")
-
-
-def _file_for(root: Path) -> Path:
-    name = hashlib.sha256(os.fsencode(root.resolve())).hexdigest()[:32]
-    return data_folder() / f"labels-{name}.json"

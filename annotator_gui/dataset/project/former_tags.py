@@ -88,6 +88,8 @@ class _Tracer:
             return None
         if namesakes:
             return Successors(Succession.RESPELT, tuple(namesakes))
+        if (tag := clean_tag(self._imported.class_numbers.get(name, ""))) in self._vocabulary:
+            return Successors(Succession.RESPELT, (tag,))
         if not name.isascii() and name in self._once_garbled:
             return Successors(Succession.RESPELT, (self._once_garbled[name],))
         if name in self._bookkeeping:

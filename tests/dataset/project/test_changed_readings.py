@@ -13,7 +13,6 @@ from pathlib import Path
 
 import pytest
 
-from annotator_gui.dataset.formats.reading import LabelSource
 from annotator_gui.dataset.labels import NO, UNKNOWN
 from annotator_gui.dataset.opening import open_dataset
 from annotator_gui.dataset.project import (
@@ -31,6 +30,13 @@ from annotator_gui.dataset.project import (
 
 RELEASED = Path(__file__).with_name("released")
 FRENCH, TEXAN = "Places|France|Paris", "Places|USA|Paris"
+CARD = """---
+dataset_info:
+  features:
+  - name: label
+    dtype: {class_label: {names: [cat, dog, fish]}}
+---
+"""
 
 
 def xmp(*paths):
@@ -97,6 +103,14 @@ FOLDERS = {
         {"labels.csv": b"id,image_id,tags\n1,3,fern\n2,1,moss\n3,2,reed"},
         [[Answer([0], "fern", NO), Answer([0], "moss")], Answer([1], "pond"), Exclude([2])],
     ),
+    "numbers": (
+        "a b c",
+        {
+            "metadata.csv": b"file_name,label\na.bmp,0\nb.bmp,1\nc.bmp,2",
+            "README.md": CARD.encode(),
+        },
+        [SetTags([0], tags=["1"]), RenameTag("1", "dog"), RenameTag("2", "eel"), Exclude([0])],
+    ),
 }
 
 
@@ -118,10 +132,10 @@ def tags(dataset):
 
 @pytest.fixture
 def released(tmp_path):
-    def opener(kind, labels=None):
+    def opener(kind):
         draw(root := tmp_path / kind, kind)
         shutil.copyfile(RELEASED / f"{kind}-1.sqlite", file := tmp_path / "project.sqlite")
-        return lambda: open_dataset(root, labels=labels, project=file)
+        return lambda: open_dataset(root, project=file)
 
     return opener
 
@@ -197,9 +211,15 @@ def test_captions_that_are_split_and_decoded_and_masks(released):
 
 
 def test_a_table_whose_image_column_was_misread(released):
-    dataset = released("table", LabelSource(image_column="image_id"))()
+    dataset = released("table")()
     assert tags(dataset) == {"1": {"moss"}, "2": {"reed", "pond"}, "3": {"fern"}}
     assert [(each.row, each.file_said) for each in conflicts(dataset)] == [(1, ["moss"])]
+
+
+def test_class_numbers_that_have_names_now(released):
+    dataset = released("numbers")()
+    assert tags(dataset) == {"a": {"dog"}, "b": {"dog"}, "c": {"eel"}}
+    assert (dataset.labels.tags, dataset.problems) == (["cat", "dog", "eel"], [])
 
 
 def test_edits_follow_a_keyword_as_namesakes_come_and_go(tmp_path):

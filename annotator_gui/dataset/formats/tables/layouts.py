@@ -107,6 +107,7 @@ def named_lists(table: Table, column: Column, separator: str, reading: Reading) 
     reading.vocabulary = [*reading.vocabulary, *names]
     by_number: dict[float | None, str] = dict(enumerate(names))
     named = {tag: by_number[n] for tag, n in numbers.items() if n in by_number}
+    reading.class_numbers |= named
     withheld = {tag for tag, number in numbers.items() if (number or 0) < 0}
     for tag in numbers.keys() - named.keys() - withheld:
         row = next(row for row, tags in enumerate(lists) if tag in (tags or ()))
