@@ -1,5 +1,5 @@
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QPushButton
+from PySide6.QtWidgets import QPushButton
 
 from tests.dataset.formats.conftest import Folder, picture
 from tests.dataset.formats.test_parquet import parquet
@@ -7,11 +7,11 @@ from tests.ui.driving import wait_until
 
 
 def test_a_folder_of_parquet_files_is_unpacked_where_the_user_says_and_opened(
-    window, qtbot, tmp_path, monkeypatch
+    window, qtbot, tmp_path, answer_with
 ):
     shard = parquet(image=[{"bytes": picture(), "path": "a.jpg"}], tags=[["cat"]])
     packed = Folder(tmp_path / "pets").files({"data/train-00000-of-00001.parquet": shard})
-    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "here"), ""))
+    answer_with(tmp_path / "here")
 
     def offers():
         buttons = window.findChildren(QPushButton)

@@ -163,7 +163,7 @@ class Quitting(window.Window):
 
     def leave(self):
         print(*(child.pid for child in multiprocessing.active_children()))
-        print(*{"sklearn", "scipy", "cv2", "onnxruntime"} & set(sys.modules))
+        print(*{"sklearn", "scipy", "cv2", "onnxruntime", "pyarrow"} & set(sys.modules))
         self.state.actions["quit"].trigger()
 
 window.Window = Quitting

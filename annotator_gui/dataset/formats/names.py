@@ -4,7 +4,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
-from itertools import dropwhile, repeat
+from itertools import compress, count, dropwhile, repeat
 from operator import not_
 from pathlib import Path
 from typing import NamedTuple
@@ -51,9 +51,12 @@ def parts_of(name: str) -> NameParts:
     if "://" in name:
         name = unquote(name.partition("?")[0])
     folder, _, file = fold(name).replace("\\", "/").rstrip("/ ").rpartition("/")
-    file = file.strip()
-    stem, _, extension = file.rpartition(".") if file.endswith(IMAGE_SUFFIXES) else (file, "", "")
+    stem, _, extension = _around_extension(file.strip())
     return NameParts(_steps(folder), stem, extension)
+
+
+def _around_extension(file: str) -> tuple[str, str, str]:
+    return file.rpartition(".") if file.endswith(IMAGE_SUFFIXES) else (file, "", "")
 
 
 @lru_cache(maxsize=4096)
@@ -80,7 +83,9 @@ class ImageIndex:
 
     def knows(self, name: str) -> bool:
         """Whether any image, in any folder, might be meant."""
-        return name in self._exact or bool(self._namesakes(parts_of(name)[1]))
+        if name in self._exact:
+            return True
+        return (stem := parts_of(name).stem) in self._distinct_stems or stem in self._by_number
 
     def match(
         self, names: Sequence[str], base: str = "", splits: Sequence[Split] | None = None
@@ -109,7 +114,7 @@ class ImageIndex:
 
     @property
     def has_namesakes(self) -> bool:
-        return len(self._by_stem) < len(self.images)
+        return len(self._distinct_stems) < len(self.images)
 
     def why_not(self, name: str, row: int) -> str:
         """For people: why `match` gave no row."""
@@ -213,16 +218,25 @@ class ImageIndex:
         return {folders[-1] for folders, _, _ in self._parsed if folders}
 
     @cached_property
+    def _stems(self) -> list[str]:
+        """As `_parsed` has them, but several times quicker: most tables need nothing more."""
+        names = fold("\0".join(self.images)).replace("\\", "/").split("\0") if self.images else []
+        return [_around_extension(name.rpartition("/")[2].strip())[0] for name in names]
+
+    @cached_property
+    def _distinct_stems(self) -> set[str]:
+        return set(self._stems)
+
+    @cached_property
     def _by_stem(self) -> dict[str, list[int]]:
         rows = defaultdict(list)
-        for row, (_, stem, _) in enumerate(self._parsed):
+        for row, stem in enumerate(self._stems):
             rows[stem].append(row)
         return rows
 
     @cached_property
     def _by_number(self) -> dict[str, list[int]]:
-        numbers: dict[str, list[int]] = defaultdict(list)
-        for stem, rows in self._by_stem.items():
-            if stem.isdigit():
-                numbers[stem.lstrip("0") or "0"] += rows
-        return numbers
+        rows = defaultdict(list)
+        for row in compress(count(), map(str.isdigit, self._stems)):
+            rows[self._stems[row].lstrip("0") or "0"].append(row)
+        return rows

@@ -1,6 +1,7 @@
 """The words by which datasets mark their training, validation and test images."""
 
 import re
+import unicodedata
 from functools import lru_cache
 
 from annotator_gui.dataset.labels import Split
@@ -34,7 +35,7 @@ def split_typed(word: str | int, instead_of_none: str = "none") -> Split:
 @lru_cache(maxsize=4096)
 def split_named(name: str) -> Split:
     """The split that a cell, or one folder, names."""
-    match = _NAME.fullmatch(name.strip())
+    match = _NAME.fullmatch(unicodedata.normalize("NFKC", name).strip().removesuffix("."))
     return WORDS[match[1].lower()] if match else Split.NONE
 
 
@@ -48,4 +49,6 @@ def split_of_file(name: str) -> Split:
     """The split that a label file is for: `instances_val2017.json`, `valid/_classes.csv`."""
     folder, _, file = name.rpartition("/")
     named = {WORDS[word] for word in re.findall("[a-z]+", file.lower()) if word in WORDS}
+    if named == {Split.TRAIN, Split.VALIDATION}:  # as `trainval`
+        return Split.TRAIN
     return named.pop() if len(named) == 1 else split_named(folder.rpartition("/")[2])

@@ -14,6 +14,7 @@ WHOLE = ""  # the separator of a column that holds one tag in each cell
 SEPARATORS = {"|": "|", ";": ";", "line": "\n", ",": ",", "space": " ", "none": WHOLE}
 # What data frames and spreadsheets write for a missing value.
 MISSING_VALUES = frozenset({"nan", "NaN", "N/A", "n/a", "#N/A", "NULL", "null", "<NA>"})
+ERROR_VALUES = frozenset({"#DIV/0!", "#REF!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!"})
 _SMALL_WORDS = frozenset({"a", "A", "an", "the", "The", "of", "on", "in", "with", "is", "are"})
 
 _QUOTED = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'"""
@@ -62,6 +63,9 @@ def likely_separators(cells: Iterable[str], plural: bool = True) -> list[str]:
     if distinct and all(map(_BARE_LIST.fullmatch, distinct)):
         return [","]
     counts = {mark: sum(map(contains, distinct, repeat(mark))) for mark in "|;\n,"}
+    if 0 < counts["\n"] < counts[","]:  # a long list is wrapped, unless its commas are in names
+        lines = (line for cell in distinct for line in cell.splitlines() if "," in line)
+        counts["\n"] *= all(map(is_one_name, lines))
     # One stray semicolon does not outvote a column of commas.
     mark = next((mark for mark, count in counts.items() if 10 * count > max(counts.values())), "")
     if mark == "," and _commas_are_in_names(distinct):

@@ -36,7 +36,12 @@ def test_a_sidecars_other_keys_are_fields_and_a_bad_one_costs_only_itself(abc):
 
 
 def test_sidecars_without_tags_are_not_guessed_at(abc):
-    abc.files({f"{name}.json": {"place": name * 3} for name in "ab"})
+    abc.files(
+        {
+            f"{name}.json": {"place": name * 3, "id": 5, "n": 7, "ok": True, "hot": False}
+            for name in "ab"
+        }
+    )
     assert abc.tags() == {}
     assert "--tag-column" in abc.problems()
     assert abc.tags(LabelSource(tag_columns=("place",))) == {"a.jpg": {"aaa"}, "b.jpg": {"bbb"}}

@@ -97,6 +97,9 @@ def test_two_columns_that_may_hold_the_tags_are_a_question(abc, table, rival):
         "image,sex,cat,dog\na,F,1,1\nb,F,0,1\nc,M,1,0",
         "image,tags,keywords\na,cat|dog,\nb,,dog\nc,cat,",
         "image,tags\na,cat|dog\nimage,tags\nb,dog\nc,cat",
+        'image,tags\na,"cat,\ndog"\nb,"dog,"\nc,"cat, cat"',
+        "TRAIN,gs://x/a.jpg,cat,dog\nTEST,gs://x/b.jpg,dog\nTRAIN,gs://x/c.jpg,cat",
+        "0,cat|dog,a.jpg\n1,dog,b.jpg\n2,cat,c.jpg",
         "cat,dog\na,1,1\nb,0,1\nc,1,0",
         "image,tags\na,\"{'cat': 1, 'dog': 1}\"\nb,\"[{'name': 'dog'}]\"\nc,\"{'cat': True}\"",
     ],
@@ -145,7 +148,7 @@ def test_a_matrix_below_its_count_with_the_splits_in_another_file(folder):
     [
         {"splits.csv": "image,split\na,train\nb,test"},
         {"sets.txt": "a.jpg train\nb.jpg test"},
-        {"train.txt": "a.jpg", "test.txt": "b.jpg"},
+        {"train_val_list.txt": "a.jpg", "test_list.txt": "b.jpg"},
     ],
 )
 def test_splits_in_files_of_their_own(abc, files):
@@ -179,6 +182,8 @@ NUMBERS, DATES = ["1234.5", "0.25"], ["2024-06-13", "2024-01-02 15:04:00"]
     [
         (["1234,5", "0,25"], NUMBERS),
         (["1.234,50", "0,25"], NUMBERS),
+        (["１２３４．５", "0.25"], NUMBERS),
+        (["45456", "45293,6277778"], DATES),
         (["1,234.5", "0.25"], NUMBERS),
         (["1\u202f234,5", "0,250"], NUMBERS),
         (["13.06.2024", "02.01.2024 15:04"], DATES),
@@ -190,9 +195,9 @@ NUMBERS, DATES = ["1234.5", "0.25"], ["2024-06-13", "2024-01-02 15:04:00"]
     ],
 )
 def test_numbers_and_dates_as_spreadsheets_save_them(abc, cells, clean):
-    abc.files({"labels.csv": f"image;tags;x\na;cat;{cells[0]}\nb;dog;{cells[1]}\nc;eel;#N/A"})
-    assert abc.fields() == {"a.jpg": {"x": clean[0]}, "b.jpg": {"x": clean[1]}}
-    assert abc.open().fields["x"].type is not FieldType.TEXT
+    abc.files({"labels.csv": f"image;tags;date\na;cat;{cells[0]}\nb;dog;{cells[1]}\nc;e;#REF!"})
+    assert abc.fields() == {"a.jpg": {"date": clean[0]}, "b.jpg": {"date": clean[1]}}
+    assert abc.open().fields["date"].type is not FieldType.TEXT
 
 
 @pytest.mark.parametrize("cell", ["01/02/2024", "1,234"])

@@ -1,7 +1,7 @@
 """A JSON file for each image, as downloaders and labelme write. Together they make a table."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from annotator_gui.dataset.boxes import Box
@@ -43,8 +43,8 @@ def read(search: Search) -> Iterator[Reading]:
                 column.boxes = [boxes.get(name, ()) for name in samples]
         grid = Grid([image, *columns], list(samples), images=[image])
         found = readings_of(grid, sidecar_place(search, samples), search)
-        # Every camera and download leaves such files, so a mere guess at a key is no reading.
-        if not (readings := [r for r in found if not r.guessed or search.source.format]):
+        is_asked = bool(search.source.format or search.source.tag_columns)
+        if not (readings := [r for r in found if is_asked or _is_meant(r, samples.values())]):
             raise HoldsNoTags("it has no key called tags: give one with --tag-column")
     except HoldsNoTags as error:
         search.pass_over(samples, str(error).replace("no column", "no key"))
@@ -54,6 +54,13 @@ def read(search: Search) -> Iterator[Reading]:
         for entry in reading.entries if unticked and not search.source.tag_columns else ():
             entry.no = [tag for tag in unticked.get(str(entry.where), ()) if tag not in entry.yes]
         yield reading
+
+
+def _is_meant(reading: Reading, samples: Iterable[Sample]) -> bool:
+    """Every camera and download leaves such files, so a guess, or a flag or two, is no reading."""
+    keys = {key for sample in samples for key in sample}
+    flags = len(keys.intersection(reading.vocabulary))
+    return not (reading.guessed or 0 < flags < len(keys) / 2)
 
 
 def _is_labelme(document: Any) -> bool:

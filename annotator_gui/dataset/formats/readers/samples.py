@@ -8,7 +8,7 @@ from annotator_gui.dataset.formats.search import HoldsNoTags, Search
 from annotator_gui.dataset.formats.splits import split_named
 from annotator_gui.dataset.formats.tables.class_names import class_names_near
 from annotator_gui.dataset.formats.tables.grid import Grid
-from annotator_gui.dataset.formats.tables.headings import TAGS, is_named
+from annotator_gui.dataset.formats.tables.headings import IMAGE, TAGS, image_headings, is_named
 from annotator_gui.dataset.formats.tables.json_cells import Sample, columns_of_samples
 from annotator_gui.dataset.formats.tables.readings import readings_of
 
@@ -45,6 +45,8 @@ def _samples(document: Any, search: Search) -> list[Sample]:
         return [sample for sample in map(_as_sample, document) if sample]
     if not isinstance(document, dict):
         return []
+    if by_column := _by_column(document):
+        return by_column
     if any(map(search.index.knows, document)):
         return [
             {"image": image, **value}
@@ -52,6 +54,8 @@ def _samples(document: Any, search: Search) -> list[Sample]:
             else {"image": image, "tags": value}
             for image, value in document.items()
         ]
+    if by_tag := _by_tag(document, search):
+        return by_tag
     lists = {
         key: _samples(value, search)
         for key, value in document.items()
@@ -61,6 +65,40 @@ def _samples(document: Any, search: Search) -> list[Sample]:
     if splits := [key for key in lists if split_named(key) and lists[key]]:
         return [{"split": key, **sample} for key in splits for sample in lists[key]]
     return max(lists.values(), key=lambda found: _merit(found, search), default=[]) or [document]
+
+
+def _by_column(document: dict[str, Any]) -> list[Sample]:
+    """As data frames write JSON: under each heading a list, or an object keyed by row."""
+    if document.keys() >= {"columns", "data"} and all(
+        isinstance(r, list) for r in document["data"]
+    ):
+        return [dict(zip(document["columns"], row, strict=True)) for row in document["data"]]
+    cells = {k: dict(enumerate(v)) if isinstance(v, list) else v for k, v in document.items()}
+    columns = {
+        key: column
+        for key, column in cells.items()
+        # Objects say for themselves which image they are about.
+        if isinstance(column, dict) and not any(isinstance(v, dict) for v in column.values())
+    }
+    rows = next((columns[key].keys() for key in image_headings(columns)), None)
+    columns = {key: column for key, column in columns.items() if column.keys() == rows}
+    if not rows or len(columns) < 2:
+        return []
+    return [{key: column[row] for key, column in columns.items()} for row in rows]
+
+
+def _by_tag(document: dict[str, Any], search: Search) -> list[Sample]:
+    """Under each tag, the list of its images."""
+    lists = document.values()
+    if not all(
+        isinstance(names, list) and all(isinstance(n, str) for n in names) for names in lists
+    ):
+        return []
+    if any(split_named(key) or is_named(key, IMAGE, TAGS) for key in document):
+        return []
+    if not any(search.index.knows(name) for names in lists for name in names[:10]):
+        return []
+    return [{"image": name, "tags": [tag]} for tag, names in document.items() for name in names]
 
 
 def _as_sample(item: Any) -> Sample | None:
@@ -81,7 +119,8 @@ def _merit(samples: list[Sample], search: Search) -> tuple[bool, bool, int]:
 def _vocabulary(document: Any, samples: list[Sample]) -> list[str]:
     """The list of all tags that some files have beside their samples."""
     if isinstance(document, dict) and document not in samples[:1]:
-        for tags in map(document.get, VOCABULARY_KEYS):
+        columns = samples[0].keys() if samples and _by_column(document) else ()
+        for tags in (document.get(key) for key in VOCABULARY_KEYS if key not in columns):
             if tags and isinstance(tags, list) and all(isinstance(tag, str) for tag in tags):
                 return tags
     return []

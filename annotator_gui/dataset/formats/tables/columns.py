@@ -71,6 +71,12 @@ def number_in(cell: str) -> float | None:
     return number if math.isfinite(number) else None
 
 
+def counts_rows(cells: Sequence[str]) -> bool:
+    """Whether it begins 0, 1, 2 or 1, 2, 3."""
+    start = [cell.strip() for cell in cells[:50]]
+    return any(start == [str(first + n) for n in range(len(start))] for first in (0, 1))
+
+
 def sampled(cells: Sequence[T]) -> Sequence[T]:
     """A few from all over, which are of the same rows in every column."""
     return cells[:: len(cells) // SAMPLE + 1]

@@ -7,8 +7,9 @@ from itertools import compress
 
 from annotator_gui.dataset.formats.names import ImageIndex, is_file_name
 from annotator_gui.dataset.formats.search import HoldsNoTags
+from annotator_gui.dataset.formats.splits import split_named
 from annotator_gui.dataset.formats.spreadsheet import Spreadsheet
-from annotator_gui.dataset.formats.tables.columns import Column, answer_in, number_in
+from annotator_gui.dataset.formats.tables.columns import Column, answer_in, counts_rows, number_in
 from annotator_gui.dataset.formats.tables.headings import IMAGE, SPLIT, TAGS, is_named
 from annotator_gui.dataset.formats.tables.wide_rows import columns_of, spread
 
@@ -58,10 +59,23 @@ def grid_in(sheet: Spreadsheet, index: ImageIndex) -> Grid:
             kept = list(map(top[start - 1].__ne__, rows))
             rows, lines = list(compress(rows, kept)), list(compress(lines, kept))
     else:
-        width = max(len(spread(row)) for row in rows)
-        headings = ["image", *(f"tags {n}" for n in range(1, width))]
+        headings = _made_up_headings(top[start:], max(len(spread(row)) for row in rows))
     cells, overflow = columns_of(rows, len(headings), sheet.is_squeezed)
     return Grid(list(map(Column, headings, cells)), lines, overflow, has_headings=start > skipped)
+
+
+def _made_up_headings(rows: list[list[str]], width: int) -> list[str]:
+    """The image comes first, unless a file's name follows a split or the row's number."""
+    image = next((n for n, cell in enumerate(rows[0]) if is_file_name(cell)), 0) if rows else 0
+    firsts = [row[0].strip() for row in rows]
+    before = []
+    if image and 2 * sum(bool(split_named(cell)) for cell in firsts) > len(rows):
+        before = ["split"]
+    elif image and counts_rows(firsts):
+        before = [""]
+    headings = [*before, *(f"tags {n}" for n in range(1, width - len(before)))]
+    headings.insert(image, "image")
+    return headings
 
 
 def _begins_with_count(rows: list[list[str]]) -> bool:

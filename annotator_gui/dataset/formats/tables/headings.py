@@ -35,6 +35,7 @@ ROW_NUMBER = re.compile(r"|idx|index|unnamed\d*|indexlevel\d+")  # as data frame
 BOOKKEEPING = re.compile(
     rf"{ROW_NUMBER.pattern}|id|k?fold|isvalid|width|height|annotationid|annotator|leadtime"
 )
+DATE = re.compile(r"(date|datum|fecha).*|.*date|taken|captured|created")
 LABELLED = re.compile(r"labell?ed")
 IS_VALID = re.compile(r"isvalid")  # fastai's way to mark a split
 METADATA = re.compile(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from annotator_gui.dataset.formats.name_groups import share_in_groups
 from annotator_gui.dataset.formats.names import ImageIndex, is_file_name, parts_of
-from annotator_gui.dataset.formats.tables.columns import Column
+from annotator_gui.dataset.formats.tables.columns import Column, counts_rows
 from annotator_gui.dataset.formats.tables.headings import (
     DERIVED_PICTURE,
     IMAGE,
@@ -58,16 +58,11 @@ def _trust(column: Column) -> float:
     if is_plainly(column.heading, IMAGE):
         return PLAIN_HEADING
     if column.is_named(IMAGE):
-        return NO_SIGN if _counts_rows(column) else VAGUE_HEADING
+        return NO_SIGN if counts_rows(column.cells) else VAGUE_HEADING
     if column.holds_answers:
         return 0
-    is_index = column.is_named(ROW_NUMBER) and _counts_rows(column)
+    is_index = column.is_named(ROW_NUMBER) and counts_rows(column.cells)
     return DATA_FRAME_INDEX if is_index or column.is_named(TAGS) else NO_SIGN
-
-
-def _counts_rows(column: Column) -> bool:
-    cells = [cell.strip() for cell in column.cells[:50]]
-    return any(cells == [str(first + n) for n in range(len(cells))] for first in (0, 1))
 
 
 def _distinct(columns: list[Column]) -> list[Column]:

@@ -3,6 +3,7 @@
 import sys
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 from itertools import chain, repeat
 
 import numpy as np
@@ -22,33 +23,36 @@ from annotator_gui.dataset.formats.tables.columns import (
 from annotator_gui.dataset.formats.tables.headings import BOOKKEEPING
 from annotator_gui.dataset.formats.tables.json_cells import tags_in_object
 from annotator_gui.dataset.formats.tables.table import Table
-from annotator_gui.dataset.formats.tag_lists import MISSING_VALUES, split_tags
+from annotator_gui.dataset.formats.tag_lists import ERROR_VALUES, MISSING_VALUES, split_tags
 from annotator_gui.dataset.labels import NO, UNKNOWN, YES
 
 MANY_NOES = 50  # too many to list for each of 100,000 images
 _ODD = -3  # a cell that is no answer
-_NOTHING_SAID = frozenset({"", str(IGNORED[0]), *MISSING_VALUES})
+_NOTHING_SAID = frozenset({"", str(IGNORED[0]), *MISSING_VALUES, *ERROR_VALUES})
 
 Tags = Sequence[str] | None  # None where nothing is said, and empty for "none of them"
 
 
 def tag_lists(table: Table, chosen: list[Column], separator: str) -> list[Tags]:
     """Each row's tags as they are written, in one cell or several."""
+    is_ours = table.labelled is not None
 
     def tags_in(cell: str) -> Tags:
-        if table.labelled:  # our own, in which "NaN" is a tag
+        if is_ours:  # in which "NaN" is a tag
             return split_tags(cell, separator) or None
         if (text := cell.strip()) in _NOTHING_SAID:
             return None
         if "{" in text and (tags := tags_in_object(text)) is not None:
             return tags
+        if "\n" in text and separator and text[0] != "[":  # no tag runs over two lines
+            text = separator.join(text.splitlines())
         # A million rows name the same few tags, which are kept once.
         return tuple(map(sys.intern, split_tags(text, separator))) or (() if "[" in text else None)
 
     by_column = []
     for column in chosen:
-        meanings = {cell: tags_in(cell) for cell in dict.fromkeys(column.cells)}
-        by_column.append(list(map(meanings.__getitem__, column.cells)))
+        has_repeats = 2 * len(column.values) < len(column.cells)
+        by_column.append(list(map(cache(tags_in) if has_repeats else tags_in, column.cells)))
     lists = list(map(joined, zip(*by_column, strict=True))) if chosen[1:] else by_column[0]
     if chosen[-1] is table.columns[-1]:  # commas that nobody quoted still part tags
         for row, cells in table.overflow.items():
@@ -85,12 +89,17 @@ def entries_of_vectors(
     return _entries_of_states(table, states, reading)
 
 
-def entries_of_lists(table: Table, lists: list[Tags], answers: Column | None) -> list[Entry]:
+def entries_of_lists(
+    table: Table, lists: list[Tags], answers: Column | None, reading: Reading
+) -> list[Entry]:
     """`answers` says yes or no, in a table with a row for each image and tag."""
     said = [tags is not None for tags in lists]
     entries = list(map(Entry, repeat(""), [tags or () for tags in lists], said))
     if answers:
         _apply_answers(entries, answers)
+        for line, cell in zip(table.lines, answers.cells, strict=True):
+            if answer_in(cell) is None:
+                reading.report(line, f"“{cell}” under {answers.heading} is neither 0 nor 1")
     for entry, cell in zip(entries, table.labelled.cells if table.labelled else (), strict=False):
         # Tags typed into a row that said "none" are kept, and say nothing of other tags.
         word = cell.strip().lower()

@@ -66,34 +66,22 @@ def _readings(table: Table, place: str, search: Search) -> Iterator[Reading]:
     for chosen in choices:
         # Saying nothing where there is no doubt lets `train.csv` join `test.csv`.
         columns = tuple(column.heading for column in chosen) if choices[1:] else ()
-        notes = [*table.assumed, *filter(None, [assumed])]
-        if guessed:
-            notes.append(f"“{chosen[0].heading}” holds the tags")
-
-        def new_reading(kind: str, how: LabelSource, notes: list[str] = notes) -> Reading:
-            reading = Reading(kind, place, split=split, how=how, guessed=guessed, assumed=notes[:])
-            reading.columns = tuple(column.heading for column in table.others())
-            return reading
-
-        if _is_our_one_hot(table) or is_one_hot(chosen):
-            reading = new_reading("a column for each tag", LabelSource(tag_columns=columns))
-            entries = layouts.entries_of_one_hot(table, chosen, reading)
-            rows = add_rows(reading, table, entries, groups, table.overflow)
-            add_fields(reading, table, rows, set(chosen))
-            yield reading
-            continue
-        separators = _separators(table, chosen, asked)
+        has_columns_of_tags = _is_our_one_hot(table) or is_one_hot(table, chosen)
+        separators = [WHOLE] if has_columns_of_tags else _separators(table, chosen, asked)
         for separator in separators:
             how = LabelSource(
                 tag_columns=columns, separator=separator_name(separator) if separators[1:] else ""
             )
-            kind = f"the column “{chosen[0].heading}”" if guessed or columns else "tags"
-            if separator == " " or how.separator:
-                kind += " (split at spaces)" if separator else " (one to a cell)"
-            reading = new_reading(kind, how)
-            if separator == " " and not asked.separator:
-                reading.assumed.append("spaces separate the tags")
-            _read_lists(reading, table, chosen, separator, groups)
+            reading = Reading("tags", place, split=split, how=how, guessed=guessed)
+            reading.columns = tuple(column.heading for column in table.others())
+            reading.assumed = [*table.assumed, *filter(None, [assumed])]
+            if guessed and not chosen[1:]:
+                reading.assumed.append(f"“{chosen[0].heading}” holds the tags")
+            if has_columns_of_tags:
+                _read_one_hot(reading, table, chosen, groups)
+            else:
+                _describe_lists(reading, chosen[0], separator, asked)
+                _read_lists(reading, table, chosen, separator, groups)
             yield reading
 
 
@@ -111,7 +99,7 @@ def _choices(table: Table, asked: LabelSource) -> TagChoices:
         found = TagChoices(table.tag_choices) if table.tag_choices else tag_choices(table)
     if not asked.separator:
         return found
-    if not (lists := [chosen for chosen in found.choices if not is_one_hot(chosen)]):
+    if not (lists := [chosen for chosen in found.choices if not is_one_hot(table, chosen)]):
         raise HoldsNoTags("it has a column for each tag, to which --tag-separator cannot apply")
     return found._replace(choices=lists)
 
@@ -119,6 +107,21 @@ def _choices(table: Table, asked: LabelSource) -> TagChoices:
 def _is_our_one_hot(table: Table) -> bool:
     headings = tuple(column.heading.lower() for column in table.columns[:3])
     return headings == ONE_HOT_HEADINGS and all(c.holds_answers for c in table.columns[3:4])
+
+
+def _read_one_hot(reading: Reading, table: Table, chosen: list[Column], groups: NameGroups) -> None:
+    reading.kind = "a column for each tag"
+    entries = layouts.entries_of_one_hot(table, chosen, reading)
+    add_fields(reading, table, add_rows(reading, table, entries, groups, table.overflow), {*chosen})
+
+
+def _describe_lists(reading: Reading, first: Column, separator: str, asked: LabelSource) -> None:
+    if reading.guessed or reading.how.tag_columns:
+        reading.kind = f"the column “{first.heading}”"
+    if separator == " " or reading.how.separator:
+        reading.kind += " (split at spaces)" if separator else " (one to a cell)"
+    if separator == " " and not asked.separator:
+        reading.assumed.append("spaces separate the tags")
 
 
 def _read_lists(
@@ -136,7 +139,7 @@ def _read_lists(
         if any(column.class_names for column in chosen):
             named = [layouts.named_lists(table, column, separator, reading) for column in chosen]
             lists = list(map(layouts.joined, zip(*named, strict=True)))
-        entries = layouts.entries_of_lists(table, lists, answers)
+        entries = layouts.entries_of_lists(table, lists, answers, reading)
     for column in chosen:
         for entry, boxes in zip(entries, column.boxes, strict=False):
             entry.boxes = [*entry.boxes, *boxes]

@@ -8,8 +8,8 @@ from annotator_gui.dataset.formats.files import UnreadableFile
 from annotator_gui.dataset.formats.name_groups import NameGroups
 from annotator_gui.dataset.formats.reading import Entry, Reading
 from annotator_gui.dataset.formats.tables.columns import Column, answer_in
-from annotator_gui.dataset.formats.tables.field_cells import TwoMeanings, respelt
-from annotator_gui.dataset.formats.tables.headings import IS_VALID, ROW_NUMBER
+from annotator_gui.dataset.formats.tables.field_cells import TwoMeanings, dates_of_serials, respelt
+from annotator_gui.dataset.formats.tables.headings import DATE, IS_VALID, ROW_NUMBER
 from annotator_gui.dataset.formats.tables.table import Table, numbers_splits
 from annotator_gui.dataset.formats.tag_lists import WHOLE, split_tags
 from annotator_gui.dataset.labels import YES, Split
@@ -71,6 +71,9 @@ def add_fields(reading: Reading, table: Table, rows: list[int], used: Collection
             cells = respelt(cells)
         except TwoMeanings as cell:
             reading.assumed.append(f"“{name}” stays text, since {cell} can be read in two ways")
+        if column.is_named(DATE) and (dates := dates_of_serials(cells)):
+            cells = dates
+            reading.assumed.append(f"the numbers under “{name}” are a spreadsheet's dates")
         reading.fields[name] = list(map(cells.__getitem__, rows))
 
 

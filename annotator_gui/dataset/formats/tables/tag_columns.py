@@ -16,6 +16,7 @@ from annotator_gui.dataset.formats.tables.headings import (
     SCORE,
     SEVERAL,
     TAGS,
+    is_named,
     is_plainly,
     key_of,
 )
@@ -36,7 +37,10 @@ class TagChoices(NamedTuple):
 def tag_choices(table: Table) -> TagChoices:
     """One answer, or several if only a person can tell. Raises `HoldsNoTags` if there is none."""
     rest = table.others(BOOKKEEPING)
-    named = [column for column in rest if _promises_tags(column) and not _only_splits(column)]
+    named = [column for column in rest if _promises_tags(column)]
+    # In JSON, the only sign may be the key of a value within an object.
+    named = named or [c for c in rest if is_named(c.heading.rpartition(".")[2], TAGS)]
+    named = [c for c in named if not (c.holds_fractions or _only_splits(c) or _only_files(c))]
     answers = [c for c in rest if c.holds_answers and (c.values or not c.is_named(CAPTION))]
     if not any(column.values for column in answers):
         answers = []
@@ -58,10 +62,12 @@ def tag_choices(table: Table) -> TagChoices:
     raise HoldsNoTags("it has no column of tags")
 
 
-def is_one_hot(chosen: list[Column]) -> bool:
+def is_one_hot(table: Table, chosen: list[Column]) -> bool:
     """A lone `label` of 0s and 1s has two classes, and is not one tag called "label"."""
     if not all(column.holds_answers for column in chosen):
         return False
+    if chosen == table.columns[-1:] and 2 * len(table.overflow) > len(table.lines):
+        return False  # one heading stands over a whole vector
     if all(column.is_named(TAGS) for column in chosen):
         return len(chosen) > 1 and any(column.values for column in chosen)
     return True
@@ -80,9 +86,10 @@ def _among_lists(table: Table, lists: list[Column], answers: list[Column]) -> Ta
     taken = [column for family in best for column in family]
     if all(column.is_constant for column in taken):  # such as the name of the shop or the batch
         others = [[c] for c in _texts(table.others(BOOKKEEPING, CAPTION)) if not c.is_constant]
-        return TagChoices([*others, *filter(None, [answers]), *best])
+        others += filter(None, [answers])
+        return TagChoices([*others, *best], guessed=bool(others))
     # Beside `tags` or `labels`, columns of 0 and 1 are flags. Beside `class` they may be tags.
-    if len(answers) > 1 and not _is_plainly_tags(first):
+    if sum(not column.is_constant for column in answers) > 1 and not _is_plainly_tags(first):
         return TagChoices([*best, answers])
     loser = next((c for c in words if c not in taken and not c.is_constant), None)
     if loser and not best[1:]:
@@ -91,8 +98,6 @@ def _among_lists(table: Table, lists: list[Column], answers: list[Column]) -> Ta
 
 
 def _promises_tags(column: Column) -> bool:
-    if any(map(is_file_name, column.sample)) and all(map(is_file_name, column.values)):
-        return False  # the masks of a dataset for segmentation
     return bool(
         column.is_named(TAGS) or column.class_names or any(map(tags_in_object, column.sample))
     )
@@ -100,6 +105,11 @@ def _promises_tags(column: Column) -> bool:
 
 def _is_plainly_tags(column: Column) -> bool:
     return is_plainly(column.heading, TAGS)
+
+
+def _only_files(column: Column) -> bool:
+    """As the `label` of a dataset for segmentation has its masks."""
+    return bool(column.values) and all(map(is_file_name, column.values))
 
 
 def _only_splits(column: Column) -> bool:
