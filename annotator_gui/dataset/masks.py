@@ -1,5 +1,6 @@
 """Telling a segmentation dataset's masks from its photos."""
 
+import os
 import re
 from collections import defaultdict
 from dataclasses import replace
@@ -28,20 +29,7 @@ _FOLDER = re.compile(rf"{_SURE.pattern}|(.*[-_ ])?({_WORD})([-_ ].*)?|(train|val
 # `1_mask.png` is the mask of `1.jpg` or `1_sat.jpg`, and so is `mask_1.png`.
 _MARK = re.compile(rf"[-_.](gt(fine|coarse)_[a-z]+|{_WORD})$|^(mask|seg|gt)[-_]")
 _PHOTO_MARK = re.compile(r"[-_.](leftimg8bit|sat|rgb|img|image)$|^(img|image)[-_]")
-# One of these is in each name that the patterns above fit, and is far quicker to look for.
-_HINTS = (
-    "mask",
-    "seg",
-    "panoptic",
-    "stuff",
-    "semantic",
-    "map",
-    "matte",
-    "label",
-    "ann",
-    "gt",
-    "truth",
-)
+_ANY_MARK = re.compile(rf"[-_.](gt(fine|coarse)_[a-z]+|{_WORD})\.|/(mask|seg|gt)[-_]")
 
 
 def without_masks(listing: Listing) -> Listing:
@@ -50,8 +38,7 @@ def without_masks(listing: Listing) -> Listing:
     A mask is named as one, has a photo of the same name, and is made of flat patches. So the
     classes `mask` and `no_mask`, or photos of `labels`, stay.
     """
-    everything = "\0".join(listing.images).lower()
-    if not any(hint in everything for hint in _HINTS):
+    if not _speaks_of_masks(listing.images):
         return listing
     suspects, photos = _suspects(listing.images)
     masks: set[str] = set()
@@ -72,6 +59,15 @@ def without_masks(listing: Listing) -> Listing:
         images=[name for name in listing.images if name not in masks],
         problems=[*listing.problems, Problem(some_of(left_out), cause)],
     )
+
+
+def _speaks_of_masks(images: list[str]) -> bool:
+    """A quick look at all the names together, which spares most datasets a look at each."""
+    # Without their digits, most names are alike.
+    joined = os.fsencode("\0".join(images)).translate(None, b"0123456789")
+    shapes = os.fsdecode(b"/".join(set(joined.split(b"\0")))).lower()
+    folders = {level for level in shapes.split("/") if "." not in level[-5:]}
+    return any(map(_FOLDER.fullmatch, folders)) or bool(_ANY_MARK.search(f"/{shapes}"))
 
 
 def _suspects(images: list[str]) -> tuple[dict[str, dict[str, str]], set[str]]:

@@ -36,7 +36,7 @@ TEXTS = _suffixes("txt caption xml xmp yaml yml names")
 STORES = _suffixes("npy npz pkl pickle h5 hdf5 db mdb dat data")
 _LABEL_NAME = re.compile(r"(label|annot|truth|tags|target)[^/]*$", re.IGNORECASE)
 _NOTES = re.compile(
-    r"(^|/)(readme|licen[cs]e|notes?|credits|sources?|requirements)[^/]*$", re.IGNORECASE
+    r"(^|/)(readme|licen[cs]e|notes?|credits|sources?|requirements)[^/]*\.txt$", re.IGNORECASE
 )
 
 
@@ -66,10 +66,10 @@ def set_aside_orphans(search: Search) -> None:
         )
 
 
-def account_for_files(imported: Imported, search: Search, has_label_file: bool) -> None:
+def account_for_files(imported: Imported, search: Search, are_settled: bool) -> None:
     """Add whatever the readers did not use to `imported.problems` or to `imported.unused`.
 
-    A file that was looked at and holds no labels is a problem only if no other file does.
+    A file that gave no labels is no problem if those `are_settled`, by another file or by the user.
     """
     listing = search.listing
     closed = [
@@ -82,7 +82,7 @@ def account_for_files(imported: Imported, search: Search, has_label_file: bool) 
     spare = list(search.unused)
     for problem in [*search.passed_over, *_left_over(search)]:
         is_idle = _NOTES.search(problem.where) or problem.where.lower().endswith(tuple(STORES))
-        is_missed = problem.where in search.named or not (has_label_file or is_idle)
+        is_missed = problem.where in search.named or not (are_settled or is_idle)
         (unread if is_missed else spare).append(problem)
     if imported.format == "folders" and not search.source.format:
         tables = [p.where for p in [*closed, *unread] if _may_be_the_labels(p.where)]

@@ -70,7 +70,7 @@ def find_candidates(
     if source == LabelSource():
         found += _read(search, *LAST_RESORTS)
     rest = _unlabelled(listing).imported
-    account_for_files(rest, search, has_label_file=False)
+    account_for_files(rest, search, are_settled=False)
     return found, rest.problems + rest.unused
 
 
@@ -107,15 +107,15 @@ def _read_afresh(listing: Listing, source: LabelSource, progress: Progress) -> I
         listing if theirs is None else replace(listing, others=theirs), source, progress
     )
     chosen = _from_files(search)
-    has_label_file = chosen is not None and chosen.source.format not in LAST_RESORTS
+    are_settled = chosen is not None
     # Beside a label file that could not be read, folder names would pass for what it holds.
     if not chosen and not search.damaged and "" in search.folders and not source.format:
-        chosen = _from_images(search, may_ask=not exports)
+        chosen = _from_images(search)
     for names in exports:
         if not chosen:
             exported = replace(listing, others=sorted(set(names).intersection(listing.others)))
             if chosen := _from_files(_search(exported, source, progress)):
-                has_label_file, ours = True, ours.difference(names)
+                are_settled, ours = True, ours.difference(names)
     if not chosen and source != LabelSource():
         problems = search.damaged + search.passed_over + search.unused
         place = ", ".join(map(str, source.paths or [listing.root]))
@@ -123,7 +123,7 @@ def _read_afresh(listing: Listing, source: LabelSource, progress: Progress) -> I
         raise UserError(f"{problems[0]}." if problems else f"Found no {wanted} in {place}.")
     imported = (chosen or _unlabelled(listing)).imported
     imported.outside = search.outside()
-    account_for_files(imported, search, has_label_file)
+    account_for_files(imported, search, are_settled)
     saved = ours.intersection(listing.others) if ours else ()
     imported.unused += grouped(Problem(name, "Annotator saved it") for name in sorted(saved))
     imported.problems[:0] = imported.doubts
@@ -158,7 +158,7 @@ def _from_files(search: Search) -> Candidate | None:
     return best
 
 
-def _from_images(search: Search, may_ask: bool) -> Candidate | None:
+def _from_images(search: Search) -> Candidate | None:
     """The keywords inside the images, or the names of their folders."""
     found = {candidate.source.format: candidate for candidate in _obeying(search, *LAST_RESORTS)}
     keywords, folders = found.get("embedded"), found.get("folders")
@@ -173,7 +173,7 @@ def _from_images(search: Search, may_ask: bool) -> Candidate | None:
         few = f"{keywords.labelled.sum():,} of the {len(keywords.labelled):,} images"
         if folders:
             set_aside(keywords, folders, f"only {few} have any")
-        elif may_ask:
+        else:
             rivals = [keywords, _unlabelled(search.listing, "no labels")]
             raise question_between(rivals, f"Only {few} have keywords, which may be strays.")
     return folders

@@ -53,12 +53,13 @@ def test_files_that_were_not_needed_are_listed_but_are_no_problem(abc):
     assert "a.txt: other labels were chosen" in unused(abc, "labels.csv")
 
 
-@pytest.mark.parametrize("table", ["truth.csv", "truth.mat", "labels.npy"])
+@pytest.mark.parametrize("table", ["license_plates.csv", "truth.mat", "labels.npy"])
 def test_folder_names_never_stand_in_for_a_table_in_silence(folder, table):
     folder.images("cat/a.jpg", "dog/b.jpg").files({table: "image,width\na.jpg,640\nb.jpg,480"})
     dataset = folder.open()
     assert dataset.problems[0].where == table
     assert dataset.problems[:1] == dataset.imported.doubts
+    assert folder.open(LabelSource(format="folders")).imported.doubts == []
 
 
 def test_a_picture_without_an_extension_gets_its_row(abc):

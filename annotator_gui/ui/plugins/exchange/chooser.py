@@ -82,7 +82,7 @@ class LabelChooser(Dialog):
         )
         closing = across(*others, forget, STRETCH, button("Cancel", self.reject), self.confirm)
         question = "Which labels should these images have?"
-        heading = label("Were these labels read rightly?" if in_use else question, "title")
+        heading = label("Were these labels read correctly?" if in_use else question, "title")
         advice = label(
             "Your choice is remembered. No file is changed, and your edits stay on top.", "muted"
         )
