@@ -40,7 +40,9 @@ def _carried_over(edit: Edit, dataset: Dataset) -> list[Edit]:
         return _completion(edit, dataset)
     if isinstance(edit, RenameTag):
         target = _successors(edit.to, dataset)
-        if target and target.kind is Succession.RESPELT and edit.tag not in target.tags:
+        # The new name may be one that the user has typed since, unless it is garbled.
+        is_old = edit.tag in dataset.journal.successors or not edit.to.isascii()
+        if is_old and target and target.kind is Succession.RESPELT:
             edit = replace(edit, to=target.tags[0])
     if not isinstance(edit, Answer | Mark | RenameTag | DeleteTag):
         return [edit]

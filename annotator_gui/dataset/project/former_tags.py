@@ -12,7 +12,7 @@ from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.formats.captions import COMMA, parse_tags
 from annotator_gui.dataset.formats.tag_lists import clean_tag
 from annotator_gui.dataset.journal_state import Succession, Successors
-from annotator_gui.dataset.project.edits import Complete, Edit, RenameTag
+from annotator_gui.dataset.project.edits import AddTag, Complete, Edit, RenameTag
 from annotator_gui.dataset.project.identity import imported_tags
 from annotator_gui.dataset.vocabulary import LEVEL_MARK
 
@@ -52,13 +52,18 @@ def trace_former_tags(dataset: Dataset, steps: Iterable[list[Edit]]) -> None:
 
 
 def _named_in(steps: Iterable[list[Edit]]) -> set[str]:
-    names, vocabularies = set(), {}
+    """The tags that the steps name, but for those which the user added before any other use."""
+    names: set[str] = set()
+    own, vocabularies = set(), set()
     for edit in (edit for edits in steps for edit in edits):
-        if isinstance(edit, Complete):
-            vocabularies[id(edit.vocabulary)] = edit.vocabulary or []  # many steps share one
+        if isinstance(edit, AddTag) and edit.tag not in names:
+            own.add(edit.tag)
+        elif isinstance(edit, Complete) and id(edit.vocabulary) not in vocabularies:
+            vocabularies.add(id(edit.vocabulary))  # many steps share one
+            names.update(edit.vocabulary or ())
         elif tag := getattr(edit, "tag", ""):
             names.update([tag, edit.to] if isinstance(edit, RenameTag) else [tag])
-    return names.union(*vocabularies.values())
+    return names - own
 
 
 def _words(name: str) -> tuple[str, ...]:

@@ -28,9 +28,9 @@ def spelt_out(edit: Edit, labels: Labels) -> list[Edit]:
     replay takes it for a name that the label files once gave to other tags.
     """
     vocabulary = labels.vocabulary
-    given = (
-        edit.tags if isinstance(edit, SetTags) else [edit.tag] if isinstance(edit, Answer) else []
-    )
+    given = edit.tags if isinstance(edit, SetTags) else ()
+    if isinstance(edit, Answer):
+        given = [edit.tag]
     added = [tag for tag in dict.fromkeys(given) if tag not in vocabulary]
     if (tag := getattr(edit, "tag", "")) and tag in vocabulary and len(vocabulary.ending_in(tag)):
         added.append(tag)

@@ -217,9 +217,12 @@ def test_a_table_whose_image_column_was_misread(released):
 
 
 def test_class_numbers_that_have_names_now(released):
-    dataset = released("numbers")()
+    dataset = (reopen := released("numbers"))()
     assert tags(dataset) == {"a": {"dog"}, "b": {"dog"}, "c": {"eel"}}
     assert (dataset.labels.tags, dataset.problems) == (["cat", "dog", "eel"], [])
+    Editor(dataset).apply([RenameTag("eel", "0"), Answer([0], "(cat)"), RenameTag("(cat)", "pet")])
+    assert tags(reopen()) == tags(dataset) == {"a": {"dog", "pet"}, "b": {"dog"}, "c": {"0"}}
+    assert reopen().problems == []
 
 
 def test_edits_follow_a_keyword_as_namesakes_come_and_go(tmp_path):
