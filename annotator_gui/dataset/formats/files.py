@@ -9,7 +9,7 @@ from contextlib import suppress
 from itertools import chain, filterfalse, islice
 from pathlib import Path
 from typing import Any
-from xml.etree.ElementTree import Element, ParseError
+from xml.etree.ElementTree import Element, ParseError, fromstring
 
 from defusedxml import DefusedXmlException, ElementTree
 
@@ -190,6 +190,10 @@ def read_json_lines(
 def parse_xml(text: str) -> Element:
     depth = 0
     try:
+        # Only a DOCTYPE can define entities, and so few elements cannot nest too deep. That spares
+        # most sidecars the guarded parser, which is several times slower.
+        if "<!DOCTYPE" not in text and text.count("<") < 2 * MAX_XML_DEPTH - text.count("/>"):
+            return fromstring(text.strip())
         events = ElementTree.iterparse(io.StringIO(text.strip()), ("start", "end"))
         for event, _ in events:
             depth += 1 if event == "start" else -1
