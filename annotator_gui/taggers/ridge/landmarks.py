@@ -14,6 +14,7 @@ from scipy.linalg.blas import ssyrk
 from annotator_gui.arrays import chunks, subsample
 from annotator_gui.progress import Progress
 from annotator_gui.taggers.ridge.factors import Basis, Factor, KernelSpace, Probe, Targets
+from annotator_gui.taggers.ridge.penalty_trial import PenaltyTrial
 from annotator_gui.taggers.ridge.triangular import inverse_root, solve, times_root
 
 MOST_LANDMARKS, USUAL_LANDMARKS, FEWEST_LANDMARKS = 4096, 2048, 512
@@ -56,7 +57,15 @@ def choose_landmarks(
 
 
 class LandmarkBasis(Basis):
-    def __init__(self, space: KernelSpace, landmarks: np.ndarray, trained: np.ndarray) -> None:
+    def __init__(
+        self,
+        space: KernelSpace,
+        landmarks: np.ndarray,
+        trained: np.ndarray,
+        trial: PenaltyTrial | None = None,
+    ) -> None:
+        """The `trial` chooses the penalty of the first factor that is made."""
+        self._trial = trial
         self.landmarks, self._vectors = landmarks, space.place(landmarks)
         self._kernel = space.kernel
         self._whiten = inverse_root(space.kernel.among(self._vectors), JITTER)
@@ -78,6 +87,7 @@ class LandmarkBasis(Basis):
     def factors(self, trained: Sequence[np.ndarray], progress: Progress) -> list[Factor]:
         whole = len(trained) if self._all_affordable(trained) else int(not self._has_main)
         self._has_main |= bool(trained)
+        trial, self._trial = self._trial, None
         axes = self._main_directions(trained[whole:]) if trained[whole:] else None
         widths = [
             len(self._vectors if at < whole or axes is None else axes) for at in range(len(trained))
@@ -93,11 +103,16 @@ class LandmarkBasis(Basis):
                     features = features if own.all() else features[own]
                     features = times_root(self._whiten, features) if at < whole else features
                     ssyrk(1, features.T, 1, gram, lower=True, overwrite_c=True)
+                    if trial and not at:
+                        trial.take_in(points[some][own], features)
             progress.advance(len(probe.vectors))
         factors: list[Factor] = []
         noise = 0 if axes is None else self._missed_by(axes)
         for at, (mask, gram) in enumerate(zip(trained, grams, strict=True)):
-            root = inverse_root(gram.T, self.space.penalty + noise * (at >= whole))
+            penalty = self.space.penalty + noise * (at >= whole)
+            root = inverse_root(
+                gram.T, trial.best(gram.T, penalty) if trial and not at else penalty
+            )
             if at < whole:
                 root = times_root(self._whiten, root, transposed=True)
             factors.append(

@@ -29,6 +29,7 @@ from annotator_gui.taggers.ridge.landmarks import (
     choose_landmarks,
 )
 from annotator_gui.taggers.ridge.names import NamePrior, text_columns
+from annotator_gui.taggers.ridge.penalty_trial import POINTS_PER_LANDMARK, PenaltyTrial
 from annotator_gui.taggers.ridge.regression import Regressions
 from annotator_gui.taggers.ridge.scorer import RidgeScorer
 from annotator_gui.taggers.settings import Setting
@@ -276,15 +277,23 @@ class Ridge(Tagger):
             self.answers_,
             cohorts,
             self.names_,
-            lambda masks: self._basis(space, masks, taught, usable),
+            lambda masks: self._basis(space, masks, cohorts[0], taught, usable),
             progress,
         )
         self.calibrate()
 
     def _basis(
-        self, space: KernelSpace, masks: list[np.ndarray], taught: np.ndarray, usable: np.ndarray
+        self,
+        space: KernelSpace,
+        masks: list[np.ndarray],
+        main: tuple[np.ndarray, np.ndarray],
+        taught: np.ndarray,
+        usable: np.ndarray,
     ) -> Basis:
-        """The exact one, if factors for these masks of points are affordable with it."""
+        """The exact one, if factors for these masks of points are affordable with it.
+
+        `main` is the cohort with most answers.
+        """
         labels, trained = self.answers_.labels, int(taught.sum())
         count = (
             affordable_landmarks(*labels.shape, trained)
@@ -294,7 +303,10 @@ class Ridge(Tagger):
         wanted = self.landmarks == AUTO or count >= trained
         if wanted and exact.affordable(*labels.shape, [int(mask.sum()) for mask in masks]):
             return exact.ExactBasis(space)
-        return LandmarkBasis(space, choose_landmarks(labels.pairs(), taught, usable, count), taught)
+        landmarks, trial = choose_landmarks(labels.pairs(), taught, usable, count), None
+        if self.penalty == AUTO and main[1].sum() >= POINTS_PER_LANDMARK * len(landmarks):
+            trial = PenaltyTrial(labels.matrix()[:, main[0]], main[1], len(landmarks))
+        return LandmarkBasis(space, landmarks, taught, trial)
 
     def _choose(
         self, sample: np.ndarray, tags: np.ndarray, answered: np.ndarray, progress: Progress
