@@ -99,7 +99,7 @@ def test_steps_that_are_stored_already_replay_as_they_did(root):
     dataset = edit(root, Answer([2], "kitten", origin=Origin.BULK))
     overruling = [Answer([1], "cat", YES, Origin.BULK), RenameTag("kitten", "cat")]
     with database.writing(dataset.project_file) as file:
-        steps.append(file, "From release 1", overruling, dataset.journal.image_ids)
+        steps.append(file, "From release 1", "", overruling, dataset.journal.image_ids)
     assert column(root, "cat") == "Yyy?"
 
 
