@@ -5,6 +5,7 @@ So whatever cannot be read back exactly as it was written is simply absent, a fa
 False, and neither raises.
 """
 
+from annotator_gui.cache.checksums import checksum
 from annotator_gui.cache.claims import Claim
 from annotator_gui.cache.files import CachedFile, Vanished
 from annotator_gui.cache.matrices import CachedMatrix
@@ -28,6 +29,7 @@ __all__ = [
     "are_settled",
     "cache_limit",
     "cache_size",
+    "checksum",
     "clear_cache",
     "set_cache_limit",
     "stamp",

@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import mmap
 import os
 import time
 import zlib
@@ -17,6 +18,13 @@ if TYPE_CHECKING:  # the command line imports this package before it knows that 
     import numpy as np
 
 SEAL_BYTES = 16
+# Where it can be asked for, all pages are mapped at once. One at a time, as the window first read a
+# column of a million rows, they took seconds.
+MAPPING: dict[str, Any] = (
+    {"flags": mmap.MAP_SHARED | mmap.MAP_POPULATE, "prot": mmap.PROT_READ}
+    if hasattr(mmap, "MAP_POPULATE")
+    else {"access": mmap.ACCESS_READ}
+)
 
 
 class Vanished(Exception):
@@ -79,14 +87,12 @@ class CachedFile:
         return True
 
     def mapped(self, size: int) -> "np.ndarray":
-        """Its bytes, unchecked. They outlive the file, and changes to them stay in this process.
-
-        Raises `Vanished`.
-        """
+        """Its bytes, unchecked and read-only. They outlive the file. Raises `Vanished`."""
         import numpy as np
 
         try:
-            return np.asarray(np.memmap(self.path, np.uint8, "c", shape=size))
+            with self.path.open("rb") as file:
+                return np.frombuffer(mmap.mmap(file.fileno(), size, **MAPPING), np.uint8)
         except (OSError, ValueError) as error:  # gone, or cut short
             raise Vanished(self.name) from error
 

@@ -1,11 +1,11 @@
 """A large matrix that several processes map from one file, in place of each holding a copy."""
 
 import json
-import zlib
 from contextlib import suppress
 from math import prod
 from typing import TYPE_CHECKING, Any
 
+from annotator_gui.cache.checksums import checksum
 from annotator_gui.cache.files import CachedFile, Vanished
 
 if TYPE_CHECKING:
@@ -25,12 +25,11 @@ class CachedMatrix:
 
         if (record := self._record.read()) is None:
             return None
-        shape, dtype, checksum, facts = json.loads(record)
+        shape, dtype, expected, facts = json.loads(record)
         with suppress(Vanished):
             memory = self._values.mapped(prod(shape) * np.dtype(dtype).itemsize)
-            if zlib.crc32(memory.data) == checksum:
+            if checksum(memory) == expected:
                 self._values.mark_used()
-                memory.flags.writeable = False
                 return memory.view(dtype).reshape(shape), facts
         return None
 
@@ -40,6 +39,6 @@ class CachedMatrix:
 
         data = np.ascontiguousarray(matrix).data
         if self._values.write_unsealed(lambda file: file.write(data)):
-            record = matrix.shape, matrix.dtype.str, zlib.crc32(data), facts
+            record = matrix.shape, matrix.dtype.str, checksum(matrix), facts
             self._record.write(json.dumps(record).encode())
         return self.read()

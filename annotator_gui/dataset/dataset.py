@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass, field
 from itertools import repeat
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -55,6 +56,14 @@ class Dataset:
     fields: Fields = field(default_factory=Fields)  # the imported, and those derived so far
     group: str = ""  # a field: images with the same value are held out together
 
+    # A million names are pickled five times sooner as one text.
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"names": "\0".join([*self.names, ""])}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, names=state["names"].split("\0")[:-1])
+
     def __len__(self) -> int:
         return len(self.names)
 
@@ -67,7 +76,8 @@ class Dataset:
 
     def files(self) -> list[str]:
         folder = f"{self.root}{os.sep}"
-        return [folder + name.replace("/", os.sep) for name in self.names]
+        names = self.names if os.sep == "/" else [name.replace("/", os.sep) for name in self.names]
+        return list(map(folder.__add__, names))
 
     def rows_in(self, other: "Dataset") -> np.ndarray:
         """Each image's row in another reading of the folder, or -1 where that has no such name."""

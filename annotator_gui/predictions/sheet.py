@@ -6,10 +6,10 @@ it anew to send it. If it is deleted while its name is on the way, unpickling ra
 """
 
 import uuid
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import reduce
 from multiprocessing.reduction import ForkingPickler
 from typing import Any, BinaryIO, NamedTuple, Self
 
@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from annotator_gui.arrays import chunks
-from annotator_gui.cache import CachedFile, Vanished
+from annotator_gui.cache import CachedFile, Vanished, checksum
 from annotator_gui.errors import UserError
 from annotator_gui.predictions.best import best_columns
 
@@ -149,10 +149,7 @@ class Sheet:
         return self.file
 
     def checksum(self) -> int:
-        checksum = 0
-        for array in self._arrays:
-            checksum = zlib.crc32(np.ascontiguousarray(array).data, checksum)
-        return checksum
+        return reduce(lambda earlier, array: checksum(array, earlier), self._arrays, 0)
 
     @property
     def _arrays(self) -> tuple[np.ndarray, ...]:

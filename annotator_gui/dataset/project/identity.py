@@ -140,9 +140,9 @@ def digests_of(dataset: Dataset, rows: list[int], progress: Progress = SILENT) -
 
 def imported_tags(dataset: Dataset, rows: Sequence[int] | np.ndarray) -> list[list[str]]:
     """What the label files give each of some images, sorted."""
-    labels = dataset.imported.labels
+    labels, tags = dataset.imported.labels, dataset.imported.labels.tags
     lists: list[list[str]] = [[] for _ in rows]
     places, columns = labels.pairs(IS_YES, np.asarray(rows, np.int64))
     for place, column in zip(places.tolist(), columns.tolist(), strict=True):
-        lists[place].append(labels.tags[column])
+        lists[place].append(tags[column])
     return list(map(sorted, lists))

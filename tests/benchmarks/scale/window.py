@@ -44,6 +44,8 @@ def main(folder, vectors, scratch, *steps):
     document, thumbnails = state.document, []
     state.thumbnails.arrived.connect(lambda: thumbnails.append(age()))
     if steps == ("reopened",):
+        wait_until(lambda: document.is_open, HOUR)
+        report("Reopened", age())
         wait_until(lambda: document.predictions and thumbnails, HOUR)
         report("Reopened, with predictions", age(), "s", "3 s")
         close_window(window)
