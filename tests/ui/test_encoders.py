@@ -67,6 +67,7 @@ def test_more_like_this_uses_the_users_own_vectors(demo_window, tmp_path, monkey
         window.findChild(EncoderControls).own_vectors.trigger()
         settle(window)
         assert state.modelling.active.features == str(file)
+        state.view.show_query("")
         click_tile(window, 2)
         press("Ctrl+L")
         wait_until(lambda: state.view.place.picked is not None)
