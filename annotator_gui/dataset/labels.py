@@ -365,6 +365,8 @@ class Labels:
 
     def in_vocabulary(self, vocabulary: Vocabulary) -> "Labels":
         """A copy with the answers for another vocabulary's tags, which are matched by name."""
+        if vocabulary is self.vocabulary:
+            return self.copy()
         columns, moved = self.vocabulary.columns(vocabulary.names), self.copy()
         ours, theirs = self.vocabulary.ids[columns[columns >= 0]], vocabulary.ids[columns >= 0]
         codes = np.zeros((len(self.defaults), vocabulary.next_id), np.uint8)
