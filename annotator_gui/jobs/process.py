@@ -11,6 +11,7 @@ from multiprocessing.connection import Connection
 
 from annotator_gui.errors import UserError
 from annotator_gui.features.store import NotCached
+from annotator_gui.garbage import return_freed_memory
 from annotator_gui.jobs.context import WorkerContext
 from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.messages import (
@@ -25,6 +26,7 @@ from annotator_gui.jobs.messages import (
 from annotator_gui.progress import Cancelled, Progress
 
 REPORT_EVERY = 0.1  # seconds
+IDLE_AFTER = 2.0  # seconds
 
 
 class _PipeProgress(Progress):
@@ -72,6 +74,8 @@ def serve(requests: Connection, replies: Connection, cancelled: c_long, lane: La
     context = WorkerContext(lane)
     try:
         while True:
+            if not requests.poll(IDLE_AFTER):
+                return_freed_memory()
             try:
                 request = receive(requests)
                 progress = _PipeProgress(replies, request.number, cancelled)

@@ -1,12 +1,11 @@
 """From options to a running window. Qt is loaded once the workers are on their way."""
 
-import ctypes
 import signal
 import sys
-from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from annotator_gui.errors import UserError
+from annotator_gui.garbage import return_large_arrays
 from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.link import start_early
 from annotator_gui.options import Inputs
@@ -38,7 +37,7 @@ def run(inputs: Inputs, demo: bool, self_test: bool) -> int:
 
 def launch(inputs: Inputs, demo: bool = False) -> "Window":
     start_early(*FIRST_LANES)
-    _return_large_arrays()
+    return_large_arrays()
 
     from PySide6.QtWidgets import QApplication
 
@@ -63,16 +62,6 @@ def launch(inputs: Inputs, demo: bool = False) -> "Window":
         state.jobs.workers[lane].start()
     window.show()
     return window
-
-
-def _return_large_arrays() -> None:
-    """Left alone, glibc keeps freed blocks of up to 32 MB, each thread its own."""
-    trim_threshold, mmap_threshold = -1, -3
-    if sys.platform == "linux":
-        with suppress(AttributeError):  # another C library
-            mallopt = ctypes.CDLL(None).mallopt
-            mallopt(mmap_threshold, 6 << 20)
-            mallopt(trim_threshold, 12 << 20)
 
 
 def _quit_at_first_prediction(state: "AppState") -> None:

@@ -43,9 +43,11 @@ def overview_of(model: Model, labels: Labels, progress: Progress = SILENT) -> Ov
 
     progress.stage("Placing every image", len(shown))
     points = np.zeros((len(vectors.values), index.clusters.means.shape[1]), np.float32)
-    points[tagger.ids_] = index.points()
+    for part in chunks(len(tagger.ids_)):
+        points[tagger.ids_[part]] = index.points(part)
     new = np.setdiff1d(shown, tagger.ids_)
-    points[new] = channel.space(vectors.values[new])
+    for part in chunks(len(new)):
+        points[new[part]] = channel.space(vectors.values[new[part]])
     routes = np.full(len(points), -1)
     for part in chunks(len(shown)):
         rows = shown[part]
