@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from annotator_gui.dataset.dataset import Imported
 from annotator_gui.dataset.formats import partial_rows
@@ -88,7 +89,7 @@ def account_for_files(imported: Imported, search: Search, are_settled: bool) -> 
         tables = [p.where for p in [*closed, *unread] if _may_be_the_labels(p.where)]
         cause = "it could not be read as labels, so the folders' names are the tags instead"
         imported.doubts += grouped(Problem(name, cause) for name in tables)
-    imported.problems[:0] = grouped(search.damaged)
+    imported.problems[:0] = grouped([*search.damaged, *_stray_bytes(search)])
     imported.problems += [
         Problem(each.where, f"not read as labels: {each.cause}")
         for each in grouped(closed + unread)
@@ -111,6 +112,12 @@ def grouped(problems: Iterable[Problem]) -> list[Problem]:
             names = [f"{first} and {len(names) - 3:,} more"]
         lines += [Problem(name, cause) for name in names]
     return lines
+
+
+def _stray_bytes(search: Search) -> Iterator[Problem]:
+    for path, line in search.decoder.strays.items():
+        cause = "the text is UTF-8 but for a stray byte, and each such is read as “\ufffd”"
+        yield Problem(f"{search.name(Path(path))}, line {line}", cause)
 
 
 def _archives(listing: Listing) -> dict[str, bool]:

@@ -4,6 +4,7 @@ import io
 import json
 import os
 import re
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, filterfalse, islice
@@ -79,11 +80,15 @@ class Decoder:
             ) from None
         self.encoding = encoding
         self.used: dict[str, str] = {}  # by path: the code page of each file that was not Unicode
+        self.strays: dict[str, int] = {}  # by path: the first line with a stray byte amid UTF-8
         self._files_ending = files_ending
         self._guesses: dict[str, str | None] = {}
 
     def decode(self, data: bytes, path: str | Path = "") -> str:
-        if (text := as_unicode(data)) is None:
+        if (text := as_unicode(data)) is None and not self.encoding and _is_nearly_utf8(data):
+            text = data.decode("utf-8-sig", "replace")
+            self.strays[str(path)] = text.count("\n", 0, text.index("\ufffd")) + 1
+        if text is None:
             if not (code_page := self.encoding or self._guess(data, Path(path).suffix.lower())):
                 raise UnreadableFile("it is not text: save it as UTF-8")
             try:
@@ -121,6 +126,14 @@ def code_page_name(encoding: str) -> str:
     return CODE_PAGES.get(encoding, encoding)
 
 
+def _is_nearly_utf8(data: bytes) -> bool:
+    """Text in a code page has few runs of bytes that happen to be UTF-8, and many that are not."""
+    valid = data.decode(errors="ignore")
+    letters = len(valid) - len(valid.encode("ascii", "ignore"))
+    strays = len(data.decode(errors="replace")) - len(valid)
+    return not _is_binary(data) and (letters > 2 * strays or data.startswith(BOM_UTF8))
+
+
 def _is_binary(data: bytes) -> bool:
     return b"\0" in data.rstrip(b"\0")
 
@@ -135,7 +148,7 @@ def _legacy_lines(contents: Iterable[bytes]) -> bytes:
     """The distinct lines that can tell one code page from another."""
     lines: dict[bytes, None] = {}
     for data in contents:
-        if as_unicode(data) is None and not _is_binary(data):
+        if as_unicode(data) is None and not (_is_binary(data) or _is_nearly_utf8(data)):
             telling = filterfalse(bytes.isascii, data.splitlines())
             lines |= dict.fromkeys(islice(telling, SAMPLE_LINES))
         if len(lines) >= SAMPLE_LINES:

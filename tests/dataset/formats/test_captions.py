@@ -112,3 +112,11 @@ def test_tags_that_look_garbled_are_not_exported_into_the_dataset(abc):
     dataset = abc.files({"a.txt": "forêt, été, crème, cafÃ©".encode("cp1252")}).open()
     with pytest.raises(api.UserError, match="look garbled"):
         api.export(dataset, "xmp", abc.root)
+
+
+def test_a_stray_byte_amid_utf8_costs_only_its_own_cell(abc):
+    text = "image,tags\na.jpg,café|猫\nb.jpg,d?og|été\nc.jpg,forêt".encode()
+    abc.files({"labels.csv": text.replace(b"?", b"\xa0")})
+    expected = {"a.jpg": {"café", "猫"}, "b.jpg": {"d\ufffdog", "été"}, "c.jpg": {"forêt"}}
+    assert abc.tags() == expected
+    assert "labels.csv, line 3: the text is UTF-8 but for a stray byte" in abc.problems()
