@@ -200,3 +200,9 @@ def test_any_keywords_can_replace_any_others():
             paths = {tuple(choose.sample(words, choose.randint(1, 3))) for _ in range(3)}
             packet = with_keywords(packet, sorted(paths))
             assert set(map(levels_of, keywords_in(packet))) == paths
+
+
+@pytest.mark.parametrize(("format_", "is_lost"), [("xmp", False), ("txt", True)])
+def test_a_branch_is_said_to_be_lost_only_without_paths(places, new_folder, format_, is_lost):
+    losses = api.export(places.open(), format_, new_folder().root).losses
+    assert any("will not appear" in loss for loss in losses) == is_lost

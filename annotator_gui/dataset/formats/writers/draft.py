@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise
+from itertools import compress, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -73,12 +73,15 @@ class Draft:
         fate = "accepted in bulk and not confirmed will look like any other; JSON Lines marks them"
         self.warn(unseen, "label", fate)
 
-    def warn_of_unused_tags(self) -> None:
-        used = self.labels.count_per_tag(IS_YES)
-        unused = [tag for tag, on in zip(self.labels.tags, used, strict=True) if not on]
+    def warn_of_unused_tags(self, holds_paths: bool = False) -> None:
+        """Where the format `holds_paths`, the levels above a tag are written with it."""
+        used = set(compress(self.labels.tags, self.labels.count_per_tag(IS_YES).tolist()))
+        if holds_paths:
+            used |= {above for tag in used for above in self.labels.vocabulary.ancestors(tag)}
+        unused = [tag for tag in self.labels.tags if tag not in used]
         self.warn(len(unused), "tag", f"on none of these images will not appear: {some_of(unused)}")
 
-    def warn_of_bare_lists(self) -> None:
+    def warn_of_bare_lists(self, holds_paths: bool = False) -> None:
         """For formats that hold each image's tags and nothing else."""
         extents, tagged = self.extents(), self.labels.has_any(IS_YES)
         partly = np.count_nonzero((extents == PARTIAL) & tagged)
@@ -87,4 +90,4 @@ class Draft:
         self.warn(tagless, "image", "labelled with no tags will look unlabelled")
         self.warn(np.count_nonzero(self.labels.splits), "image", "in a split will not say which")
         self.warn_of_origins()
-        self.warn_of_unused_tags()
+        self.warn_of_unused_tags(holds_paths)

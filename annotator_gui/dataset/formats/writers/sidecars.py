@@ -61,4 +61,3 @@ def write_sidecars(
         draft.files[target / name] = (data or b"") if text is None else text.encode()
     fate = f"will be left out, so as not to harm the file that is there: {some_of(refused)}"
     draft.warn(len(refused), "image", fate)
-    draft.warn_of_bare_lists()

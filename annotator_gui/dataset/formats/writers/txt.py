@@ -46,6 +46,7 @@ def write_txt(draft: Draft) -> None:
         return new.replace(first, quoted(first), 1) if holds_boxes([first]) else new
 
     write_sidecars(draft, names, rewrite, prefers_stem=True)
+    draft.warn_of_bare_lists()
     if separator == COMMA:
         _keep_lone_tags_whole(draft)
     fate = f"in those files, but not in this dataset, will be removed: {some_of(sorted(dropped))}"

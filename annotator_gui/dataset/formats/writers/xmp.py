@@ -45,6 +45,7 @@ def write_xmp(draft: Draft) -> None:
     ]
     # `photo.jpg.xmp` is what darktable and digiKam look for.
     write_sidecars(draft, choices, rewrite, prefers_stem=False)
+    draft.warn_of_bare_lists(holds_paths=True)
     shown = some_of([ascii(tag) for tag in unfit])
     draft.warn(len(unfit), "tag", f"with characters that XML forbids will be left out: {shown}")
 
