@@ -13,7 +13,8 @@ WORDS = {
     **dict.fromkeys(("test", "testing"), Split.TEST),
 }
 # "train2017", "test-jpg" and "seg_test" are splits. "test tube" and "train station" are classes.
-_FILLER = r"(?:[-_. ]?(?:\d+|jpe?g|png|tif|images?|imgs?|set|data|obj|seg|split|additional|v\d))*"
+# Digits are taken whole, or a cell of many numbers would be tried in every way of parting them.
+_FILLER = r"(?:[-_. ]?(?:\d++|jpe?g|png|tif|images?|imgs?|set|data|obj|seg|split|additional|v\d))*"
 _NAME = re.compile(rf"{_FILLER}[-_. ]?({'|'.join(WORDS)}){_FILLER}", re.IGNORECASE | re.ASCII)
 
 
