@@ -53,10 +53,8 @@ def many_cells(root):
     book.save(root / "labels.xlsx")
 
 
-def many_pairs(root):
-    for number in range(5000):
-        (root / f"{number}.jpg").touch()
-    rows = (f"{n}.jpg,{'|'.join(f't{n}_{t}' for t in range(41))}" for n in range(5000))
+def many_tags(root):
+    rows = (f"a.jpg,{'|'.join(f't{n}_{t}' for t in range(1000))}" for n in range(1001))
     (root / "labels.csv").write_text("\n".join(["image,tags", *rows]))
 
 
@@ -76,7 +74,7 @@ CASES = {
     "XML 100,000 deep": writing("a.xml", "<a>" * 10**5 + "</a>" * 10**5),
     "JSON 100,000 deep": writing("labels.json", "[" * 10**5 + "]" * 10**5),
     "XML entities": writing("a.xml", f'<!DOCTYPE a [<!ENTITY e0 "ha">{ENTITIES}]><a>&e9;</a>'),
-    "1,025 million pairs": many_pairs,
+    "1,001,000 tags": many_tags,
 }
 
 

@@ -41,6 +41,7 @@ class ScoredTag(NamedTuple):
 
 class Collector:
     def __init__(self, dataset: Dataset, file_name: str) -> None:
+        check_room(*dataset.labels.shape)
         self.index = ImageIndex(dataset.root, dataset.names)
         self.problems: list[Problem] = []
         self._dataset = dataset
@@ -102,7 +103,6 @@ class Collector:
         given = ~np.isnan(scores)
         if not given.any():
             raise UnreadableFile("it has no score for any of this dataset's images and tags")
-        check_room(*labels.shape)
         self._report_gaps()
         probability, scale = self._as_probability(scores)
         if scale == "tag lists":  # a 0 is no candidate for a spare place in the top 5

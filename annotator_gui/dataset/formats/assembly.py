@@ -30,7 +30,8 @@ from annotator_gui.dataset.listing import natural_order
 from annotator_gui.dataset.vocabulary import Vocabulary
 from annotator_gui.errors import Problem, UserError
 
-MAX_PAIRS = 1_000_000_000  # images × tags
+MAX_IMAGES = 10_000_000
+MAX_TAGS = 1_000_000
 
 
 @dataclass
@@ -42,6 +43,11 @@ class Matched:
     rows: np.ndarray  # (entries,)
     places: np.ndarray  # (entries,): where each stands among the reading's own
     strays: list[Problem]  # one for each name that led to no image, or to several
+
+
+def check_count(count: int, limit: int, what: str) -> None:
+    if count > limit:
+        raise UserError(f"The dataset has {count:,} {what}, which is over the limit of {limit:,}.")
 
 
 def match(reading: Reading, index: ImageIndex) -> Matched:
@@ -67,11 +73,6 @@ def match(reading: Reading, index: ImageIndex) -> Matched:
 def assemble(parts: Sequence[Matched], images: Sequence[str]) -> tuple[Labels, list[Problem]]:
     """With no parts, the images are unlabelled, in the splits that their folders name."""
     tags, columns = _vocabulary(parts)
-    if len(images) * len(tags) > MAX_PAIRS:
-        raise UserError(
-            f"{parts[0].reading.place or 'The folder'} gives {len(tags):,} tags for {len(images):,}"
-            f" images, which is over the limit of {MAX_PAIRS:,} pairs."
-        )
     labels = Labels.unlabelled(len(images), tags)
     if parents := {tag: up for part in parts for tag, up in part.reading.parents.items()}:
         labels.use(Vocabulary.of(tags, [columns.get(parents.get(tag, ""), -1) for tag in tags]))
@@ -134,6 +135,7 @@ def _vocabulary(parts: Sequence[Matched]) -> tuple[list[str], dict[str, int]]:
             used.update(entry.yes)
             if entry.no or entry.unknown or entry.origins:
                 used.update(entry.no, entry.unknown, entry.origins or ())
+    check_count(len(used.union(declared)), MAX_TAGS, "tags")
     spellings = {text: clean_tag(text) for text in (*declared, *sorted(used, key=natural_order))}
     tags = list(filter(None, dict.fromkeys(spellings.values())))
     column = {tag: number for number, tag in enumerate(tags)}

@@ -80,6 +80,21 @@ def candidates_of(format_: str, readings: Iterable[Reading], search: Search) -> 
             yield _candidate(format_, group, search)
 
 
+def add_other_fields(imported: Imported, search: Search) -> None:
+    """From the tables and JSON files that gave no tags, whose entries in the lists then say so."""
+    others = [r for r in search.fields_only if search.root / r.place not in imported.files]
+    parts = [match(reading, search.index) for reading in others if reading.fields]
+    if not (parts := [part for part in parts if len(part.rows)]):
+        return
+    imported.fields = imported.fields.followed_by(assemble_fields(parts, len(search.index.images)))
+    files = {part.reading.place for part in parts}
+    files.update(str(e.where) for part in parts if part.reading.per_image for e in part.entries)
+    search.passed_over = [
+        Problem(each.where, f"{each.cause}; it gives only fields") if each.where in files else each
+        for each in search.passed_over
+    ]
+
+
 def _are_apart(one: Matched, other: Matched) -> bool:
     """Two splits may share a few images by mistake, which is then reported."""
     if one.reading.place == other.reading.place:
@@ -122,7 +137,7 @@ def _candidate(format_: str, parts: list[Matched], search: Search) -> Candidate:
         place = part.reading.place or part.reading.kind
         imported.problems += _capped(part.reading.problems, place) + _capped(part.strays, place)
         imported.unmatched += len(part.strays)
-        imported.assumed += [text for text in part.reading.assumed if text not in imported.assumed]
+        imported.assumed = list(dict.fromkeys([*imported.assumed, *part.reading.assumed]))
         imported.class_numbers |= part.reading.class_numbers
         imported.bookkeeping += part.reading.bookkeeping
     imported.problems += _capped(problems, where)

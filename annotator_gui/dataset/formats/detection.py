@@ -10,8 +10,8 @@ from annotator_gui.dataset.formats.accounting import (
     set_aside_orphans,
     skipped_files,
 )
-from annotator_gui.dataset.formats.assembly import assemble
-from annotator_gui.dataset.formats.candidates import Candidate, candidates_of
+from annotator_gui.dataset.formats.assembly import MAX_IMAGES, assemble, check_count
+from annotator_gui.dataset.formats.candidates import Candidate, add_other_fields, candidates_of
 from annotator_gui.dataset.formats.choice import chosen_source
 from annotator_gui.dataset.formats.names import ImageIndex
 from annotator_gui.dataset.formats.own_exports import recorded_exports
@@ -43,6 +43,7 @@ def read_labels(
     listing: Listing, labels: Path | LabelSource | None = None, progress: Progress = SILENT
 ) -> Imported:
     """The labels that were asked for, or else those found in the dataset's folder."""
+    check_count(len(listing.images), MAX_IMAGES, "images")
     source = LabelSource.of(labels)
     if source == LabelSource() and (chosen := chosen_source(listing.root)):
         source = chosen
@@ -122,6 +123,7 @@ def _read_afresh(listing: Listing, source: LabelSource, progress: Progress) -> I
         wanted = f"{source.format} labels" if source.format else "labels"
         raise UserError(f"{problems[0]}." if problems else f"Found no {wanted} in {place}.")
     imported = (chosen or _unlabelled(listing)).imported
+    add_other_fields(imported, search)
     imported.outside = search.outside()
     account_for_files(imported, search, are_settled)
     saved = ours.intersection(listing.others) if ours else ()

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element
@@ -19,7 +20,7 @@ from annotator_gui.dataset.formats.files import (
     read_text,
 )
 from annotator_gui.dataset.formats.names import MISSING, ImageIndex, folder_of, stem_of
-from annotator_gui.dataset.formats.reading import LabelSource
+from annotator_gui.dataset.formats.reading import LabelSource, Reading
 from annotator_gui.dataset.formats.spreadsheet import Spreadsheet, read_sheet
 from annotator_gui.dataset.listing import Listing, by_suffix, list_files, natural_order
 from annotator_gui.errors import Problem, UserError
@@ -50,11 +51,13 @@ class Search:
         self.damaged: list[Problem] = []
         self.passed_over: list[Problem] = []
         self.unused: list[Problem] = []  # what is only listed, even where no labels are found
+        self.fields_only: list[Reading] = []  # of tables that may hold no tags
         self.folders: list[str] = []
         self.named: list[str] = []  # the files that the user gave one by one
         self._reached: set[str] = set()  # the paths outside the dataset that readers asked for
         self._prefix = os.path.join(listing.root, "")  # noqa: PTH118 (paths are slow in bulk)
         self._parsed: dict[str, Any] = {}
+        self._companions: dict[tuple[str, re.Pattern[str]], list[str]] = {}
         self._waiting: dict[str, dict[str, None]] = defaultdict(dict)
         self._searched: dict[str, list[str]] = defaultdict(list)  # taken or not
         self.decoder = Decoder(source.encoding, lambda end: map(self.path, self._searched[end]))
@@ -138,6 +141,21 @@ class Search:
         except OSError:
             return []
         return [folder + name for name in sorted(names, key=natural_order) if name[0] != "."]
+
+    def companions(self, name: str, pattern: re.Pattern[str]) -> list[str]:
+        """Those `beside` it whose own names fit, without a walk through the folder's images."""
+        if (key := (folder := folder_of(name), pattern)) not in self._companions:
+            near = self.beside(name) if Path(folder).is_absolute() else self._by_folder[folder]
+            fitting = (other for other in near if pattern.fullmatch(other, len(folder)))
+            self._companions[key] = [other for other in fitting if not self.is_sidecar(other)]
+        return [other for other in self._companions[key] if other != name]
+
+    @cached_property
+    def _by_folder(self) -> dict[str, list[str]]:
+        names = defaultdict(list)
+        for name in self.listing.others:
+            names[folder_of(name)].append(name)
+        return names
 
     @contextmanager
     def trying(self, name: str, layout: str = "its format") -> Iterator[None]:

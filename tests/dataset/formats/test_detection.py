@@ -85,3 +85,13 @@ def test_a_workbook_is_measured_unpacked(abc):
         archive.writestr("sheet.xml", "x")
         archive.filelist[0].file_size = files.MAX_FILE_BYTES + 1
     assert "over the limit" in abc.problems()
+
+
+@pytest.mark.parametrize("limit", ["assembly.MAX_TAGS", "detection.MAX_IMAGES"])
+def test_too_many_images_or_tags_are_refused(abc, monkeypatch, limit):
+    abc.files({"labels.csv": "image,tags\na.jpg,cat|dog|eel"})
+    monkeypatch.setattr(f"annotator_gui.dataset.formats.{limit}", 3)
+    assert abc.tags()
+    monkeypatch.setattr(f"annotator_gui.dataset.formats.{limit}", 2)
+    with pytest.raises(UserError, match=r"has 3 \w+, which is over the limit of 2"):
+        abc.open()

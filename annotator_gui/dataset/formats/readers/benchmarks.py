@@ -14,6 +14,7 @@ from annotator_gui.dataset.formats.files import UnreadableFile, read_lines
 from annotator_gui.dataset.formats.reading import Entry, Reading
 from annotator_gui.dataset.formats.search import Search
 from annotator_gui.dataset.formats.splits import split_of_file
+from annotator_gui.dataset.formats.tables.class_lists import numbered_names
 from annotator_gui.dataset.formats.tables.layouts import entry_of
 
 _WORDS = re.compile(r"(words|vocab|dictionary|concepts|classes)[^/]*$", re.IGNORECASE)
@@ -59,7 +60,8 @@ def _reading(search: Search, name: str, words: str, lists: list[str]) -> Reading
     def lines_of(file: str) -> list[str]:
         return read_lines(search.path(file), decoder=search.decoder)
 
-    if not (lines := lines_of(name)):
+    # Words that state their own numbers belong with a table.
+    if not (lines := lines_of(name)) or numbered_names(lines_of(words)):
         return None
     if lists and _MATRIX_ROW.fullmatch(lines[0]):
         reading = Reading("a 0/1 matrix", name, [], lines_of(words))

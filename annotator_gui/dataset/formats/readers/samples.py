@@ -45,8 +45,8 @@ def _samples(document: Any, search: Search) -> list[Sample]:
         return [sample for sample in map(_as_sample, document) if sample]
     if not isinstance(document, dict):
         return []
-    if by_column := _by_column(document):
-        return by_column
+    if found := _of_via(document) or _by_column(document):
+        return found
     if any(map(search.index.knows, document)):
         return [
             {"image": image, **value}
@@ -65,6 +65,25 @@ def _samples(document: Any, search: Search) -> list[Sample]:
     if splits := [key for key in lists if split_named(key) and lists[key]]:
         return [{"split": key, **sample} for key in splits for sample in lists[key]]
     return max(lists.values(), key=lambda found: _merit(found, search), default=[]) or [document]
+
+
+def _of_via(document: dict[str, Any]) -> list[Sample]:
+    """From VIA's project or export: under each attribute, what an image and its regions have."""
+    files = document.get("_via_img_metadata", document).values()
+    if not all(isinstance(f, dict) and f.keys() >= {"filename", "regions"} for f in files):
+        return []
+    samples: list[Sample] = []
+    for file in files:
+        regions = file["regions"]
+        regions = regions.values() if isinstance(regions, dict) else regions  # in version 1
+        samples.append(sample := {"image": file["filename"]})
+        for said in (file.get("file_attributes", {}), *(r["region_attributes"] for r in regions)):
+            for key, value in said.items():
+                ticked = [k for k in value if value[k]] if isinstance(value, dict) else [value]
+                # A region's `name` is its class, and not an image's.
+                key = "class" if is_named(key, IMAGE) else key
+                sample.setdefault(key, []).extend(map(str, filter(None, ticked)))
+    return samples
 
 
 def _by_column(document: dict[str, Any]) -> list[Sample]:

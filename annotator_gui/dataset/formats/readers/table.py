@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from annotator_gui.dataset.formats import partial_rows
@@ -10,10 +11,13 @@ from annotator_gui.dataset.formats.files import SMALL_FILE_BYTES, UnreadableFile
 from annotator_gui.dataset.formats.names import is_file_name
 from annotator_gui.dataset.formats.reading import Reading
 from annotator_gui.dataset.formats.search import DECOY, HoldsNoTags, Search
+from annotator_gui.dataset.formats.spreadsheet import Spreadsheet
 from annotator_gui.dataset.formats.tables.columns import PARTIAL
 from annotator_gui.dataset.formats.tables.grid import Grid, grid_in
 from annotator_gui.dataset.formats.tables.headings import LABELLED
+from annotator_gui.dataset.formats.tables.image_ids import put_names_for_ids
 from annotator_gui.dataset.formats.tables.readings import readings_of
+from annotator_gui.dataset.formats.tables.reshaping import transposed, with_keys_parted
 from annotator_gui.dataset.formats.tables.split_tables import apply_split_tables, split_table
 from annotator_gui.dataset.formats.tables.table import Table
 
@@ -31,7 +35,7 @@ def read(search: Search) -> Iterator[Reading]:
             if sheet.faults and len(sheet.rows) <= 1:
                 line, fault = next(iter(sheet.faults.items()))
                 raise UnreadableFile(f"it has no rows that can be used (line {line}: {fault})")
-            grid, faults = grid_in(sheet, search.index), sheet.faults
+            grid, faults = _grid(sheet, name, search), sheet.faults
             del sheet  # a list for each row is most of the memory
             if table := split_table(grid, name, search):
                 splits[name] = table
@@ -48,6 +52,14 @@ def read(search: Search) -> Iterator[Reading]:
             with search.trying(name):
                 raise HoldsNoTags("it has no column of tags")
     yield from readings
+
+
+def _grid(sheet: Spreadsheet, name: str, search: Search) -> Grid:
+    if turned := transposed(sheet):
+        grid = grid_in(turned, search.index)
+        return replace(grid, lines=[f"{name}, column {number}" for number in grid.lines])
+    assumed = put_names_for_ids(sheet, name, search)
+    return with_keys_parted(replace(grid_in(sheet, search.index), assumed=assumed))
 
 
 def _table_files(search: Search) -> list[str]:

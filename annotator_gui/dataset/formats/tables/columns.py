@@ -86,7 +86,7 @@ def sampled(cells: Sequence[T]) -> Sequence[T]:
 class Column:
     heading: str
     cells: Sequence[str]
-    class_names: Sequence[str] = ()  # what its numbers stand for, from 0
+    class_names: Sequence[str] = ()  # what its numbers stand for, from 0; "" for a gap
     boxes: Sequence[Sequence[Box]] = ()  # for each row, where the objects that it names are
 
     def is_named(self, *patterns: re.Pattern[str]) -> bool:

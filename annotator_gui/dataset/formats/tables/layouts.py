@@ -113,8 +113,8 @@ def named_lists(table: Table, column: Column, separator: str, reading: Reading) 
     numbers = {tag: number_in(tag) for tags in lists for tag in tags or ()}
     if not names or None in numbers.values():
         return lists
-    reading.vocabulary = [*reading.vocabulary, *names]
-    by_number: dict[float | None, str] = dict(enumerate(names))
+    reading.vocabulary = [*reading.vocabulary, *filter(None, names)]
+    by_number: dict[float | None, str] = {n: name for n, name in enumerate(names) if name}
     named = {tag: by_number[n] for tag, n in numbers.items() if n in by_number}
     reading.class_numbers |= named
     withheld = {tag for tag, number in numbers.items() if (number or 0) < 0}
@@ -142,6 +142,8 @@ def _apply_answers(entries: list[Entry], column: Column) -> None:
 def entries_of_one_hot(table: Table, chosen: list[Column], reading: Reading) -> list[Entry]:
     """A column for each tag."""
     reading.vocabulary = tags = [column.heading for column in chosen]
+    if not table.has_headings:
+        reading.assumed.append("each column is a tag, and the tags have no names")
     by_tag = np.empty((len(chosen), len(table.lines)), np.int8)
     for place, column in enumerate(chosen):
         by_tag[place] = column.mapped(_code_of)

@@ -1,15 +1,18 @@
 """Each way in which a table may be meant. Those that differ are put to the user."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
+from annotator_gui.dataset.formats.files import UnreadableFile
 from annotator_gui.dataset.formats.name_groups import NameGroups, groups_among
 from annotator_gui.dataset.formats.names import folder_of
 from annotator_gui.dataset.formats.own_results import are_result_headings
-from annotator_gui.dataset.formats.reading import LabelSource, Reading
+from annotator_gui.dataset.formats.reading import Entry, LabelSource, Reading
 from annotator_gui.dataset.formats.search import HoldsNoTags, Search
 from annotator_gui.dataset.formats.splits import split_of_file
 from annotator_gui.dataset.formats.tables import label_studio_rows, layouts
+from annotator_gui.dataset.formats.tables.class_lists import name_classes
 from annotator_gui.dataset.formats.tables.class_names import class_names_near
 from annotator_gui.dataset.formats.tables.columns import Column, column_called
 from annotator_gui.dataset.formats.tables.grid import Grid
@@ -34,6 +37,8 @@ from annotator_gui.dataset.formats.tag_lists import (
     separator_name,
 )
 
+HOLDS_CHANGES = "it holds a colleague's changes, which are taken in by an import"
+
 
 def readings_of(grid: Grid, place: str, search: Search) -> Iterator[Reading]:
     """`place` is the file's name. Raises `HoldsNoTags` if there is no reading."""
@@ -44,20 +49,46 @@ def readings_of(grid: Grid, place: str, search: Search) -> Iterator[Reading]:
         for column in grid.columns:
             if column.heading == heading and not column.class_names:
                 column.class_names = names
+    name_classes(grid, place, search)
     tables = tables_of(grid, search.index, search.source)
-    for table in tables:
-        for reading in _readings(table, place, search):
-            if tables[1:]:
-                reading.how = replace(reading.how, image_column=table.image.heading)
-                reading.kind += f" (of the images under “{table.image.heading}”)"
-            yield reading
+    holds_facts = not tables[1:]  # and no tags, for all that is known so far
+    try:
+        for table in tables:
+            for reading in _readings(table, place, search):
+                if tables[1:]:
+                    reading.how = replace(reading.how, image_column=table.image.heading)
+                    reading.kind += f" (of the images under “{table.image.heading}”)"
+                holds_facts &= reading.guessed
+                yield reading
+    except HoldsNoTags as error:
+        if holds_facts and str(error) not in (HOLDS_SCORES, HOLDS_CHANGES):
+            offer_fields(tables[0], place, search)
+        raise
+    if holds_facts:
+        offer_fields(tables[0], place, search)
+
+
+def offer_fields(table: Table, place: str, search: Search) -> None:
+    """Keep the table's columns, as fields for labels that come from elsewhere."""
+    reading = Reading("fields", place, split=split_of_file(place))
+    groups = _groups(table, place, search)
+    if table.has_headings and not (groups.is_loose and table.has_repeats):
+        with suppress(UnreadableFile):  # it has no row that names an image
+            entries = [Entry("") for _ in table.lines]
+            rows = add_rows(reading, table, entries, groups, table.overflow)
+            add_fields(reading, table, rows, ())
+            search.fields_only.append(reading)
+
+
+def _groups(table: Table, place: str, search: Search) -> NameGroups:
+    names = [name for column in table.images for name in column.cells]
+    return groups_among(names, search.index, folder_of(place), split_of_file(place))
 
 
 def _readings(table: Table, place: str, search: Search) -> Iterator[Reading]:
     asked, split = search.source, split_of_file(place)
     choices, guessed, assumed = _choices(table, asked)
-    names = [name for column in table.images for name in column.cells]
-    groups = groups_among(names, search.index, folder_of(place), split)
+    groups = _groups(table, place, search)
     if guessed and groups.is_loose and not asked.image_column:
         raise HoldsNoTags(
             f"“{table.image.heading}” names groups of images, but no column is called tags: "
@@ -88,7 +119,7 @@ def _readings(table: Table, place: str, search: Search) -> Iterator[Reading]:
 def _choices(table: Table, asked: LabelSource) -> TagChoices:
     headings = tuple(column.heading.lower() for column in table.columns)
     if set(CHANGES_HEADINGS) <= set(headings) and headings[:3] != ONE_HOT_HEADINGS:
-        raise HoldsNoTags("it holds a colleague's changes, which are taken in by an import")
+        raise HoldsNoTags(HOLDS_CHANGES)
     if asked.tag_columns:
         found = TagChoices([[column_called(table.columns, name) for name in asked.tag_columns]])
     elif are_result_headings(headings):

@@ -46,6 +46,7 @@ def apply_split_tables(
     splits: dict[int, Split] = {}
     for name, table in tables.items():
         said.place, own = name, split_of_file(name)
+        said.assumed += table.assumed
         cells = table.image.cells
         rows = search.index.match(cells, folder_of(name), [own] * len(cells))
         for row, split in zip(rows, splits_of(table, said), strict=True):

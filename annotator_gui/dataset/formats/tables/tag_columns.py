@@ -50,7 +50,8 @@ def tag_choices(table: Table) -> TagChoices:
         raise HoldsNoTags(HOLDS_SCORES)
     texts = _texts(rest)
     plain = [[column] for column in texts if not column.is_named(CAPTION)]
-    if len(answers) == 1 and not named and len(rest) > 1:
+    # One flag among other facts says little, however many empty columns stand beside it.
+    if sum(bool(c.values) for c in answers) == 1 and not named and len(rest) > len(answers):
         return TagChoices([answers, *plain], guessed=True)
     if answers or named:
         return TagChoices([answers or named])
