@@ -46,6 +46,7 @@ def test_text_files_that_share_ids_give_tags_and_splits(abc, ids):
         "image_class_labels.txt": by_id(1, 1, 2),
         "train_test_split.txt": by_id(1, 0, 1),
         "bounding_boxes.txt": by_id(*["1.0 1.0 2.0 2.0"] * 3),
+        "parts/part_locs.txt": by_id(*["1 0.0 0.0 0"] * 3),
         "classes.txt": "1 cat\n2 sea lion\n",
     }
     assert abc.files(files).tags() == abc.tags("image_class_labels.txt") == PETS

@@ -24,6 +24,7 @@ from annotator_gui.dataset.formats.wording import counted
 from annotator_gui.dataset.labels import Split
 
 SAMPLE_FILES = 20
+FEW_FILES = 3  # of numbers; unless one is named after an image, so few are tables
 LARGEST_SHARE = 1.5  # a box may overhang its picture; a number beyond this is in pixels
 # A class, then a box or an outline, in which something is a fraction.
 _OBJECT = re.compile(r"(\d+)(?:\.0*)?(?=.*\.)((?:\s++[-+.\deE]++){4,})")
@@ -71,14 +72,17 @@ def read(search: Search) -> Iterator[Reading]:
 
 def _sampled_classes(search: Search, names: list[str]) -> set[int]:
     """Those in the first few files that are not empty. None, if most are lists or notes."""
-    votes, numbers = [], set()
+    boxed, votes, numbers = [], [], set()
     for name in names:
         with suppress(UnreadableFile):  # whichever reader takes it will say so
             if lines := read_lines(search.path(name), MAX_SIDECAR_BYTES, search.decoder):
                 votes.append(holds_boxes(lines))
+                boxed += [name] * votes[-1]
                 numbers |= {int(m[1]) for m in map(_OBJECT.fullmatch, lines * votes[-1]) if m}
         if len(votes) == SAMPLE_FILES:
             break
+    if len(boxed) <= FEW_FILES and not any(search.index.knows(stem_of(n)) for n in boxed):
+        return set()
     return numbers if sum(votes) > (len(votes) - 3) / 2 else set()
 
 
