@@ -1,10 +1,13 @@
 """One image as the curator sees it: numbered suggestions, the ticked set, and what keys do."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from annotator_gui.dataset.labels import NO, ORIGIN, UNKNOWN, YES, Labels, Origin
 from annotator_gui.dataset.project import Answer, Edit, SetTags
 from annotator_gui.dataset.spelling import completions
+from annotator_gui.dataset.vocabulary import LEVEL_MARK
 from annotator_gui.predictions import Predictions
 
 NUMBERED = 9
@@ -16,11 +19,18 @@ class Checklist:
     """Keeps the scores that it was made with, so that a number key means what the curator read.
 
     Everything else comes from the labels as they are now. A suggestion that is ticked in advance
-    is only a proposal: nothing is written until a key is pressed.
+    is only a proposal: nothing is written until a key is pressed. The tags in `unoffered`
+    are never suggested.
     """
 
-    def __init__(self, labels: Labels, predictions: Predictions | None, row: int) -> None:
-        self.labels, self.row = labels, row
+    def __init__(
+        self,
+        labels: Labels,
+        predictions: Predictions | None,
+        row: int,
+        unoffered: Collection[str] = (),
+    ) -> None:
+        self.labels, self.row, self._unoffered = labels, row, unoffered
         self._scores: Predictions | None = None
         if predictions is not None and predictions.ready[row]:
             self._scores = predictions.of_image(row)
@@ -32,7 +42,8 @@ class Checklist:
 
     def ranked(self) -> np.ndarray:
         """The columns that have a score, best first."""
-        return scores.ranked(0) if (scores := self.scores) else np.zeros(0, int)
+        ranked = scores.ranked(0) if (scores := self.scores) else np.zeros(0, int)
+        return ranked[self._offered()[ranked]]
 
     def numbered(self) -> list[int]:
         return self.ranked()[:NUMBERED].tolist()
@@ -43,7 +54,7 @@ class Checklist:
         ticked = states == YES
         if scores := self.scores:
             likely = scores.chosen(None)[0] & (scores.scores.row(0) >= TICKED_FROM)
-            ticked |= likely & (states == UNKNOWN)
+            ticked |= likely & (states == UNKNOWN) & self._offered()
         columns = np.flatnonzero(ticked)
         if scores:
             columns = columns[np.argsort(-scores.scores.at(0, columns), kind="stable")]
@@ -55,7 +66,8 @@ class Checklist:
         if scores := self.scores:
             weights = weights + scores.scores.row(0)
         weights[self.ticked()] = -1
-        return completions(typed, self.labels.tags, weights, most)
+        spellings = self.labels.vocabulary.paths if LEVEL_MARK in typed else self.labels.tags
+        return completions(typed, spellings, weights, most)
 
     def toggle(self, column: int) -> Answer:
         tag = self.labels.tags[column]
@@ -75,3 +87,9 @@ class Checklist:
             *(Answer([row], tag, YES, Origin.ACCEPTED) for tag in accepted),
             SetTags([row], tags=[labels.tags[column] for column in ticked]),
         ]
+
+    def _offered(self) -> np.ndarray:
+        columns = self.labels.vocabulary.columns(self._unoffered)
+        offered = np.ones(len(self.labels.tags), bool)
+        offered[columns[columns >= 0]] = False
+        return offered

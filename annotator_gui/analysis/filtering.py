@@ -29,6 +29,7 @@ from annotator_gui.dataset.labels import (
 )
 from annotator_gui.dataset.project import edited
 from annotator_gui.dataset.query import Term, TermKind, TermKinds, evaluate, parse
+from annotator_gui.dataset.vocabulary import LEVEL_MARK
 from annotator_gui.predictions import Predictions
 from annotator_gui.predictions.sheet import ROWS_AT_A_TIME, Best
 
@@ -157,15 +158,22 @@ class Facts:
     def _tags(self, term: Term) -> np.ndarray:
         """The columns of the tags that a term names, and of all beneath them."""
         vocabulary = self.dataset.labels.vocabulary
-        columns = self._named_tags(term)
-        return vocabulary.with_descendants(
-            columns if len(columns) else term.choose(vocabulary.names, "tag")
-        )
+        return vocabulary.with_descendants(self._chosen_tags(term))
+
+    def _chosen_tags(self, term: Term) -> np.ndarray:
+        """As `_named_tags`, but an unknown name is a mistake."""
+        vocabulary, columns = self.dataset.labels.vocabulary, self._named_tags(term)
+        spellings = vocabulary.paths if LEVEL_MARK in term.text else vocabulary.names
+        return columns if len(columns) else term.choose(spellings, "tag")
 
     def _named_tags(self, term: Term) -> np.ndarray:
-        """By their names or, for those that are named by a path, by its last part."""
+        """By their names, their paths or, for those that are named by a path, its last part."""
         vocabulary = self.dataset.labels.vocabulary
-        if len(columns := term.named_in(vocabulary.names)) or not vocabulary.relations:
+        columns = term.named_in(vocabulary.names)
+        if vocabulary.relations and LEVEL_MARK in term.text:
+            meant = vocabulary.columns([vocabulary.meant_by(term.text)])
+            return np.r_[columns, term.named_in(vocabulary.paths), meant[meant >= 0]]
+        if len(columns) or not vocabulary.relations:
             return columns
         parts = list(dict.fromkeys(map(vocabulary.last_part, vocabulary.names)))
         named = [vocabulary.ending_in(parts[place]) for place in term.named_in(parts)]
@@ -196,7 +204,7 @@ class Facts:
     def _score(self, term: Term) -> np.ndarray:
         if not (term.text and term.comparison) or term.number > 1:
             raise term.mistake("Give a tag and a score from 0 to 1, as in score:tiger>0.8.")
-        columns = term.choose(self.dataset.labels.tags, "tag")
+        columns = np.unique(self._chosen_tags(term))
         predictions = self.predictions()
         scores, shape = predictions.scores, (len(self.dataset), len(columns))
         passing = per_row(shape, lambda rows: np.any(term.compare(scores.block(rows, columns)), 1))

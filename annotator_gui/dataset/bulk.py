@@ -86,7 +86,9 @@ def retag(
 
     With the origin `BULK`, only the answers that no person has given are changed.
     """
-    add = [tag if tag in labels.tags else checked_tag(tag) for tag in add]
+    meant = labels.vocabulary.meant_by
+    add = [tag if tag in labels.tags else meant(checked_tag(tag)) for tag in add]
+    remove = list(map(meant, remove))
     if both := [tag for tag in add if tag in remove]:
         raise UserError(f"{quoted(both)} cannot be both added and removed.")
     wanted = [(lacking(labels, rows, tag, origin), tag, YES) for tag in add]

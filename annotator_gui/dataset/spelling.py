@@ -3,13 +3,14 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import combinations
+from collections.abc import Iterator, Sequence
+from itertools import chain, combinations
 from typing import NamedTuple
 
 import numpy as np
 
 from annotator_gui.dataset.formats.tag_lists import clean_tag
+from annotator_gui.dataset.vocabulary import LEVEL_MARK, Vocabulary
 from annotator_gui.errors import UserError
 
 LONGEST_TAG = 200
@@ -35,29 +36,36 @@ def checked_tag(text: str) -> str:
     return tag
 
 
-def listed_tags(text: str, known: Iterable[str] = ()) -> list[str]:
+def listed_tags(text: str, known: Vocabulary) -> list[str]:
     """The tags in a list that someone has typed or pasted. A `known` tag is never split."""
+    marks = separators(known)
     whole = sorted(_with_separators(known), key=len, reverse=True)
-    patterns = [rf" *{re.escape(tag)} *(?![^{SEPARATORS}])" for tag in whole]
-    parts = re.findall("|".join([*patterns, f"[^{SEPARATORS}]+"]), clean_tag(text))
-    return list(dict.fromkeys(filter(None, map(clean_tag, parts))))
+    patterns = [rf" *{re.escape(tag)} *(?![^{marks}])" for tag in whole]
+    parts = re.findall("|".join([*patterns, f"[^{marks}]+"]), clean_tag(text))
+    return list(dict.fromkeys(map(known.meant_by, filter(None, map(clean_tag, parts)))))
 
 
-def unfinished_tag(text: str, known: Iterable[str]) -> tuple[str, str]:
+def unfinished_tag(text: str, known: Vocabulary) -> tuple[str, str]:
     """The finished part of a typed list, and the start of its last tag, which is to be completed.
 
     That start holds a separator only where a `known` tag begins with it.
     """
     whole = [tag.casefold() for tag in _with_separators(known)]
-    for start in [0, *(found.end() for found in re.finditer(f"[{SEPARATORS}]", text))]:
+    for start in [0, *(found.end() for found in re.finditer(f"[{separators(known)}]", text))]:
         last = clean_tag(text[start:])
         if any(tag.startswith(last.casefold()) for tag in whole):
             break
     return text[:start], last
 
 
-def _with_separators(tags: Iterable[str]) -> Iterator[str]:
-    return filter(re.compile(f"[{SEPARATORS}]").search, tags)
+def separators(known: Vocabulary) -> str:
+    """What parts the tags of a list. In a dataset with a tree, a bar parts a path's levels."""
+    return SEPARATORS.replace(LEVEL_MARK, "") if known.relations else SEPARATORS
+
+
+def _with_separators(known: Vocabulary) -> Iterator[str]:
+    spellings = chain(known.names, known.paths) if known.relations else known.names
+    return filter(re.compile(f"[{separators(known)}]").search, spellings)
 
 
 def completions(typed: str, tags: Sequence[str], weights: np.ndarray, most: int) -> list[int]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any, Self
 
 import numpy as np
@@ -103,6 +103,27 @@ class Vocabulary:
         """The levels from the top of the tag's tree down to the tag."""
         return tuple(map(self.last_part, [*reversed(self.ancestors(name)), name]))
 
+    @cached_property
+    def paths(self) -> list[str]:
+        """By column: each tag's whole path, as in `Places|France|Lyon`."""
+        if not self.relations:
+            return self.names
+        return [LEVEL_MARK.join(self.path(name)) for name in self.names]
+
+    def meant_by(self, text: str) -> str:
+        """The name of the tag at a path, or the whole path that a new tag there would have.
+
+        The path may start at any branch. Other text stays as it is.
+        """
+        if text in self:
+            return self.names[self.column(text)]
+        if not (levels := self._levels(text)):
+            return text
+        if levels[0] in self:
+            levels[0] = self.paths[self.column(levels[0])]
+        path = LEVEL_MARK.join(levels)
+        return self._named_at.get(path, path)
+
     def ending_in(self, part: str) -> np.ndarray:
         """The columns of the tags that are named by a path with this last part."""
         if not self.relations:
@@ -111,11 +132,15 @@ class Vocabulary:
         return self.columns(name for name in named if self.last_part(name) == part)
 
     def added(self, names: Iterable[str]) -> Self:
-        """With those names that are new at its end. It is itself if none is."""
-        if not (new := [name for name in dict.fromkeys(names) if name not in self]):
-            return self
-        ids = np.r_[self.ids, self.next_id : self.next_id + len(new)]
-        return replace(self, names=self.names + new, ids=ids, next_id=self.next_id + len(new))
+        """With those names that are new at its end. It is itself if none is.
+
+        In a tree, a name that is a path goes beneath its branch, which is added too if need be.
+        Where a tag has that path already, the name becomes its alias.
+        """
+        new = [name for name in dict.fromkeys(names) if name not in self]
+        paths = [name for name in new if self._levels(name)[1:]]
+        plain = self._appended([name for name in new if not self._levels(name)[1:]])
+        return reduce(type(self)._planted, paths, plain)
 
     def renamed(self, old: str, new: str) -> Self:
         names = list(self.names)
@@ -137,6 +162,32 @@ class Vocabulary:
             raise UserError(f"“{taken[0]}” already means another tag.")
         new = Relations(None if parent is None else self._id(parent), tuple(aliases), group)
         return replace(self, relations=self.relations | {self._id(name): new})
+
+    def _levels(self, text: str) -> list[str]:
+        """None, unless there is a tree and the text is a path."""
+        if not (self.relations and LEVEL_MARK in text):
+            return []
+        return list(filter(None, map(str.strip, text.split(LEVEL_MARK))))
+
+    def _appended(self, new: list[str]) -> Self:
+        if not new:
+            return self
+        ids = np.r_[self.ids, self.next_id : self.next_id + len(new)]
+        return replace(self, names=self.names + new, ids=ids, next_id=self.next_id + len(new))
+
+    def _planted(self, path: str) -> Self:
+        if (tag := self.meant_by(path)) in self:
+            if path in self:
+                return self
+            old = self.relations_of(tag)
+            aliased = replace(old, aliases=(*old.aliases, path))
+            return replace(self, relations=self.relations | {self._id(tag): aliased})
+        branch = self.meant_by(tag.rpartition(LEVEL_MARK)[0])
+        return self.added([branch])._appended([path]).related(path, branch)
+
+    @cached_property
+    def _named_at(self) -> dict[str, str]:
+        return dict(zip(self.paths, self.names, strict=True))
 
     def _id(self, name: str) -> int:
         return int(self.ids[self.column(name)])

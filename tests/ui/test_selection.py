@@ -18,8 +18,8 @@ def having(window, tag):
 
 def click_sidebar_tag_lacked_by(window, row):
     sidebar = window.work_area.tag_list
-    wait_until(lambda: sidebar.counts.entries)
-    tags = [tag for tag, _ in sidebar.counts.entries]
+    wait_until(lambda: sidebar.counts.rowCount())
+    tags = [sidebar.counts.entry(line)[0] for line in range(sidebar.counts.rowCount())]
     place = next(at for at, tag in enumerate(tags) if row not in having(window, tag))
     line = sidebar.list.visualRect(sidebar.counts.index(place))
     click(sidebar.list.viewport(), QPointF(line.center()))

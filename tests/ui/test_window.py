@@ -76,8 +76,8 @@ def test_browsing_by_mouse_and_keyboard(demo_window):
     assert grid.columns > columns
 
     tags = window.work_area.tag_list
-    wait_until(lambda: tags.counts.entries)
-    tag, count = tags.counts.entries[2]
+    wait_until(lambda: tags.counts.rowCount())
+    tag, count = tags.counts.entry(2)
     having = np.flatnonzero(labels.states[:, labels.tags.index(tag)] == YES).tolist()
     press("Ctrl+A")
     click(tags.list.viewport(), QPointF(tags.list.visualRect(tags.counts.index(2)).center()))

@@ -112,6 +112,10 @@ class Editor:
     def redo(self, count: int = 1) -> Change:
         return self._travel(count)
 
+    def withdraw(self, count: int) -> Change:
+        """As `undo`, for steps that were never meant: they cannot be redone."""
+        return self._travel(-count, steps.ABANDONED)
+
     def refresh(self) -> Change:
         """Take in what other windows and commands have done. Cheap, and false, if nothing."""
         with reading(self.dataset.project_file, self._wait) as database:
@@ -133,7 +137,7 @@ class Editor:
         with reading(self.dataset.project_file, self._wait) as database:
             return len(steps.ids(database, steps.UNDONE))
 
-    def _travel(self, count: int) -> Change:
+    def _travel(self, count: int, undone_as: str = steps.UNDONE) -> Change:
         dataset, journal = self.dataset, self.dataset.journal
         if count == 0 or not (journal.steps if count < 0 else self.redoable()):
             return self.report()
@@ -144,7 +148,7 @@ class Editor:
                     "Another window or command has just edited this dataset: try again."
                 )
             if count < 0:
-                moved, state = journal.steps[count:], steps.UNDONE
+                moved, state = journal.steps[count:], undone_as
             else:
                 moved, state = steps.ids(database, steps.UNDONE)[:count], steps.DONE
             steps.set_state(database, moved, state)

@@ -63,7 +63,7 @@ def rename(labels: Labels, old: str, new: str | None) -> Undo:
         return nothing
     if new is None:
         return _use(labels, vocabulary.without(old))
-    if new not in vocabulary:
+    if new not in vocabulary or vocabulary.column(new) == vocabulary.column(old):  # or its alias
         return _use(labels, vocabulary.renamed(old, new))
     merged = _merge(labels, vocabulary.column(old), vocabulary.column(new))
     return in_reverse([merged, _use(labels, vocabulary.without(old))])

@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
 
 from annotator_gui.dataset.boxes import Box
 from annotator_gui.ui.theme import DARK, font, tint
+from annotator_gui.ui.widgets.painting import elided_tag
 
 MOST_DRAWN = 2000
 CAPTION_WIDTH = 140
@@ -32,7 +33,7 @@ def draw_boxes(painter: QPainter, picture: QRectF, in_sight: QRectF, boxes: Sequ
     bounds, taken = picture.intersected(in_sight), list[QRectF]()
     painter.setPen(QColor(DARK.on_accent))
     for tag, area in placed:
-        text = metrics.elidedText(tag, Qt.TextElideMode.ElideRight, CAPTION_WIDTH)
+        text = elided_tag(metrics, tag, CAPTION_WIDTH)
         caption = QRectF(0, 0, metrics.horizontalAdvance(text) + 6, metrics.height())
         caption.moveLeft(max(min(area.left(), bounds.right() - caption.width()), bounds.left()))
         caption.moveTop(max(area.top() - caption.height(), bounds.top()))

@@ -9,7 +9,7 @@ from annotator_gui.predictions import TOP
 from annotator_gui.ui.inspector.comparison import TagLine
 from annotator_gui.ui.theme import colours, font, tint
 from annotator_gui.ui.widgets.basics import tooltip
-from annotator_gui.ui.widgets.painting import SYMBOLS, verdict_colour
+from annotator_gui.ui.widgets.painting import SYMBOLS, elided_tag, verdict_colour
 
 KEY_WIDTH = 22
 MIDDLE = Qt.AlignmentFlag.AlignVCenter
@@ -90,7 +90,10 @@ class TagColumn(QWidget):
         if not isinstance(event, QHelpEvent):
             return super().event(event)
         index = self._index_at(QPointF(event.pos()))
-        text = "" if index is None else f"{self.lines[index].tag} — {self.lines[index].tip}"
+        line = None if index is None else self.lines[index]
+        text = (
+            f"{line.tag} {line.remark * self._removable}".strip() + f" — {line.tip}" if line else ""
+        )
         QToolTip.showText(event.globalPos(), tooltip(text), self)
         return True
 
@@ -123,6 +126,9 @@ class TagColumn(QWidget):
 
         remark = line.remark
         needed = painter.fontMetrics().horizontalAdvance(f"{line.tag}{remark}  Del")
+        crowded = painter.fontMetrics().horizontalAdvance(f"{line.tag}{remark}") > area.width()
+        if self._removable and crowded:
+            remark = ""  # a true tag's name matters more than its rank, which its tooltip gives
         if self._removable and line is self._hovered:
             remark += "  ×"
         elif self._removable and line.pointed_at and needed < area.width():
@@ -133,8 +139,7 @@ class TagColumn(QWidget):
         room = int(area.width()) - painter.fontMetrics().horizontalAdvance(remark) - 4
         painter.setFont(font())
         painter.setPen(QColor(palette.muted if line.faint else palette.text))
-        tag = painter.fontMetrics().elidedText(line.tag, Qt.TextElideMode.ElideRight, room)
-        painter.drawText(area, MIDDLE, tag)
+        painter.drawText(area, MIDDLE, elided_tag(painter.fontMetrics(), line.tag, room))
 
     def _draw_key(self, painter: QPainter, area: QRectF, line: TagLine) -> None:
         palette, cap = colours(), area.adjusted(1.5, 1.5, -2.5, -1.5)

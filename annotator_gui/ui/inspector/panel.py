@@ -71,12 +71,14 @@ class Inspector(Page):
         held, modifier = event.modifiers(), Qt.KeyboardModifier
         if bool(held & modifier.ControlModifier) != bool(held & modifier.AltModifier):
             return False
-        if not (self.isVisible() and self.tagging.checklist and event.text().isalnum()):
+        text = event.text()
+        continues = self.tagging.digit_presses and text.isprintable() and text.strip(", ")  # `16:9`
+        if not (self.isVisible() and self.tagging.checklist and (text.isalnum() or continues)):
             return False
-        if event.text() not in NUMBER_KEYS:
-            self.entry.begin(QApplication.focusWidget(), event.text())
+        if text not in NUMBER_KEYS:
+            self.entry.begin(QApplication.focusWidget(), text)
         elif not event.isAutoRepeat():
-            self.tagging.toggle_number(int(event.text()))
+            self.tagging.toggle_number(int(text))
         return True
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

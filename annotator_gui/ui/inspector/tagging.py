@@ -1,5 +1,6 @@
 """What the tagging keys do to the current image."""
 
+import time
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,6 +11,7 @@ from annotator_gui.dataset import bulk
 from annotator_gui.dataset.labels import UNKNOWN, YES
 from annotator_gui.dataset.project import Change, Edit
 from annotator_gui.errors import UserError
+from annotator_gui.ui.inspector.digits import DigitPress
 from annotator_gui.ui.inspector.provenance import origin_for
 from annotator_gui.ui.state.app_state import AppState
 
@@ -29,6 +31,7 @@ class Tagging(QObject):
         self._state, self._document, self._view = state, state.document, state.view
         self.checklist: Checklist | None = None
         self._pointed_at = ""  # the tag that Delete removes
+        self.digit_presses: list[DigitPress] = []  # since any other edit or move
         self._editing = False
         self._started = False  # the user has edited this image since arriving at it
         self._outdated = False  # so the next predictions are to be shown
@@ -75,8 +78,23 @@ class Tagging(QObject):
             self.changed.emit()
 
     def toggle_number(self, number: int) -> None:
+        journal, presses = self._document.dataset.journal, self.digit_presses
+        before, step = journal.steps[-1:], None
         if self.checklist and number <= len(numbered := self.checklist.numbered()):
             self.toggle(numbered[number - 1])
+            step = journal.steps[-1] if journal.steps[-1:] != before else None
+        self.digit_presses = [*presses, DigitPress(str(number), step, time.monotonic())]
+
+    def take_back(self, presses: Sequence[DigitPress]) -> None:
+        """Withdraw what those number keys did, unless another step has come after them."""
+        steps = [press.step for press in presses if press.step is not None]
+        if steps and self._document.dataset.journal.steps[-len(steps) :] == steps:
+            self._editing = True
+            try:
+                self._document.change(lambda editor: editor.withdraw(len(steps)))
+            finally:
+                self._editing = False
+            self._state.notices.say("Those digits begin a tag, so they ticked nothing.")
 
     def toggle(self, column: int) -> None:
         if self.checklist:
@@ -141,18 +159,21 @@ class Tagging(QObject):
 
     def _arrive(self) -> None:
         self._pointed_at, self._started, self._asked_if_empty = "", False, False
+        self.digit_presses = []
         self._take_scores()
 
     def _take_scores(self) -> None:
         document, row = self._document, self._view.current
         self._outdated = False
-        self.checklist = (
-            None if row is None else Checklist(document.labels, document.predictions, row)
-        )
+        self.checklist = None
+        if row is not None:
+            bare = document.tally.bare_branches()
+            self.checklist = Checklist(document.labels, document.predictions, row, bare)
         self.changed.emit()
 
     def _labels_changed(self, change: Change) -> None:
         self._state.notices.withdraw(SPARED)
+        self.digit_presses = []
         self._outdated = not self._editing and (change.vocabulary or not self._started)
         self.changed.emit()
 

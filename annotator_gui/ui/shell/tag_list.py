@@ -1,7 +1,9 @@
 """Every tag, most used first. Choosing one filters the images."""
 
+from contextlib import suppress
+
 import numpy as np
-from PySide6.QtCore import QAbstractListModel, QModelIndex, Qt
+from PySide6.QtCore import QModelIndex, QStringListModel, Qt
 from PySide6.QtWidgets import (
     QLineEdit,
     QListView,
@@ -9,7 +11,8 @@ from PySide6.QtWidgets import (
 )
 
 from annotator_gui.dataset.formats.wording import counted
-from annotator_gui.dataset.query import quote
+from annotator_gui.dataset.query import QueryError, Term, parse, quote
+from annotator_gui.dataset.vocabulary import LEVEL_MARK
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.state.view import Place
 from annotator_gui.ui.widgets.basics import STRETCH, EmptyState, across, down, label, tooltip
@@ -19,27 +22,32 @@ from annotator_gui.ui.widgets.page import Page
 RECOUNT_AFTER_MS = 30
 
 
-class TagCounts(QAbstractListModel):
+class TagCounts(QStringListModel):
+    """Qt holds a blank for each line, since a view asks for their number once for each of them."""
+
     def __init__(self) -> None:
         super().__init__()
-        self.entries: list[tuple[str, int]] = []
+        self.columns = self._counts = np.zeros(0, int)
+        self._tags: list[str] = []
         self.most = 1
 
-    def show_entries(self, entries: list[tuple[str, int]]) -> None:
-        if len(entries) == len(self.entries):  # keeps the scroll position
-            self.entries = entries
-            if entries:
-                self.dataChanged.emit(self.index(0), self.index(len(entries) - 1))
-        else:
-            self.beginResetModel()
-            self.entries = entries
-            self.endResetModel()
+    def show_columns(self, columns: np.ndarray, tags: list[str], counts: np.ndarray) -> None:
+        """The view keeps its scroll position, and is left to repaint itself."""
+        if (spare := len(self.columns) - len(columns)) > 0:
+            self.removeRows(len(columns), spare)
+        self.columns, self._tags, self._counts = columns, tags, counts
+        self.most = int(counts.max(initial=1))
+        if spare < 0:
+            self.insertRows(self.rowCount(), -spare)
 
-    def rowCount(self, parent: Index | None = None) -> int:
-        return len(self.entries)
+    def entry(self, line: int) -> tuple[str, int]:
+        column = self.columns[line]
+        return self._tags[column], int(self._counts[column])
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | int | None:
-        tag, count = self.entries[index.row()]
+        if not index.isValid():
+            return None
+        tag, count = self.entry(index.row())
         if role == Qt.ItemDataRole.ToolTipRole:
             return tooltip(f"{tag}: {count:,} images")
         if role in (COUNT, MOST):
@@ -54,6 +62,7 @@ class TagList(Page):
         self.counts = TagCounts()
         self.list = QListView(uniformItemSizes=True)
         self.list.setAccessibleName("Tags")
+        self.list.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
         self.list.setModel(self.counts)
         self.list.setItemDelegate(CountBars(self))
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -77,17 +86,20 @@ class TagList(Page):
 
     def refresh(self) -> None:
         labels, wanted = self.state.document.labels, self.search.text().strip().casefold()
-        counts = self.state.document.tally.tags
-        entries = [(labels.tags[c], int(counts[c])) for c in np.argsort(-counts, kind="stable")]
-        self.counts.most = int(counts.max(initial=1))
-        self.counts.show_entries([entry for entry in entries if wanted in entry[0].casefold()])
-        self._heading.setText(counted(len(entries), "tag"))
-        if entries:
+        tags, counts = labels.tags, self.state.document.tally.branches
+        columns = np.argsort(-counts, kind="stable")
+        if wanted:
+            spellings = labels.vocabulary.paths if LEVEL_MARK in wanted else tags
+            columns = columns[np.array([wanted in s.casefold() for s in spellings], bool)[columns]]
+        self.counts.show_columns(columns, tags, counts)
+        self.list.viewport().update()
+        self._heading.setText(counted(len(tags), "tag"))
+        if tags:
             self._empty.say("No such tag", "Try fewer letters.")
         else:
             add = "Add tags…", self.state.actions["vocabulary"].trigger
             self._empty.say("No tags yet", "List yours, or just type one on an image.", add)
-        self._stack.setCurrentIndex(not self.counts.entries)
+        self._stack.setCurrentIndex(not len(columns))
         self._mark_filtered_tag()
 
     def _filter_by(self, index: QModelIndex) -> None:
@@ -97,7 +109,9 @@ class TagList(Page):
 
     def _mark_filtered_tag(self) -> None:
         self.list.clearSelection()
-        query = self.state.view.place.query
-        for position, (tag, _) in enumerate(self.counts.entries if query else ()):
-            if query == f"tag:{quote(tag)}":
-                self.list.setCurrentIndex(self.counts.index(position))
+        with suppress(QueryError):
+            match parse(self.state.view.place.query).steps:
+                case [Term(field="tag", text=tag)] if self.state.document.is_open:
+                    (column,) = self.state.document.labels.vocabulary.columns([tag])
+                    for line in np.flatnonzero(self.counts.columns == column).tolist():
+                        self.list.setCurrentIndex(self.counts.index(line))

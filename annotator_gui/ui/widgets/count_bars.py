@@ -5,6 +5,7 @@ from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from annotator_gui.ui.theme import colours, tint
+from annotator_gui.ui.widgets.painting import elided_tag
 
 Index = QModelIndex | QPersistentModelIndex
 COUNT = Qt.ItemDataRole.UserRole
@@ -41,7 +42,7 @@ class CountBars(QStyledItemDelegate):
         middle, number = Qt.AlignmentFlag.AlignVCenter, f"{count:,}"
         room = int(area.width()) - option.fontMetrics.horizontalAdvance(number) - 8
         painter.setPen(QColor(colours().text))
-        text = option.fontMetrics.elidedText(index.data(), Qt.TextElideMode.ElideRight, room)
+        text = elided_tag(option.fontMetrics, index.data(), room)
         painter.drawText(area, middle, text)
         painter.setPen(QColor(colours().muted))
         painter.drawText(area, middle | Qt.AlignmentFlag.AlignRight, number)

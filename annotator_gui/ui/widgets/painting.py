@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QRectF, QSizeF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath, QPen, QPixmap
+from PySide6.QtGui import QColor, QFontMetrics, QFontMetricsF, QPainter, QPainterPath, QPen, QPixmap
 
 from annotator_gui.analysis.verdicts import Verdict
+from annotator_gui.dataset.vocabulary import LEVEL_MARK
 from annotator_gui.ui.theme import colours, font, tint
 
 SYMBOLS = {
@@ -64,6 +65,13 @@ def draw_picture(
     painter.restore()
 
 
+def elided_tag(metrics: QFontMetrics | QFontMetricsF, tag: str, width: float) -> str:
+    """The tag, cut short if need be. A path loses its start, since its end says the most."""
+    modes = Qt.TextElideMode
+    is_path = LEVEL_MARK in tag.strip(LEVEL_MARK)
+    return metrics.elidedText(tag, modes.ElideLeft if is_path else modes.ElideRight, int(width))
+
+
 def chip_height() -> int:
     return round(QFontMetricsF(font(CHIP_SCALE)).height()) + 4
 
@@ -77,8 +85,8 @@ def draw_chips(painter: QPainter, area: QRectF, chips: Sequence[tuple[str, Verdi
     room_for_count = metrics.horizontalAdvance("+99") + CHIP_GAP
     x, y = area.left(), area.top()
     for index, (tag, verdict) in enumerate(chips):
-        text = f"{SYMBOLS[verdict]} {tag}".strip()
-        text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, area.width() - 10)
+        mark = f"{SYMBOLS[verdict]} ".lstrip()
+        text = mark + elided_tag(metrics, tag, area.width() - 10 - metrics.horizontalAdvance(mark))
         width = metrics.horizontalAdvance(text) + 10
         if x + width > area.right() and y + 2 * height + CHIP_GAP <= area.bottom():
             x, y = area.left(), y + height + CHIP_GAP

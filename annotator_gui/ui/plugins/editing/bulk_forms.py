@@ -71,7 +71,7 @@ class TagForm(BulkForm):
     names: tuple[str, ...] = ("Tag",)
 
     def fields(self) -> list[Item]:
-        self.tags = [TagListField(name, self.document.labels.tags) for name in self.names]
+        self.tags = [TagListField(name, self.document.labels.vocabulary) for name in self.names]
         for field in self.tags:
             field.textChanged.connect(self.changed)
         self.setFocusProxy(self.tags[0])

@@ -110,7 +110,7 @@ class EditCommands(QObject):
         if data and data.hasFormat(TAGS_TYPE):
             tags = json.loads(bytes(data.data(TAGS_TYPE).data()))
         else:
-            tags = listed_tags(QApplication.clipboard().text(), labels.tags)
+            tags = listed_tags(QApplication.clipboard().text(), labels.vocabulary)
         try:
             if not 0 < len(tags) <= MOST_PASTED:
                 raise UserError(f"The clipboard must hold from 1 to {MOST_PASTED} tags.")

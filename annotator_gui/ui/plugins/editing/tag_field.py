@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QCompleter
 
 from annotator_gui.dataset.formats.tag_lists import clean_tag
 from annotator_gui.dataset.spelling import listed_tags, unfinished_tag
+from annotator_gui.dataset.vocabulary import Vocabulary
 from annotator_gui.ui.widgets.edit_field import EditField
 
 
@@ -33,22 +34,26 @@ class TagField(EditField):
 class TagListField(TagField):
     """Commas separate its tags, and the last is completed."""
 
+    def __init__(self, name: str, vocabulary: Vocabulary) -> None:
+        self._vocabulary = vocabulary
+        super().__init__(name, vocabulary.paths)
+
     @property
     def listed(self) -> list[str]:
-        return listed_tags(self.text(), self._tags.stringList())
+        return listed_tags(self.text(), self._vocabulary)
 
     def _new_completer(self) -> QCompleter:
-        return _LastTagCompleter(self._tags, self)
+        return _LastTagCompleter(self._tags, self._vocabulary, self)
 
 
 class _LastTagCompleter(QCompleter):
-    def __init__(self, tags: QStringListModel, field: TagField) -> None:
+    def __init__(self, tags: QStringListModel, known: Vocabulary, field: TagField) -> None:
         super().__init__(tags, field)
-        self._tags = tags
+        self._known = known
 
     def splitPath(self, path: str) -> list[str]:
-        return [unfinished_tag(path, self._tags.stringList())[1]]
+        return [unfinished_tag(path, self._known)[1]]
 
     def pathFromIndex(self, index: QModelIndex | QPersistentModelIndex) -> str:
-        before, _ = unfinished_tag(self.completionPrefix(), self._tags.stringList())
+        before, _ = unfinished_tag(self.completionPrefix(), self._known)
         return f"{before} {index.data()}".lstrip()

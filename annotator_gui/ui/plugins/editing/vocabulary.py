@@ -94,7 +94,7 @@ class VocabularyDialog(Dialog):
 
     @property
     def _new_tags(self) -> list[str]:
-        listed = listed_tags(self.search.text(), self._counts)
+        listed = listed_tags(self.search.text(), self._document.labels.vocabulary)
         return [tag for tag in listed if tag not in self._counts]
 
     def _refresh(self) -> None:
