@@ -37,7 +37,7 @@ dataset_options = _together(
     click.option("--labels-format", help="Their format, such as txt, xmp or folders; or none."),
     click.option("--image-column", help="The column of a table that names the images."),
     click.option("--tag-column", "tag_columns", multiple=True, help="A column that holds tags."),
-    click.option("--tag-separator", help="Between the tags in a cell: | ; , space line none."),
+    click.option("--tag-separator", help="Between the tags in a cell: | ; , / space line none."),
     click.option("--encoding", help="Of label files that are not Unicode, such as gbk or cp1251."),
     click.option("--tags", type=PATH, help="More vocabulary: a text file with one tag a line."),
     click.option("--project", type=PATH, help="The file that keeps the edits."),

@@ -23,6 +23,8 @@ from annotator_gui.dataset.picture_files import IMAGE_SUFFIXES
 from annotator_gui.errors import UserError
 from annotator_gui.progress import SILENT, Progress
 
+MOST_COLUMNS_NAMED = 8
+
 
 @dataclass
 class ExportPlan:
@@ -168,7 +170,10 @@ def _replacing_the_source(dataset: Dataset, plan: ExportPlan) -> str:
         )
     left_out = len(dataset) - plan.images + dataset.imported.unmatched
     lost = f", and {counted(left_out, 'image')} will no longer be in it" if left_out else ""
-    return f"{plan.target.name} is the file that this dataset's labels come from{lost}."
+    said = f"{plan.target.name} is the file that this dataset's labels come from{lost}."
+    if columns := some_of(list(dataset.imported.fields), MOST_COLUMNS_NAMED):
+        said += f" Its other columns will be gone from it: {columns}."
+    return said
 
 
 def write_export(plan: ExportPlan, progress: Progress = SILENT) -> Path | None:

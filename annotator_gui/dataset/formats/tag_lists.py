@@ -11,7 +11,7 @@ from itertools import repeat
 from operator import contains
 
 WHOLE = ""  # the separator of a column that holds one tag in each cell
-SEPARATORS = {"|": "|", ";": ";", "line": "\n", ",": ",", "space": " ", "none": WHOLE}
+SEPARATORS = {"|": "|", ";": ";", "line": "\n", ",": ",", "/": "/", "space": " ", "none": WHOLE}
 # What data frames and spreadsheets write for a missing value.
 MISSING_VALUES = frozenset({"nan", "NaN", "N/A", "n/a", "#N/A", "NULL", "null", "<NA>"})
 ERROR_VALUES = frozenset({"#DIV/0!", "#REF!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!"})
@@ -70,6 +70,8 @@ def likely_separators(cells: Iterable[str], plural: bool = True) -> list[str]:
     mark = next((mark for mark, count in counts.items() if 10 * count > max(counts.values())), "")
     if mark == "," and _commas_are_in_names(distinct):
         return [WHOLE]
+    if not mark and _slashes_join_tags(distinct):
+        return ["/", WHOLE]  # `car/truck` may still be a class for those who could not tell
     return [mark] if mark else _judge_spaces(distinct, plural)
 
 
@@ -96,6 +98,13 @@ def _commas_are_in_names(cells: set[str]) -> bool:
         return False
     firsts, seconds = map(set, zip(*(pair.split(", ") for pair in pairs), strict=True))
     return not (firsts & seconds or (firsts | seconds) & cells)
+
+
+def _slashes_join_tags(cells: set[str]) -> bool:
+    """Whether several cells have slashes, mostly between words that are also cells alone."""
+    joined = [cell for cell in cells if "/" in cell]
+    words = [word.strip() for cell in joined for word in cell.split("/")]
+    return len(joined) > 1 and 2 * sum(word in cells for word in words) > len(words)
 
 
 def _judge_spaces(cells: set[str], plural: bool) -> list[str]:

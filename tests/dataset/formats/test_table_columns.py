@@ -2,6 +2,7 @@
 
 import pytest
 
+from annotator_gui import api
 from annotator_gui.dataset.fields import FieldType
 from annotator_gui.dataset.formats.names import MISSING, ImageIndex
 from annotator_gui.dataset.formats.reading import AmbiguousLabels, LabelSource
@@ -205,3 +206,40 @@ def test_what_has_two_meanings_stays_text_and_says_so(abc, cell):
     abc.files({"labels.csv": f"image;tags;x\na;cat;{cell}"})
     assert abc.fields() == {"a.jpg": {"x": cell}}
     assert f"{cell} can be read in two ways" in abc.assumed()
+
+
+WORDS = ["sea", "sunset", "sea|sunset", "desert", "desert|sunset", "sea|desert"] * 5
+
+
+def table_of(folder, headings, cells_of):
+    names = [f"p{row}.jpg" for row in range(len(WORDS))]
+    lines = [f"{name};{cells_of(row)}" for row, name in enumerate(names)]
+    return folder.images(*names).files({"data.csv": "\n".join([f"file;{headings}", *lines])})
+
+
+def test_lists_of_words_beside_a_single_label_are_a_question(folder):
+    table_of(folder, "label;contents", lambda row: f"{['ok', 'redo'][row % 2]};{WORDS[row]}")
+    with pytest.raises(UserError, match=r"--tag-column contents .* --tag-column label"):
+        folder.open()
+
+
+def test_slashes_between_tags_are_a_question(folder):
+    table_of(folder, "labels", lambda row: WORDS[row].replace("|", "/"))
+    with pytest.raises(UserError, match="--tag-separator /"):
+        folder.open()
+    assert folder.open(LabelSource(separator="/")).labels.tags == ["desert", "sea", "sunset"]
+
+
+def test_a_few_words_for_none_leave_a_column_its_numbers(folder):
+    weights = ["k.A.", "-", *(f"{60 + row},5" for row in range(2, len(WORDS)))]
+    table_of(folder, "Gewicht;Befund", lambda row: f"{weights[row]};{WORDS[row]}")
+    dataset = folder.open()
+    assert dataset.labels.tags == ["desert", "sea", "sunset"]
+    weight = dataset.fields["Gewicht"]
+    assert [weight.text(code) for code in weight.codes[:3]] == ["", "", "62.5"]
+
+
+def test_an_export_over_the_table_names_the_columns_that_it_drops(folder):
+    table_of(folder, "tags;patient", lambda row: f"{WORDS[row]};P{row // 2}")
+    plan = api.plan_export(folder.open(), "csv", folder.root / "data.csv")
+    assert "Its other columns will be gone from it: patient." in plan.losses[0]

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import islice
 from typing import TypeVar
 
 import numpy as np
@@ -20,6 +21,8 @@ from annotator_gui.dataset.labels import NO, UNKNOWN, YES
 
 SAMPLE = 200  # cells
 MOST_SPELLINGS = 100  # of yes and no
+MOST_WORDS_FOR_NONE = 3
+_DIGIT = re.compile(r"\d")
 
 # What the column `labelled` may say.
 FULL, PARTIAL, NONE = "full", "partial", "none"
@@ -69,6 +72,15 @@ def number_in(cell: str) -> float | None:
     except ValueError:
         return None
     return number if math.isfinite(number) else None
+
+
+def words_for_none(uses: Counter[str]) -> set[str]:
+    """Cells such as `k.A.` or `-`, where they are a few among many that have digits."""
+    wordy = (cell for cell in uses if cell.strip() and not _DIGIT.search(cell))
+    words = set(islice(wordy, MOST_WORDS_FOR_NONE + 1))
+    filled = uses.total() - uses[""]
+    are_few = len(words) <= MOST_WORDS_FOR_NONE and 10 * sum(uses[w] for w in words) <= filled
+    return words if are_few else set()
 
 
 def counts_rows(cells: Sequence[str]) -> bool:
@@ -129,7 +141,9 @@ class Column:
 
     @cached_property
     def holds_numbers(self) -> bool:
-        return not self.class_names and all(number_in(cell) is not None for cell in self.values)
+        blanks = words_for_none(self.values)
+        numbers = (number_in(cell) is not None for cell in self.values if cell not in blanks)
+        return not self.class_names and all(numbers)
 
     @cached_property
     def holds_fractions(self) -> bool:

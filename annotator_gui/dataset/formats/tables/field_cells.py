@@ -1,12 +1,13 @@
 """Numbers and dates as spreadsheets save them, respelt in the one way that fields know."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
 from itertools import product
 from unicodedata import normalize
 
-from annotator_gui.dataset.formats.tables.columns import number_in
+from annotator_gui.dataset.formats.tables.columns import number_in, words_for_none
 from annotator_gui.dataset.formats.tag_lists import ERROR_VALUES, MISSING_VALUES
 
 _PLAIN = re.compile(r"[+-]?\d*\.?\d*([eE][+-]?\d+)?|\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d)?)?")
@@ -44,9 +45,10 @@ def looks_like_date(cell: str) -> bool:
 
 def respelt(cells: Sequence[str]) -> Sequence[str]:
     """The column with plain numbers or ISO dates, if it is all such. Raises `TwoMeanings`."""
-    distinct = dict.fromkeys(cells)
+    distinct = Counter(cells)
     # R's blank is Namibia among words, so it is dropped only from numbers and dates.
-    blanks = distinct.keys() & {*MISSING_VALUES, *ERROR_VALUES, "NA"}
+    missing = distinct.keys() & {*MISSING_VALUES, *ERROR_VALUES}
+    blanks = missing | {"NA"} & distinct.keys() | words_for_none(distinct)
     given = [cell for cell in distinct if cell.strip() and cell not in blanks]
     texts = [normalize("NFKC", cell).strip().replace("−", "-") for cell in given]
     if all(map(_PLAIN.fullmatch, texts)):
@@ -57,9 +59,10 @@ def respelt(cells: Sequence[str]) -> Sequence[str]:
         for text, one, two in zip(texts, meanings[0], other, strict=True):
             if one != two:
                 raise TwoMeanings(text)
+    given = given if meanings else list(distinct.keys() - missing)
     spelt = meanings[0] if meanings else [normalize("NFC", cell) for cell in given]
     new = {cell: text for cell, text in zip(given, spelt, strict=True) if cell != text}
-    new |= dict.fromkeys(blanks if meanings else blanks - {"NA"}, "")
+    new |= dict.fromkeys(blanks if meanings else missing, "")
     return list(map(new.get, cells, cells)) if new else cells
 
 

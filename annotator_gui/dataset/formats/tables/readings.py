@@ -150,7 +150,8 @@ def _describe_lists(reading: Reading, first: Column, separator: str, asked: Labe
     if reading.guessed or reading.how.tag_columns:
         reading.kind = f"the column “{first.heading}”"
     if separator == " " or reading.how.separator:
-        reading.kind += " (split at spaces)" if separator else " (one to a cell)"
+        marks = {" ": "spaces", "/": "slashes"}.get(separator, separator)
+        reading.kind += f" (split at {marks})" if separator else " (one to a cell)"
     if separator == " " and not asked.separator:
         reading.assumed.append("spaces separate the tags")
 

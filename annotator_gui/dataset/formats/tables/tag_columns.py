@@ -1,6 +1,7 @@
 """Which columns of a table hold the tags."""
 
 import re
+from collections import Counter
 from typing import NamedTuple
 
 from annotator_gui.dataset.formats.names import is_file_name
@@ -26,6 +27,7 @@ from annotator_gui.dataset.formats.tag_lists import split_tags
 from annotator_gui.dataset.labels import Split
 
 HOLDS_SCORES = "it holds a model's scores, which are given with --predictions"
+_LIST_MARK = re.compile(r"\s*[|;]\s*")
 
 
 class TagChoices(NamedTuple):
@@ -92,6 +94,11 @@ def _among_lists(table: Table, lists: list[Column], answers: list[Column]) -> Ta
     # Beside `tags` or `labels`, columns of 0 and 1 are flags. Beside `class` they may be tags.
     if sum(not column.is_constant for column in answers) > 1 and not _is_plainly_tags(first):
         return TagChoices([*best, answers])
+    # A `label` may be one reviewer's verdict, with the tags under a heading of their own.
+    if not (first.is_named(SEVERAL) or taken[1:] or table.has_repeats or _holds_lists(first)):
+        texts = _texts(table.others(BOOKKEEPING, CAPTION))
+        if rivals := [[column] for column in texts if _holds_lists(column)]:
+            return TagChoices([*rivals, *best])
     loser = next((c for c in words if c not in taken and not c.is_constant), None)
     if loser and not best[1:]:
         return TagChoices(best, assumed=f"“{first.heading}” holds the tags, not “{loser.heading}”")
@@ -106,6 +113,16 @@ def _promises_tags(column: Column) -> bool:
 
 def _is_plainly_tags(column: Column) -> bool:
     return is_plainly(column.heading, TAGS)
+
+
+def _holds_lists(column: Column) -> bool:
+    """Whether many of its cells join words that also come in other company."""
+    joined = [cell for cell in column.sample if _LIST_MARK.search(cell)]
+    uses = Counter(word for cell in set(column.sample) for word in _LIST_MARK.split(cell))
+    words = [word for cell in joined for word in _LIST_MARK.split(cell)]
+    return 10 * len(joined) > len(column.sample) and 2 * sum(uses[w] > 1 for w in words) > len(
+        words
+    )
 
 
 def _only_files(column: Column) -> bool:

@@ -18,6 +18,7 @@ SEPARATORS = {
     ";": "Semicolons",
     ",": "Commas",
     "space": "Spaces",
+    "/": "Slashes /",
     "line": "Line ends",
     "none": "Nothing: one tag",
 }
