@@ -10,6 +10,7 @@ from annotator_gui.dataset.fields import Field, FieldType
 from annotator_gui.dataset.listing import natural_order
 from annotator_gui.dataset.query import quote
 
+FEW_VALUES = 12
 MOST_RANGES = 8
 MOST_VALUES = 200
 OUTLYING = 0.02  # of the images, at each end: they do not stretch the ranges
@@ -20,6 +21,13 @@ class Bucket(NamedTuple):
     condition: str  # what follows the colon in the term that matches these images
     images: int
     folder: str = ""  # where it has subfolders
+
+
+def divides_plainly(field: Field) -> bool:
+    """Whether it is worth a look unasked: it has dates, or a few values that images share."""
+    values = len(field.values)
+    is_few = values <= FEW_VALUES and 2 * values <= field.counts().sum()
+    return values > 1 and (is_few or field.type is FieldType.DATE)
 
 
 def buckets_of(field: Field, counts: np.ndarray) -> list[Bucket]:

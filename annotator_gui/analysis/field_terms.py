@@ -4,16 +4,21 @@ import re
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
 from annotator_gui.dataset.field_catalog import FieldCatalog, FieldSource
+from annotator_gui.dataset.field_types import PLACEHOLDERS, typed
 from annotator_gui.dataset.fields import Field, FieldType
-from annotator_gui.dataset.query import COMPARISONS, Term, TermKind, name_key, quote_field
+from annotator_gui.dataset.query import COMPARISONS, Term, TermKind, name_key, quote, quote_field
 
 ANY = "*"
+MOST_FIELDS_OFFERED = 3
+LONGEST_CELL = 40  # characters, in a message
 MOST_NUMBERS_OFFERED = 12
 _WHOLE_WORDS, _LAST_FOLDERS = r"(?<![^\W_]){}(?![^\W_])", "/{}$"
+_FIGURES = re.compile(r"[-+]?[0-9][0-9.,:/T -]*")  # a number or a date, in any local form
 _PERIOD = re.compile(r"[0-9]{4}(-[0-9]{2}(-[0-9]{2}([T ][0-9]{2}(:[0-9]{2}){0,2})?)?)?")
 
 
@@ -55,11 +60,27 @@ class FieldTerms:
         if term.text and term.comparison:
             raise term.mistake(f"Give a value or a comparison, as in {self.term(source, '>3')}.")
         field = self._get(source)
-        if term.text == ANY or not len(field.values):
+        if term.text == ANY:
             return field.where(np.ones(len(field.values), bool))
+        if not len(field.values):
+            raise term.mistake(f"No image has the field {source.name!r}.{self._instead(term)}")
         if field.type is not FieldType.TEXT:
             return field.where(_in_range(term, field))
         return field.where(_texts(term, field.values.tolist(), source))
+
+    def _instead(self, term: Term) -> str:
+        """A sentence that names the fields which hold such values as the term asks for, or ""."""
+        wanted = (term.text or term.bound).partition("..")[0]
+        types = [FieldType.DATE] * bool(_PERIOD.fullmatch(wanted))
+        types.append(FieldType.TEXT if typed([wanted]) is None else FieldType.NUMBER)
+        fields = [(s, self._catalog.at_hand(s)) for s in self._catalog if s.is_column]
+        for kind in types:
+            if fitting := [s for s, f in fields if f and len(f.values) and f.type is kind]:
+                terms = [
+                    self.term(s, term.comparison + quote(term.text or term.bound)) for s in fitting
+                ]
+                return f" Did you mean {' or '.join(terms[:MOST_FIELDS_OFFERED])}?"
+        return ""
 
     def _offers(self, source: FieldSource) -> Sequence[str]:
         if (field := self._catalog.at_hand(source)) is None:
@@ -105,7 +126,10 @@ def _period(term: Term, text: str) -> tuple[np.datetime64, np.datetime64]:
 def _texts(term: Term, texts: list[str], source: FieldSource) -> np.ndarray:
     """Which of a field's texts are meant. A value that no image has is a mistake, as a tag is."""
     if term.comparison not in ("", "=", "==", "!="):
-        raise term.mistake(f"{term.field}: holds text, which can only be = or != to a value.")
+        example = _odd_one_out(texts)[:LONGEST_CELL]
+        raise term.mistake(
+            f"{term.field}: holds text, such as {example!r}, which can only be = or != to a value."
+        )
     wanted = term.text or term.bound
     wanted = wanted.strip("/") or wanted if source.is_folder else wanted
     as_tree = source.is_folder and not term.comparison
@@ -120,6 +144,14 @@ def _texts(term: Term, texts: list[str], source: FieldSource) -> np.ndarray:
         tops = tuple(f"{names[place]}/" for place in places)
         return np.array([f"{text}/".startswith(tops) for text in texts])
     return np.isin(np.arange(len(texts)), places, invert=term.comparison == "!=")
+
+
+def _odd_one_out(texts: list[str]) -> str:
+    """The text that is likeliest to have kept a column from being numbers or dates."""
+    given = [text for text in texts if text.lower() not in PLACEHOLDERS] or texts
+    wordy = (text for text in given if not _FIGURES.fullmatch(text))
+    unread = (text for text in given if typed([text]) is None)
+    return next(chain(wordy, unread, given))
 
 
 def _with_parents(folders: list[str]) -> list[str]:

@@ -15,6 +15,7 @@ from annotator_gui.progress import SILENT, Progress
 # Put before a name, these reach a field that another of the same name would hide.
 COLUMN, DERIVED = "column.", "derived."
 SIZE = "size."  # and a tag
+TELLING = ("date", "camera", "rating", "shape")  # these say more of a photo than its measurements
 
 
 def field_named(dataset: Dataset, name: str, progress: Progress = SILENT) -> Field:
@@ -41,6 +42,10 @@ class FieldSource:
         return self.name.startswith(DERIVED)
 
     @property
+    def is_measurement(self) -> bool:
+        return isinstance(self.make, Survey) and self.full_name.removeprefix(DERIVED) not in TELLING
+
+    @property
     def is_folder(self) -> bool:
         return self.full_name == f"{DERIVED}folder"
 
@@ -56,9 +61,9 @@ class FieldCatalog:
             name = self._unique(heading.strip() or "column")
             self._add(name, COLUMN + name, "a column", partial(columns.__getitem__, heading))
         self._derive("folder", "in it, or beneath it", self._folders)
-        for survey, meanings in MEANINGS.items():
-            for name, meaning in meanings.items():
-                self._derive(name, meaning, survey)
+        surveys = {name: survey for survey, meanings in MEANINGS.items() for name in meanings}
+        for name in dict.fromkeys([*TELLING, *surveys]):
+            self._derive(name, MEANINGS[surveys[name]][name], surveys[name])
         if len(boxes := dataset.imported.boxes):
             self._derive("objects", "how many boxes it has", self._objects)
             vocabulary, boxed = dataset.labels.vocabulary, boxes.tags_in_use()

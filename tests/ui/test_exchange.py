@@ -26,10 +26,11 @@ def test_choosing_labels_importing_and_exporting(window, demo_folder, tmp_path, 
     chooser = dialog()
     chooser.choices.setFocus()
     press("Down")
-    assert (theirs.names[0], "other") in chooser.table.rows.rows
+    ours, rival = dict(chooser.table.rows.rows)[theirs.names[0]].split("\n")
+    assert ours == "other" and rival.startswith("≠ tags in labels.csv: ")
     chooser.options.column.setFocus()
     press("End")
-    wait_until(lambda: (theirs.names[0], "park") in chooser.table.rows.rows)
+    wait_until(lambda: dict(chooser.table.rows.rows)[theirs.names[0]].startswith("park"))
     chooser.choices.setFocus()
     press("Up")
     click(chooser.confirm)
@@ -83,10 +84,12 @@ def test_a_doubtful_reading_is_shown_once_and_can_be_changed(window, demo_folder
     chooser = dialog()
     assert "garbled" in chooser.doubts.text()
     before = state.document.dataset
+    assert before.imported.doubts[0] in state.document.problems
     click(chooser.confirm)
     assert state.document.dataset is before and not QApplication.activeModalWidget()
+    assert not state.document.problems
     open_folder(window, demo_folder)
-    assert not QApplication.activeModalWidget()
+    assert not QApplication.activeModalWidget() and not window.status.problems.isVisible()
 
     state.actions["choose-labels"].trigger()
     chooser = dialog()

@@ -63,7 +63,6 @@ def test_facets_count_what_is_on_show_and_narrow_it(window, photos):
 
     wait_until(lambda: "sharpness" in window.state.document.dataset.fields)
     press("Ctrl+D")
-    click_line("site")
     assert counts("a", "b", "<b>roof</b>", "yard", "No value") == [8, 4, 5, 6, 1]
     click_line("a")
     assert counts("✓ a", "x", "y", "<b>roof</b>", "yard") == [8, 3, 5, 3, 4]

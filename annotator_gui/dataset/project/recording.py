@@ -16,6 +16,13 @@ IMAGES_IN_A_WRITE = 2000  # few enough that an edit hardly waits for one
 
 def record_images(dataset: Dataset, progress: Progress = SILENT) -> None:
     """Note whatever the project lacks. `Editor` calls this, unless it is told not to wait."""
+    note_content(dataset, progress)
+    if len(dataset) >= findings.LARGE:  # so that the next opening finds this done
+        matching.match(replace(dataset, journal=JournalState(), problems=[]), progress)
+
+
+def note_content(dataset: Dataset, progress: Progress = SILENT) -> None:
+    """The part of `record_images` without which the next opening would doubt the edits."""
     journal, ids = dataset.journal, dataset.journal.image_ids
     with reading(dataset.project_file) as database:
         no_size, no_digest, no_tags = (
@@ -39,5 +46,3 @@ def record_images(dataset: Dataset, progress: Progress = SILENT) -> None:
                 return
             identity.store(database, ids, described)
         progress.advance(len(some))
-    if len(dataset) >= findings.LARGE:  # so that the next opening finds this done
-        matching.match(replace(dataset, journal=JournalState(), problems=[]), progress)

@@ -52,7 +52,7 @@ def complete(text: str, cursor: int, fields: TermKinds) -> Completions:
 
 def _likely(typed: str, kind: TermKind) -> list[str]:
     """The values that contain the typed text: first itself, then those that start with it."""
-    typed, values = typed.casefold(), kind.values() if callable(kind.values) else kind.values
+    typed, values = typed.casefold(), kind.offers()
     found = [value for value in values if typed in value.casefold()]
     found.sort(key=lambda v: (v.casefold() != typed, not v.casefold().startswith(typed)))
     return found[:MOST]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from annotator_gui.dataset.query.syntax import AND, NOT, Query
-from annotator_gui.dataset.query.terms import QueryError, Term, did_you_mean
+from annotator_gui.dataset.query.terms import QueryError, Term, did_you_mean, name_key
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,9 @@ class TermKind:
     numeric: bool = True  # whether that must be with a number
     offered: bool = True  # false for a second name of the same thing
 
+    def offers(self) -> Sequence[str]:
+        return self.values() if callable(self.values) else self.values
+
 
 TermKinds = Mapping[str, TermKind]  # by name; the one named "" takes bare words
 
@@ -29,7 +32,7 @@ def evaluate(query: Query, fields: TermKinds, images: int) -> np.ndarray:
     stack = [np.ones(images, bool)]
     for step in steps:
         if isinstance(step, Term):
-            stack.append(fields[step.field].select(step))
+            stack.append(_select(step, fields))
         elif step == NOT:
             stack.append(~stack.pop())
         else:
@@ -37,10 +40,30 @@ def evaluate(query: Query, fields: TermKinds, images: int) -> np.ndarray:
     return stack.pop()
 
 
+def _select(term: Term, fields: TermKinds) -> np.ndarray:
+    try:
+        return fields[term.field].select(term)
+    except QueryError:
+        if not (tag := _tag_with_colon(term, fields)):
+            raise
+        return fields[""].select(tag)
+
+
+def _tag_with_colon(term: Term, fields: TermKinds) -> Term | None:
+    """The term as a bare word, if a tag is spelt just so: `rating:general`, `re:zero`."""
+    if term.comparison or not term.field or "" not in fields:
+        return None
+    written = name_key(f"{term.field}:{term.text}")
+    tags = (tag for tag in fields[""].offers() if ":" in tag and name_key(tag) == written)
+    return next((replace(term, field="", text=tag) for tag in tags), None)
+
+
 def _checked(term: Term, fields: TermKinds) -> Term:
     """The term that is meant. All are checked before any is run, since some take long."""
     if term.field not in fields:
-        # A tag such as `16:9` needs no quotes, unless it could be taken for a mistyped field.
+        if tag := _tag_with_colon(term, fields):
+            return tag
+        # Part of a tag or path needs no quotes, unless it could be taken for a mistyped field.
         word = replace(term, field="", text=f"{term.field}:{term.text}")
         is_wordlike = not (term.comparison or (term.field.isascii() and term.field.isalpha()))
         if is_wordlike and "" in fields and fields[""].select(word).any():

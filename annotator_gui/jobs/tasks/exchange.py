@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from annotator_gui.dataset.formats.reading import LabelSource
+from annotator_gui.dataset.labels import IS_YES
+from annotator_gui.dataset.vocabulary import Vocabulary
 from annotator_gui.errors import Problem, UserError
 from annotator_gui.jobs.context import WorkerContext
 from annotator_gui.progress import Progress
@@ -32,6 +34,7 @@ class LabelPreview:
     samples: list[tuple[str, list[str] | None]]  # an image's name and tags, or None if unlabelled
     problems: int
     columns: tuple[str, ...]  # of a table, any of which the user may prefer
+    tag_columns: tuple[str, ...]  # those that were asked for, or that are each a tag
     options: tuple[str, ...]  # the attributes of `source` that its format obeys
     encoding: str  # the code page, where the text is not Unicode
     doubts: list[str]
@@ -85,6 +88,8 @@ def preview_labels(
                 samples=samples,
                 problems=len(imported.problems),
                 columns=candidate.columns,
+                tag_columns=candidate.source.tag_columns
+                or tuple(filter(imported.labels.vocabulary.__contains__, candidate.columns)),
                 options=options_of(candidate.source.format),
                 encoding=imported.encoding,
                 doubts=[doubt.cause for doubt in imported.doubts],
@@ -104,8 +109,19 @@ def _telling_rows(found: list["Candidate"]) -> list[int]:
 
     rows = np.flatnonzero(np.any([candidate.labelled for candidate in found], axis=0))
     # Neighbours are often of one class, so the images are taken from all over.
-    rows = np.random.default_rng(0).permutation(rows)[:COMPARED]
+    rows = np.random.default_rng(0).permutation(rows)
+    rows = rows[np.argsort(~_disputed(found)[rows], stable=True)][:COMPARED]
     return sorted(rows.tolist(), key=versions, reverse=True)[:SAMPLES]
+
+
+def _disputed(found: list["Candidate"]) -> np.ndarray:
+    """(images,) bool: whether the two likeliest candidates both label it, with other tags."""
+    if len(found) < 2:
+        return np.zeros(len(found[0].labelled), bool)
+    first, second = (candidate.imported.labels for candidate in found[:2])
+    tags = Vocabulary.of(list(dict.fromkeys(first.tags + second.tags)))
+    differing = first.in_vocabulary(tags).differs_from(second.in_vocabulary(tags), IS_YES)
+    return differing & found[0].labelled & found[1].labelled
 
 
 def look_ahead(

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QFocusEvent, QKeyEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QStyle, QStyleOptionFrame, QWidget
 
 from annotator_gui.analysis.checklist import NUMBERED, Checklist
 from annotator_gui.dataset.bulk import quoted
@@ -42,6 +42,7 @@ class TagEntry(EditField):
         self._highlighted = 0
         self._digits: LeadingDigits | None = None  # while they may still be part of the tag
         self.textChanged.connect(self._offer)
+        self.offers_changed.connect(self._make_room_for_digits)
 
     @property
     def highlighted(self) -> TagCompletion | None:
@@ -91,6 +92,17 @@ class TagEntry(EditField):
         else:
             super().keyPressEvent(event)
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """With the digits before the text, while the highlighted offer has them."""
+        super().paintEvent(event)
+        if (offer := self.highlighted) and offer.digits:
+            self.initStyleOption(option := QStyleOptionFrame())
+            area = self.style().subElementRect(QStyle.SubElement.SE_LineEditContents, option, self)
+            with QPainter(self) as painter:
+                painter.drawText(
+                    area.adjusted(2, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, offer.digits
+                )
+
     def focusOutEvent(self, event: QFocusEvent) -> None:
         super().focusOutEvent(event)
         if event.reason() not in (
@@ -99,6 +111,10 @@ class TagEntry(EditField):
         ):
             self._came_from = None
             self.clear()
+
+    def _make_room_for_digits(self) -> None:
+        digits = self.highlighted.digits if self.highlighted else ""
+        self.setTextMargins(self.fontMetrics().horizontalAdvance(digits), 0, 0, 0)
 
     def _offer(self) -> None:
         checklist, text = self._tagging.checklist, self.text()

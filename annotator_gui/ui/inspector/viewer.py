@@ -30,7 +30,7 @@ class Viewer(QWidget):
         self.setToolTip("Scroll to zoom, drag to pan, double-click to fit")
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self.setMinimumHeight(140)
+        self.setMinimumHeight(60)
         state.thumbnails.arrived.connect(self.update)
         state.view.current_changed.connect(self.fit)
         self._boxes: list[Box] | None = None  # the current image's, once they have been drawn

@@ -3,6 +3,8 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
+from annotator_gui.dataset.formats.choice import chosen_source
+from annotator_gui.dataset.formats.reading import NO_LABELS, LabelSource
 from annotator_gui.dataset.formats.wording import counted
 from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.messages import ProgressReport
@@ -17,6 +19,7 @@ class StatusBar(QStatusBar):
     def __init__(self, state: AppState) -> None:
         super().__init__()
         self._state = state
+        self._source = ""  # where the labels are from
         self.setSizeGripEnabled(False)
         self.summary = ElidedLabel(role="muted")
         self.problems = button("", state.actions["problems"].trigger, "quiet")
@@ -47,6 +50,7 @@ class StatusBar(QStatusBar):
         self._soon.timeout.connect(self._show_work)
         self._forget = QTimer(self, singleShot=True, interval=REMARK_MS)
         self._forget.timeout.connect(self.remark.clear)
+        state.document.ready.connect(self._name_source)
         state.jobs.activity.connect(self._on_activity)
         state.notices.said.connect(self._remark)
         for signal in (state.view.selection_changed, state.document.problems_changed):
@@ -59,16 +63,24 @@ class StatusBar(QStatusBar):
             counted(total, "image"),
             f"{shown:,} shown" * (shown != total),
             f"{selected:,} selected" * (selected > 1),
-            "synthetic demo data" if self._synthetic else document.dataset.imported.description,
+            self._source,
         ]
         self.summary.setText(" · ".join(filter(None, parts)))
         count = len(document.problems)
         self.problems.setText(f"⚠ {counted(count, 'problem')}")
         self.problems.setVisible(count > 0)
 
-    @property
-    def _synthetic(self) -> bool:
-        return self._state.document.dataset.synthetic
+    def _name_source(self) -> None:
+        dataset = self._state.document.dataset
+        asked = LabelSource.of(
+            self._state.opener.options.get("labels") or chosen_source(dataset.root)
+        )
+        self._source = dataset.imported.description
+        if asked.format == NO_LABELS:
+            self._source = "no labels read, as you chose"
+        elif dataset.synthetic:
+            self._source = "synthetic demo data"
+        self._summarise()
 
     def _remark(self, text: str) -> None:
         self.remark.setText(text)

@@ -37,7 +37,7 @@ class WorkArea(QWidget):
         self.sidebar.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.sidebar.tabBar().setExpanding(True)
         self.sidebar.setMinimumWidth(140)
-        self.inspector.setMinimumWidth(290)
+        self.inspector.setMinimumSize(290, 400)  # or what it shows could make the window grow
         self.why.setMinimumHeight(180)
 
         sideways, upright = Qt.Orientation.Horizontal, Qt.Orientation.Vertical

@@ -45,6 +45,7 @@ class AppState(QObject):
         self.document.opened.connect(self.actions.enable_for_dataset)
 
     def close(self) -> None:
+        self.document.leaving.emit()
         self.jobs.close()
         self.thumbnails.close()
         self.preferences.sync()

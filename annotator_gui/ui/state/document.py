@@ -24,6 +24,7 @@ LOCK_WAIT = 0.5
 class Document(QObject):
     opened = Signal()  # rows and columns of any earlier dataset mean nothing now
     ready = Signal()  # follows `opened`, once every view has let go of them
+    leaving = Signal()  # the window is about to close, or to read a folder
     labels_changed = Signal(object)  # Change
     predictions_changed = Signal()
     rule_changed = Signal()
@@ -150,6 +151,11 @@ class Document(QObject):
     def set_top(self, top: int | None) -> None:
         self.top = top
         self.rule_changed.emit()
+
+    def settle(self, problems: Iterable[Problem]) -> None:
+        """Stop listing those that the user has dealt with."""
+        self._settled.update(problems)
+        self.problems_changed.emit()
 
     def add_problems(self, problems: Iterable[Problem]) -> None:
         """Those found after opening, such as a picture that will not decode."""

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QObject, Signal
 
+from annotator_gui.ui.wording import for_window
+
 Choice = tuple[str, Callable[[], object]]
 
 
@@ -26,13 +28,13 @@ class Notices(QObject):
 
     def say(self, text: str) -> None:
         """A passing remark in the status bar."""
-        self.said.emit(text)
+        self.said.emit(for_window(text))
 
     def post(
         self, text: str, choices: Sequence[Choice] = (), topic: str = "", lasting: bool = False
     ) -> None:
         """A banner that stays until it is answered or closed. It replaces any on its topic."""
-        notice = Notice(text, tuple(choices), topic or text, lasting)
+        notice = Notice(for_window(text), tuple(choices), topic or text, lasting)
         self.standing = [*(each for each in self.standing if each.topic != notice.topic), notice]
         self.changed.emit()
 

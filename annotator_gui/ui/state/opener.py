@@ -54,6 +54,7 @@ class Opener(QObject):
         return [Path(each) for each in stored]
 
     def _submit(self, task: Callable[..., Dataset], *arguments: object) -> None:
+        self._document.leaving.emit()
         # Not behind the old dataset's features or fit, which may take minutes.
         self._jobs.submit(
             Lane.ANALYSIS,

@@ -21,6 +21,7 @@ from annotator_gui.ui.widgets.basics import (
     tooltip,
 )
 from annotator_gui.ui.widgets.dialog import Dialog
+from annotator_gui.ui.wording import for_window
 
 PROBLEMS_LISTED = 2000
 
@@ -40,9 +41,9 @@ def show_problems(parent: QWidget, problems: Sequence[Problem]) -> None:
         return
     table = text_table("Problems", ["Where", "Cause"])
     for problem in problems[:PROBLEMS_LISTED]:
-        item = QTreeWidgetItem(table, [problem.where, problem.cause])
+        item = QTreeWidgetItem(table, [problem.where, for_window(problem.cause)])
         for column in range(2):
-            item.setToolTip(column, tooltip(str(problem)))
+            item.setToolTip(column, tooltip(for_window(str(problem))))
     table.resizeColumnToContents(0)
     table.setColumnWidth(0, min(table.columnWidth(0) + 16, 320))
     text = "These were skipped. Everything else is open."

@@ -208,10 +208,7 @@ class AssignSplitForm(BulkForm):
 
 class StratifyForm(BulkForm):
     title = "Draw a split"
-    advice = (
-        "Gives each tag its share of every split, and keeps exact and near copies of an image "
-        "together, and any group chosen in the Model menu. The rest is for training."
-    )
+    advice = "Gives each tag its share of every split. The rest is for training."
 
     def fields(self) -> list[Item]:
         self.validation, self.test = self._spin("Validation", 10, 49), self._spin("Test", 20, 50)
@@ -220,7 +217,15 @@ class StratifyForm(BulkForm):
         self._copies.changed.connect(self.changed)
         self._copies.request(editing.duplicate_groups)
         spins = (self.validation, self.test, self.seed)
-        return [across(*(down(label(s.accessibleName(), "caption"), s, spacing=4) for s in spins))]
+        together = (
+            f"Images with the same {group} stay together, as do exact and near copies."
+            if (group := self.document.dataset.group)
+            else "Exact and near copies stay together. To keep a patient's or a video's images "
+            "together too, choose that field in Model ▸ Hold out together."
+        )
+        self.together = label(together, wrap=True)
+        shares = (down(label(s.accessibleName(), "caption"), s, spacing=4) for s in spins)
+        return [self.together, across(*shares)]
 
     def plan(self, rows: np.ndarray) -> bulk.Plan:
         groups, failure = self._copies.value, self._copies.failure

@@ -1,5 +1,6 @@
 """Noticing what other programs do to the project file and the label files."""
 
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -11,13 +12,17 @@ from annotator_gui.dataset import bulk
 from annotator_gui.dataset.project import Change, Editor
 from annotator_gui.dataset.project.database import is_locked
 from annotator_gui.dataset.project.editor import FEW_IMAGES
+from annotator_gui.dataset.project.recording import note_content
+from annotator_gui.errors import UserError
 from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.tasks import editing
 from annotator_gui.ui.state.app_state import AppState
+from annotator_gui.ui.widgets.waiting import see_through
 
 LOOK_EVERY_MS = 700
 RECORD_AFTER_MS = 1000
 MOST_WATCHED = 50
+RECORD = "record"  # the slot of the job
 LABEL_FILE, CONFLICTS, PICTURES = "label-file", "conflicts", "pictures"
 
 
@@ -33,11 +38,13 @@ class FileWatcher(QObject):
         self._stamps: dict[Path, Stamp] = {}
         self._conflicts = 0
         self._recorded = False
+        self._unnoted = False  # the content of some edited images has yet to be noted
         self._poll = QTimer(self, interval=LOOK_EVERY_MS)
         self._poll.timeout.connect(self.look)
         self._record = QTimer(self, singleShot=True, interval=RECORD_AFTER_MS)
         self._record.timeout.connect(self._record_images)
         state.document.opened.connect(self._start)
+        state.document.leaving.connect(self._finish_recording)
         state.document.labels_changed.connect(self._labels_changed)
 
     def look(self) -> None:
@@ -62,14 +69,17 @@ class FileWatcher(QObject):
 
     def _start(self) -> None:
         self._stamps = {file: stamp(file) for file in self._label_files()}
-        self._conflicts, self._recorded = 0, False
+        self._conflicts, self._recorded, self._unnoted = 0, False, False
         self._record.stop()
         self._poll.start()
+        self._announce_arrivals()
         self._announce_unverified()
         self._announce_conflicts()
 
     def _labels_changed(self, change: Change) -> None:
         if change.name and (len(change.rows) > FEW_IMAGES or not self._recorded):
+            self._unnoted = True
+            self._state.jobs.drop(RECORD, interrupt=False)  # its journal is out of date
             self._record.start()
         self._announce_conflicts()
 
@@ -80,11 +90,29 @@ class FileWatcher(QObject):
             editing.record_images,
             dataset.project_file,
             dataset.journal,
-            on_result=self._announce_changed_files,
-            slot="record",
+            on_result=self._images_recorded,
+            slot=RECORD,
         )
 
-    def _announce_changed_files(self, rows: np.ndarray) -> None:
+    def _finish_recording(self) -> None:
+        """Or the next opening could not tell that the edits are on the right pictures."""
+        if self._unnoted:
+            self._unnoted = False
+            self._record.stop()
+            self._state.jobs.drop(RECORD)
+            with suppress(UserError):  # the next opening says what it could not check
+                see_through(self._state.window, partial(note_content, self._document.dataset))
+
+    def _announce_arrivals(self) -> None:
+        if (moved := self._document.moved) is not None:
+            stayed = int((moved >= 0).sum())
+            new, gone = len(self._document.dataset) - stayed, len(moved) - stayed
+            news = f"{new:,} new, {gone:,} gone" if new or gone else "the same images"
+            self._state.notices.say(f"Read the folder again: {news}.")
+
+    def _images_recorded(self, rows: np.ndarray) -> None:
+        """`rows` are the edited images that have changed on disk."""
+        self._unnoted = False
         if len(rows):
             text = f"{bulk.images(len(rows))} that you edited changed on disk since opening."
             self._state.notices.post(text, [("Open again", self._state.opener.reopen)])

@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QFileDialog
 
 from annotator_gui.dataset.dataset import Imported
+from annotator_gui.dataset.formats.choice import chosen_source
 from annotator_gui.dataset.formats.reading import AmbiguousLabels, LabelSource
 from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.messages import Failure
@@ -25,7 +26,7 @@ class ImportExportCommands(QObject):
         state.actions.bind("choose-labels", self._choose_labels)
         state.actions.bind("export", self._export)
         state.actions.bind("import", self._import)
-        state.opener.failed.connect(self._ask_if_ambiguous)
+        state.opener.failed.connect(self._offer_chooser)
         state.document.ready.connect(self._offer_glance)
 
     def _choose_labels(self) -> None:
@@ -37,13 +38,22 @@ class ImportExportCommands(QObject):
         elif folder := QFileDialog.getExistingDirectory(state.window, "The folder of images"):
             self._show_chooser(Path(folder))
 
-    def _ask_if_ambiguous(self, failure: Failure) -> None:
-        if isinstance(failure.error, AmbiguousLabels) and (root := self._state.opener.path):
+    def _offer_chooser(self, failure: Failure) -> None:
+        opener, notices = self._state.opener, self._state.notices
+        if not (root := opener.path):
+            return
+        choices, asked = (
+            [("Choose…", lambda: self._show_chooser(root))],
+            opener.options.get("labels"),
+        )
+        if isinstance(failure.error, AmbiguousLabels):
             # The message that this replaces names options of the command line.
             text = f"The labels of {root.name} can be read in more than one way."
-            choices = [("Choose…", lambda: self._show_chooser(root))]
-            self._state.notices.post(text, choices, topic=failure.message)
-            self._show_chooser(root, self._state.opener.options.get("labels"))
+            notices.post(text, choices, topic=failure.message)
+            self._show_chooser(root, asked)
+        elif root.is_dir() and (asked or chosen_source(root.resolve())):
+            text = f"{root.name} did not open with the labels that you chose. {failure.message}"
+            notices.post(text, choices, topic=failure.message)
 
     def _offer_glance(self) -> None:
         state, dataset = self._state, self._state.document.dataset

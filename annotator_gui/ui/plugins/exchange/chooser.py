@@ -14,6 +14,7 @@ from annotator_gui.dataset.formats.wording import counted
 from annotator_gui.errors import Problem
 from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.tasks.exchange import LabelPreview, preview_labels
+from annotator_gui.ui.plugins.exchange.glance import accept_reading
 from annotator_gui.ui.plugins.exchange.pictures_table import PicturesTable
 from annotator_gui.ui.plugins.exchange.reading_options import ReadingOptions
 from annotator_gui.ui.state.app_state import AppState
@@ -29,6 +30,7 @@ from annotator_gui.ui.widgets.basics import (
 )
 from annotator_gui.ui.widgets.dialog import Dialog
 from annotator_gui.ui.widgets.info_dialogs import show_problems
+from annotator_gui.ui.wording import for_window
 
 OPEN, KEEP = "Open with these labels", "Keep these labels"
 
@@ -116,12 +118,14 @@ class LabelChooser(Dialog):
             self._say("The labels cannot be read", failure.message)
 
     def _say(self, title: str, advice: str = "") -> None:
-        self.message.say(title, advice)
+        self.message.say(title, for_window(advice))
         self._pages.setCurrentWidget(self.message)
         self._note([], [])
 
     def _note(self, doubts: list[str], assumed: list[str]) -> None:
-        self.doubts.setText("\n".join(f"⚠ Probably misread: {doubt}" for doubt in doubts))
+        self.doubts.setText(
+            "\n".join(f"⚠ Probably misread: {for_window(doubt)}" for doubt in doubts)
+        )
         self.assumed.setText(f"Assumed: {'; '.join(assumed)}." if assumed else "")
         for note in (self.doubts, self.assumed):
             note.setVisible(bool(note.text()))
@@ -156,7 +160,7 @@ class LabelChooser(Dialog):
             self._say("No labels", "Every image opens unlabelled, ready for you to tag.")
             return
         preview = self._previews[row]
-        self.table.rows.fill([(name, _tags_text(tags)) for name, tags in preview.samples])
+        self.table.rows.fill(_compared(preview, self._previews))
         self._pages.setCurrentWidget(self.table)
         self._note(preview.doubts, preview.assumed)
         self.options.show_those_of(preview)
@@ -185,6 +189,7 @@ class LabelChooser(Dialog):
     def _open(self) -> None:
         sources = [*(preview.source for preview in self._previews), LabelSource(format=NO_LABELS)]
         if self._is_kept(row := self.choices.currentRow()):
+            accept_reading(self._state)
             self.accept()
         else:
             self._reopen(sources[row])
@@ -212,6 +217,20 @@ def _caption(preview: LabelPreview) -> str:
     if preview.problems:
         facts.append(counted(preview.problems, "problem"))
     return f"{'⚠ ' * bool(preview.doubts)}{_capitalised(preview.description)}\n{' · '.join(facts)}"
+
+
+def _compared(preview: LabelPreview, previews: list[LabelPreview]) -> list[tuple[str, str]]:
+    """Each sample's name and tags, above what the first reading that differs there gives it."""
+    rivals = [(each, dict(each.samples)) for each in previews if each is not preview]
+    rows = []
+    for name, tags in preview.samples:
+        others = (
+            f"\n≠ {rival.description}: {_tags_text(given[name])}"
+            for rival, given in rivals
+            if given.get(name) is not None and set(given[name] or ()) != set(tags or ())
+        )
+        rows.append((name, _tags_text(tags) + next(others, "")))
+    return rows
 
 
 def _capitalised(text: str) -> str:

@@ -16,6 +16,7 @@ from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.state.remote import RemoteValue
 from annotator_gui.ui.widgets.basics import STRETCH, Switch, across, button, down, framed, label
 from annotator_gui.ui.widgets.dialog import Dialog
+from annotator_gui.ui.wording import for_window
 
 SLOT = "export"  # of the job that writes, and the preference for the last format
 TYPING_MS = 250
@@ -140,7 +141,7 @@ class ExportDialog(Dialog):
             (self.overwrites, overwrites),
             (self.losses, losses),
         ):
-            line.setText(text)
+            line.setText(for_window(text))
             line.setVisible(bool(text))
 
     def _offer(self, request: ExportRequest, forecast: ExportForecast) -> None:

@@ -7,7 +7,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
 
-from annotator_gui.analysis.facets import MOST_VALUES, Bucket, buckets_of, subfolders
+from annotator_gui.analysis.facets import (
+    MOST_VALUES,
+    Bucket,
+    buckets_of,
+    divides_plainly,
+    subfolders,
+)
 from annotator_gui.analysis.field_terms import ANY
 from annotator_gui.dataset.field_catalog import FieldSource
 from annotator_gui.dataset.query import QueryError, conditions, narrowed, parse
@@ -43,7 +49,8 @@ class FacetList(Page):
     def __init__(self, state: AppState, arranger: RowArranger) -> None:
         super().__init__(state)
         self._arranger = arranger
-        self._open: set[tuple] | None = None  # the keys of the items
+        self._open: set[tuple] = set()  # the keys of the items
+        self._opened_unasked: set[str] = set()  # fields
         self.setProperty("role", "panel")
         self.tree = QTreeWidget()
         self.tree.setIndentation(12)
@@ -55,7 +62,7 @@ class FacetList(Page):
         self.tree.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
         self.tree.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.tree.itemExpanded.connect(self._fill)
-        self.tree.itemCollapsed.connect(lambda item: self._open and self._open.discard(item.key))
+        self.tree.itemCollapsed.connect(lambda item: self._open.discard(item.key))
         self.tree.itemClicked.connect(self._choose)
         self.setFocusProxy(self.tree)
         self.setLayout(down(self.tree, margins=(4, 4, 2, 0)))
@@ -84,8 +91,7 @@ class FacetList(Page):
         sizes = [source for source in catalog if source.tag and {source.tag, key(source)} & named]
         listed = sorted(self.state.fields.listed(), key=lambda source: not source.is_folder)
         items = [FacetItem(source, source.name, folder="") for source in sizes + listed]
-        if self._open is None:
-            self._open = {item.key for item in items[:FIRST_OPEN]}
+        self._open_the_telling(items)
         tree.clear()
         for item in items:
             item.setFont(0, font(bold=True))
@@ -96,20 +102,34 @@ class FacetList(Page):
         tree.doItemsLayout()
         tree.verticalScrollBar().setValue(scrolled)
 
+    def _open_the_telling(self, items: list[FacetItem]) -> None:
+        """Once each, and perhaps later on, since some fields have to be read from the pictures."""
+        for item in items:
+            source = item.source
+            if len(self._opened_unasked) == FIRST_OPEN:
+                return
+            if source.tag or source.is_measurement or source.name in self._opened_unasked:
+                continue
+            field = self.state.fields.catalog.at_hand(source)
+            if field and (len(field.values) > 1 if source.is_folder else divides_plainly(field)):
+                self._opened_unasked.add(source.name)
+                self._open.add(item.key)
+
     def _forget(self) -> None:
-        self._open = None
+        if self.state.document.moved is None:  # or it is the same folder, read again
+            self._open, self._opened_unasked = set(), set()
         self.tree.clear()
 
     def _add(self, parent: QTreeWidgetItem, items: list[FacetItem]) -> None:
         parent.addChildren(items)
         for item in items:
-            item.setExpanded(item.key in (self._open or ()))
+            item.setExpanded(item.key in self._open)
             if item.key == self._current:
                 self.tree.setCurrentItem(item)
 
     def _fill(self, parent: FacetItem) -> None:
         source, rows = parent.source, self.state.view.rows
-        self._open = {*(self._open or ()), parent.key}
+        self._open.add(parent.key)
         if parent.childCount() or parent.folder is None:
             return
         if (field := self.state.fields.catalog.at_hand(source)) is None:
