@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass, field
+from enum import IntFlag, auto
 from itertools import repeat
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,15 @@ from annotator_gui.errors import Problem
 SYNTHETIC_MARKER = "SYNTHETIC.md"
 
 
+class Holds(IntFlag):
+    """What label files have a place for, besides each image's tags."""
+
+    NOES = auto()  # a no as against unknown
+    SPLITS = auto()
+    EXCLUSIONS = auto()
+    UNCONFIRMED = auto()  # a mark on the answers that were accepted in bulk
+
+
 @dataclass
 class Imported:
     """What the user's label files say, before any edit."""
@@ -29,7 +39,11 @@ class Imported:
     problems: list[Problem] = field(default_factory=list)
     folder: Path | None = None  # where the label files are, if there is one per image
     unmatched: int = 0  # names in the label files that led to no image, or to several
-    unlisted: int = 0  # images that the label files do not mention
+    # The rows of the images that the label files do not mention.
+    unlisted_rows: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))
+    sidecars: str = ""  # see `sidecar_of`; as one text, they are quick to cache and to pickle
+    separator: str | None = None  # of the tags in a sidecar's text
+    holds: Holds = field(default_factory=lambda: Holds(0))
     outside: list[str] = field(default_factory=list)  # files and folders read beyond the dataset's
     fields: Fields = field(default_factory=Fields)  # the files' other columns and keys
     boxes: Boxes = field(default_factory=Boxes)
@@ -40,6 +54,14 @@ class Imported:
     encoding_is_guessed: bool = False
     class_numbers: dict[str, str] = field(default_factory=dict)  # the tag that each stands for
     bookkeeping: list[str] = field(default_factory=list)  # a tool's own keywords, left out
+
+    @property
+    def unlisted(self) -> int:
+        return len(self.unlisted_rows)
+
+    def sidecar_of(self) -> list[str]:
+        """By row: the name of the file of its own that each image's labels came from, or ""."""
+        return self.sidecars.split("\0") if self.sidecars else [""] * len(self.labels.complete)
 
 
 @dataclass

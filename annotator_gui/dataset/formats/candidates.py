@@ -1,9 +1,11 @@
 """Complete answers to "what are this folder's labels?", and whether two of them agree."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from itertools import chain
+from operator import and_, attrgetter
 from pathlib import Path
 
 import numpy as np
@@ -34,6 +36,7 @@ class Candidate:
     imported: Imported
     guessed: bool
     columns: tuple[str, ...]
+    parts: Sequence[Matched] = ()
 
     @property
     def labelled(self) -> np.ndarray:
@@ -133,6 +136,9 @@ def _candidate(format_: str, parts: list[Matched], search: Search) -> Candidate:
         search.root / part.reading.place for part in parts if not part.reading.per_image
     ]
     imported.folder = search.root / first.place if first.per_image else None
+    imported.sidecars = _sidecars(parts, len(images)) if first.per_image else ""
+    imported.separator = first.separator
+    imported.holds = reduce(and_, (part.reading.holds for part in parts))
     for part in parts:
         place = part.reading.place or part.reading.kind
         imported.problems += _capped(part.reading.problems, place) + _capped(part.strays, place)
@@ -144,7 +150,7 @@ def _candidate(format_: str, parts: list[Matched], search: Search) -> Candidate:
     _note_code_page(imported, parts, search)
     imported.doubts = [Problem(imported.description, doubt) for doubt in doubts_about(imported)]
     unlisted = np.delete(np.arange(len(images)), np.concatenate([part.rows for part in parts]))
-    imported.unlisted = len(unlisted)
+    imported.unlisted_rows = unlisted
     if imported.unlisted and where:
         imported.problems.append(
             Problem(where, _unlisted([images[row] for row in unlisted.tolist()]))
@@ -156,7 +162,15 @@ def _candidate(format_: str, parts: list[Matched], search: Search) -> Candidate:
         imported,
         first.guessed,
         first.columns,
+        parts,
     )
+
+
+def _sidecars(parts: list[Matched], images: int) -> str:
+    names = np.full(images, "", object)
+    for part in parts:
+        names[part.rows] = list(map(str, map(attrgetter("where"), part.entries)))
+    return "\0".join(names.tolist())
 
 
 def _note_code_page(imported: Imported, parts: list[Matched], search: Search) -> None:

@@ -1,7 +1,10 @@
 """Finding a folder's labels: open them where that is beyond doubt, and otherwise ask."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
+
+import numpy as np
 
 from annotator_gui.dataset.dataset import Imported
 from annotator_gui.dataset.formats.accounting import (
@@ -55,7 +58,7 @@ def read_labels(
     if not (imported := remembered.recall()):
         # Reading makes objects by the 100,000 and no cycles, so looking for those is time wasted.
         with collector_paused():
-            imported = _read_afresh(listing, source, progress)
+            imported = read_afresh(listing, source, progress).imported
         remembered.keep(imported)
     return imported
 
@@ -100,12 +103,18 @@ def _check(source: LabelSource, root: Path) -> None:
         raise UserError(f"{option} does not apply to the format “{source.format}”.")
 
 
-def _read_afresh(listing: Listing, source: LabelSource, progress: Progress) -> Imported:
+def read_afresh(
+    listing: Listing,
+    source: LabelSource,
+    progress: Progress = SILENT,
+    stand_ins: Mapping[Path, Path] | None = None,
+) -> Candidate:
+    """As `read_labels`, from no cache. Each of `stand_ins` is read in place of its key."""
     exports = [] if source.paths or source.format else recorded_exports(listing.root).values()
     ours = {name for names in (*exports, recorded_results(listing.root)) for name in names}
     theirs = [name for name in listing.others if name not in ours] if ours else None
     search = _search(
-        listing if theirs is None else replace(listing, others=theirs), source, progress
+        listing if theirs is None else replace(listing, others=theirs), source, progress, stand_ins
     )
     chosen = _from_files(search)
     are_settled = chosen is not None
@@ -115,26 +124,33 @@ def _read_afresh(listing: Listing, source: LabelSource, progress: Progress) -> I
     for names in exports:
         if not chosen:
             exported = replace(listing, others=sorted(set(names).intersection(listing.others)))
-            if chosen := _from_files(_search(exported, source, progress)):
+            if chosen := _from_files(_search(exported, source, progress, stand_ins)):
                 are_settled, ours = True, ours.difference(names)
     if not chosen and source != LabelSource():
         problems = search.damaged + search.passed_over + search.unused
         place = ", ".join(map(str, source.paths or [listing.root]))
         wanted = f"{source.format} labels" if source.format else "labels"
         raise UserError(f"{problems[0]}." if problems else f"Found no {wanted} in {place}.")
-    imported = (chosen or _unlabelled(listing)).imported
+    chosen = chosen or _unlabelled(listing)
+    imported = chosen.imported
     add_other_fields(imported, search)
     imported.outside = search.outside()
     account_for_files(imported, search, are_settled)
     saved = ours.intersection(listing.others) if ours else ()
     imported.unused += grouped(Problem(name, "Annotator saved it") for name in sorted(saved))
     imported.problems[:0] = imported.doubts
-    return imported
+    return chosen
 
 
-def _search(listing: Listing, source: LabelSource, progress: Progress) -> Search:
+def _search(
+    listing: Listing,
+    source: LabelSource,
+    progress: Progress,
+    stand_ins: Mapping[Path, Path] | None = None,
+) -> Search:
     progress.stage("Reading labels")
     search = Search(listing, ImageIndex(listing.root, listing.images), source, progress)
+    search.stand_ins = {search.name(file): str(other) for file, other in (stand_ins or {}).items()}
     set_aside_orphans(search)
     return search
 
@@ -204,4 +220,5 @@ def _read(search: Search, *formats: str) -> list[Candidate]:
 
 def _unlabelled(listing: Listing, description: str = Imported.description) -> Candidate:
     imported = Imported(assemble([], listing.images)[0], description=description)
+    imported.unlisted_rows = np.arange(len(listing.images))
     return Candidate(LabelSource(format=NO_LABELS), imported, guessed=False, columns=())

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from annotator_gui.dataset.boxes import Box
+from annotator_gui.dataset.dataset import Holds
 from annotator_gui.dataset.labels import Origin, Split
 from annotator_gui.errors import Problem, UserError
 
@@ -64,6 +65,8 @@ class Reading:
     parents: Mapping[str, str] = field(default_factory=dict)  # by tag, where tags form a tree
     class_numbers: dict[str, str] = field(default_factory=dict)  # the tag that each stands for
     bookkeeping: Sequence[str] = ()  # the words that a tool keeps among tags, which are left out
+    holds: Holds = field(default_factory=lambda: Holds(0))
+    separator: str | None = None  # of the tags in a sidecar's text
 
     @property
     def per_image(self) -> bool:

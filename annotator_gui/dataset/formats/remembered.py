@@ -8,7 +8,7 @@ from typing import Any
 from annotator_gui.cache import stamps_of
 from annotator_gui.dataset import findings
 from annotator_gui.dataset.boxes import Boxes
-from annotator_gui.dataset.dataset import Imported
+from annotator_gui.dataset.dataset import Holds, Imported
 from annotator_gui.dataset.fields import Fields
 from annotator_gui.dataset.formats import partial_rows
 from annotator_gui.dataset.formats.own_exports import RECORD
@@ -17,7 +17,7 @@ from annotator_gui.dataset.labels import Labels
 from annotator_gui.dataset.listing import Listing
 from annotator_gui.errors import Problem
 
-VERSION = 5  # raise it whenever the same files would give other labels or arrays
+VERSION = 6  # raise it whenever the same files would give other labels or arrays
 # The others also look inside the images, or at files above the folder.
 SELF_CONTAINED = frozenset(
     {
@@ -62,6 +62,7 @@ class Remembered:
         facts["files"] = list(map(Path, facts["files"]))
         facts["folder"] = facts["folder"] and Path(facts["folder"])
         facts |= {name: [Problem(**each) for each in facts[name]] for name in REPORTS}
+        facts["holds"], facts["unlisted_rows"] = Holds(facts["holds"]), arrays["unlisted"]
         facts["fields"] = Fields.from_arrays(facts["fields"], arrays)
         facts["boxes"] = Boxes(*(arrays[f"boxes {name}"] for name in vars(Boxes())))
         return Imported(Labels.from_arrays(facts.pop("tags"), arrays), **facts)
@@ -73,5 +74,6 @@ class Remembered:
         facts |= {name: list(map(asdict, facts[name])) for name in REPORTS}
         labels = facts.pop("labels")
         facts["fields"], arrays = imported.fields.as_arrays()
+        arrays["unlisted"] = facts.pop("unlisted_rows")
         arrays |= {f"boxes {name}": array for name, array in vars(facts.pop("boxes")).items()}
         self._finding.keep(facts | {"tags": labels.tags}, labels.as_arrays() | arrays)

@@ -54,6 +54,7 @@ class Search:
         self.fields_only: list[Reading] = []  # of tables that may hold no tags
         self.folders: list[str] = []
         self.named: list[str] = []  # the files that the user gave one by one
+        self.stand_ins: dict[str, str] = {}  # by name: the path that is read in its place
         self._reached: set[str] = set()  # the paths outside the dataset that readers asked for
         self._prefix = os.path.join(listing.root, "")  # noqa: PTH118 (paths are slow in bulk)
         self._parsed: dict[str, Any] = {}
@@ -104,6 +105,8 @@ class Search:
         self.take(*(problem.where for problem in problems))
 
     def path(self, name: str) -> str:
+        if name in self.stand_ins:
+            return self.stand_ins[name]
         is_whole = name[:1] == "/" or (name[1:3] == ":/" and os.name == "nt")
         if not is_whole:
             return self._prefix + name
@@ -192,7 +195,7 @@ class Search:
                 self._parsed[name] = parse_json(read_text(self.path(name), decoder=self.decoder))
             except UnreadableFile as error:
                 lines = "Extra data" in str(error) or not name.lower().endswith(".json")
-                path = self.root / name
+                path = Path(self.path(name))
                 values, faults = read_json_lines(path, self.decoder) if lines else ({}, {})
                 if len(values) <= len(faults) / 2:
                     raise

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from annotator_gui.dataset.dataset import Holds
 from annotator_gui.dataset.formats.reading import Entry, Reading
 from annotator_gui.dataset.formats.search import Search
 from annotator_gui.dataset.formats.splits import split_named
@@ -23,7 +24,7 @@ def read(search: Search) -> Iterator[Reading]:
             records = document if isinstance(document, list) else [document]
             if not any(isinstance(r, dict) and r.keys() >= SIGNATURE for r in records[:10]):
                 continue
-            reading = Reading("tags", name)
+            reading = Reading("tags", name, holds=~Holds(0))
             vocabulary: list[str] = []
             parents: dict[str, str] = {}
             others = []

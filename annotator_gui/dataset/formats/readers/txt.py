@@ -31,6 +31,7 @@ def read(search: Search, suffix: str = ".txt") -> Iterator[Reading]:
             for tags in [parse_tags(text, separator)]
         ]
         reading = sidecar_reading(f"tags in {suffix} files", search, entries)
+        reading.separator = separator
         if separators[1:]:
             reading.how = LabelSource(separator=separator_name(separator))
         if separator == " ":

@@ -1,0 +1,7 @@
+"""The formats that Save can write back to, by the names that they have in `READERS`."""
+
+from collections.abc import Callable
+
+from annotator_gui.dataset.formats.savers.corrections import Corrections
+
+SAVERS: dict[str, Callable[[Corrections], None]] = {}
