@@ -1,10 +1,15 @@
 """The text of a sidecar of tags: reading its tags, and changing them with all else kept."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
-from functools import cache
+from collections import Counter
+from collections.abc import Callable, Collection
+from functools import cache, reduce
+from itertools import pairwise
 from typing import NamedTuple
 
+from annotator_gui.dataset.formats.files import UnreadableFile, split_lines
+from annotator_gui.dataset.formats.readers.yolo import holds_boxes
+from annotator_gui.dataset.formats.savers.list_change import ListChange
 from annotator_gui.dataset.formats.tag_lists import (
     WHOLE,
     clean_tag,
@@ -16,6 +21,9 @@ COMMA = ","
 KEEP_TOKENS = "|||"  # kohya's trainers shuffle only the tags after it
 _WEIGHTED = re.compile(r"\((.+):\s*[0-9]*\.?[0-9]+\)")
 _SPECIAL = re.compile(r'["\r\n]|\|\|\||[0-9]\)')
+_QUOTED = re.compile(r'"(?:[^"]|"")*+"')
+_TELLING_MARK = re.compile("[,;|]")  # a few of these outweigh any number of spaces
+_LINE_END = re.compile(r"\r\n?|\n")
 _JOINTS = {COMMA: ", ", ";": "; "}
 
 
@@ -35,6 +43,7 @@ def parse_tags(text: str, separator: str = COMMA) -> list[str]:
 
 def separators_in(texts: Collection[str]) -> list[str]:
     """What parts the tags of these files: one answer, or two if only a person can tell."""
+    texts = [_without_quoted_marks(text) if '"' in text else text for text in texts]
     if 10 * sum(COMMA in text for text in texts) > len(texts):
         return [COMMA]
     distinct = {text.strip() for text in texts} - {""}
@@ -44,41 +53,128 @@ def separators_in(texts: Collection[str]) -> list[str]:
     return [mark or COMMA for mark in likely_separators(lone, plural=False)]
 
 
-def rewritten(text: str, tags: Sequence[str], separator: str) -> str:
-    """The text with just these tags. The order matters to trainers, so new ones go last."""
+def _without_quoted_marks(text: str) -> str:
+    """In `cat "Paris, France"` the comma parts nothing."""
+    if _QUOTED.fullmatch(line := text.strip()) or _LINE_END.search(line):
+        return text
+    return _QUOTED.sub(lambda match: _TELLING_MARK.sub("_", match[0]), text)
+
+
+def rewritten(text: str, change: ListChange, separator: str) -> str:
+    """The text with the change made, and all else as it was. Raises `UnreadableFile`."""
+    if _passes_for_boxes(text):
+        raise UnreadableFile("it holds YOLO boxes")
     pieces = _pieces(text, separator)
-    waiting = dict.fromkeys(tags)
-    body, gaps, end = "", [], 0
-    for piece in pieces:
+    slots = change.slots(piece.tag for piece in pieces)
+    if slots == list(enumerate(piece.tag for piece in pieces)):
+        return text
+    if not slots:
+        return _line_end(text)  # kohya's trainers stop at an empty file
+    # The second try is for a stray quote, or for neighbours that would read as one name.
+    for spell in (lambda tag: _spelt(tag, separator), quoted):
+        new = _spliced(text, pieces, slots, separator, spell)
+        read = set(map(clean_tag, parse_tags(new, separator)))
+        if read == {clean_tag(tag) for _, tag in slots} and not _passes_for_boxes(new):
+            return new
+    raise UnreadableFile("its tags cannot be changed without harm to the rest")
+
+
+def with_separator_shown(text: str, separator: str) -> str:
+    """The same tags, written so as not to suggest another separator to `separators_in`."""
+    if separator == COMMA:
+        line = text.rstrip()
+        is_lone = COMMA not in _without_quoted_marks(line) and not _LINE_END.search(line.lstrip())
+        return line + COMMA + text[len(line) :] if is_lone else text
+    for start, end, tag in reversed(_pieces(text, separator)):
+        if _TELLING_MARK.search(tag) and text[start:end] == tag:
+            text = text[:start] + quoted(tag) + text[end:]
+    return text
+
+
+def _spliced(
+    text: str,
+    pieces: list[Piece],
+    slots: list[tuple[int | None, str]],
+    separator: str,
+    spell: Callable[[str], str],
+) -> str:
+    heirs: dict[str, str] = {}  # by tag and not by place, so that a repeated tag stays repeated
+    added_before: dict[int, list[str]] = {}
+    added: list[str] = []
+    for place, tag in slots:
+        if place is None:
+            added.append(spell(tag))
+        else:
+            heirs[clean_tag(pieces[place].tag)], added_before[place], added = tag, added, []
+    joint = _joint(text, pieces, separator)
+    parts, gaps, end = list[str](), list[str](), 0
+    for place, piece in enumerate(pieces):
         gaps.append(text[end : piece.start])
         end = piece.end
-        if (tag := clean_tag(piece.tag)) in waiting:
-            del waiting[tag]
-            gap = max(gaps, key=_strength)
-            body += (gap if body or KEEP_TOKENS in gap else "") + text[piece.start : piece.end]
+        if (heir := heirs.get(clean_tag(piece.tag))) is not None:
+            own = _respelt(text[piece.start : end], piece.tag, heir, spell)
+            parts += _one_gap(gaps, not parts), joint.join([*added_before.get(place, ()), own])
             gaps = []
-    line_end = "\r\n" if "\r\n" in text else "\n"
-    is_by_line = separator == "\n" or len(text.strip().splitlines()) == len(pieces) > 1
-    joint = line_end if is_by_line else _JOINTS.get(separator, separator or ", ")
-    if waiting:
-        gap = next((gap for gap in gaps if KEEP_TOKENS in gap), joint if body else "")
-        body += gap + _joined(waiting, separator, joint)
-    if set(map(clean_tag, parse_tags(body, separator))) != set(tags):  # a stray quote, say
-        body = joint.join(map(quoted, tags))
-    return body.lstrip() + (line_end if body and (not text or text.endswith("\n")) else "")
+    tail = text[end:]
+    if not pieces and KEEP_TOKENS not in tail:
+        tail = _line_end(text)
+    if not added:
+        return "".join([*parts, *(gap.rstrip(" ") for gap in gaps if KEEP_TOKENS in gap), tail])
+    if KEEP_TOKENS in tail:  # a new tag belongs among those that are shuffled
+        gaps, tail = [*gaps, f"{tail.rstrip()} "], tail[len(tail.rstrip()) :].lstrip(" ")
+    gap = _one_gap(gaps, not parts) if gaps else joint if parts else ""
+    return "".join([*parts, gap, joint.join(added), tail])
 
 
-def _strength(gap: str) -> tuple[bool, bool]:
-    """Of the marks on either side of a tag that is removed, the one that says most stays."""
-    return KEEP_TOKENS in gap, "\n" in gap
+def _one_gap(gaps: list[str], is_first: bool) -> str:
+    """What is left of the marks around tags that are removed: each `|||`, and a line end."""
+
+    def closed(left: str, right: str) -> str:
+        if KEEP_TOKENS in right and (is_first or KEEP_TOKENS in left or _LINE_END.search(left)):
+            return left + right.lstrip(" ")
+        if is_first:
+            return left
+        if KEEP_TOKENS in left and _LINE_END.search(right):
+            return left.rstrip(" ") + right
+        return max(left, right, key=lambda gap: (KEEP_TOKENS in gap, len(split_lines(gap))))
+
+    return reduce(closed, gaps)
 
 
-def _joined(tags: Iterable[str], separator: str, joint: str) -> str:
-    def spelt(tag: str) -> str:
-        is_plain = tag[0] != '"' and parse_tags(f"{tag}{joint}{tag}", separator) == [tag, tag]
-        return tag if is_plain and parse_tags(tag, separator) == [tag] else quoted(tag)
+def _joint(text: str, pieces: list[Piece], separator: str) -> str:
+    """What stands between most of the text's tags. The comma of `1,000` does not count."""
+    gaps = Counter(
+        text[one.end : other.start]
+        for one, other in pairwise(pieces)
+        if not (one.tag[-1].isdigit() and other.start == one.end + 1 and other.tag[:3].isdigit())
+    )
+    usual = [gap for gap, _ in gaps.most_common() if gap.strip() in ("", separator)]
+    if within_lines := [gap for gap in usual if not _LINE_END.search(gap)]:
+        return within_lines[0]
+    if usual and len(usual) == len(gaps):
+        return usual[0].rstrip() + _line_end(text)
+    return _line_end(text) if separator == "\n" else _JOINTS.get(separator, separator)
 
-    return joint.join(map(spelt, tags))
+
+def _respelt(written: str, tag: str, heir: str, spell: Callable[[str], str]) -> str:
+    """A piece of the text with another tag in it, and the same weight if that can be."""
+    is_same = clean_tag(heir) == clean_tag(tag)
+    if _WEIGHTED.fullmatch(written) and (is_same or heir == spell(heir)):
+        return written if is_same else "(" + written[1:].replace(tag, heir, 1)
+    return written if is_same and spell is not quoted else spell(heir)
+
+
+def _spelt(tag: str, separator: str) -> str:
+    is_plain = tag[0] != '"' and parse_tags(tag, separator) == [tag]
+    return tag if is_plain or separator == WHOLE else quoted(tag)
+
+
+def _line_end(text: str) -> str:
+    return found[0] if (found := _LINE_END.search(text)) else "\n"
+
+
+def _passes_for_boxes(text: str) -> bool:
+    return holds_boxes(split_lines(text.strip()))
 
 
 def quoted(tag: str) -> str:

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from annotator_gui import api
 from annotator_gui.dataset.formats.captions import parse_tags, rewritten
 from annotator_gui.dataset.formats.reading import LabelSource
+from annotator_gui.dataset.formats.savers.list_change import ListChange
 
 
 @pytest.mark.parametrize(
@@ -64,8 +65,10 @@ PIECES = st.lists(st.sampled_from([*'ab,; "\n|():1', "|||", "Paris, France"]), m
 @settings(max_examples=400, derandomize=True, deadline=None, database=None)
 @given(PIECES, st.lists(PIECES.map(str.strip).filter(bool), max_size=2), st.sampled_from(", ;"))
 def test_a_rewritten_text_has_exactly_the_tags_asked_for(text, new, separator):
-    tags = [*parse_tags(text, separator)[::2], *new]
-    assert set(parse_tags(rewritten(text, tags, separator), separator)) == set(tags)
+    old = list(dict.fromkeys(parse_tags(text, separator)))
+    tags = list(dict.fromkeys([*new[:1], *old[::2], *new]))
+    change = ListChange.between(old, tags, {})
+    assert set(parse_tags(rewritten(text, change, separator), separator)) == set(tags)
 
 
 @pytest.mark.parametrize(

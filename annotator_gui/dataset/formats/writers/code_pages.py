@@ -6,9 +6,17 @@ looked in between. Where the user has named the code page, all is written as UTF
 
 from pathlib import Path
 
+from annotator_gui.dataset.dataset import Imported
 from annotator_gui.dataset.formats.files import as_unicode, code_page_name
 from annotator_gui.dataset.formats.writers.draft import Draft
 from annotator_gui.errors import UserError
+
+GARBLED = "their code page is a guess, and some tags look garbled: give their --encoding first"
+
+
+def looks_garbled(imported: Imported) -> bool:
+    """Whether the code page is a guess, and by the look of the tags a wrong one."""
+    return imported.encoding_is_guessed and any("garbled" in d.cause for d in imported.doubts)
 
 
 def keep_code_page(draft: Draft, updates_source: bool) -> None:
@@ -22,8 +30,7 @@ def keep_code_page(draft: Draft, updates_source: bool) -> None:
     if not old:
         return
     is_in_dataset = any(file.is_relative_to(draft.dataset.root) for file in old)
-    looks_wrong = any("garbled" in doubt.cause for doubt in imported.doubts)
-    if looks_wrong and (updates_source or is_in_dataset):
+    if looks_garbled(imported) and (updates_source or is_in_dataset):
         raise UserError(f"{guess}, and some tags look garbled. Give their --encoding first.")
     for file, content in old.items():
         joins_the_others = updates_source and content.isascii() and file.suffix != ".xmp"

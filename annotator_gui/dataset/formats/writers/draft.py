@@ -9,6 +9,7 @@ import numpy as np
 
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.formats.files import Decoder
+from annotator_gui.dataset.formats.savers.list_change import ListChange
 from annotator_gui.dataset.formats.tables.columns import FULL, NONE, PARTIAL
 from annotator_gui.dataset.formats.wording import counted, some_of
 from annotator_gui.dataset.labels import (
@@ -49,6 +50,14 @@ class Draft:
         tags = np.array(self.labels.tags, object)[columns].tolist()
         starts = rows.searchsorted(np.arange(len(self.rows) + 1)).tolist()
         return [tags[start:end] for start, end in pairwise(starts)]
+
+    def change_of(self, row: int) -> ListChange:
+        """How the list of a row of the dataset differs from the one in its label file."""
+        old = self.dataset.imported.labels.ordered_tags_of(row)
+        successors: dict[str, str | None] = {tag: tag for tag in old}
+        for former, new in self.dataset.journal.renames:
+            successors = {tag: new if now == former else now for tag, now in successors.items()}
+        return ListChange.between(old, self.dataset.labels.ordered_tags_of(row), successors)
 
     def extents(self) -> np.ndarray:
         """(images,): `FULL`, `PARTIAL` or `NONE`."""

@@ -2,34 +2,24 @@
 
 from collections.abc import Callable
 
+from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.formats.files import (
     MAX_SIDECAR_BYTES,
     UnreadableFile,
     read_bytes,
 )
 from annotator_gui.dataset.formats.tables.columns import NONE
-from annotator_gui.dataset.formats.tag_lists import clean_tag
 from annotator_gui.dataset.formats.wording import some_of
 from annotator_gui.dataset.formats.writers.draft import Draft
 
-# From a file's present text, if any, and the image's tags: the new text, or None to keep it.
-Rewrite = Callable[[str | None, list[str]], str | None]
+# From an image's row, its file's text, if any, and its tags: the new text, or None to keep it.
+Rewrite = Callable[[int, str | None, list[str]], str | None]
 
 
-def our_tags(draft: Draft) -> set[str]:
+def our_tags(dataset: Dataset) -> set[str]:
     """Those that the dataset has, or once had."""
-    dataset = draft.dataset
     former = (old for old, _ in dataset.journal.renames)
     return {*dataset.labels.tags, *dataset.imported.labels.tags, *former}
-
-
-def are_same(old: list[str], tags: list[str]) -> bool:
-    return set(map(clean_tag, old)) == set(tags)
-
-
-def in_order(old: list[str], tags: list[str]) -> list[str]:
-    """The order matters to those who train on these files: new tags go last."""
-    return list(dict.fromkeys([*(tag for tag in map(clean_tag, old) if tag in tags), *tags]))
 
 
 def write_sidecars(
@@ -40,7 +30,8 @@ def write_sidecars(
     imported = draft.dataset.imported.labels
     refused = []
     draft.progress.stage("Preparing files", len(draft.rows))
-    for row, tags, extent in zip(draft.rows, draft.tag_lists(), draft.extents(), strict=True):
+    images = draft.rows.tolist(), draft.tag_lists(), draft.extents()
+    for row, tags, extent in zip(*images, strict=True):
         draft.progress.advance()
         names = choices[row]
         there = next((name for name in names if (target / name).is_file()), None)
@@ -52,12 +43,12 @@ def write_sidecars(
         try:
             start = (target if there else root) / name
             data = read_bytes(start, MAX_SIDECAR_BYTES) if there or own else None
-            text = rewrite(None if data is None else draft.decoder.decode(data), tags)
+            text = rewrite(row, None if data is None else draft.decoder.decode(data), tags)
         except UnreadableFile as error:
             if there:
                 refused.append(f"{name} ({error})")
                 continue
-            text = rewrite(None, tags)
+            text = rewrite(row, None, tags)
         draft.files[target / name] = (data or b"") if text is None else text.encode()
     fate = f"will be left out, so as not to harm the file that is there: {some_of(refused)}"
     draft.warn(len(refused), "image", fate)

@@ -13,7 +13,7 @@ from annotator_gui.dataset.vocabulary import LEVEL_MARK, Vocabulary
 
 
 def write_xmp(draft: Draft) -> None:
-    vocabulary, ours = draft.labels.vocabulary, our_tags(draft)
+    vocabulary, ours = draft.labels.vocabulary, our_tags(draft.dataset)
     unfit = [tag for tag in vocabulary.names if xmp_packet.NOT_IN_XML.search(tag)]
     keyword_of = {tag: _keyword(vocabulary, tag) for tag in set(vocabulary.names) - set(unfit)}
     ours |= {level for keyword in keyword_of.values() for level in levels_of(keyword)}
@@ -24,7 +24,7 @@ def write_xmp(draft: Draft) -> None:
         """Keywords of which the dataset knows nothing are the photographer's, or a program's."""
         return is_bookkeeping(keyword) or levels_of(keyword)[-1] not in ours
 
-    def rewrite(packet: str | None, tags: list[str]) -> str | None:
+    def rewrite(row: int, packet: str | None, tags: list[str]) -> str | None:
         old = None if packet is None else xmp_packet.keywords_in(packet)
         wanted = [keyword_of[tag] for tag in tags if tag in keyword_of]
         if not vocabulary.relations:
