@@ -1,7 +1,7 @@
 """Photo managers' keywords, flat or in trees, and the tags that they become."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 
 from annotator_gui.dataset.formats.reading import Reading
@@ -45,10 +45,29 @@ def merged(keywords: Iterable[Keyword]) -> list[Keyword]:
     levels = set().union(*paths.values())
     if not (words := [word for word in words if word not in levels]):
         return list(paths.values())
+    # A name with a mark in it is spelt rightly only among the plain words.
     spelling = {key_of(word): word for word in words}
-    said = {*paths, *map(key_of, levels)}
-    respelt = (tuple(spelling.get(key_of(level), level) for level in p) for p in paths.values())
-    return [*respelt, *(word for word in words if key_of(word) not in said)]
+    meant = {level: spelling.get(key_of(level), level) for level in levels.difference(distinct)}
+    respelt = [tuple(meant.get(level, level) for level in path) for path in paths.values()]
+    whole, said = {key for key, path in paths.items() if path[1:]}, set(meant.values())
+    return [*respelt, *(word for word in words if word not in said and key_of(word) not in whole)]
+
+
+def following_the_image(
+    keywords: Iterable[Keyword], noted: Collection[str], inside: Iterable[Keyword]
+) -> list[Keyword]:
+    """A sidecar's keywords, with what its image has gained or lost since it held the `noted`."""
+    now = {key_of(keyword): keyword for keyword in inside}
+    lost = set(noted) - now.keys()
+
+    def is_lost(keyword: Keyword) -> bool:
+        """The image may have had as a plain word what the sidecar has as a path."""
+        key = key_of(keyword)
+        return key not in now and (key in lost or key_of(levels_of(keyword)[-1]) in lost)
+
+    kept = [keyword for keyword in keywords if not is_lost(keyword)]
+    known = {*noted, *map(key_of, kept)}
+    return kept + [keyword for key, keyword in now.items() if key not in known]
 
 
 def fill_tags(reading: Reading, keywords: Sequence[Sequence[Keyword]]) -> None:

@@ -1,7 +1,7 @@
 """The keywords in an XMP packet: reading them, and changing them and nothing else."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from html import escape, unescape
 from itertools import chain, groupby, repeat, starmap
@@ -13,6 +13,7 @@ from annotator_gui.dataset.formats.keyword_tree import (
     KEYWORDS_CACHED,
     Keyword,
     Levels,
+    is_bookkeeping,
     key_of,
     levels_of,
     merged,
@@ -43,6 +44,11 @@ class KeywordField(NamedTuple):
 
 SUBJECT = KeywordField("dc", "http://purl.org/dc/elements/1.1/", "subject")
 LIGHTROOM = KeywordField("lr", "http://ns.adobe.com/lightroom/1.0/", "hierarchicalSubject", "|")
+DIGIKAM = KeywordField("digiKam", "http://www.digikam.org/ns/1.0/", "TagsList", "/", "Seq")
+# Our note, in a sidecar, of the keywords that its image held. Each is as `key_of` gives it.
+NOTE = KeywordField("annotator", "urn:annotator-gui:xmp/1.0/", "KeywordsInImage")
+# For a mark inside a name, as digiKam and Immich each put it when they convert a tree.
+STAND_INS = {"/": "\\", "|": "/"}
 # One text, which holds a tree in XML of its own.
 CATEGORIES = KeywordField("acdsee", ACDSEE, "categories", container="")
 # Each program reads its own first and may leave the others stale, so a keyword in any counts.
@@ -52,7 +58,7 @@ FIELDS = (
     LIGHTROOM,
     KeywordField("acdsee", ACDSEE, "keywords", "|"),
     KeywordField("mediapro", "http://ns.iview-multimedia.com/mediapro/1.0/", "CatalogSets", "|"),
-    KeywordField("digiKam", "http://www.digikam.org/ns/1.0/", "TagsList", "/", "Seq"),
+    DIGIKAM,
     KeywordField("MicrosoftPhoto", WINDOWS, "LastKeywordXMP", "/"),
     KeywordField("MicrosoftPhoto", WINDOWS + "/", "LastKeywordXMP", "/"),
     CATEGORIES,
@@ -67,28 +73,54 @@ def keywords_in(packet: str) -> list[Keyword] | None:
     return keywords if keywords or SUBJECT in fields else None
 
 
-def with_keywords(packet: str, keywords: Sequence[Keyword]) -> str:
-    """The packet with these keywords in `dc:subject` and in each tree that it has or needs.
+def noted_in(packet: str) -> list[str] | None:
+    """The items of our note, or None if the packet has none."""
+    if NOTE.namespace not in packet:
+        return None
+    note = _properties(parse_xml(packet)).get(f"{{{NOTE.namespace}}}{NOTE.name}")
+    return None if note is None else _items(note)
 
-    The text is spliced, not parsed and written again, so that the rest stays as it was.
+
+def with_keywords(
+    packet: str, keywords: Sequence[Keyword], inside: Sequence[Keyword] | None = None
+) -> str:
+    """The packet with these keywords, and with a note of those `inside` its image, if given.
+
+    Immich and digiKam read only `TagsList` where that is there, and darktable only
+    `hierarchicalSubject`. So both are written beside `dc:subject`, with any other field that the
+    packet has. The text is spliced, not parsed and written again, so that the rest stays as it was.
     """
     root = parse_xml(packet)
     old = _fields_in(root)
-    is_tree = not all(isinstance(keyword, str) for keyword in keywords)
-    for field in dict.fromkeys([SUBJECT, *old, *[LIGHTROOM] * is_tree]):
+    for field in dict.fromkeys([SUBJECT, LIGHTROOM, DIGIKAM, *old]):
         if (items := _items_for(field, old.get(field, []), keywords)) != old.get(field):
             packet = _spliced(packet, root, field, items)
-    if set(map(key_of, keywords_in(packet) or ())) != set(map(key_of, merged(keywords))):
+    if inside is not None and (keys := sorted(set(map(key_of, inside)))) != noted_in(packet):
+        packet = _spliced(packet, root, NOTE, [key for key in keys if not NOT_IN_XML.search(key)])
+    if _paths_of_tags(keywords_in(packet) or ()) != _paths_of_tags(keywords):
         raise UnreadableFile("its keywords cannot be changed without harm to the rest")
     return re.sub(r"""^(\s*<\?xml[^>]*encoding=["'])(?!(?i:utf-8))[^"']*""", r"\1UTF-8", packet)
 
 
-def _fields_in(root: Element) -> dict[KeywordField, list[str]]:
-    """The items of each field that is there."""
+def _paths_of_tags(keywords: Iterable[Keyword]) -> set[Levels]:
+    return {_keyed(levels_of(keyword)) for keyword in keywords if not is_bookkeeping(keyword)}
+
+
+def _keyed(path: Levels) -> Levels:
+    return tuple(map(key_of, path))
+
+
+def _properties(root: Element) -> dict[str, Element | str]:
     properties: dict[str, Element | str] = {}
     for description in reversed([each for rdf in root.iter(f"{{{RDF}}}RDF") for each in rdf]):
         properties |= description.attrib
         properties |= {child.tag: child for child in description}
+    return properties
+
+
+def _fields_in(root: Element) -> dict[KeywordField, list[str]]:
+    """The items of each field that is there."""
+    properties = _properties(root)
     return {field: _items(properties[key]) for key, field in _BY_KEY.items() if key in properties}
 
 
@@ -126,26 +158,34 @@ def _categories(text: str) -> list[list[str]]:
 
 
 def _items_for(field: KeywordField, old: list[str], keywords: Sequence[Keyword]) -> list[str]:
-    """The items that are still wanted stay as they are written, and the new ones follow."""
-    wanted = {key_of(keyword): levels_of(keyword) for keyword in keywords}
+    """The items that are still wanted stay as they are written, and the new ones follow.
+
+    A program's own notes stay in the fields that have them, and spread to no other.
+    """
+    paths = list(dict.fromkeys(map(levels_of, keywords)))
+    tags = list(dict.fromkeys(levels_of(each) for each in keywords if not is_bookkeeping(each)))
     if field == CATEGORIES:
-        had = list(map(levels_of, _keywords(field, old)))
-        paths = sorted(path for path in had if key_of(path) in wanted)
-        return old if len(paths) == len(had) else [f"<Categories>{_nested(paths)}</Categories>"]
+        had = set(map(levels_of, _keywords(field, old)))
+        wanted = had.intersection(paths).union(tags)
+        return old if wanted == had else [f"<Categories>{_nested(sorted(wanted))}</Categories>"]
     if field == SUBJECT:
-        paths = list(map(levels_of, keywords))
         levels = {level for path in paths for level in path}
-        whole = {key for key, path in wanted.items() if path[1:]}
+        whole = {key_of(path) for path in paths if path[1:]}
         kept = [i for i in old if clean_tag(i) in levels or key_of(clean_tag(i)) in whole]
         said = set(map(clean_tag, kept))
-        return kept + list(dict.fromkeys(path[-1] for path in paths if path[-1] not in said))
-    key_in = {item: key_of(path) for item in old for path in _keywords(field, [item])}
-    kept = [item for item in old if key_in.get(item) in wanted]
-    # One level that holds the mark would be read as two: it is left to the other fields.
-    return kept + [
-        field.mark.join(path)
-        for key, path in wanted.items()
-        if key not in key_in.values() and not any(field.mark in level for level in path)
+        return kept + list(dict.fromkeys(path[-1] for path in tags if path[-1] not in said))
+
+    def identity(path: Keyword) -> Keyword:
+        """Many programs leave a slash in a name as it is, so there it may part no levels."""
+        return key_of(path) if field.mark == "/" else _keyed(levels_of(path))
+
+    meant = {item: identity(_keyword(item, field.mark)) for item in old}
+    asked = set(map(identity, paths))
+    present = set(meant.values())
+    return [item for item in old if meant[item] in asked] + [
+        field.mark.join(level.replace(field.mark, STAND_INS[field.mark]) for level in path)
+        for path in tags
+        if identity(path) not in present
     ]
 
 
@@ -161,11 +201,14 @@ def _nested(paths: list[Levels]) -> str:
 
 def _spliced(packet: str, root: Element, field: KeywordField, items: list[str]) -> str:
     rdf = _prefix(packet, RDF) or "rdf"
-    if container := field.container:
-        lines = "".join(f"     <{rdf}:li>{_escaped(item)}</{rdf}:li>\n" for item in items)
-        value = f"\n    <{rdf}:{container}>\n{lines}    </{rdf}:{container}>\n   "
-    else:
+    end_of_line = "\r\n" if "\r\n" in packet else "\n"
+    if not (container := field.container):
         value = _escaped("".join(items))
+    else:
+        listed = "".join(f"     <{rdf}:li>{_escaped(i)}</{rdf}:li>{end_of_line}" for i in items)
+        # ExifTool takes the spaces in an empty list for its value, on which Immich would fail.
+        inner = f">{end_of_line}{listed}    </{rdf}:{container}>" if items else "/>"
+        value = f"{end_of_line}    <{rdf}:{container}{inner}{end_of_line}   "
     name = re.escape(f"{_prefix(packet, field.namespace)}:{field.name}")
     if old := re.search(rf"<({name})(\s[^>]*?)?(?:/>|>.*?</{name}\s*>)", packet, re.DOTALL):
         new = f"<{old[1]}{old[2] or ''}>{value}</{old[1]}>"
@@ -176,11 +219,13 @@ def _spliced(packet: str, root: Element, field: KeywordField, items: list[str]) 
     if (end := packet.rfind(f"</{rdf}:RDF")) < 0:
         raise UnreadableFile("it has no place for keywords")
     name = f"{field.prefix}:{field.name}"
-    return (
-        f'{packet[:end]} <{rdf}:Description {rdf}:about="{about}" '
-        f'xmlns:{field.prefix}="{field.namespace}">\n'
-        f"   <{name}>{value}</{name}>\n  </{rdf}:Description>\n {packet[end:]}"
-    )
+    lines = [
+        f' <{rdf}:Description {rdf}:about="{about}" xmlns:{field.prefix}="{field.namespace}">',
+        f"   <{name}>{value}</{name}>",
+        f"  </{rdf}:Description>",
+        " ",
+    ]
+    return packet[:end] + end_of_line.join(lines) + packet[end:]
 
 
 def _escaped(keyword: str) -> str:

@@ -211,6 +211,6 @@ def test_sidecars_that_the_labels_did_not_come_from(pets):
     pets.files({"a.xmp": with_keywords(EMPTY_PACKET, ["family"]), "a.txt": "own", "c.txt": "own"})
     dataset = pets.open("labels.csv")
     export(dataset, "xmp", pets.root)
-    assert keywords_in((pets.root / "a.xmp").read_text()) == ["family", "cat", "dog"]
+    assert keywords_in((pets.root / "a.xmp").read_text()) == [("family",), ("cat",), ("dog",)]
     assert "will be removed: own" in export(dataset, "txt", pets.root).losses[-1]
     assert (pets.root / "c.txt").read_text() == "own"

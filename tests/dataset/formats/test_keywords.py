@@ -182,14 +182,12 @@ def test_exports_keep_the_tags_of_a_tree(places, new_folder, format_):
 
 
 def test_an_export_changes_each_tree_and_keeps_the_bookkeeping(places):
-    untouched = (places.root / "d.xmp").read_text()
     edits = [Answer([1], TEXAN, NO), Answer([1], FRENCH), RenameTag("France", "Gaul")]
     Editor(dataset := places.open()).apply(edits)
     api.export(dataset, "xmp", places.root)
-    a, b, d = ((places.root / f"{name}.xmp").read_text() for name in "abd")
+    a, b = ((places.root / f"{name}.xmp").read_text() for name in "ab")
     assert keywords_in(a) == [("darktable", "format", "jpg"), ("Places", "Gaul", "Paris")]
     assert "USA" not in b and "Places/Gaul/Paris" in b and "Places|Gaul|Paris" in b
-    assert d == untouched
 
 
 def test_any_keywords_can_replace_any_others():

@@ -1,6 +1,8 @@
 """Writing a file for each image. What such a file holds already is kept where it can be."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.formats.files import (
@@ -40,15 +42,22 @@ def write_sidecars(
         # An export to another folder starts from the image's own sidecar.
         own = None if target == root else next((n for n in names if (root / n).is_file()), None)
         name = there or own or names[-1 if prefers_stem else 0]
+        start = (target if there else root) / name if there or own else None
         try:
-            start = (target if there else root) / name
-            data = read_bytes(start, MAX_SIDECAR_BYTES) if there or own else None
-            text = rewrite(row, None if data is None else draft.decoder.decode(data), tags)
+            draft.files[target / name] = _content(draft, start, row, tags, rewrite)
         except UnreadableFile as error:
-            if there:
-                refused.append(f"{name} ({error})")
-                continue
-            text = rewrite(row, None, tags)
-        draft.files[target / name] = (data or b"") if text is None else text.encode()
+            if start and not there:
+                with suppress(UnreadableFile):
+                    draft.files[target / name] = _content(draft, None, row, tags, rewrite)
+                    continue
+            refused.append(f"{name} ({error})")
     fate = f"will be left out, so as not to harm the file that is there: {some_of(refused)}"
     draft.warn(len(refused), "image", fate)
+
+
+def _content(
+    draft: Draft, start: Path | None, row: int, tags: list[str], rewrite: Rewrite
+) -> bytes:
+    data = read_bytes(start, MAX_SIDECAR_BYTES) if start else None
+    text = rewrite(row, None if data is None else draft.decoder.decode(data), tags)
+    return (data or b"") if text is None else text.encode()
