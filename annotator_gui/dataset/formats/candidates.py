@@ -148,7 +148,8 @@ def _candidate(format_: str, parts: list[Matched], search: Search) -> Candidate:
         imported.bookkeeping += part.reading.bookkeeping
     imported.problems += _capped(problems, where)
     _note_code_page(imported, parts, search)
-    imported.doubts = [Problem(imported.description, doubt) for doubt in doubts_about(imported)]
+    doubts = [*(doubt for part in parts for doubt in part.reading.doubts), *doubts_about(imported)]
+    imported.doubts = [Problem(imported.description, doubt) for doubt in doubts]
     unlisted = np.delete(np.arange(len(images)), np.concatenate([part.rows for part in parts]))
     imported.unlisted_rows = unlisted
     if imported.unlisted and where:

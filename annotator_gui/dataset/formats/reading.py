@@ -62,6 +62,7 @@ class Reading:
     # All else that it says of its images: by heading or key, a cell for each of `entries`.
     fields: dict[str, Sequence[str]] = field(default_factory=dict)
     assumed: list[str] = field(default_factory=list)  # for people: "spaces separate the tags"
+    doubts: list[str] = field(default_factory=list)  # for people: why not to trust it
     parents: Mapping[str, str] = field(default_factory=dict)  # by tag, where tags form a tree
     class_numbers: dict[str, str] = field(default_factory=dict)  # the tag that each stands for
     bookkeeping: Sequence[str] = ()  # the words that a tool keeps among tags, which are left out

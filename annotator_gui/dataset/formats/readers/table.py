@@ -19,7 +19,8 @@ from annotator_gui.dataset.formats.tables.image_ids import put_names_for_ids
 from annotator_gui.dataset.formats.tables.readings import readings_of
 from annotator_gui.dataset.formats.tables.reshaping import transposed, with_keys_parted
 from annotator_gui.dataset.formats.tables.split_tables import apply_split_tables, split_table
-from annotator_gui.dataset.formats.tables.table import Table
+from annotator_gui.dataset.formats.tables.table import NO_HEADING, UNKNOWN_HEADING, Table
+from annotator_gui.dataset.formats.wording import counted
 
 MOST_TEXTS_LOOKED_INTO = 50
 _ABOUT_LABELS = re.compile(r"(label|tag|annot|attr|train|val|test)[^/]*$", re.IGNORECASE)
@@ -83,11 +84,19 @@ def _lists_images(search: Search, name: str) -> bool:
 
 
 def _restore_noes(search: Search, grid: Grid, reading: Reading) -> None:
-    """From the file that our own export of tag lists leaves beside the table."""
-    name = reading.place + partial_rows.SUFFIX
+    """From the file that release 1's export of tag lists left beside the table."""
     labelled = next((column for column in grid.columns if column.is_named(LABELLED)), None)
-    if labelled and not reading.vocabulary and (search.root / name).is_file():
-        words = dict(zip(grid.lines, labelled.cells, strict=True))
-        partial = {e.image for e in reading.entries if words[e.where].strip().lower() == PARTIAL}
+    has_its_own = any(column.heading in (UNKNOWN_HEADING, NO_HEADING) for column in grid.columns)
+    if not labelled or reading.vocabulary or has_its_own:
+        return
+    words = dict(zip(grid.lines, labelled.cells, strict=True))
+    partial = {e.image for e in reading.entries if words[e.where].strip().lower() == PARTIAL}
+    name = reading.place + partial_rows.SUFFIX
+    if (search.root / name).is_file():
         with search.trying(name, "the noes of an export"):
             partial_rows.restore(search.json(name), reading.entries, partial)
+    elif partial:
+        reading.doubts.append(
+            f"{name.rpartition('/')[2]} is missing, which would have the noes of "
+            f"{counted(len(partial), 'partly labelled image')}: yeses alone score falsely well"
+        )

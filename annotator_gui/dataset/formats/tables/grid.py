@@ -31,6 +31,9 @@ class Grid:
     separator: str | None = None
     assumed: list[str] = field(default_factory=list)  # as `Reading.assumed`
 
+    def begins_with(self, headings: tuple[str, ...]) -> bool:
+        return tuple(c.heading.lower() for c in self.columns[: len(headings)]) == headings
+
     def with_rows(self, rows: list[int]) -> "Grid":
         """Only those, of a grid in which nothing is settled yet."""
         columns = [replace(c, cells=[c.cells[row] for row in rows]) for c in self.columns]

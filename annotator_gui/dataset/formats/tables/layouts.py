@@ -22,9 +22,9 @@ from annotator_gui.dataset.formats.tables.columns import (
 )
 from annotator_gui.dataset.formats.tables.headings import BOOKKEEPING
 from annotator_gui.dataset.formats.tables.json_cells import tags_in_object
-from annotator_gui.dataset.formats.tables.table import Table
+from annotator_gui.dataset.formats.tables.table import EXTRA_LIST_HEADINGS, Table
 from annotator_gui.dataset.formats.tag_lists import ERROR_VALUES, MISSING_VALUES, split_tags
-from annotator_gui.dataset.labels import NO, UNKNOWN, YES
+from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Origin
 
 MANY_NOES = 50  # too many to list for each of 100,000 images
 _ODD = -3  # a cell that is no answer
@@ -104,7 +104,25 @@ def entries_of_lists(
         # Tags typed into a row that said "none" are kept, and say nothing of other tags.
         word = cell.strip().lower()
         entry.complete = word == FULL or (entry.complete and word not in (PARTIAL, NONE))
+    if table.extra_lists:
+        _apply_extra_lists(table, entries)
     return entries
+
+
+def _apply_extra_lists(table: Table, entries: list[Entry]) -> None:
+    """A tag that someone has typed under `tags` is a yes, whatever the other lists say."""
+    blank, tags_in = [""] * len(entries), cache(split_tags)
+    columns = (table.extra_lists.get(heading) for heading in EXTRA_LIST_HEADINGS)
+    for entry, *cells in zip(entries, *(c.cells if c else blank for c in columns), strict=True):
+        if not any(cells):
+            continue
+        unknown, no, bulk_yes, bulk_no = (
+            [tag for tag in tags_in(cell, "|") if tag not in entry.yes] for cell in cells
+        )
+        if cells[0].strip() and not entry.complete:
+            entry.complete, entry.unknown = True, unknown
+        entry.yes, entry.no = [*entry.yes, *bulk_yes], [*no, *bulk_no]
+        entry.origins = dict.fromkeys([*bulk_yes, *bulk_no], Origin.BULK)
 
 
 def named_lists(table: Table, column: Column, separator: str, reading: Reading) -> list[Tags]:

@@ -20,6 +20,8 @@ from annotator_gui.dataset.formats.tables.headings import ANSWER, SEVERAL
 from annotator_gui.dataset.formats.tables.rows import add_fields, add_rows
 from annotator_gui.dataset.formats.tables.table import (
     CHANGES_HEADINGS,
+    FIELD_PREFIX,
+    LIST_HEADINGS,
     ONE_HOT_HEADINGS,
     Table,
     tables_of,
@@ -125,7 +127,10 @@ def _choices(table: Table, asked: LabelSource) -> TagChoices:
     elif are_result_headings(headings):
         raise HoldsNoTags(HOLDS_SCORES)
     elif _is_our_one_hot(table):
-        found = TagChoices([[column for column in table.columns[3:] if column.holds_answers]])
+        tags = (c for c in table.columns[3:] if not c.heading.startswith(FIELD_PREFIX))
+        found = TagChoices([[column for column in tags if column.holds_answers]])
+    elif table.labelled and table.begins_with(LIST_HEADINGS):
+        found = TagChoices([table.columns[1:2]])
     else:
         found = TagChoices(table.tag_choices) if table.tag_choices else tag_choices(table)
     if not asked.separator:
@@ -136,8 +141,7 @@ def _choices(table: Table, asked: LabelSource) -> TagChoices:
 
 
 def _is_our_one_hot(table: Table) -> bool:
-    headings = tuple(column.heading.lower() for column in table.columns[:3])
-    return headings == ONE_HOT_HEADINGS and all(c.holds_answers for c in table.columns[3:4])
+    return table.begins_with(ONE_HOT_HEADINGS) and all(c.holds_answers for c in table.columns[3:4])
 
 
 def _read_one_hot(reading: Reading, table: Table, chosen: list[Column], groups: NameGroups) -> None:
@@ -162,9 +166,8 @@ def _read_lists(
     """Tags as text. An image may have several rows, and a row several cells."""
     names = chosen[0].class_names
     lists = layouts.tag_lists(table, chosen, separator)
-    answers = next(
-        (c for c in table.named(ANSWER) if c not in chosen and c.values and c.holds_answers), None
-    )
+    named_so = [] if table.labelled else table.named(ANSWER)
+    answers = next((c for c in named_so if c not in chosen and c.values and c.holds_answers), None)
     if not (table.labelled or chosen[1:]) and layouts.are_vectors(lists, names):
         entries = layouts.entries_of_vectors(table, lists, names, reading)
     else:

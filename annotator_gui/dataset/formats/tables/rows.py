@@ -10,7 +10,7 @@ from annotator_gui.dataset.formats.reading import Entry, Reading
 from annotator_gui.dataset.formats.tables.columns import Column, answer_in
 from annotator_gui.dataset.formats.tables.field_cells import TwoMeanings, dates_of_serials, respelt
 from annotator_gui.dataset.formats.tables.headings import DATE, IS_VALID, ROW_NUMBER
-from annotator_gui.dataset.formats.tables.table import Table, numbers_splits
+from annotator_gui.dataset.formats.tables.table import FIELD_PREFIX, Table, numbers_splits
 from annotator_gui.dataset.formats.tag_lists import WHOLE, split_tags
 from annotator_gui.dataset.labels import YES, Split
 
@@ -64,8 +64,9 @@ def add_fields(reading: Reading, table: Table, rows: list[int], used: Collection
     for column in columns:
         if _describes_rows(column, table):
             continue
-        uses[column.heading] += 1
-        name = column.heading + (f" ({uses[column.heading]})" if uses[column.heading] > 1 else "")
+        name = column.heading.removeprefix(FIELD_PREFIX) if table.labelled else column.heading
+        uses[name] += 1
+        name += f" ({uses[name]})" if uses[name] > 1 else ""
         cells = _as_shown(column)
         try:
             cells = respelt(cells)

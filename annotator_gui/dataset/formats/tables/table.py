@@ -22,6 +22,15 @@ from annotator_gui.dataset.labels import Split
 
 # The headings of our own exports, in which nothing needs to be guessed.
 LIST_HEADINGS = ("image", "tags", "split", "labelled")
+# After those come up to four more lists of tags. An export with a partial row has `unknown` or
+# `no`, even if it is blank, which tells it from one that kept its noes in a file beside it.
+UNKNOWN_HEADING = "unknown"  # of a partial row that is labelled as a whole: all else is no
+NO_HEADING = "no"  # of any other partial row
+UNCONFIRMED_HEADING = "unconfirmed"  # yeses accepted in bulk, which are not under `tags`
+UNCONFIRMED_NO_HEADING = "unconfirmed_no"
+EXTRA_LIST_HEADINGS = (UNKNOWN_HEADING, NO_HEADING, UNCONFIRMED_HEADING, UNCONFIRMED_NO_HEADING)
+# Before a field's name, if it is one of our headings or the column `holds_answers`.
+FIELD_PREFIX = "field:"
 ONE_HOT_HEADINGS = ("image", "split", "labelled")
 CHANGES_HEADINGS = ("image", "change", "tags", "before", "after", "origin")
 SPLIT_NUMBERS = {"0": Split.TRAIN, "1": Split.VALIDATION, "2": Split.TEST}  # as CelebA has them
@@ -38,7 +47,7 @@ class Table(Grid):
 
     def others(self, *except_named: re.Pattern[str]) -> list[Column]:
         """The columns that have no other part to play."""
-        apart = (*self.images, self.split, self.labelled)
+        apart = (*self.images, self.split, self.labelled, *self.extra_lists.values())
         return [c for c in self.columns if c not in apart and not c.is_named(*except_named)]
 
     @cached_property
@@ -63,6 +72,13 @@ class Table(Grid):
         return next(known, None)
 
     @cached_property
+    def extra_lists(self) -> dict[str, Column]:
+        """By heading. Where each tag has a column, `no` may be a tag."""
+        if not self.labelled or self.begins_with(ONE_HOT_HEADINGS):
+            return {}
+        return {c.heading: c for c in self.columns[::-1] if c.heading in EXTRA_LIST_HEADINGS}
+
+    @cached_property
     def has_repeats(self) -> bool:
         """Whether images have several rows as a rule, and not by a slip."""
         return len(set(self.image.cells)) < 0.9 * len(self.lines)
@@ -83,6 +99,8 @@ def tables_of(grid: Grid, index: ImageIndex, asked: LabelSource) -> list[Table]:
         choices = [ImageChoice([column_called(grid.columns, asked.image_column)])]
     elif grid.images:
         choices = [ImageChoice(grid.images)]
+    elif grid.begins_with(LIST_HEADINGS) or grid.begins_with(ONE_HOT_HEADINGS):
+        choices = [ImageChoice(grid.columns[:1])]
     else:
         for_tags = set(map(str.casefold, asked.tag_columns))
         rest = [column for column in grid.columns if column.heading.casefold() not in for_tags]
