@@ -1,5 +1,6 @@
 """What is known of each image besides its tags: a typed column for each fact."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
@@ -10,6 +11,7 @@ import numpy as np
 from annotator_gui.dataset.field_types import typed
 
 NO_VALUE = -1
+_PLAIN_INTEGERS = re.compile("(?:\0(?:-?[1-9][0-9]*+|0)?+)*+")
 
 
 class FieldType(Enum):
@@ -26,6 +28,10 @@ class Field:
 
     values: np.ndarray  # distinct and rising: `str` objects, float64 or datetime64[s]
     codes: np.ndarray  # (images,) int32: a place in `values`, or `NO_VALUE`
+    # The cells that numbers or dates came from, for an export: `1.10` and `n/a` are not as `text`
+    # gives them. The distinct ones are joined by NUL, and each image has a place among them.
+    spellings: str = ""
+    spelling_of: np.ndarray | None = None
 
     @classmethod
     def of_values(cls, images: int, rows: np.ndarray, values: np.ndarray) -> Self:
@@ -45,10 +51,16 @@ class Field:
         else:
             known = np.flatnonzero(~np.isnan(values))
             spelt = cls.of_values(len(values), known, values[known])
-        given = spelt.codes[_places(cells, spellings)] if len(texts) < len(cells) else spelt.codes
+        places = _places(cells, spellings) if len(texts) < len(cells) else np.arange(len(cells))
+        given = spelt.codes[places]
         codes = np.full(images, NO_VALUE, np.int32)
         codes[rows[given != NO_VALUE]] = given[given != NO_VALUE]
-        return cls(spelt.values, codes)
+        if values is None or _PLAIN_INTEGERS.fullmatch(joined := "\0".join(["", *texts])):
+            return cls(spelt.values, codes)
+        spelling_of = np.zeros(images, np.min_scalar_type(len(texts)))
+        for some in (given == NO_VALUE, given != NO_VALUE):  # a value outranks a blank
+            spelling_of[rows[some]] = places[some] + 1
+        return cls(spelt.values, codes, joined, spelling_of)
 
     @classmethod
     def of_texts(cls, texts: Sequence[str]) -> Self:
@@ -77,6 +89,13 @@ class Field:
         if self.type is FieldType.DATE:
             return str(self.values[code]).removesuffix("T00:00:00").replace("T", " ")
         return self.values[code]
+
+    def cells(self, rows: np.ndarray) -> list[str]:
+        """Those images' values as they were spelt, with "" for none."""
+        if self.spelling_of is not None:
+            return np.array(self.spellings.split("\0"), object)[self.spelling_of[rows]].tolist()
+        used, places = np.unique(self.codes[rows], return_inverse=True)
+        return np.array(list(map(self.text, used.tolist())), object)[places].tolist()
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,6 +130,8 @@ class Fields(Mapping[str, Field]):
                 name: Field(
                     arrays.get(f"field {number} values", np.array(values, object)),
                     arrays[f"field {number} codes"],
+                    bytes(arrays.get(f"field {number} spellings", b"")).decode(),
+                    arrays.get(f"field {number} spelling_of"),
                 )
                 for number, (name, values) in enumerate(texts.items())
             }
@@ -124,6 +145,11 @@ class Fields(Mapping[str, Field]):
             texts[name] = each.values.tolist() if each.type is FieldType.TEXT else []
             if each.type is not FieldType.TEXT:
                 arrays[f"field {number} values"] = each.values
+            if each.spelling_of is not None:
+                arrays[f"field {number} spellings"] = np.frombuffer(
+                    each.spellings.encode(), np.uint8
+                )
+                arrays[f"field {number} spelling_of"] = each.spelling_of
         return texts, arrays
 
 

@@ -200,11 +200,14 @@ class Labels:
 
     def ordered_tags_of(self, row: int) -> list[str]:
         """An image's tags in the order of its label file, and then in that of their adding."""
-        cells = self._living(self.cells.of_rows(np.array([row])))
+        return [self.tags[column] for column in self.ordered_yeses(np.array([row]))[1].tolist()]
+
+    def ordered_yeses(self, rows: Index = ALL) -> tuple[np.ndarray, np.ndarray]:
+        """As `pairs`, with each image's tags in its own order."""
+        cells = self._living(self.cells.of_rows(self._numbers(rows)))
         cells = cells.where(IS_YES[_codes(cells.values)])
-        return [
-            self.tags[column] for column in cells.columns[np.argsort(cells.values, stable=True)]
-        ]
+        order = np.lexsort((cells.values, cells.rows))
+        return cells.rows[order], cells.columns[order]
 
     def pairs(self, kind: np.ndarray = IS_YES, rows: Index = ALL) -> tuple[np.ndarray, np.ndarray]:
         """The position among `rows` and the column of each pair of a kind, by position."""

@@ -67,19 +67,18 @@ def test_a_new_tag_goes_through_csv_with_every_yes_no_and_unknown(run_cli, photo
         return dict(zip(labels.tags, labels.states.T.tolist(), strict=True))
 
     run_cli("tag", photos, "--where", "tag:dog", "--add", "new")
-    assert "out.csv.partial.json" in run_cli("export", photos, "--out", out).stderr
-    assert out.read_text().split()[1:] == ["a.jpg,cat,,partial", "b.jpg,dog|new,,full"]
+    assert "only partly labelled" in run_cli("export", photos, "--out", out).stderr
+    assert out.read_text().split()[1:] == ["a.jpg,cat,,partial,new", "b.jpg,dog|new,,full,"]
     assert read_back() == {"cat": [YES, NO], "dog": [NO, YES], "new": [UNKNOWN, YES]}
 
-    # What is typed into the table counts, and nobody has been asked about a tag typed there.
-    out.write_text(out.read_text().replace("cat,", "cat|dog,").replace("new", "new|newer"))
-    assert (read_back()["dog"], read_back()["newer"]) == ([YES, YES], [UNKNOWN, YES])
+    # What is typed into the table counts.
+    out.write_text(out.read_text().replace("cat,", "cat|dog|new,"))
+    assert (read_back()["dog"], read_back()["new"]) == ([YES, YES], [YES, YES])
 
     run_cli("tag", photos, "--where", "", "--finish")
     run_cli("export", photos, "--out", out)
     assert read_back()["new"] == [NO, YES]
-    assert (tmp_path / "out.csv.partial.json").read_text() == "{}"
-    assert "a.jpg" in (tmp_path / "out.csv.bak.partial.json").read_text()
+    assert not list(tmp_path.glob("*.json"))
 
 
 def test_tags_that_are_spelt_alike_are_pointed_out(run_cli, photos):

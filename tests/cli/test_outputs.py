@@ -186,9 +186,9 @@ def test_an_export_writes_through_label_files_that_are_links(photos, run):
     assert (photos / "p0.txt").is_symlink() and Path("kept.txt").read_text() == "cat, dog"
 
 
-def test_an_export_to_a_stream_says_that_it_has_no_place_for_the_noes(photos, run):
+def test_an_export_to_a_stream_has_the_noes_too(photos, run):
     api.tag(api.open_dataset(photos), "name:p0.png", add="eel")
-    assert "each no on them will be left out" in run("export", "-").stderr
+    assert run("export", "-").stdout.startswith("image,tags,split,labelled,unknown")
     assert not list(Path().glob("-*"))
 
 

@@ -85,6 +85,6 @@ def test_one_answer_does_not_make_an_image_labelled_even_if_it_is_the_only_tag(r
     run_cli("tag", root, "--where", "name:a.jpg", "--add", "sky")
     run_cli("export", root, "--format", "csv", "--out", out := root.with_name("out.csv"))
     assert out.read_text(encoding="utf-8-sig").splitlines()[1:3] == [
-        "a.jpg,sky,,partial",
-        "b.jpg,,,none",
+        "a.jpg,sky,,partial,",
+        "b.jpg,,,none,",
     ]

@@ -29,6 +29,7 @@ _BLANKS = f"{string.whitespace}\xa0\u3000{NUL}"
 # A spreadsheet would run such a cell as a formula, so it is written behind an apostrophe.
 # Counting the apostrophes already there lets every cell come back unchanged.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_SIGNED_NUMBER = re.compile(r"[+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 
 
 @dataclass
@@ -80,12 +81,20 @@ def read_sheet(
     return replace(sheet, is_squeezed=True)
 
 
-def csv_text(rows: Iterable[Sequence[object]]) -> str:
-    """CSV in which every string stays text in a spreadsheet. Numbers stay numbers."""
+def csv_text(rows: Iterable[Sequence[object]], guarded: list[str] | None = None) -> str:
+    """CSV in which no cell runs as a formula. Those put behind an apostrophe join `guarded`."""
+
+    def safe(cell: str) -> str:
+        if _SIGNED_NUMBER.fullmatch(cell):
+            return cell
+        if guarded is not None:
+            guarded.append(cell)
+        return "'" + cell
+
     text = io.StringIO()
     plain, quoted = csv.writer(text), csv.writer(text, quoting=csv.QUOTE_ALL)
     for row in rows:
-        cells = ["'" + c if isinstance(c, str) and _FORMULA.match(c) else c for c in row]
+        cells = [safe(c) if isinstance(c, str) and _FORMULA.match(c) else c for c in row]
         # Readers drop a leading space that is not inside quotes.
         spaced = any(isinstance(cell, str) and cell[:1] == " " for cell in cells)
         (quoted if spaced else plain).writerow(cells)

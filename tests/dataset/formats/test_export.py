@@ -15,7 +15,8 @@ from annotator_gui.dataset.formats.xmp_packet import (
     with_keywords,
 )
 from annotator_gui.dataset.labels import NO, Origin
-from annotator_gui.dataset.project import Answer, Editor, Exclude, SetTags
+from annotator_gui.dataset.opening import open_dataset
+from annotator_gui.dataset.project import Answer, Editor, Exclude, RenameTag, SetTags
 from annotator_gui.errors import UserError
 from annotator_gui.progress import Cancelled, Progress
 
@@ -47,10 +48,10 @@ def test_csv_says_how_fully_each_image_is_labelled(pets, tmp_path):
     dataset = edited(pets, Answer([1], "dog", NO), Answer([2], "cat"))
     plan = export(dataset, "csv", tmp_path / "out.csv")
     assert plan.target.read_text().splitlines() == [
-        "image,tags,split,labelled",
-        "a.jpg,cat|dog,train,full",
-        "b.jpg,,test,full",
-        "c.jpg,cat,,partial",
+        "image,tags,split,labelled,no",
+        "a.jpg,cat|dog,train,full,",
+        "b.jpg,,test,full,",
+        "c.jpg,cat,,partial,",
     ]
     assert plan.losses[0].startswith("1 image only partly labelled")
     export(dataset, "one-hot", plan.target)
@@ -58,7 +59,8 @@ def test_csv_says_how_fully_each_image_is_labelled(pets, tmp_path):
 
 
 def test_what_a_format_cannot_hold_is_said_before_anything_is_written(pets, tmp_path):
-    edits = Answer([2], "cat", origin=Origin.BULK), Answer([1], "dog", NO), Exclude([0])
+    unseen = Answer([2], "dog", origin=Origin.BULK)
+    edits = unseen, Answer([2], "cat"), Answer([1], "dog", NO), Exclude([0])
     said = " ".join(plan_export(edited(pets, *edits), "txt", tmp_path / "out").losses)
     for loss in (
         "1 image only partly",
@@ -73,9 +75,86 @@ def test_what_a_format_cannot_hold_is_said_before_anything_is_written(pets, tmp_
 @pytest.mark.parametrize("format_", ["csv", "one-hot", "changes"])
 def test_a_formula_stays_text(folder, tmp_path, format_):
     dataset = edited(folder.images("@a.jpg"), SetTags([0], tags=["=1+1"]))
-    with export(dataset, format_, tmp_path / "out.csv").target.open(newline="") as file:
+    plan = export(dataset, format_, tmp_path / "out.csv")
+    with plan.target.open(newline="") as file:
         cells = {cell for row in csv.reader(file) for cell in row}
     assert {"'=1+1", "'@a.jpg"} <= cells and not {"=1+1", "@a.jpg"} & cells
+    assert any("apostrophe" in loss and "=1+1" in loss for loss in plan.losses)
+
+
+def rows_of(plan):
+    with plan.target.open(newline="") as file:
+        is_json = plan.format == "jsonl"
+        return list(map(json.loads, file) if is_json else csv.DictReader(file))
+
+
+def test_a_csv_has_every_answer_by_itself(pets, tmp_path):
+    edits = [
+        Answer([1], "eel"),
+        Answer([2], "cat", NO),
+        Answer([1, 2], "fox", origin=Origin.BULK),
+        Answer([2], "dog", NO, Origin.BULK),
+    ]
+    stale = {"tags": ["cat", "dog", "eel"], "unknown": {"c.jpg": ["cat"]}, "no": {}}
+    (tmp_path / "out.csv.partial.json").write_text(json.dumps(stale))
+    plan = export(dataset := edited(pets, *edits), "csv", tmp_path / "out.csv")
+    assert list(plan.files) == [plan.target]
+    assert plan.target.read_text().splitlines() == [
+        "image,tags,split,labelled,unknown,no,unconfirmed,unconfirmed_no",
+        "a.jpg,cat|dog,train,partial,eel|fox,,,",
+        "b.jpg,dog|eel,test,partial,fox,,fox,",
+        "c.jpg,,,partial,,cat,fox,dog",
+    ]
+    read = open_dataset(pets.root, labels=plan.target, project=tmp_path / "other").labels
+    assert read.tags == dataset.labels.tags and (read.states == dataset.labels.states).all()
+    assert ((read.origins == Origin.BULK) == (dataset.labels.origins == Origin.BULK)).all()
+
+
+@pytest.mark.parametrize(("format_", "name"), [("one-hot", "out.csv"), ("txt", ""), ("xmp", "")])
+def test_unconfirmed_tags_are_left_out_where_they_cannot_be_marked(pets, tmp_path, format_, name):
+    dataset = edited(pets, Answer([1, 2], "eel", origin=Origin.BULK))
+    plan = export(dataset, format_, tmp_path / "out" / name)
+    assert "2 labels accepted in bulk and not confirmed will be left out." in plan.losses
+    read = open_dataset(pets.root, labels=plan.target, project=tmp_path / "other").labels
+    assert [read.tags_of(row) for row in range(3)] == [["cat", "dog"], ["dog"], []]
+    assert dataset.labels.tags_of(2) == ["eel"]
+
+
+@pytest.mark.parametrize("format_", ["csv", "one-hot", "jsonl"])
+def test_other_columns_are_carried_as_they_were(abc, tmp_path, format_):
+    table = [
+        "image,tags,code,version,height,cat,blurred,note,taken,origin",
+        'a.jpg,cat,007,1.10,-3,Tom,1," x, ""y""",2024-06-01T10:00,web',
+        "b.jpg,dog,12,1.1,4,,0,z,2024-06-02,",
+    ]
+    abc.files({"labels.csv": "\n".join(table)})
+    plan = export(abc.open(), format_, tmp_path / f"out{WRITERS[format_].suffix}")
+    expected = {
+        "code": "007",
+        "version": "1.10",
+        "height": -3 if format_ == "jsonl" else "-3",
+        "field:cat": "Tom",
+        "field:blurred" if format_ == "one-hot" else "blurred": 1 if format_ == "jsonl" else "1",
+        "note": 'x, "y"',
+        "taken": "2024-06-01T10:00",
+        "field:origin" if format_ == "jsonl" else "origin": "web",
+    }
+    assert list(rows_of(plan)[0].items())[-len(expected) :] == list(expected.items())
+    assert abc.tags(plan.target) == abc.tags() and abc.fields(plan.target) == abc.fields()
+
+
+def test_tags_keep_their_order_and_a_renamed_one_its_place_and_weight(abc, tmp_path):
+    abc.files({"a.txt": "(zebra:1.2), cat,\nant", "b.txt": "cat, zebra"})
+    dataset = edited(abc, RenameTag("zebra", "horse"), Answer([0], "bee"))
+    export(dataset, "txt", tmp_path / "out")
+    assert (tmp_path / "out/a.txt").read_bytes() == b"(horse:1.2), cat,\nant, bee"
+    assert rows_of(export(dataset, "csv", tmp_path / "o.csv"))[0]["tags"] == "horse|cat|ant|bee"
+    assert rows_of(export(dataset, "jsonl", tmp_path / "o.jsonl"))[1]["tags"] == ["cat", "horse"]
+
+
+def test_an_exported_caption_is_never_empty(pets, tmp_path):
+    export(edited(pets, Answer([1], "dog", NO)), "txt", tmp_path / "out")
+    assert (tmp_path / "out/b.txt").read_bytes() == b"\n"
 
 
 def test_predictions_are_written_on_request_and_never_read_as_labels(pets, tmp_path):

@@ -12,7 +12,7 @@ from annotator_gui.dataset.formats.reading import LabelSource
 from annotator_gui.dataset.formats.tag_lists import clean_tag
 from annotator_gui.dataset.formats.writers.catalog import WRITERS
 from annotator_gui.dataset.formats.xmp_packet import NOT_IN_XML
-from annotator_gui.dataset.labels import UNKNOWN, YES, Labels
+from annotator_gui.dataset.labels import UNKNOWN, YES, Labels, Origin
 from annotator_gui.dataset.project import Editor
 from tests.writable import writable
 
@@ -38,9 +38,9 @@ def cases(draw):
     random = np.random.default_rng(draw(st.integers(0, 1000)))
     writable(labels).states[:] = random.choice([1, 1, 0, 0, -1], labels.states.shape)
     writable(labels).states[0, 0] = YES
-    writable(labels).origins[:] = random.integers(0, 4, labels.states.shape) * (
-        labels.states != UNKNOWN
-    )
+    origins = random.integers(0, 4, labels.states.shape) * (labels.states != UNKNOWN)
+    origins[0, 0] = Origin.TYPED
+    writable(labels).origins[:] = origins
     labels.complete[:] = random.integers(0, 2, len(images))
     labels.splits[:] = random.integers(0, 4, len(images))
     return images, labels
@@ -82,6 +82,8 @@ def test_round_trip(new_folder, format_, case):
     else:
         read = folder.open(plan.target).labels
 
+    if format_ in ("one-hot", "txt", "xmp"):
+        writable(written).states[written.origins == Origin.BULK] = UNKNOWN
     lost = present(written) - present(read)
     assert present(read) <= present(written)
     if lost:

@@ -8,10 +8,11 @@ from annotator_gui.dataset.formats.reading import Entry, Reading
 from annotator_gui.dataset.formats.search import Search
 from annotator_gui.dataset.formats.splits import split_named
 from annotator_gui.dataset.formats.tables.json_cells import columns_of_samples
+from annotator_gui.dataset.formats.tables.table import FIELD_PREFIX
 from annotator_gui.dataset.labels import Origin
 
 SIGNATURE = frozenset({"image", "tags", "complete", "origin"})
-_OWN = SIGNATURE.union(
+OWN_KEYS = SIGNATURE.union(
     ("no", "unknown", "split", "labelled", "origins", "excluded"),
     ("vocabulary", "parents", "predicted_tags"),
 )
@@ -34,7 +35,13 @@ def read(search: Search) -> Iterator[Reading]:
                     vocabulary += _texts(record, "vocabulary")
                     parents |= {tag: str(up) for tag, up in record.get("parents", {}).items()}
                     reading.entries.append(_entry(record, where))
-                    others.append({key: record[key] for key in record if key not in _OWN})
+                    others.append(
+                        {
+                            k.removeprefix(FIELD_PREFIX): record[k]
+                            for k in record
+                            if k not in OWN_KEYS
+                        }
+                    )
             reading.vocabulary, reading.parents = vocabulary, parents
             reading.fields = {column.heading: column.cells for column in columns_of_samples(others)}
             search.take(name)

@@ -55,7 +55,7 @@ def save(corrections: Corrections) -> None:
         try:
             caption = _edited(corrections, row, places, separator)
         except UnreadableFile as error:
-            corrections.skip(row, f"their sidecars cannot be written, as {error}")
+            corrections.skip(row, f"the sidecar cannot be written, as {error}")
             continue
         if caption.new != caption.old:
             edited[row] = caption

@@ -31,7 +31,7 @@ def save(corrections: Corrections) -> None:
         try:
             _save_image(corrections, row, _name_for(corrections, row, places, sidecars), sidecars)
         except UnreadableFile as error:
-            corrections.skip(row, f"their sidecars cannot be written, as {error}")
+            corrections.skip(row, f"the sidecar cannot be written, as {error}")
     if new := sum(file.old is None for file in corrections.files.values()):
         corrections.remarks.append(
             f"The keywords of {counted(new, 'image')} will go in new XMP sidecars, since images "
@@ -61,12 +61,12 @@ def _save_image(corrections: Corrections, row: int, name: str, sidecars: Keyword
     old = None if data is None else Decoder(imported.encoding).decode(data)
     was_passed_over = old and imported.format == "embedded" and xmp_packet.noted_in(old) is None
     if was_passed_over and xmp_packet.keywords_in(old or "") is not None:
-        corrections.skip(row, "their sidecars have keywords that were not read")
+        corrections.skip(row, "the sidecar has keywords that were not read")
         return
     tags = corrections.wanted.ordered_tags_of(row)
     unfit = [tag for tag in tags if not sidecars.can_hold(tag)]
     if not change.added.keys() >= set(unfit):
-        corrections.skip(row, "a tag of theirs has a character that XML forbids")
+        corrections.skip(row, "a tag has a character that XML forbids")
         return
     is_beside = folder_of(name) == folder_of(dataset.names[row])
     tags = [tag for tag in tags if tag not in unfit]

@@ -61,7 +61,7 @@ class SidecarPlaces:
         else:
             is_mirrored = False
         if not is_mirrored and self._uses_of_file_stems[_file_name(fold(stem_of(image)))] > 1:
-            raise UnreadableFile("its sidecar would be taken for another image's of the same name")
+            raise UnreadableFile("it would be taken for another image's of the same name")
         return "".join(f"{step}/" for step in sidecars)
 
     @cached_property

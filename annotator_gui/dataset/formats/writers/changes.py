@@ -33,7 +33,9 @@ def write(draft: Draft) -> None:
         rows += [(names[place], *change) for change in _changes(then, now, place)]
     if not rows:
         draft.losses.append("There are no changes: the file will hold only its headings.")
-    draft.put_text(csv_text([CHANGES_HEADINGS, *rows]))
+    guarded: list[str] = []
+    draft.put_text(csv_text([CHANGES_HEADINGS, *rows], guarded))
+    draft.warn_of_apostrophes(guarded)
 
 
 def _changes(then: Labels, now: Labels, row: int) -> Iterator[tuple[Kind, str, str, str, str]]:

@@ -11,7 +11,7 @@ from annotator_gui.dataset.formats.files import as_unicode, code_page_name
 from annotator_gui.dataset.formats.writers.draft import Draft
 from annotator_gui.errors import UserError
 
-GARBLED = "their code page is a guess, and some tags look garbled: give their --encoding first"
+GARBLED = "the code page is a guess, and some tags look garbled: give their --encoding first"
 
 
 def looks_garbled(imported: Imported) -> bool:

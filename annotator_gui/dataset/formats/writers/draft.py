@@ -1,5 +1,6 @@
 """What a writer is given, and what it fills in. Writers never write to the disk themselves."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import compress, pairwise
@@ -8,15 +9,19 @@ from pathlib import Path
 import numpy as np
 
 from annotator_gui.dataset.dataset import Dataset
+from annotator_gui.dataset.fields import Field
 from annotator_gui.dataset.formats.files import Decoder
 from annotator_gui.dataset.formats.savers.list_change import ListChange
 from annotator_gui.dataset.formats.tables.columns import FULL, NONE, PARTIAL
+from annotator_gui.dataset.formats.tables.table import FIELD_PREFIX
 from annotator_gui.dataset.formats.wording import counted, some_of
 from annotator_gui.dataset.labels import (
+    ALL,
     IS_KNOWN,
     IS_NO,
     IS_UNCONFIRMED,
     IS_YES,
+    UNKNOWN,
     Labels,
 )
 from annotator_gui.progress import Progress
@@ -45,11 +50,25 @@ class Draft:
         return [self.dataset.names[row] for row in self.rows.tolist()]
 
     def tag_lists(self) -> list[list[str]]:
-        """Each image's tags."""
-        rows, columns = self.labels.pairs()
+        """Each image's tags, in its own order."""
+        return self._lists(*self.labels.ordered_yeses())
+
+    def lists_of(self, kind: np.ndarray, chosen: np.ndarray) -> list[list[str]]:
+        """Each image's tags whose answer is of a kind. Only the `chosen`, a mask, have any."""
+        places, columns = self.labels.pairs(kind, chosen)
+        return self._lists(np.flatnonzero(chosen)[places], columns)
+
+    def _lists(self, rows: np.ndarray, columns: np.ndarray) -> list[list[str]]:
         tags = np.array(self.labels.tags, object)[columns].tolist()
         starts = rows.searchsorted(np.arange(len(self.rows) + 1)).tolist()
         return [tags[start:end] for start, end in pairwise(starts)]
+
+    def other_columns(self, ours: Iterable[str]) -> Iterator[tuple[str, Field]]:
+        """The label files' fields, under headings that are neither among `ours` nor a tag."""
+        taken = {name.casefold() for name in (*ours, PREDICTED, *self.labels.tags)}
+        for name, each in self.dataset.imported.fields.items():
+            clashes = name.casefold() in taken or name.startswith(FIELD_PREFIX)
+            yield FIELD_PREFIX + name if clashes else name, each
 
     def change_of(self, row: int) -> ListChange:
         """How the list of a row of the dataset differs from the one in its label file."""
@@ -77,14 +96,23 @@ class Draft:
         if count:
             self.losses.append(f"{counted(int(count), noun)} {fate}.")
 
-    def warn_of_origins(self) -> None:
-        unseen = self.labels.count_per_image(IS_UNCONFIRMED).sum()
-        fate = "accepted in bulk and not confirmed will look like any other; JSON Lines marks them"
-        self.warn(unseen, "label", fate)
+    def take_out_unconfirmed(self, fate: str = "will be left out") -> None:
+        """Make them unknown, so that none passes for a person's answer."""
+        counts = self.labels.count_per_image(IS_UNCONFIRMED)
+        self.warn(counts.sum(), "label", f"accepted in bulk and not confirmed {fate}")
+        if counts.any():
+            self.labels.fill(np.flatnonzero(counts), ALL, IS_UNCONFIRMED, UNKNOWN)
 
-    def warn_of_unused_tags(self, holds_paths: bool = False) -> None:
+    def warn_of_apostrophes(self, guarded: list[str]) -> None:
+        fate = (
+            "that a spreadsheet would run as a formula will begin with an apostrophe, which "
+            f"Annotator drops in reading but pandas keeps: {some_of(list(dict.fromkeys(guarded)))}"
+        )
+        self.warn(len(guarded), "cell", fate)
+
+    def warn_of_unused_tags(self, holds_paths: bool = False, named: Iterable[str] = ()) -> None:
         """Where the format `holds_paths`, the levels above a tag are written with it."""
-        used = set(compress(self.labels.tags, self.labels.count_per_tag(IS_YES).tolist()))
+        used = {*compress(self.labels.tags, self.labels.count_per_tag(IS_YES).tolist()), *named}
         if holds_paths:
             used |= {above for tag in used for above in self.labels.vocabulary.ancestors(tag)}
         unused = [tag for tag in self.labels.tags if tag not in used]
@@ -98,5 +126,4 @@ class Draft:
         tagless = np.count_nonzero(self.labels.has_any(IS_NO) & ~tagged)
         self.warn(tagless, "image", "labelled with no tags will look unlabelled")
         self.warn(np.count_nonzero(self.labels.splits), "image", "in a split will not say which")
-        self.warn_of_origins()
         self.warn_of_unused_tags(holds_paths)

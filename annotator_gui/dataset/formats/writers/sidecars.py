@@ -31,6 +31,7 @@ def write_sidecars(
     root, target = draft.dataset.root, draft.target
     imported = draft.dataset.imported.labels
     refused = []
+    draft.take_out_unconfirmed()
     draft.progress.stage("Preparing files", len(draft.rows))
     images = draft.rows.tolist(), draft.tag_lists(), draft.extents()
     for row, tags, extent in zip(*images, strict=True):
