@@ -1,7 +1,7 @@
 """The keywords in an XMP packet: reading them, and changing them and nothing else."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from html import escape, unescape
 from itertools import chain, groupby, repeat, starmap
@@ -103,11 +103,7 @@ def with_keywords(
 
 
 def _paths_of_tags(keywords: Iterable[Keyword]) -> set[Levels]:
-    return {_keyed(levels_of(keyword)) for keyword in keywords if not is_bookkeeping(keyword)}
-
-
-def _keyed(path: Levels) -> Levels:
-    return tuple(map(key_of, path))
+    return {levels_of(keyword) for keyword in keywords if not is_bookkeeping(keyword)}
 
 
 def _properties(root: Element) -> dict[str, Element | str]:
@@ -175,18 +171,15 @@ def _items_for(field: KeywordField, old: list[str], keywords: Sequence[Keyword])
         said = set(map(clean_tag, kept))
         return kept + list(dict.fromkeys(path[-1] for path in tags if path[-1] not in said))
 
-    def identity(path: Keyword) -> Keyword:
-        """Many programs leave a slash in a name as it is, so there it may part no levels."""
-        return key_of(path) if field.mark == "/" else _keyed(levels_of(path))
+    def spelt(path: Levels) -> str:
+        return field.mark.join(level.replace(field.mark, STAND_INS[field.mark]) for level in path)
 
-    meant = {item: identity(_keyword(item, field.mark)) for item in old}
-    asked = set(map(identity, paths))
-    present = set(meant.values())
-    return [item for item in old if meant[item] in asked] + [
-        field.mark.join(level.replace(field.mark, STAND_INS[field.mark]) for level in path)
-        for path in tags
-        if identity(path) not in present
-    ]
+    # Many programs leave a slash in a name as it is, so there it may part no levels.
+    identity: Callable[[Levels], str] = key_of if field.mark == "/" else spelt
+    meant = {item: identity(levels_of(_keyword(item, field.mark))) for item in old}
+    asked, present = set(map(identity, paths)), set(meant.values())
+    new = dict.fromkeys(spelt(path) for path in tags if identity(path) not in present)
+    return [*(item for item in old if meant[item] in asked), *new]
 
 
 def _nested(paths: list[Levels]) -> str:
