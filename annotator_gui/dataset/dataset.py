@@ -43,6 +43,8 @@ class Imported:
     unlisted_rows: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))
     sidecars: str = ""  # see `sidecar_of`; as one text, they are quick to cache and to pickle
     separator: str | None = None  # of the tags in a sidecar's text
+    # Of JSON sidecars: `Layout.as_plain`, or under "unwritable" why they have none.
+    sidecar_layout: dict[str, Any] = field(default_factory=dict)
     holds: Holds = field(default_factory=lambda: Holds(0))
     outside: list[str] = field(default_factory=list)  # files and folders read beyond the dataset's
     fields: Fields = field(default_factory=Fields)  # the files' other columns and keys

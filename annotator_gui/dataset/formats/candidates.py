@@ -138,6 +138,9 @@ def _candidate(format_: str, parts: list[Matched], search: Search) -> Candidate:
     imported.folder = search.root / first.place if first.per_image else None
     imported.sidecars = _sidecars(parts, len(images)) if first.per_image else ""
     imported.separator = first.separator
+    if first.per_image and (first.layout or first.unwritable):
+        unwritable = {"unwritable": first.unwritable}
+        imported.sidecar_layout = first.layout.as_plain() if first.layout else unwritable
     imported.holds = reduce(and_, (part.reading.holds for part in parts))
     for part in parts:
         place = part.reading.place or part.reading.kind

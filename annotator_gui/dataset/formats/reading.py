@@ -6,6 +6,7 @@ from pathlib import Path
 
 from annotator_gui.dataset.boxes import Box
 from annotator_gui.dataset.dataset import Holds
+from annotator_gui.dataset.formats.layout import Layout
 from annotator_gui.dataset.labels import Origin, Split
 from annotator_gui.errors import Problem, UserError
 
@@ -68,6 +69,8 @@ class Reading:
     bookkeeping: Sequence[str] = ()  # the words that a tool keeps among tags, which are left out
     holds: Holds = field(default_factory=lambda: Holds(0))
     separator: str | None = None  # of the tags in a sidecar's text
+    layout: Layout | None = None  # of a table that Save can write
+    unwritable: str = ""  # or else why it cannot
 
     @property
     def per_image(self) -> bool:

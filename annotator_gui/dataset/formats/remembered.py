@@ -17,7 +17,7 @@ from annotator_gui.dataset.labels import Labels
 from annotator_gui.dataset.listing import Listing
 from annotator_gui.errors import Problem
 
-VERSION = 7  # raise it whenever the same files would give other labels or arrays
+VERSION = 8  # raise it whenever the same files would give other labels or arrays
 # The others also look inside the images, or at files above the folder.
 SELF_CONTAINED = frozenset(
     {

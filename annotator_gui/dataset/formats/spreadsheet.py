@@ -28,7 +28,7 @@ MAX_WORKBOOK_CELLS = 50_000_000
 _BLANKS = f"{string.whitespace}\xa0\u3000{NUL}"
 # A spreadsheet would run such a cell as a formula, so it is written behind an apostrophe.
 # Counting the apostrophes already there lets every cell come back unchanged.
-_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _SIGNED_NUMBER = re.compile(r"[+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 
 
@@ -40,15 +40,21 @@ class Spreadsheet:
     lines: list[int] = field(default_factory=list)  # where each row begins, counted from 1
     faults: dict[int, str] = field(default_factory=dict)  # lines that could not be read
     is_squeezed: bool = False  # its wide rows are as `wide_rows` describes
+    delimiter: str = ""
+    title: str = ""  # of a workbook's sheet
 
     @classmethod
     def of(cls, rows: list[list[str]], lines: Iterable[int]) -> Self:
         """Without the blank rows, and without the apostrophes that guard formulas."""
         texts = list(map("".join, rows))
         for place in compress(count(), map(contains, texts, repeat("'"))):
-            rows[place] = [c[1:] if c[:1] == "'" and _FORMULA.match(c) else c for c in rows[place]]
+            rows[place] = list(map(unguarded, rows[place]))
         filled = list(map(str.strip, texts, repeat(_BLANKS)))
         return cls(list(compress(rows, filled)), list(compress(lines, filled)))
+
+
+def unguarded(cell: str) -> str:
+    return cell[1:] if cell[:1] == "'" and FORMULA.match(cell) else cell
 
 
 def read_sheet(
@@ -94,7 +100,7 @@ def csv_text(rows: Iterable[Sequence[object]], guarded: list[str] | None = None)
     text = io.StringIO()
     plain, quoted = csv.writer(text), csv.writer(text, quoting=csv.QUOTE_ALL)
     for row in rows:
-        cells = [safe(c) if isinstance(c, str) and _FORMULA.match(c) else c for c in row]
+        cells = [safe(c) if isinstance(c, str) and FORMULA.match(c) else c for c in row]
         # Readers drop a leading space that is not inside quotes.
         spaced = any(isinstance(cell, str) and cell[:1] == " " for cell in cells)
         (quoted if spaced else plain).writerow(cells)
@@ -122,33 +128,40 @@ def _parse(lines: list[str], delimiter: str) -> Spreadsheet:
             if "field limit" in str(error):
                 limit = f"a cell is over the limit of {csv.field_size_limit():,} characters"
                 faults[done] = f"{limit}, or {faults[done]}"
-    return replace(Spreadsheet.of(rows, starts), faults=faults)
+    return replace(Spreadsheet.of(rows, starts), faults=faults, delimiter=delimiter)
 
 
 def _read_workbook(path: Path) -> list[Spreadsheet]:
+    return [
+        replace(Spreadsheet.of([list(map(cell_text, row)) for row in rows], count(1)), title=title)
+        for title, rows in workbook_values(path).items()
+    ]
+
+
+def workbook_values(path: Path) -> dict[str, list[tuple[object, ...]]]:
+    """The rows of each sheet, by its title."""
     import openpyxl  # slow to import, and seldom needed
 
     try:
         with zipfile.ZipFile(path) as archive:
             check_size(sum(member.file_size for member in archive.infolist()))
         with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
-            pages: list[list[tuple[object, ...]]] = []
+            pages: dict[str, list[tuple[object, ...]]] = {}
             cells = 0
             for page in openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets:
                 page.reset_dimensions()  # some programs state a wrong size
-                pages.append([])
+                pages[page.title] = []
                 for values in page.values:
                     if (cells := cells + len(values) + 1) > MAX_WORKBOOK_CELLS:
                         raise UnreadableFile(
                             f"it is over the limit of {MAX_WORKBOOK_CELLS:,} cells"
                         )
-                    pages[-1].append(values)
+                    pages[page.title].append(values)
     except UnreadableFile:
         raise
     except Exception as error:  # openpyxl passes on whatever its parsers raise
         raise UnreadableFile(f"it is not a workbook that can be read: {error}") from error
-    # Only now, so that a refusal is quick.
-    return [Spreadsheet.of([list(map(cell_text, row)) for row in rows], count(1)) for rows in pages]
+    return pages
 
 
 def cell_text(value: object) -> str:

@@ -32,13 +32,26 @@ def clean_tag(text: str) -> str:
 def split_tags(cell: str, separator: str) -> list[str]:
     """A JSON or Python list is read as one, whatever the separator."""
     cell = cell.strip()
-    if _is_list(cell):
+    if is_list(cell):
         pieces = [_unquote(item) for item in _ITEM.findall(cell)]
     elif separator == "," and _BARE_LIST.fullmatch(cell):
         pieces = cell[1:-1].split(",")
     else:
         pieces = cell.split(separator) if separator else [cell]
     return list(filter(None, map(str.strip, pieces)))
+
+
+def tag_spans(cell: str, separator: str) -> list[tuple[int, int, str]]:
+    """The tags of a table's cell, each with where it starts and ends there."""
+    if is_list(text := cell.strip()):
+        items = ((*item.span(), _unquote(item[0]).strip()) for item in _ITEM.finditer(cell))
+        return [item for item in items if item[2]]
+    start, end = 0, len(cell)
+    if separator == "," and _BARE_LIST.fullmatch(text):
+        start, end = cell.index("[") + 1, cell.rindex("]")
+    marks = re.escape(separator) + r"\r\n"
+    tag = rf"[^\s{marks}](?:[^{marks}]*[^\s{marks}])?" if separator else r"(?s)\S(?:.*\S)?"
+    return [(*found.span(), found[0]) for found in re.compile(tag).finditer(cell, start, end)]
 
 
 def separator_name(separator: str) -> str:
@@ -127,7 +140,7 @@ def _judge_spaces(cells: set[str], plural: bool) -> list[str]:
     return [" ", WHOLE] if plural and (lengthy or not has_single_words) else [WHOLE]
 
 
-def _is_list(cell: str) -> bool:
+def is_list(cell: str) -> bool:
     # "(1)" is more likely a tag than a tuple.
     return (
         cell[:1] in "[({"
@@ -137,7 +150,7 @@ def _is_list(cell: str) -> bool:
 
 
 def _is_structured(cell: str) -> bool:
-    return _is_list(cell) or bool(OBJECT.match(cell))
+    return is_list(cell) or bool(OBJECT.match(cell))
 
 
 def _unquote(item: str) -> str:

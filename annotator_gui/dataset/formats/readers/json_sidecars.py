@@ -7,6 +7,7 @@ from typing import Any
 
 from annotator_gui.dataset.boxes import Box
 from annotator_gui.dataset.formats.files import UnreadableFile
+from annotator_gui.dataset.formats.layout import Storage
 from annotator_gui.dataset.formats.names import folder_of
 from annotator_gui.dataset.formats.reading import Reading
 from annotator_gui.dataset.formats.search import HoldsNoTags, Search
@@ -48,6 +49,9 @@ def read(search: Search) -> Iterator[Reading]:
             if column.heading == "tags" and boxes:
                 column.boxes = [boxes.get(name, ()) for name in samples]
         grid = Grid([image, *columns], list(samples), images=[image])
+        grid.storage = Storage(grid.lines)
+        if boxes:
+            grid.unwritable = "they are labelme's shapes and flags"
         found = list(readings_of(grid, place := sidecar_place(search, samples), search))
         is_asked = bool(search.source.format or search.source.tag_columns)
         if not (readings := [r for r in found if is_asked or _is_meant(r, samples.values())]):

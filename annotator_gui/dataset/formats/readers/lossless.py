@@ -11,11 +11,13 @@ from annotator_gui.dataset.formats.tables.json_cells import columns_of_samples
 from annotator_gui.dataset.formats.tables.table import FIELD_PREFIX
 from annotator_gui.dataset.labels import Origin
 
-SIGNATURE = frozenset({"image", "tags", "complete", "origin"})
-OWN_KEYS = SIGNATURE.union(
-    ("no", "unknown", "split", "labelled", "origins", "excluded"),
-    ("vocabulary", "parents", "predicted_tags"),
+ANSWER_KEYS = (
+    *("tags", "no", "unknown", "complete", "labelled"),
+    *("origin", "origins", "split", "excluded"),
 )
+FILE_KEYS = ("vocabulary", "parents")  # on the first line
+SIGNATURE = frozenset({"image", "tags", "complete", "origin"})
+OWN_KEYS = SIGNATURE.union(ANSWER_KEYS, FILE_KEYS, ["predicted_tags"])
 
 
 def read(search: Search) -> Iterator[Reading]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from annotator_gui.dataset.formats.layout import Storage
 from annotator_gui.dataset.formats.packed import PACKED
 from annotator_gui.dataset.formats.reading import Reading
 from annotator_gui.dataset.formats.search import DECOY, HoldsNoTags, Search
@@ -31,4 +32,5 @@ def _grid(name: str, search: Search) -> Grid:
     if pictures and not (search.source.image_column or any(map(search.index.knows, names))):
         raise HoldsNoTags(PACKED)
     rows = len(columns[0].cells) if columns else 0
-    return Grid(columns, [f"{name}, row {number}" for number in range(1, rows + 1)])
+    places = [f"{name}, row {number}" for number in range(1, rows + 1)]
+    return Grid(columns, places, storage=Storage(range(rows), spells_names=not pictures))

@@ -1,8 +1,9 @@
 """JSON and JSON Lines lists of samples, Hugging Face's among them, which are read as a table."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
+from annotator_gui.dataset.formats.layout import Storage
 from annotator_gui.dataset.formats.reading import Reading
 from annotator_gui.dataset.formats.search import HoldsNoTags, Search
 from annotator_gui.dataset.formats.splits import split_named
@@ -15,17 +16,24 @@ from annotator_gui.dataset.formats.tables.readings import readings_of
 VOCABULARY_KEYS = ("labels", "tags", "classes", "categories", "vocabulary", "names", "class_names")
 
 
+class Samples(NamedTuple):
+    samples: list[Sample]
+    storage: Storage  # with the path to each
+    unwritable: str = ""  # or else why they have none
+
+
 def read(search: Search) -> Iterator[Reading]:
     for name in search.json_files():
         if not search.has(name):  # the card of an earlier file
             continue
         with search.trying(name, "a list of samples"):
             document = search.json(name)
-            samples = _samples(document, search)
+            samples, storage, unwritable = _samples(document, search)
             tag_keys = [*search.source.tag_columns, *class_names_near(search, name)]
             if not (columns := columns_of_samples(samples, tag_keys)):
                 raise HoldsNoTags("it holds no list of images with their tags")
-            vocabulary = _vocabulary(document, samples)
+            storage.vocabulary_key = key = _vocabulary_key(document, samples)
+            storage.vocabulary = vocabulary = document[key] if key else []
             for column in columns if vocabulary else ():
                 is_tags = column.is_named(TAGS) or column.heading in tag_keys
                 if is_tags and not any(
@@ -33,38 +41,47 @@ def read(search: Search) -> Iterator[Reading]:
                 ):
                     column.class_names = vocabulary
             places = [f"{name}, sample {number}" for number in range(1, len(samples) + 1)]
-            for reading in readings_of(Grid(columns, places), name, search):
+            grid = Grid(columns, places, storage=storage, unwritable=unwritable)
+            for reading in readings_of(grid, name, search):
                 reading.vocabulary = reading.vocabulary or vocabulary
                 yield reading
             search.take(name)
 
 
-def _samples(document: Any, search: Search) -> list[Sample]:
+def _samples(document: Any, search: Search, path: tuple[str, ...] = ()) -> Samples:
     """A list of samples, such lists under keys, one sample, or tags under each image's name."""
     if isinstance(document, list):
-        return [sample for sample in map(_as_sample, document) if sample]
+        items = {(*path, n): s for n, s in enumerate(map(_as_sample, document)) if s}
+        return Samples(list(items.values()), Storage(list(items)))
     if not isinstance(document, dict):
-        return []
-    if found := _of_via(document) or _by_column(document):
-        return found
+        return Samples([], Storage())
+    if found := _of_via(document):
+        return Samples(found, Storage(), "they are VIA's regions and attributes")
+    if found := _by_column(document):
+        return Samples(found, Storage(), "the file has a data frame's columns, and not samples")
     if any(map(search.index.knows, document)):
-        return [
+        found = [
             {"image": image, **value}
             if isinstance(value, dict)
             else {"image": image, "tags": value}
             for image, value in document.items()
         ]
-    if by_tag := _by_tag(document, search):
-        return by_tag
+        return Samples(found, Storage([(*path, image) for image in document]))
+    if found := _by_tag(document, search):
+        return Samples(found, Storage(), "the file lists the images under each tag")
     lists = {
-        key: _samples(value, search)
+        key: _samples(value, search, (*path, key))
         for key, value in document.items()
         if isinstance(value, list)
         or (isinstance(value, dict) and any(map(search.index.knows, value)))
     }
-    if splits := [key for key in lists if split_named(key) and lists[key]]:
-        return [{"split": key, **sample} for key in splits for sample in lists[key]]
-    return max(lists.values(), key=lambda found: _merit(found, search), default=[]) or [document]
+    if splits := [key for key in lists if split_named(key) and lists[key].samples]:
+        found = [{"split": key, **sample} for key in splits for sample in lists[key].samples]
+        paths = [each for key in splits for each in lists[key].storage.records]
+        unwritable = max(lists[key].unwritable for key in splits)
+        return Samples(found, Storage(paths, splits_are_keys=True), unwritable)
+    best = max(lists.values(), key=lambda each: _merit(each.samples, search), default=None)
+    return best if best and best.samples else Samples([document], Storage([path]))
 
 
 def _of_via(document: dict[str, Any]) -> list[Sample]:
@@ -135,14 +152,15 @@ def _merit(samples: list[Sample], search: Search) -> tuple[bool, bool, int]:
     return has_tags and names, has_tags or names, len(samples)
 
 
-def _vocabulary(document: Any, samples: list[Sample]) -> list[str]:
-    """The list of all tags that some files have beside their samples."""
+def _vocabulary_key(document: Any, samples: list[Sample]) -> str:
+    """Of the list of all tags that some files have beside their samples."""
     if isinstance(document, dict) and document not in samples[:1]:
         columns = samples[0].keys() if samples and _by_column(document) else ()
-        for tags in (document.get(key) for key in VOCABULARY_KEYS if key not in columns):
+        for key in (key for key in VOCABULARY_KEYS if key not in columns):
+            tags = document.get(key)
             if tags and isinstance(tags, list) and all(isinstance(tag, str) for tag in tags):
-                return tags
-    return []
+                return key
+    return ""
 
 
 def _has_words(value: Any) -> bool:

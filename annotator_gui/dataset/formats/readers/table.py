@@ -58,9 +58,13 @@ def read(search: Search) -> Iterator[Reading]:
 def _grid(sheet: Spreadsheet, name: str, search: Search) -> Grid:
     if turned := transposed(sheet):
         grid = grid_in(turned, search.index)
+        grid.unwritable = "the images run along the top of the table"
         return replace(grid, lines=[f"{name}, column {number}" for number in grid.lines])
     assumed = put_names_for_ids(sheet, name, search)
-    return with_keys_parted(replace(grid_in(sheet, search.index), assumed=assumed))
+    grid = replace(grid_in(sheet, search.index), assumed=assumed)
+    if assumed and grid.storage:
+        grid.storage.spells_names = False
+    return with_keys_parted(grid)
 
 
 def _table_files(search: Search) -> list[str]:

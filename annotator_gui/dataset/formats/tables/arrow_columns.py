@@ -43,11 +43,12 @@ def columns_in(file: pq.ParquetFile, tag_keys: Collection[str], progress: Progre
     columns = []
     for name, values, cells in zip(table.column_names, table.columns, marks, strict=True):
         if cells is not None:
-            columns.append(Column(name, cells))
+            columns.append(Column(name, cells, key=(name,)))
         elif values.type.num_fields:
             columns += columns_of_samples([{name: each} for each in values.to_pylist()], tag_keys)
         else:
-            columns.append(Column(name, values.cast(pa.large_string()).fill_null("").to_pylist()))
+            texts = values.cast(pa.large_string()).fill_null("").to_pylist()
+            columns.append(Column(name, texts, key=(name,)))
     for column in columns:
         column.class_names = class_names.get(column.heading, ())
     return columns

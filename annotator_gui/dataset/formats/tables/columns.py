@@ -12,6 +12,7 @@ from typing import TypeVar
 import numpy as np
 
 from annotator_gui.dataset.boxes import Box
+from annotator_gui.dataset.formats.layout import Key
 from annotator_gui.dataset.formats.search import HoldsNoTags
 from annotator_gui.dataset.formats.splits import split_named
 from annotator_gui.dataset.formats.tables import headings
@@ -100,6 +101,7 @@ class Column:
     cells: Sequence[str]
     class_names: Sequence[str] = ()  # what its numbers stand for, from 0; "" for a gap
     boxes: Sequence[Sequence[Box]] = ()  # for each row, where the objects that it names are
+    key: Key = ()  # where it is in its file
 
     def is_named(self, *patterns: re.Pattern[str]) -> bool:
         return headings.is_named(self.heading, *patterns)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress
 
+from annotator_gui.dataset.formats.layout import Storage
 from annotator_gui.dataset.formats.names import ImageIndex, is_file_name
 from annotator_gui.dataset.formats.search import HoldsNoTags
 from annotator_gui.dataset.formats.splits import split_named
@@ -30,6 +31,8 @@ class Grid:
     tag_choices: list[list[Column]] = field(default_factory=list)  # each a way to find the tags
     separator: str | None = None
     assumed: list[str] = field(default_factory=list)  # as `Reading.assumed`
+    storage: Storage | None = None  # where Save can write it
+    unwritable: str = ""  # or else why it cannot
 
     def begins_with(self, headings: tuple[str, ...]) -> bool:
         return tuple(c.heading.lower() for c in self.columns[: len(headings)]) == headings
@@ -54,17 +57,22 @@ def grid_in(sheet: Spreadsheet, index: ImageIndex) -> Grid:
     )
     end = len(sheet.rows) - (has_totals and len(sheet.rows) > start + 1)
     rows, lines = sheet.rows[start:end], sheet.lines[start:end]
+    storage = Storage(delimiter=sheet.delimiter, sheet=sheet.title)
     if start > skipped:
+        storage.heading_line = sheet.lines[start - 1]
         headings = [heading.strip() for heading in top[start - 1]]
         if _lacks_first_heading(headings, top[start:]):
             headings.insert(0, "image")
+            storage.missing_headings = 1
         if top[start - 1] in rows:  # files that were joined end to end repeat their headings
             kept = list(map(top[start - 1].__ne__, rows))
             rows, lines = list(compress(rows, kept)), list(compress(lines, kept))
     else:
         headings = _made_up_headings(top[start:], max(len(spread(row)) for row in rows))
     cells, overflow = columns_of(rows, len(headings), sheet.is_squeezed)
-    return Grid(list(map(Column, headings, cells)), lines, overflow, has_headings=start > skipped)
+    columns = [Column(heading, cells[n], key=n) for n, heading in enumerate(headings)]
+    storage.records = lines
+    return Grid(columns, lines, overflow, has_headings=start > skipped, storage=storage)
 
 
 def _made_up_headings(rows: list[list[str]], width: int) -> list[str]:

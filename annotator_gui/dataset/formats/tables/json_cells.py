@@ -23,6 +23,7 @@ def columns_of_samples(samples: Sequence[Sample], tag_keys: Collection[str] = ()
     cells: dict[str, list[str]] = {}
     wanted = set(map(str.casefold, tag_keys))
     holds_tags: dict[str, bool] = {}
+    paths: dict[str, tuple[str, ...]] = {}
     for row, sample in enumerate(samples):
         for key, value in sample.items():
             if key not in holds_tags:
@@ -32,8 +33,17 @@ def columns_of_samples(samples: Sequence[Sample], tag_keys: Collection[str] = ()
                     if len(cells) == MAX_KEYS:
                         raise HoldsNoTags(f"it is over the limit of {MAX_KEYS:,} different keys")
                     cells[heading] = [""] * len(samples)
+                    paths[heading] = _path(key, value, heading)
                 cells[heading][row] = cell
-    return [Column(heading, column) for heading, column in cells.items()]
+    return [Column(heading, column, key=paths[heading]) for heading, column in cells.items()]
+
+
+def _path(key: str, value: Any, heading: str) -> tuple[str, ...]:
+    """The keys that lead to the cell which `_cells` gives under that heading."""
+    if not isinstance(value, dict):
+        return (key,)
+    inner = "path" if "path" in value else heading.removeprefix(f"{key}.")
+    return (key, inner) if inner in value and (heading != key or inner == "path") else (key,)
 
 
 def _cells(key: str, value: Any, holds_tags: bool) -> Iterator[tuple[str, str]]:

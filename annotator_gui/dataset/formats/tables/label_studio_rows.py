@@ -48,6 +48,7 @@ def tidied(grid: Grid, index: ImageIndex) -> Grid:
     disputed = {task for row, task in enumerate(tasks) if counting[task] != row}
     # A cell that is not JSON is a single choice, whatever it holds.
     grid = replace(grid, separator=WHOLE, assumed=several_annotations(len(disputed)))
+    grid.unwritable = "they are Label Studio's annotations, each with its author and time"
     return grid.with_rows(sorted(counting.values()))
 
 

@@ -28,7 +28,7 @@ from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Origin
 
 MANY_NOES = 50  # too many to list for each of 100,000 images
 _ODD = -3  # a cell that is no answer
-_NOTHING_SAID = frozenset({"", str(IGNORED[0]), *MISSING_VALUES, *ERROR_VALUES})
+NOTHING_SAID = frozenset({"", str(IGNORED[0]), *MISSING_VALUES, *ERROR_VALUES})
 
 Tags = Sequence[str] | None  # None where nothing is said, and empty for "none of them"
 
@@ -40,7 +40,7 @@ def tag_lists(table: Table, chosen: list[Column], separator: str) -> list[Tags]:
     def tags_in(cell: str) -> Tags:
         if is_ours:  # in which "NaN" is a tag
             return split_tags(cell, separator) or None
-        if (text := cell.strip()) in _NOTHING_SAID:
+        if (text := cell.strip()) in NOTHING_SAID:
             return None
         if "{" in text and (tags := tags_in_object(text)) is not None:
             return tags

@@ -15,6 +15,7 @@ from annotator_gui.dataset.formats.tables import label_studio_rows, layouts
 from annotator_gui.dataset.formats.tables.class_lists import name_classes
 from annotator_gui.dataset.formats.tables.class_names import class_names_near
 from annotator_gui.dataset.formats.tables.columns import Column, column_called
+from annotator_gui.dataset.formats.tables.describing import describe_columns, describe_lists
 from annotator_gui.dataset.formats.tables.grid import Grid
 from annotator_gui.dataset.formats.tables.headings import ANSWER, SEVERAL
 from annotator_gui.dataset.formats.tables.rows import add_fields, add_rows
@@ -107,14 +108,17 @@ def _readings(table: Table, place: str, search: Search) -> Iterator[Reading]:
             )
             reading = Reading("tags", place, split=split, how=how, guessed=guessed)
             reading.columns = tuple(column.heading for column in table.others())
+            reading.unwritable = table.unwritable
             reading.assumed = [*table.assumed, *filter(None, [assumed])]
             if guessed and not chosen[1:]:
                 reading.assumed.append(f"“{chosen[0].heading}” holds the tags")
             if has_columns_of_tags:
                 _read_one_hot(reading, table, chosen, groups)
             else:
-                _describe_lists(reading, chosen[0], separator, asked)
+                _name_the_kind(reading, chosen[0], separator, asked)
                 _read_lists(reading, table, chosen, separator, groups)
+                if reading.layout:
+                    reading.layout.separator_is_guessed = not asked.separator
             yield reading
 
 
@@ -147,10 +151,12 @@ def _is_our_one_hot(table: Table) -> bool:
 def _read_one_hot(reading: Reading, table: Table, chosen: list[Column], groups: NameGroups) -> None:
     reading.kind = "a column for each tag"
     entries = layouts.entries_of_one_hot(table, chosen, reading)
-    add_fields(reading, table, add_rows(reading, table, entries, groups, table.overflow), {*chosen})
+    rows = add_rows(reading, table, entries, groups, table.overflow)
+    add_fields(reading, table, rows, {*chosen})
+    describe_columns(reading, table, chosen, rows)
 
 
-def _describe_lists(reading: Reading, first: Column, separator: str, asked: LabelSource) -> None:
+def _name_the_kind(reading: Reading, first: Column, separator: str, asked: LabelSource) -> None:
     if reading.guessed or reading.how.tag_columns:
         reading.kind = f"the column “{first.heading}”"
     if separator == " " or reading.how.separator:
@@ -170,6 +176,7 @@ def _read_lists(
     answers = next((c for c in named_so if c not in chosen and c.values and c.holds_answers), None)
     if not (table.labelled or chosen[1:]) and layouts.are_vectors(lists, names):
         entries = layouts.entries_of_vectors(table, lists, names, reading)
+        reading.unwritable = "each cell is a vector of 0s and 1s"
     else:
         if any(column.class_names for column in chosen):
             named = [layouts.named_lists(table, column, separator, reading) for column in chosen]
@@ -181,6 +188,7 @@ def _read_lists(
     too_long = () if chosen[-1] is table.columns[-1] else table.overflow
     rows = add_rows(reading, table, entries, groups, too_long)
     add_fields(reading, table, rows, [*chosen, *filter(None, [answers])])
+    describe_lists(reading, table, chosen, rows, separator, answers)
 
 
 def _separators(table: Table, chosen: list[Column], asked: LabelSource) -> list[str]:

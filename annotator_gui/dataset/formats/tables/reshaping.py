@@ -44,6 +44,7 @@ def with_keys_parted(grid: Grid) -> Grid:
         rows = zip(tags.cells, values.cells, strict=True)
         tags.cells = [tag if value in values.values else "[]" for tag, value in rows]
         assumed.append(f"a blank under “{values.heading}” means no")
+    grid.unwritable = "an image and a tag share a cell"
     return replace(grid, columns=columns, images=[image], separator=WHOLE, assumed=assumed)
 
 

@@ -62,7 +62,7 @@ def add_fields(reading: Reading, table: Table, rows: list[int], used: Collection
         columns = [column for column in columns if column not in flags]
     uses: Counter[str] = Counter()
     for column in columns:
-        if _describes_rows(column, table):
+        if table.has_repeats and describes_rows(column, table):
             continue
         name = column.heading.removeprefix(FIELD_PREFIX) if table.labelled else column.heading
         uses[name] += 1
@@ -78,10 +78,8 @@ def add_fields(reading: Reading, table: Table, rows: list[int], used: Collection
         reading.fields[name] = list(map(cells.__getitem__, rows))
 
 
-def _describes_rows(column: Column, table: Table) -> bool:
+def describes_rows(column: Column, table: Table) -> bool:
     """Whether it differs between the rows of one image, as the corners of its boxes do."""
-    if not table.has_repeats:
-        return False
     said = {pair for pair in zip(table.image.cells, column.cells, strict=True) if pair[1].strip()}
     return len(said) > 1.1 * len({image for image, _ in said})
 
