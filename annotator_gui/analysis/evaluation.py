@@ -14,7 +14,7 @@ from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.formats.splits import split_typed
 from annotator_gui.dataset.formats.wording import counted
 from annotator_gui.dataset.labels import IS_ANSWERED, IS_NO, IS_YES, NO, UNKNOWN, YES, Labels, Split
-from annotator_gui.dataset.project import imported_labels
+from annotator_gui.dataset.project import unedited_labels
 from annotator_gui.errors import UserError
 from annotator_gui.metrics.bits import Bits
 from annotator_gui.metrics.intervals import Interval, Resampling, interval_around
@@ -287,9 +287,7 @@ def labels_in(dataset: Dataset, scope: Scope) -> Labels:
     """The labels that a scope is scored against."""
     if not scope.imported:
         return dataset.labels
-    if dataset.imported.labels.tags == dataset.labels.tags and not dataset.journal.renames:
-        return dataset.imported.labels
-    return imported_labels(dataset, np.arange(len(dataset)))
+    return unedited_labels(dataset)
 
 
 def evaluate(

@@ -27,7 +27,7 @@ from annotator_gui.dataset.labels import (
     YES,
     Split,
 )
-from annotator_gui.dataset.project import edited
+from annotator_gui.dataset.project import edited, unsaved
 from annotator_gui.dataset.query import Term, TermKind, TermKinds, evaluate, parse
 from annotator_gui.dataset.vocabulary import LEVEL_MARK
 from annotator_gui.predictions import Predictions
@@ -229,6 +229,7 @@ class Facts:
             "partial": lambda: ~labels.complete & labels.has_any(IS_KNOWN),
             "unconfirmed": lambda: labels.has_any(IS_UNCONFIRMED),
             "edited": lambda: edited(self.dataset),
+            "unsaved": lambda: unsaved(self.dataset),
             "excluded": lambda: labels.excluded,
             "suspect": lambda: np.isin(np.arange(len(self.dataset)), self.suspects().likely().rows),
         }

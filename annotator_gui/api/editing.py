@@ -9,14 +9,18 @@ from annotator_gui.analysis.filtering import chosen_by_model
 from annotator_gui.api.finding import facts_about
 from annotator_gui.dataset import bulk
 from annotator_gui.dataset.dataset import Dataset
-from annotator_gui.dataset.formats.changes import ImportPlan, plan_import
+from annotator_gui.dataset.formats.changes import ImportPlan
 from annotator_gui.dataset.formats.export import ExportPlan, plan_export, write_export
 from annotator_gui.dataset.formats.packed import Unpacked
 from annotator_gui.dataset.formats.splits import split_typed
+from annotator_gui.dataset.inner_projects import note_taken_in
 from annotator_gui.dataset.labels import IS_UNCONFIRMED, Labels, Origin
-from annotator_gui.dataset.project import Editor
+from annotator_gui.dataset.opening import plan_import
+from annotator_gui.dataset.project import Conflict, Editor, conflicts
 from annotator_gui.dataset.project.steps import Step
 from annotator_gui.dataset.query import parse
+from annotator_gui.dataset.saving.first_save import plan_any_save as plan_save
+from annotator_gui.dataset.saving.plan import SavePlan, write_save
 from annotator_gui.errors import UserError
 from annotator_gui.predictions import Predictions
 from annotator_gui.progress import SILENT, Progress
@@ -101,6 +105,23 @@ def history(dataset: Dataset) -> list[Step]:
     return Editor(dataset).history()
 
 
+def save(dataset: Dataset, format: str = "", progress: Progress = SILENT) -> SavePlan:
+    """Write the edits to the files that the labels came from. Its `losses` say what did not fit.
+
+    `format` is for a folder that has no label files yet. `plan_save` only says what would happen.
+    """
+    write_save(plan := plan_save(dataset, format, progress), progress)
+    return plan
+
+
+def settle(dataset: Dataset, take_theirs: bool = False) -> list[Conflict]:
+    """End all conflicts with the label files, as one step. Returns those that there were."""
+    (editor := Editor(dataset)).refresh()
+    plan = bulk.settle(found := conflicts(dataset), take_theirs)
+    editor.apply(plan.edits, plan.name)
+    return found
+
+
 def export(
     dataset: Dataset, format: str, target: str | Path, rows: np.ndarray | None = None
 ) -> ExportPlan:
@@ -116,6 +137,8 @@ def import_changes(dataset: Dataset, file: str | Path, take_theirs: bool = False
     """Take in an export of changes as one undoable step. The plan lists the `conflicts`."""
     plan = plan_import(dataset, Path(file))
     Editor(dataset).apply(plan.edits(plan.conflicts if take_theirs else ()), plan.step_name)
+    if plan.file.is_dir():
+        note_taken_in(dataset, plan.file)
     return plan
 
 

@@ -12,6 +12,7 @@ from annotator_gui.cli.export import export, import_
 from annotator_gui.cli.index import index
 from annotator_gui.cli.info import info
 from annotator_gui.cli.predict import predict
+from annotator_gui.cli.save import save
 from annotator_gui.cli.search import encoders, search
 from annotator_gui.cli.select import select
 from annotator_gui.cli.settings import settings
@@ -30,6 +31,10 @@ class _Commands(click.Group):
             raise click.UsageError(error.format_message()) from error
         except UserError as error:
             raise click.ClickException(str(error)) from error
+        except KeyboardInterrupt as interruption:
+            if notes := getattr(interruption, "__notes__", None):  # of how far a write had come
+                raise click.ClickException(f"Interrupted. {' '.join(notes)}") from interruption
+            raise
         except BrokenPipeError:
             raise
         except OSError as error:
@@ -55,6 +60,7 @@ annotator.add_command(import_)
 annotator.add_command(index)
 annotator.add_command(info)
 annotator.add_command(predict)
+annotator.add_command(save)
 annotator.add_command(search)
 annotator.add_command(encoders)
 annotator.add_command(select)

@@ -66,7 +66,8 @@ def export(
 def import_(changes: Path, take_theirs: bool, dry_run: bool, **options: Any) -> None:
     """Take in a colleague's CHANGES, as one step that can be undone.
 
-    They make the file with `annotator export --format changes`. Conflicts are listed.
+    They make the file with `annotator export --format changes`. Conflicts are listed. CHANGES may
+    also be a sub-folder that you edited as a dataset of its own.
     """
     from annotator_gui.api import import_changes, plan_import
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 
@@ -102,6 +103,9 @@ def retag(
         elif state == YES and tag in labels.tags:
             confirmed += int(_has(labels, changing, tag).sum())
         edits.append(project.Answer(changing, tag, state, origin))
+    if len(add) == len(remove) == 1:  # a trigger word that is replaced must stay first
+        added, removed = (cast(project.Answer, edit).index for edit in edits)
+        edits.insert(1, project.TakePlace(np.intersect1d(added, removed), add[0], remove[0]))
     action = f"Add {quoted(add)} to" if add else f"Remove {quoted(remove)} from"
     if add and remove:
         action = f"Add {quoted(add)} and remove {quoted(remove)} on"
@@ -149,6 +153,17 @@ def assign_splits(labels: Labels, rows: np.ndarray, splits: np.ndarray | Split) 
 
 def revert(dataset: Dataset, rows: np.ndarray) -> Plan:
     return Plan("Revert", [project.Revert(rows[project.edited(dataset, rows)])])
+
+
+def settle(conflicts: Sequence[project.Conflict], take_theirs: bool) -> Plan:
+    """End conflicts with the label files: by taking their answers, or by keeping one's own."""
+    edits: list[project.Edit] = []
+    for each in conflicts if take_theirs else ():
+        edits += [project.Answer([each.row], tag, state) for tag, state in each.tags.items()]
+        if each.file_split is not None:
+            edits.append(project.AssignSplit([each.row], each.file_split))
+    action = "Use the file's answers on" if take_theirs else "Keep my answers on"
+    return Plan(action, [*edits, project.Settle([each.row for each in conflicts])])
 
 
 def keep_edits(dataset: Dataset, rows: np.ndarray) -> Plan:

@@ -1,6 +1,7 @@
 """An open dataset, as plain data that can be sent to another process."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import IntFlag, auto
 from itertools import repeat
@@ -17,6 +18,7 @@ from annotator_gui.errors import Problem
 
 # A folder that holds this file was drawn by the demo generator.
 SYNTHETIC_MARKER = "SYNTHETIC.md"
+KEYWORD_FORMATS = ("xmp", "embedded")  # one source, in which a tag is known by its path
 
 
 class Holds(IntFlag):
@@ -45,6 +47,7 @@ class Imported:
     separator: str | None = None  # of the tags in a sidecar's text
     # Of JSON sidecars: `Layout.as_plain`, or under "unwritable" why they have none.
     sidecar_layout: dict[str, Any] = field(default_factory=dict)
+    read_at: float = 0  # a `time.time` from before the files were read
     holds: Holds = field(default_factory=lambda: Holds(0))
     outside: list[str] = field(default_factory=list)  # files and folders read beyond the dataset's
     fields: Fields = field(default_factory=Fields)  # the files' other columns and keys
@@ -78,6 +81,9 @@ class Dataset:
     teacher: "Dataset | None" = None  # another dataset, for models to learn from in its place
     inputs: set[Path] = field(default_factory=set)  # other files in use, such as a model's scores
     fields: Fields = field(default_factory=Fields)  # the imported, and those derived so far
+    asked: Any = None  # the `labels` that it was opened with
+    given_tags: Sequence[str] = ()  # more vocabulary, from no label file
+    edited_folders: Sequence[str] = ()  # sub-folders with edits that could be taken in
     group: str = ""  # a field: images with the same value are held out together
 
     # A million names are pickled five times sooner as one text.

@@ -3,11 +3,15 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from annotator_gui.dataset.renames import Rename
+from annotator_gui.dataset.snapshot import Snapshot
+
 KEPT, DISMISSED, SETTLED, CHECKED = "kept", "dismissed", "settled", "checked"
+DISPUTED, DISPUTED_SPLIT = "disputed", "disputed split"
 
 
 class Played(NamedTuple):
@@ -41,10 +45,20 @@ class JournalState:
     project: str = ""  # tells one project file from another that has taken its place
     revision: int = 0  # counts every step, undo and redo
     steps: list[int] = field(default_factory=list)  # those in effect, oldest first
-    renames: list[tuple[str, str | None]] = field(default_factory=list)  # None: deleted
+    renames: list[Rename] = field(default_factory=list)
     marks: set[tuple[str, frozenset[int], str]] = field(default_factory=set)  # kind, rows, tag
-    touched: np.ndarray = field(default_factory=lambda: np.zeros(0, bool))  # by any step, ever
-    latest: dict[int, Played] = field(default_factory=dict)  # until the first editor takes them
+    touched: np.ndarray = field(default_factory=lambda: np.zeros(0, bool))  # by any edit, ever
+    vouched: np.ndarray = field(default_factory=lambda: np.zeros(0, bool))  # given all its tags
+    played: dict[int, Played] = field(default_factory=dict)  # the steps that are ready to undo
+
+    start: Snapshot | None = None  # what the steps are played on
+    baseline: list[Snapshot] = field(default_factory=list)  # what the label files last said
+    # The `steps.Pending` that take in the files' news, by negative ids. The next write stores them.
+    pending: dict[int, Any] = field(default_factory=dict)
+    is_start_stored: bool = False
+    is_baseline_stored: bool = False
+    source_version: int = 0  # the `sources.version` that the baseline goes with
+    read_after: int = 0  # the one from before the label files were read
 
     image_ids: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))  # 0: none yet
     last_image_id: int = 0
@@ -52,7 +66,7 @@ class JournalState:
     stamps: np.ndarray = field(default_factory=lambda: np.zeros((0, 3)))
     unverified: list[int] = field(default_factory=list)  # rows whose edits may be another picture's
     outdated: list[int] = field(default_factory=list)  # rows renamed or rewritten since recorded
-    file_said: dict[int, list[str]] = field(default_factory=dict)  # where it now says otherwise
+    former_names: dict[int, str] = field(default_factory=dict)  # of the renamed among those
     successors: dict[str, Successors] = field(default_factory=dict)  # by a former tag's name
     said_before: dict[int, list[str]] = field(default_factory=dict)  # where it gave former tags
 
@@ -61,7 +75,7 @@ class JournalState:
         return self.stamps[:, 0]
 
     def unmark(self, mark: tuple[str, frozenset[int], str]) -> None:
-        self.marks.remove(mark)
+        self.marks = self.marks - {mark}
 
     def kept_pairs(self) -> set[tuple[int, str]]:
         """The (row, tag) pairs that the user has looked at and left as they were."""

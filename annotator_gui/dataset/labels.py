@@ -122,6 +122,20 @@ class Labels:
             "page_ends": np.cumsum(list(map(len, self.cells.pages))),
         }
 
+    def compacted(self) -> "Labels":
+        """The same labels with no trace of deleted tags, as `as_arrays` needs them."""
+        vocabulary = self.vocabulary
+        if np.array_equal(vocabulary.ids, np.arange(vocabulary.next_id)):
+            return self
+        return self.in_vocabulary(Vocabulary.of(self.tags, vocabulary.parent_columns))
+
+    def is_identical(self, other: "Labels") -> bool:
+        """Whether two readings are the same in every part. It is far quicker than `differs_from`."""
+        if self is other or (self.shape, self.tags) != (other.shape, other.tags):
+            return self is other
+        ours, theirs = self.as_arrays(), other.as_arrays()
+        return all(np.array_equal(ours[name], theirs[name]) for name in ours)
+
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_matrices": {}}
 
@@ -208,6 +222,21 @@ class Labels:
         cells = cells.where(IS_YES[_codes(cells.values)])
         order = np.lexsort((cells.values, cells.rows))
         return cells.rows[order], cells.columns[order]
+
+    def replacements_in(self, row: int) -> dict[str, str]:
+        """The tags that an image has lost to others, which took their places in its order."""
+        _, columns, values = self._living(self.cells.of_rows(np.array([row])))
+        cells = list(zip(columns.tolist(), (values >> CODE_BITS).tolist(), STATE[_codes(values)], strict=True))
+        heirs = {turn: self.tags[column] for column, turn, state in cells if state == YES}
+        return {self.tags[c]: heirs[turn] for c, turn, state in cells if state == NO and turn in heirs}
+
+    def take_places(self, rows: np.ndarray, heir: int, column: int) -> None:
+        """Where an image has both tags, put `heir` no later in its order than the other."""
+        ids = [np.full(len(rows), self.vocabulary.ids[each]) for each in (heir, column)]
+        own, other = (self.cells.at(rows, each) for each in ids)
+        moves = (own > other) & (other >= 0) & IS_YES[_codes(own)] & IS_YES[_codes(other)]
+        values = other >> CODE_BITS << CODE_BITS | _codes(own)
+        self.cells.update(Entries(rows, ids[0], values).where(moves))
 
     def pairs(self, kind: np.ndarray = IS_YES, rows: Index = ALL) -> tuple[np.ndarray, np.ndarray]:
         """The position among `rows` and the column of each pair of a kind, by position."""

@@ -69,7 +69,7 @@ def list_files(root: Path, progress: Progress = SILENT, show_first: bool = False
         raise UserError(f"{root} is not a folder" if root.exists() else f"{root} does not exist")
     progress.stage("Finding images")
     listing, shown = Listing(root), False
-    for names in _files_under(root, listing.problems):
+    for names in files_under(root, listing.problems):
         for name in names:
             is_image = name[name.rfind(".") :].lower() in _IS_IMAGE
             (listing.images if is_image else listing.others).append(name)
@@ -86,7 +86,7 @@ def list_files(root: Path, progress: Progress = SILENT, show_first: bool = False
     return listing
 
 
-def _files_under(root: Path, problems: list[Problem]) -> Iterator[list[str]]:
+def files_under(root: Path, problems: list[Problem]) -> Iterator[list[str]]:
     """The names of files, some thousands at a time, with the folders in natural order."""
     seen: dict[str, str] = {}
     # Links wait at the far end, so that a folder is listed under its own name where it has one.

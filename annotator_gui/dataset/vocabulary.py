@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
+from itertools import chain
 from typing import Any, Self
 
 import numpy as np
@@ -141,6 +142,15 @@ class Vocabulary:
         paths = [name for name in new if self._levels(name)[1:]]
         plain = self._appended([name for name in new if not self._levels(name)[1:]])
         return reduce(type(self)._planted, paths, plain)
+
+    def grafted(self, names: Iterable[str], tree: "Vocabulary") -> Self:
+        """With those of another vocabulary's tags that are new, each beneath its branch there."""
+        lines = ([*reversed(tree.ancestors(name)), name] for name in names if name not in self)
+        new = [name for name in dict.fromkeys(chain.from_iterable(lines)) if name not in self]
+        grown = self._appended(new)
+        above = {grown._id(name): tree.ancestors(name)[:1] for name in new}
+        relations = {tag: Relations(grown._id(up[0])) for tag, up in above.items() if up}
+        return replace(grown, relations=grown.relations | relations) if relations else grown
 
     def renamed(self, old: str, new: str) -> Self:
         names = list(self.names)

@@ -1,7 +1,7 @@
 """What a worker process keeps between jobs: the dataset, its vectors and its fitted models."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
@@ -23,6 +23,16 @@ T = TypeVar("T")
 
 MOST_KEPT = 3  # of vectors and of models: enough for one explanation of each kind
 MOST_COMPUTED_IMPATIENTLY = 48  # images; the features of more are left to the lane for long jobs
+
+
+_OF_DATASET = ("imported", "project_file")
+_OF_JOURNAL = ("renames", "marks", "start", "baseline", "read_after")
+
+
+def facts_to_follow(dataset: Dataset) -> dict[str, Any]:
+    """What a worker must hear of besides the labels. Each is replaced, and never altered."""
+    owners = ((dataset, _OF_DATASET), (dataset.journal, _OF_JOURNAL))
+    return {name: getattr(owner, name) for owner, names in owners for name in names}
 
 
 class WorkerContext:
@@ -55,10 +65,27 @@ class WorkerContext:
             self.dataset.labels = labels
         else:
             self.dataset.labels.put(rows, labels)
+            self.dataset.journal.touched[rows] = True
         edited = np.arange(len(self.dataset)) if rows is None else rows
         self._unseen = {
             key: np.concatenate([self._unseen.get(key, edited[:0]), edited]) for key in self._models
         }
+
+    def follow(self, news: dict[str, Any]) -> None:
+        """Take in those of the `facts_to_follow` that have changed."""
+        for name, fact in news.items():
+            setattr(self.dataset if name in _OF_DATASET else self.dataset.journal, name, fact)
+
+    def own_copy(self) -> Dataset:
+        """The dataset as its project file has it, for a task that uses an `Editor`."""
+        from annotator_gui.dataset.project.database import reading
+        from annotator_gui.dataset.project.playback import rebuild
+
+        journal = replace(self.dataset.journal, image_ids=self.dataset.journal.image_ids.copy())
+        dataset = replace(self.dataset, labels=self.dataset.labels.copy(), journal=journal)
+        with reading(dataset.project_file) as database:
+            rebuild(database, dataset)
+        return dataset
 
     def vectors(self, features: str, progress: Progress) -> Vectors:
         """The images' vectors. Raises `NotCached` if an impatient job would wait long for them."""

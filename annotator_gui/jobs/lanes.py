@@ -11,6 +11,7 @@ class Lane(Enum):
     CLUSTERS = "clusters"  # the clusters, routes through them, and their lessons
     ANALYSIS = "analysis"  # errors and review queues
     LONG = "long"  # downloads, feature extraction, genetic selection
+    FILES = "files"  # saving, exporting, and reading the label files again
     FIELDS = "fields"  # reading every picture for its fields, which nothing else waits for
 
     def computes(self, features: str) -> bool:

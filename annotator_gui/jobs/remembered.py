@@ -14,6 +14,7 @@ import numpy as np
 from annotator_gui.cache import CachedFile, Vanished, stamp
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.findings import joined
+from annotator_gui.dataset.project.sources import source_read
 from annotator_gui.dataset.user_groups import group_field
 from annotator_gui.predictions import Predictions, ScoreMatrix
 from annotator_gui.predictions.sheet import FOLDER, Sheet, delete_unwanted
@@ -75,8 +76,10 @@ def _inputs(dataset: Dataset, recipe: Recipe) -> str:
     digest.update(joined(dataset.names))
     digest.update(dataset.journal.stamps.data)
     # Not the edits, but all else that says whose labels these are.
-    digest.update(joined([str(dataset.project_file), *dataset.imported.labels.tags]))
-    for array in dataset.imported.labels.as_arrays().values():
+    first = (dataset.journal.start or dataset.imported).labels
+    digest.update(joined([str(dataset.project_file), *first.tags, *dataset.given_tags]))
+    digest.update(joined(source_read(dataset.root, dataset.imported)))
+    for array in first.as_arrays().values():
         digest.update(np.ascontiguousarray(array).data)
     digest.update(labels.may_train().tobytes())
     if groups := group_field(dataset):

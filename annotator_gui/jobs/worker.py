@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from annotator_gui.dataset.dataset import Dataset
-from annotator_gui.jobs.context import WorkerContext
+from annotator_gui.jobs.context import WorkerContext, facts_to_follow
 from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.link import Link
 from annotator_gui.jobs.messages import Failure, ProgressReport, Reply, Request
@@ -60,6 +60,7 @@ class Worker:
         self._retried: Job | None = None
         self._dataset: Dataset | None = None
         self._dataset_sent = False
+        self._facts_sent: dict[str, Any] = {}
         self._edited: list[np.ndarray | None] = []  # rows not yet sent; None for all
 
     @property
@@ -140,17 +141,23 @@ class Worker:
         edited, self._edited = self._edited, []
         if self._dataset is None:
             return []
-        labels = self._dataset.labels
+        dataset, labels, sent = self._dataset, self._dataset.labels, self._facts_sent
+        facts = self._facts_sent = facts_to_follow(dataset)
         if not self._dataset_sent:
-            self._dataset_sent = True
-            return [(WorkerContext.open, (replace(self._dataset, labels=labels.copy()),))]
+            self._dataset_sent, journal = True, replace(dataset.journal, played={}, pending={})
+            return [
+                (WorkerContext.open, (replace(dataset, labels=labels.copy(), journal=journal),))
+            ]
+        calls: list[tuple[Callable[..., None], tuple[Any, ...]]] = []
+        news = {name: fact for name, fact in facts.items() if fact is not sent[name]}
         known = [rows for rows in edited if rows is not None]
         if len(known) < len(edited):
-            return [(WorkerContext.relabel, (None, labels.copy()))]
-        if known:
+            news["touched"] = dataset.journal.touched
+            calls.append((WorkerContext.relabel, (None, labels.copy())))
+        elif known:
             rows = np.unique(np.concatenate(known))
-            return [(WorkerContext.relabel, (rows, labels.take(rows)))]
-        return []
+            calls.append((WorkerContext.relabel, (rows, labels.take(rows))))
+        return [*calls, (WorkerContext.follow, (news,))] if news else calls
 
     def _from_thread(self, link: Link, reply: Reply | None) -> None:
         self._listener.deliver(lambda: self._receive(link, reply))

@@ -26,6 +26,7 @@ GROUPS: dict[str, list[Action | None]] = {
         Action("unpack", "Unpack pictures from Parquet…", needs_dataset=False),
         Action("reopen", "Read the folder again", "Ctrl+Shift+R"),
         SEPARATOR,
+        Action("save", "Save to your label files", "Ctrl+S"),
         Action("export", "Export labels…", "Ctrl+E"),
         Action("import", "Import changes…", "Ctrl+I"),
         SEPARATOR,

@@ -11,6 +11,8 @@ from annotator_gui.ui.plugins.encoders import EncoderControls
 from annotator_gui.ui.plugins.exchange import ImportExportCommands
 from annotator_gui.ui.plugins.filtering import install_filter
 from annotator_gui.ui.plugins.grouping import GroupMenu
+from annotator_gui.ui.plugins.saving.commands import SaveCommands
+from annotator_gui.ui.plugins.saving.folder_watcher import FolderWatcher
 from annotator_gui.ui.plugins.search import SearchControls
 from annotator_gui.ui.plugins.teaching import LearnFromCommands
 from annotator_gui.ui.plugins.unpacking import UnpackCommands
@@ -44,6 +46,8 @@ EXPLANATIONS: list[Tab] = [
 PLUGINS: list[Callable[[AppState, PluginPlaces], object]] = [
     install_filter,
     EditCommands,
+    SaveCommands,
+    FolderWatcher,
     files.install,
     ImportExportCommands,
     genetic_selection.install,

@@ -153,7 +153,8 @@ class Window(QMainWindow):
         self.setWindowTitle(f"{dataset.root.name}{' (synthetic)' * dataset.synthetic} — Annotator")
         self._pages.setCurrentWidget(self.work_area)
         self.top_bar.show()
-        self.work_area.browse.setFocus()
+        if self.state.document.moved is None:  # or the same folder has been read again
+            self.work_area.browse.setFocus()
         view.step(0)
 
 

@@ -11,6 +11,7 @@ _REWORDINGS = {
     r"--labels (?=reads it)": f"choosing it in {CHOOSER} ",
     r"to which --tag-separator": "to which a separator",
     r"which are given with --predictions": "and not labels",
+    r"take them in with `annotator import[^`]*`": "the banner offers to take them in",
     r"`annotator tag --confirm` on it": "“Keep the edits”",
 }
 

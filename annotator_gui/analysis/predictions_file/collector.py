@@ -186,7 +186,7 @@ def _spellings(dataset: Dataset) -> dict[str, int]:
     tags = dataset.labels.tags
     current = {tag: column for column, tag in enumerate(tags)}
     former: dict[str, int] = {}
-    for old, new in reversed(dataset.journal.renames):
+    for old, new, _ in reversed(dataset.journal.renames):
         former[old] = former.get(new or "", current.get(new or "", UNMATCHED))
     exact = former | current
     loose: dict[str, int] = {}

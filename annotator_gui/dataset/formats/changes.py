@@ -23,6 +23,7 @@ from annotator_gui.dataset.project import (
     Edit,
     Exclude,
     RenameTag,
+    pending_renames,
     reversible,
 )
 from annotator_gui.dataset.project.edits import ImageEdit
@@ -140,7 +141,7 @@ class _Merge:
         self.batches: dict[tuple[type[ImageEdit], tuple], list[int]] = defaultdict(list)
 
     def rename(self, old: str, new: str | None) -> None:
-        if old in self.columns and (old, new) not in self.dataset.journal.renames:
+        if old in self.columns and (old, new) not in (r[:2] for r in pending_renames(self.dataset)):
             for edit in withdrawn_by_merge(self.labels, old, new) if new else ():
                 edit.apply(replace(self.dataset, labels=self.labels))
             reversible.rename(self.labels, old, new)

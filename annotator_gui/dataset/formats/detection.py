@@ -17,7 +17,7 @@ from annotator_gui.dataset.formats.assembly import MAX_IMAGES, assemble, check_c
 from annotator_gui.dataset.formats.candidates import Candidate, add_other_fields, candidates_of
 from annotator_gui.dataset.formats.choice import chosen_source
 from annotator_gui.dataset.formats.names import ImageIndex
-from annotator_gui.dataset.formats.own_exports import recorded_exports
+from annotator_gui.dataset.formats.own_exports import exported_files
 from annotator_gui.dataset.formats.own_results import recorded_results
 from annotator_gui.dataset.formats.readers.catalog import LAST_RESORTS, OPTIONS, READERS
 from annotator_gui.dataset.formats.readers.folders import are_plainly_classes
@@ -47,13 +47,9 @@ def read_labels(
 ) -> Imported:
     """The labels that were asked for, or else those found in the dataset's folder."""
     check_count(len(listing.images), MAX_IMAGES, "images")
-    source = LabelSource.of(labels)
-    if source == LabelSource() and (chosen := chosen_source(listing.root)):
-        source = chosen
+    if (source := source_for(listing.root, labels)) != LabelSource.of(labels):
         progress.note("Using the labels that were chosen for this folder in the window.")
     _check(source, listing.root)
-    if source.format == NO_LABELS:
-        return replace(_unlabelled(listing).imported, problems=skipped_files(listing))
     remembered = Remembered(listing, source)
     if not (imported := remembered.recall()):
         # Reading makes objects by the 100,000 and no cycles, so looking for those is time wasted.
@@ -61,6 +57,11 @@ def read_labels(
             imported = read_afresh(listing, source, progress).imported
         remembered.keep(imported)
     return imported
+
+
+def source_for(root: Path, labels: Path | LabelSource | None) -> LabelSource:
+    source = LabelSource.of(labels)
+    return (source == LabelSource() and chosen_source(root)) or source
 
 
 def find_candidates(
@@ -110,7 +111,10 @@ def read_afresh(
     stand_ins: Mapping[Path, Path] | None = None,
 ) -> Candidate:
     """As `read_labels`, from no cache. Each of `stand_ins` is read in place of its key."""
-    exports = [] if source.paths or source.format else recorded_exports(listing.root).values()
+    if source.format == NO_LABELS:
+        (nothing := _unlabelled(listing)).imported.problems = skipped_files(listing)
+        return nothing
+    exports = [] if source.paths or source.format else exported_files(listing)
     ours = {name for names in (*exports, recorded_results(listing.root)) for name in names}
     theirs = [name for name in listing.others if name not in ours] if ours else None
     search = _search(

@@ -1,18 +1,18 @@
 """An export in two steps: a plan that says what will happen, and then the writing."""
 
 import os
-import shutil
-from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from itertools import count
 from pathlib import Path
 
 import numpy as np
 
 from annotator_gui.dataset.arguments import row_numbers
-from annotator_gui.dataset.dataset import Dataset
-from annotator_gui.dataset.formats.own_exports import RECORD, record_export, recorded_exports
+from annotator_gui.dataset.dataset import Dataset, Imported
+from annotator_gui.dataset.formats.own_exports import RECORD, record_export
+from annotator_gui.dataset.formats.savers.corrections import Rewritten
 from annotator_gui.dataset.formats.wording import counted, some_of
 from annotator_gui.dataset.formats.writers.catalog import WRITERS
 from annotator_gui.dataset.formats.writers.code_pages import keep_code_page
@@ -20,10 +20,15 @@ from annotator_gui.dataset.formats.writers.draft import Draft
 from annotator_gui.dataset.outputs.protection import check_export_targets
 from annotator_gui.dataset.outputs.writing import is_stream, real_path, staged
 from annotator_gui.dataset.picture_files import IMAGE_SUFFIXES
+from annotator_gui.dataset.project import Editor, conflicts, sources
+from annotator_gui.dataset.saving.aftermath import said_by_export
+from annotator_gui.dataset.saving.plan import plan_save
+from annotator_gui.dataset.saving.rereading import Rereading
+from annotator_gui.dataset.saving.rewriting import Rewriting
 from annotator_gui.errors import UserError
 from annotator_gui.progress import SILENT, Progress
 
-MOST_COLUMNS_NAMED = 8
+ONE_HOT = "a column for each tag"
 
 
 @dataclass
@@ -36,9 +41,17 @@ class ExportPlan:
     losses: list[str]  # what the format cannot hold
     root: Path
     updates_source: bool  # it writes the files that the dataset's labels come from
-    files: dict[Path, bytes] = field(default_factory=dict)  # the new and the changed
-    overwritten: list[Path] = field(default_factory=list)
+    rewriting: Rewriting
     unchanged: int = 0
+
+    @cached_property
+    def files(self) -> dict[Path, bytes]:
+        """The new and the changed."""
+        return {file: each.new for file, each in self.rewriting.files.items()}
+
+    @cached_property
+    def overwritten(self) -> list[Path]:
+        return [file for file, each in self.rewriting.files.items() if each.old is not None]
 
     def summary(self) -> str:
         if not self.files:
@@ -101,6 +114,16 @@ def plan_export(
     if predicted is not None and predicted.shape != dataset.labels.shape:
         raise UserError("`predicted` must have a row for each image and a column for each tag.")
     asked = np.unique(row_numbers(slice(None) if rows is None else rows, len(dataset)))
+    imported = dataset.imported
+    # More sidecars beside those that the labels came from are part of those labels.
+    if path == imported.folder and imported.format in writer.extends:
+        saving = plan_save(dataset, asked, progress)
+        return ExportPlan(
+            format, path, saving.images, saving.losses, dataset.root, True, saving.rewriting
+        )
+    if updates := path in imported.files:  # what others have changed in it must not be lost
+        rereading = Rereading(dataset, progress)
+        Editor(dataset).take_in(rereading.imported, rereading.read_after)
     rows = asked if writer.holds_exclusions else asked[~dataset.labels.excluded[asked]]
     if not len(rows):
         raise UserError("There are no images to export.")
@@ -110,21 +133,26 @@ def plan_export(
         draft = Draft(dataset, rows, dataset.labels.take(rows), path, lists, progress)
         writer.write(draft)
         draft.warn(len(asked) - len(rows), "excluded image", "will be left out")
-        imported = dataset.imported
-        # More sidecars beside those that the labels came from are part of those labels.
-        updates = path in imported.files or (
-            path == imported.folder and imported.format in writer.extends
-        )
         keep_code_page(draft, updates)
-        plan = ExportPlan(format, path, len(rows), draft.losses, dataset.root, updates)
-        for file, content in draft.files.items():
-            _add(plan, file, content)
+        rewriting = _rewriting(draft, format, updates)
+        unchanged = len(draft.files) - len(rewriting.files)
+        plan = ExportPlan(
+            format, path, len(rows), draft.losses, dataset.root, updates, rewriting, unchanged
+        )
         check_export_targets([file for file in plan.overwritten if file != path], dataset)
     except OSError as error:
         raise UserError(f"Cannot export to {target}: {error.strerror}.") from error
     if plan.overwritten and path in dataset.imported.files:
         plan.losses.insert(0, _replacing_the_source(dataset, plan))
     return plan
+
+
+def own_format(imported: Imported) -> str:
+    """The format for exports that is nearest to the label files'. Empty if none is."""
+    if imported.format in ("csv", "parquet", "json", "json-sidecars"):
+        return "one-hot" if imported.description.startswith(ONE_HOT) else "csv"
+    near = {"caption": "txt", "embedded": "xmp"}.get(imported.format, imported.format)
+    return near if near in WRITERS else ""
 
 
 def export_target(dataset: Dataset, format: str, target: str | Path) -> Path:
@@ -150,17 +178,29 @@ def export_target(dataset: Dataset, format: str, target: str | Path) -> Path:
     return next((file for file in dataset.imported.files if real_path(file) == path), path)
 
 
-def _holds_content(file: Path) -> bool:
-    return file.exists() and not is_stream(file)
+def _rewriting(draft: Draft, format: str, updates: bool) -> Rewriting:
+    dataset, path, is_file = draft.dataset, draft.target, bool(WRITERS[format].suffix)
+    source = sources.source_of(dataset.root, format, [path], None if is_file else path)
+    rewriting = Rewriting(dataset, source)
+    for file, content in draft.files.items():
+        old = file.read_bytes() if file.exists() and not is_stream(file) else None
+        if old != content:
+            rows = draft.rows if is_file else draft.rows_by_file.get(file, ())
+            rewriting.files[file] = Rewritten(old, content, list(map(int, rows)))
+    # Where nothing has been edited, there is nothing that could be applied twice.
+    if dataset.journal.steps and format != "changes" and not is_stream(path):
+        rewriting.after = [said_by_export(dataset, draft.rows, format)]
+    if updates:
+        rewriting.source = sources.source_read(dataset.root, dataset.imported)
+        others = np.setdiff1d(_rows_in_other_files(dataset, path), draft.rows)
+        rewriting.after = [each.without(others) for each in rewriting.after]
+    return rewriting
 
 
-def _add(plan: ExportPlan, file: Path, content: bytes) -> None:
-    if _holds_content(file):
-        if file.stat().st_size == len(content) and file.read_bytes() == content:
-            plan.unchanged += 1
-            return
-        plan.overwritten.append(file)
-    plan.files[file] = content
+def _rows_in_other_files(dataset: Dataset, path: Path) -> np.ndarray:
+    """Where `train.csv` is replaced, `test.csv` says what it said."""
+    is_one_of_several = dataset.imported.files != [path]
+    return np.arange(len(dataset) if is_one_of_several else 0)
 
 
 def _replacing_the_source(dataset: Dataset, plan: ExportPlan) -> str:
@@ -171,36 +211,30 @@ def _replacing_the_source(dataset: Dataset, plan: ExportPlan) -> str:
     left_out = len(dataset) - plan.images + dataset.imported.unmatched
     lost = f", and {counted(left_out, 'image')} will no longer be in it" if left_out else ""
     said = f"{plan.target.name} is the file that this dataset's labels come from{lost}."
-    if columns := some_of(list(dataset.imported.fields), MOST_COLUMNS_NAMED):
-        said += f" Its other columns will be gone from it: {columns}."
-    return said
+    if found := conflicts(dataset):
+        said += f" In {counted(len(found), 'conflict')} with it, your answer will replace its own."
+    return f"{said} Save would keep its shape, and change only the edited cells."
 
 
 def write_export(plan: ExportPlan, progress: Progress = SILENT) -> Path | None:
     """Returns the backup, if any. No file is replaced until all of them have been written."""
     backup = plan.backup()
-    progress.stage("Writing files", len(plan.files))
     try:
-        old = {file for file in plan.files if _holds_content(file)}
-        with ExitStack() as pending:
-            for file, content in plan.files.items():
-                file.parent.mkdir(parents=True, exist_ok=True)
-                pending.enter_context(staged(file, [content]))
-                progress.advance()
-            for file in old:
-                copy = plan.copy_of(file, backup)
-                copy.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copy2(file, copy)
-            _note_in_dataset(plan)
+        if is_stream(plan.target):
+            with staged(plan.target, plan.files.values()):
+                return None
+        _note_in_dataset(plan)
     except BrokenPipeError:
         raise  # the reader has seen enough, as `head` soon has
     except OSError as error:
         raise UserError(f"Cannot export to {plan.target}: {error.strerror}.") from error
-    return backup if old else None
+    if plan.files or plan.updates_source:
+        plan.rewriting.carry_out(lambda file: plan.copy_of(file, backup), progress)
+    return backup if plan.overwritten else None
 
 
 def _note_in_dataset(plan: ExportPlan) -> None:
-    inside = [file for file in plan.files if file.is_relative_to(plan.root) and not is_stream(file)]
-    key = f"{plan.format} {os.path.relpath(plan.target, plan.root)}" if inside else ""
-    if inside and (not plan.updates_source or key in recorded_exports(plan.root)):
+    inside = [file for file in plan.files if file.is_relative_to(plan.root)]
+    if inside and plan.target.is_relative_to(plan.root) and not plan.updates_source:
+        key = f"{plan.format} {plan.target.relative_to(plan.root)}"
         record_export(plan.root, key, (file.relative_to(plan.root).as_posix() for file in inside))

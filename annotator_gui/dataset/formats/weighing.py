@@ -3,6 +3,7 @@
 import os
 import shlex
 from collections.abc import Sequence
+from pathlib import Path
 
 from annotator_gui.dataset.formats.candidates import Candidate
 from annotator_gui.dataset.formats.reading import AmbiguousLabels, LabelSource
@@ -68,7 +69,7 @@ def question_between(rivals: Sequence[Candidate], why: str = "") -> AmbiguousLab
     def options(source: LabelSource) -> str:
         words = []
         for path in source.paths if differ("paths") else ():
-            words += ["--labels", min(str(path), os.path.relpath(path), key=len)]
+            words += ["--labels", _shortest(path)]
         is_by_file = differ("paths") and source.paths and all(p.is_file() for p in source.paths)
         if differ("format") and not is_by_file:
             words += ["--labels-format", source.format]
@@ -84,3 +85,10 @@ def question_between(rivals: Sequence[Candidate], why: str = "") -> AmbiguousLab
     ]
     why = why or f"The labels can be read in {len(rivals)} ways that differ."
     return AmbiguousLabels(f"{why} Give {'; or '.join(choices)}.")
+
+
+def _shortest(path: Path) -> str:
+    try:
+        return min(str(path), os.path.relpath(path), key=len)
+    except ValueError:  # it is on another of Windows' drives
+        return str(path)

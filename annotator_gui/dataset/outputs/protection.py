@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from annotator_gui.dataset.dataset import Dataset
@@ -17,6 +17,7 @@ from annotator_gui.dataset.formats.tables.image_columns import image_choices
 from annotator_gui.dataset.listing import IMAGE_SUFFIXES, list_files
 from annotator_gui.dataset.outputs.writing import STANDARD_OUTPUT, is_stream, real_path
 from annotator_gui.dataset.project import project_file_for
+from annotator_gui.dataset.project.home import may_write
 from annotator_gui.errors import UserError
 
 SIDECAR_SUFFIXES = (".txt", ".caption", ".xmp")
@@ -51,9 +52,19 @@ def check_export_targets(targets: Iterable[Path], dataset: Dataset) -> None:
     _check([each for each in targets if each != STANDARD_OUTPUT], dataset, may_replace_labels=True)
 
 
+def check_label_files(files: Collection[Path], dataset: Dataset) -> None:
+    """Raise `UserError` unless Save may replace these, which the labels were read from."""
+    for file in files:
+        if file.exists() and not may_write(file):
+            raise UserError(f"{file} is read-only, so nothing was saved.")
+    if links := [file for file in files if file.is_symlink()]:
+        check_export_targets(links, dataset)
+
+
 def could_be_read(name: str) -> bool:
     """Whether opening a dataset might take a file of this name for an image or for labels."""
-    return name.lower().endswith(IMAGE_SUFFIXES) or Path(name).suffix.lower() in LABEL_SUFFIXES
+    suffix = os.path.splitext(name)[1].lower()  # noqa: PTH122 (paths are slow in bulk)
+    return suffix in LABEL_SUFFIXES or suffix in IMAGE_SUFFIXES
 
 
 def _check(targets: list[Path], dataset: Dataset, may_replace_labels: bool) -> None:

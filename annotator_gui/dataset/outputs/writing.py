@@ -41,14 +41,20 @@ def staged(target: Path, chunks: Iterable[bytes]) -> Iterator[None]:
         return
     file = real_path(target)
     with replacing(file) as draft:
-        with draft.open("wb") as written:
-            if overwrites := file.exists():
-                shutil.copymode(file, draft)
-            written.writelines(chunks)
-            if overwrites:  # or a power cut could leave neither the old content nor the new
-                written.flush()
-                os.fsync(written.fileno())
+        write_draft(draft, file, chunks)
         yield
+
+
+def write_draft(draft: Path, file: Path, chunks: Iterable[bytes]) -> None:
+    """Write what is to take the place of `file`, with its permissions."""
+    draft.unlink(missing_ok=True)
+    with draft.open("wb") as written:
+        if overwrites := file.exists():
+            shutil.copymode(file, draft)
+        written.writelines(chunks)
+        if overwrites:  # or a power cut could leave neither the old content nor the new
+            written.flush()
+            os.fsync(written.fileno())
 
 
 def _is_standard_output(target: Path) -> bool:

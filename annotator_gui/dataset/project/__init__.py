@@ -1,4 +1,4 @@
-"""The project file: a journal of edits that is replayed on top of the imported labels."""
+"""The project file: a journal of edits that is replayed on the labels that it began with."""
 
 from annotator_gui.dataset.project.differences import (
     Conflict,
@@ -6,6 +6,9 @@ from annotator_gui.dataset.project.differences import (
     conflicts,
     edited,
     imported_labels,
+    pending_renames,
+    unedited_labels,
+    unsaved,
 )
 from annotator_gui.dataset.project.editor import Change, Editor
 from annotator_gui.dataset.project.edits import (
@@ -20,6 +23,8 @@ from annotator_gui.dataset.project.edits import (
     RenameTag,
     Revert,
     SetTags,
+    Settle,
+    TakePlace,
     answer_pairs,
     rows_of,
 )
@@ -44,6 +49,8 @@ __all__ = [
     "RenameTag",
     "Revert",
     "SetTags",
+    "Settle",
+    "TakePlace",
     "answer_pairs",
     "changed_since_opening",
     "changes_of",
@@ -52,8 +59,11 @@ __all__ = [
     "imported_labels",
     "keep",
     "kept",
+    "pending_renames",
     "project_file_for",
     "record_images",
     "replay",
     "rows_of",
+    "unedited_labels",
+    "unsaved",
 ]

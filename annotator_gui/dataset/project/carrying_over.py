@@ -1,4 +1,4 @@
-"""Stored edits that name former tags, as edits of the tags that stand for them today."""
+"""Playing stored edits. Those of format 1 may name former tags, for which others now stand."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ import numpy as np
 
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.formats.wording import counted, some_of
-from annotator_gui.dataset.journal_state import Succession, Successors
+from annotator_gui.dataset.journal_state import Played, Succession, Successors
 from annotator_gui.dataset.labels import IS_YES, ORIGIN, UNKNOWN, YES, Origin
 from annotator_gui.dataset.project.edits import (
     AddTag,
@@ -16,11 +16,32 @@ from annotator_gui.dataset.project.edits import (
     Complete,
     DeleteTag,
     Edit,
+    ImageEdit,
     Mark,
     RenameTag,
+    SetParent,
     SetTags,
+    rows_of,
 )
+from annotator_gui.dataset.project.reversible import Undo, in_reverse
+from annotator_gui.dataset.renames import followed
+from annotator_gui.dataset.snapshot import Snapshot
 from annotator_gui.errors import Problem
+
+
+def play(dataset: Dataset, edits: list[Edit]) -> Played:
+    tags = dataset.labels.tags
+    return played(
+        dataset, edits, [each.apply(dataset) for each in carried_over(edits, dataset)], tags
+    )
+
+
+def played(dataset: Dataset, edits: list[Edit], undos: list[Undo], tags: list[str]) -> Played:
+    """For a step whose edits have been applied. `tags` are those from before it."""
+    own = [edit for edit in edits if isinstance(edit, ImageEdit) and edit.is_the_users]
+    dataset.journal.touched[rows_of(own)] = True
+    is_moved = any(isinstance(edit, SetParent) for edit in edits)
+    return Played(in_reverse(undos), rows_of(edits), dataset.labels.tags is not tags or is_moved)
 
 
 def carried_over(step: list[Edit], dataset: Dataset) -> Iterator[Edit]:
@@ -78,7 +99,7 @@ def unplaced_edits(dataset: Dataset) -> list[Problem]:
 def _renamed_in_vain(dataset: Dataset) -> list[str]:
     journal, lost = dataset.journal, []
     fate: dict[str | None, str | None] = {}  # what the later renames make of a name
-    for old, new in reversed(journal.renames):
+    for old, new, _ in reversed(journal.renames):
         last = fate[old] = fate.get(new, new)
         found = journal.successors.get(old)
         if found and found.kind is Succession.PARTS and found.tags:
@@ -98,16 +119,10 @@ def _successors(name: str, dataset: Dataset) -> Successors | None:
     ):
         return None
     if found.kind in (Succession.PARTS, Succession.PERHAPS_PARTS):
-        followed = (_followed(tag, journal.renames) for tag in found.tags)
-        return found._replace(tags=tuple(filter(None, followed)))
+        heirs = (followed(tag, journal.renames) for tag in found.tags)
+        return found._replace(tags=tuple(filter(None, heirs)))
     living = tuple(tag for tag in found.tags if tag in vocabulary)
     return found._replace(tags=living) if living else None
-
-
-def _followed(tag: str | None, renames: list[tuple[str, str | None]]) -> str | None:
-    for old, new in renames:
-        tag = new if tag == old else tag
-    return tag
 
 
 def _undecided(name: str) -> str:
@@ -123,8 +138,10 @@ def _meant(name: str, found: Successors, row: int, dataset: Dataset) -> tuple[st
     """The tags that a yes to a former tag gives one image."""
     if found.kind is not Succession.NAMESAKES:
         return found.tags
-    imported = dataset.imported.labels
-    own = {up for tag in imported.tags_of(row) for up in (tag, *imported.vocabulary.ancestors(tag))}
+    start = dataset.journal.start or Snapshot.of(dataset.imported.labels)
+    (place,), first = start.places_of(np.array([row])), start.labels
+    had = first.tags_of(place) if place >= 0 else []
+    own = {up for tag in had for up in (tag, *first.vocabulary.ancestors(tag))}
     return tuple(tag for tag in found.tags if tag in own) or (_undecided(name),)
 
 

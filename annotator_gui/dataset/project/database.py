@@ -3,11 +3,13 @@
 docs/relabelling.md specifies the format. A change to it needs a new `VERSION` and a migration.
 """
 
+import os
 import sqlite3
 import uuid
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
+from urllib.parse import quote
 
 from annotator_gui.errors import UserError
 
@@ -25,7 +27,17 @@ SCHEMA = (
 )
 # What brings a file of the version before to each. A file is brought up to date when it is first
 # written to, since looking at a dataset changes nothing. `SCHEMA` is version 1's.
-MIGRATIONS = {2: ["ALTER TABLE steps ADD COLUMN author TEXT NOT NULL DEFAULT ''"]}
+MIGRATIONS = {
+    2: [
+        "ALTER TABLE steps ADD COLUMN author TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE project ADD COLUMN start INTEGER",
+        "ALTER TABLE project ADD COLUMN former_tags TEXT",
+        "ALTER TABLE project ADD COLUMN source TEXT",
+        "ALTER TABLE project ADD COLUMN baselines INTEGER NOT NULL DEFAULT 0",
+        "CREATE TABLE snapshots (id INTEGER, part INTEGER, data BLOB, PRIMARY KEY (id, part))",
+        "CREATE TABLE sources (id INTEGER PRIMARY KEY, files TEXT, said TEXT, writing TEXT)",
+    ]
+}
 
 
 class Damaged(Exception):
@@ -97,8 +109,13 @@ def check_integrity(database: sqlite3.Connection) -> None:
 
 
 def _connect(path: Path, mode: str, wait: float) -> sqlite3.Connection:
-    address = f"{path.absolute().as_uri()}?mode={mode}"
-    return sqlite3.connect(address, wait, isolation_level=None, uri=True)
+    return sqlite3.connect(address_of(path.absolute(), mode), wait, isolation_level=None, uri=True)
+
+
+def address_of(path: PurePath, mode: str) -> str:
+    """SQLite refuses a host in a URI, so a network share's server goes in its path."""
+    text = quote(os.fsencode(path.as_posix()), "/:")
+    return f"file://{'/' * (not text.startswith('/'))}{text}?mode={mode}"
 
 
 def _has_schema(database: sqlite3.Connection, path: Path) -> bool:

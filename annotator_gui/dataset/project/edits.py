@@ -1,7 +1,7 @@
 """Every kind of edit. A step of the journal is a list of these.
 
-An edit says what is to be true, not what to flip, so that it means the same when it is replayed
-on a label file that has changed. These fields are the stored format: add a class, never alter one.
+An edit says what is to be true, not what to flip. These fields are the stored format: add a class,
+never alter one.
 """
 
 from collections.abc import Sequence
@@ -14,6 +14,7 @@ import numpy as np
 from annotator_gui.dataset.arguments import Rows, row_numbers, rows_array
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.formats.splits import split_typed
+from annotator_gui.dataset.journal_state import DISPUTED, DISPUTED_SPLIT
 from annotator_gui.dataset.labels import (
     IS_ANSWERED,
     IS_KNOWN,
@@ -27,8 +28,10 @@ from annotator_gui.dataset.labels import (
     Split,
 )
 from annotator_gui.dataset.project import reversible
-from annotator_gui.dataset.project.differences import imported_labels
+from annotator_gui.dataset.project.differences import spoken_for, translated
 from annotator_gui.dataset.project.reversible import Undo, in_reverse, nothing
+from annotator_gui.dataset.renames import Rename
+from annotator_gui.dataset.snapshot import Snapshot
 from annotator_gui.errors import UserError
 
 
@@ -54,6 +57,11 @@ class ImageEdit(Edit):
     @property
     def index(self) -> np.ndarray:
         return np.asarray(self.rows)
+
+    @property
+    def is_the_users(self) -> bool:
+        """Or else it only takes in what the label files say."""
+        return True
 
 
 @dataclass
@@ -82,6 +90,22 @@ class Answer(ImageEdit):
 
 
 @dataclass
+class TakePlace(ImageEdit):
+    """On images that have both tags, one takes the place in their order of one that is to go."""
+
+    op = "take_place"
+    tag: str
+    of: str
+
+    def apply(self, dataset: Dataset) -> Undo:
+        labels = dataset.labels
+        undo = reversible.restoring(labels, self.index)
+        if (columns := labels.vocabulary.columns([self.tag, self.of])).min() >= 0:
+            labels.take_places(self.index, *columns)
+        return undo
+
+
+@dataclass
 class Complete(ImageEdit):
     """The images are labelled as a whole: what was unknown is now "no".
 
@@ -91,6 +115,10 @@ class Complete(ImageEdit):
     op = "complete"
     origin: int = Origin.TYPED
     vocabulary: list[str] | None = None
+
+    @property
+    def is_the_users(self) -> bool:
+        return self.origin != Origin.IMPORTED
 
     def apply(self, dataset: Dataset) -> Undo:
         labels, vocabulary = dataset.labels, self.vocabulary or []
@@ -115,6 +143,10 @@ class SetTags(Complete):
             raise UserError("Only a person sets all of an image's tags: use Answer for a model's.")
         tags = [self.tags] if isinstance(self.tags, str) else list(self.tags)
         return replace(super().checked(images), tags=tags)
+
+    def apply(self, dataset: Dataset) -> Undo:
+        vouched = reversible.overwrite(dataset.journal, "vouched", self.index, True)
+        return in_reverse([vouched, super().apply(dataset)])
 
     def _answer(self, labels: Labels, asked: np.ndarray) -> None:
         wanted = labels.vocabulary.columns(dict.fromkeys(self.tags))
@@ -148,14 +180,55 @@ class AssignSplit(ImageEdit):
 
 @dataclass
 class Revert(ImageEdit):
-    """Back to what the label files say. Renamed, merged and deleted tags stay so."""
+    """Back to what the label files say. Renamed, merged and deleted tags stay so.
+
+    As it is stored, it goes back to the project's start, and a `Restate` follows if need be.
+    """
 
     op = "revert"
 
     def apply(self, dataset: Dataset) -> Undo:
-        undo = reversible.restoring(dataset.labels, self.index)
-        dataset.labels.put(self.index, imported_labels(dataset, self.index))
-        return undo
+        journal, labels = dataset.journal, dataset.labels
+        starts = [journal.start] if journal.start else []
+        undos = [reversible.overwrite(journal, "vouched", self.index, False)]
+        undos.append(reversible.restoring(labels, self.index))
+        labels.put(self.index, spoken_for(starts, self.index, journal.renames, labels.vocabulary))
+        return in_reverse(undos)
+
+
+@dataclass
+class Restate(ImageEdit):
+    """The images' labels are these, in every part. `rows` ascend."""
+
+    op = "restate"
+    labels: Labels
+    renames: tuple[Rename, ...] = ()
+
+    @property
+    def is_the_users(self) -> bool:
+        return False
+
+    def apply(self, dataset: Dataset) -> Undo:
+        labels, part = dataset.labels, self._named(dataset)
+        tags = [part.tags[column] for column in np.flatnonzero(part.count_per_tag(IS_YES))]
+        undos = [reversible.use(labels, labels.vocabulary.grafted(tags, part.vocabulary))]
+        undos.append(reversible.restoring(labels, self.index))
+        labels.put(self.index, part.in_vocabulary(labels.vocabulary))
+        return in_reverse(undos)
+
+    def _named(self, dataset: Dataset) -> Labels:
+        return self.labels
+
+
+@dataclass
+class Arrive(Restate):
+    """New images, as their files name the tags. It outlasts the undoing of any earlier rename."""
+
+    op = "arrive"
+
+    def _named(self, dataset: Dataset) -> Labels:
+        said = replace(Snapshot.of(self.labels), renames=self.renames)
+        return translated(said, dataset.journal.renames)
 
 
 @dataclass
@@ -166,12 +239,31 @@ class Mark(ImageEdit):
     kind: str
     tag: str = ""
 
+    @property
+    def is_the_users(self) -> bool:
+        return self.kind not in (DISPUTED, DISPUTED_SPLIT)
+
     def apply(self, dataset: Dataset) -> Undo:
         journal, mark = dataset.journal, (self.kind, frozenset(self.index.tolist()), self.tag)
         if mark in journal.marks:
             return nothing
-        journal.marks.add(mark)
+        journal.marks = journal.marks | {mark}
         return partial(journal.unmark, mark)
+
+
+@dataclass
+class Settle(ImageEdit):
+    """The images are no longer in dispute with their label files."""
+
+    op = "settle"
+
+    def apply(self, dataset: Dataset) -> Undo:
+        settled, marks = set(self.index.tolist()), set()
+        for kind, rows, tag in dataset.journal.marks:
+            rest = rows - settled if kind in (DISPUTED, DISPUTED_SPLIT) else rows
+            if rest or not rows:
+                marks.add((kind, rest, tag))
+        return reversible.assign(dataset.journal, "marks", marks)
 
 
 @dataclass
@@ -204,9 +296,40 @@ class DeleteTag(Edit):
         return _rename(dataset, self.tag, None)
 
 
-_OF_IMAGES = (Answer, Complete, SetTags, Exclude, AssignSplit, Revert, Mark)
-_OF_TAGS = (AddTag, RenameTag, DeleteTag)
-KINDS: dict[str, type[Edit]] = {kind.op: kind for kind in _OF_IMAGES + _OF_TAGS}
+@dataclass
+class ForgetTag(Edit):
+    """A tag that no image has is dropped. Unlike a deleted one, the files may bring it back."""
+
+    op = "forget_tag"
+    tag: str
+
+    def apply(self, dataset: Dataset) -> Undo:
+        labels = dataset.labels
+        columns = labels.vocabulary.columns([self.tag])
+        if columns[0] < 0 or len(labels.yeses(columns).rows):
+            return nothing
+        return reversible.rename(labels, self.tag, None)
+
+
+@dataclass
+class SetParent(Edit):
+    op = "set_parent"
+    tag: str
+    parent: str | None
+
+    def apply(self, dataset: Dataset) -> Undo:
+        labels = dataset.labels
+        tags = labels.vocabulary.added(filter(None, [self.tag, self.parent]))
+        if self.parent and self.tag in (self.parent, *tags.ancestors(self.parent)):
+            return nothing
+        old = tags.relations_of(self.tag)
+        return reversible.use(labels, tags.related(self.tag, self.parent, old.aliases, old.group))
+
+
+_OF_LABELS = (Answer, TakePlace, Complete, SetTags, Revert, Restate, Arrive)
+_OF_IMAGES = (Exclude, AssignSplit, Mark, Settle)
+_OF_TAGS = (AddTag, RenameTag, DeleteTag, ForgetTag, SetParent)
+KINDS: dict[str, type[Edit]] = {kind.op: kind for kind in _OF_LABELS + _OF_IMAGES + _OF_TAGS}
 
 
 def answer_pairs(
@@ -245,13 +368,14 @@ def _columns(labels: Labels, tags: Sequence[str]) -> np.ndarray:
 
 
 def _rename(dataset: Dataset, old: str, new: str | None) -> Undo:
-    journal = dataset.journal
+    journal, tags = dataset.journal, dataset.labels.tags
+    rename = Rename(old, new, is_reversible=old in tags and new is not None and new not in tags)
     followed = ((kind, rows, new if tag == old else tag) for kind, rows, tag in journal.marks)
     marks = {(kind, rows, tag) for kind, rows, tag in followed if tag is not None}
     return in_reverse(
         [
             reversible.rename(dataset.labels, old, new),
-            reversible.assign(journal, "renames", [*journal.renames, (old, new)]),
+            reversible.assign(journal, "renames", [*journal.renames, rename]),
             reversible.assign(journal, "marks", marks),
         ]
     )

@@ -1,17 +1,20 @@
 """Which of today's tags stand for a name in the journal that the label files no longer give.
 
-The same files may be read otherwise than when an edit was made: by a later release, in another
-code page, or after a second `Paris` has come into a keyword tree.
+Release 1 read some files otherwise, and its projects do not say what it read. The answer is stored
+with the start that such a project gains.
 """
 
+import json
 import re
 from collections.abc import Iterable
 from functools import cached_property
 
+import numpy as np
+
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.formats.captions import COMMA, parse_tags
 from annotator_gui.dataset.formats.tag_lists import clean_tag
-from annotator_gui.dataset.journal_state import Succession, Successors
+from annotator_gui.dataset.journal_state import JournalState, Succession, Successors
 from annotator_gui.dataset.project.edits import AddTag, Complete, Edit, RenameTag
 from annotator_gui.dataset.project.identity import imported_tags
 from annotator_gui.dataset.vocabulary import LEVEL_MARK
@@ -23,20 +26,38 @@ _WRAPPED = re.compile(
 LONGEST_WRAPPED = 200  # characters
 
 
-def trace_former_tags(dataset: Dataset, steps: Iterable[list[Edit]]) -> None:
+def as_text(journal: JournalState, image_ids: np.ndarray) -> str:
+    successors = {name: (kind.name, tags) for name, (kind, tags) in journal.successors.items()}
+    return json.dumps(
+        [successors, [(int(image_ids[r]), t) for r, t in journal.said_before.items()]]
+    )
+
+
+def restore(text: str, journal: JournalState, row_of: np.ndarray) -> None:
+    """The reverse of `as_text`."""
+    successors, said = json.loads(text)
+    journal.successors = {
+        name: Successors(Succession[kind], tuple(tags)) for name, (kind, tags) in successors.items()
+    }
+    journal.said_before = {int(row_of[image]): tags for image, tags in said}
+
+
+def trace_former_tags(
+    dataset: Dataset, steps: Iterable[list[Edit]], file_said: dict[int, list[str]]
+) -> None:
     """Fill in the journal's `successors` and `said_before`.
 
-    Where they explain all that a label file seems to have changed, it has not changed.
+    Where they explain all that a label file seems to have changed, the row leaves `file_said`.
     """
     journal, vocabulary = dataset.journal, dataset.imported.labels.vocabulary
-    rows = list(journal.file_said)
+    rows = list(file_said)
     says = dict(zip(rows, map(set, imported_tags(dataset, rows)), strict=True))
-    names = _named_in(steps).union(*journal.file_said.values())
-    tracer = _Tracer(dataset, says)
+    names = _named_in(steps).union(*file_said.values())
+    tracer = _Tracer(dataset, file_said, says)
     traced = {name: tracer.successors(name) for name in names}
     journal.successors = {name: found for name, found in traced.items() if found}
     for row, now in says.items():
-        said = journal.file_said[row]
+        said = file_said[row]
         expected, above = set(), {up for tag in now for up in vocabulary.ancestors(tag)}
         for name in said:
             found = journal.successors.get(name)
@@ -48,7 +69,7 @@ def trace_former_tags(dataset: Dataset, steps: Iterable[list[Edit]]) -> None:
             journal.said_before[row] = said
         # The levels above a keyword were once tags of its image.
         if now <= expected <= now | above:
-            del journal.file_said[row]
+            del file_said[row]
 
 
 def _named_in(steps: Iterable[list[Edit]]) -> set[str]:
@@ -73,15 +94,17 @@ def _words(name: str) -> tuple[str, ...]:
 
 
 class _Tracer:
-    """`says` has the tags that the label files now give each row of `journal.file_said`."""
+    """`says` has the tags that the label files now give each row of `file_said`."""
 
-    def __init__(self, dataset: Dataset, says: dict[int, set[str]]) -> None:
+    def __init__(
+        self, dataset: Dataset, file_said: dict[int, list[str]], says: dict[int, set[str]]
+    ) -> None:
         self._imported, self._vocabulary = dataset.imported, dataset.imported.labels.vocabulary
         self._bookkeeping = set(dataset.imported.bookkeeping)
         # One tag may have several words too, so only an image can show that they were parted.
         self._seen_split = {
             name
-            for row, said in dataset.journal.file_said.items()
+            for row, said in file_said.items()
             for name in said
             if says[row].issuperset(_words(name)) and not set(said).issuperset(_words(name))
         }

@@ -4,6 +4,7 @@ import hashlib
 import os
 import sqlite3
 import stat
+import tempfile
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from annotator_gui.errors import UserError
 from annotator_gui.locations import data_folder, replacing
 
 SAMPLE = 20
+PROJECT_FILE = Path(".annotator", "project.sqlite")  # from the dataset's folder
 
 
 def project_file_for(root: Path) -> Path:
@@ -23,7 +25,7 @@ def project_file_for(root: Path) -> Path:
         return outside
     if inside.exists():
         return inside
-    return _left_behind(root) or (inside if _writable(root) else outside)
+    return _left_behind(root) or (inside if may_write(root) else outside)
 
 
 def make_writable(dataset: Dataset) -> None:
@@ -31,11 +33,16 @@ def make_writable(dataset: Dataset) -> None:
     root, file = dataset.root, dataset.project_file
     if dataset.journal.revision and not file.exists():
         raise replaced(file)
-    if not root.exists():
-        raise UserError(f"{root} has been moved. Open it again where it now is.")
-    if file != _inside(root) or not file.exists():
+    # An unmounted drive leaves an empty folder behind.
+    if not any(
+        dataset.path(row).exists() for row in range(0, len(dataset), len(dataset) // SAMPLE + 1)
+    ):
+        raise UserError(f"The images in {root} are gone. Open the folder again where it now is.")
+    if file != _inside(root):
         return
-    if not all(map(_writable, (root, file.parent, file))):
+    if not file.exists() and not _takes_files(file.parent):
+        dataset.project_file = _outside(root)
+    elif file.exists() and not (may_write(root) and may_write(file) and _takes_files(file.parent)):
         outside = _outside(root)
         if not outside.exists():
             with (
@@ -55,7 +62,7 @@ def replaced(file: Path) -> UserError:
 
 
 def _inside(root: Path) -> Path:
-    return root / ".annotator" / "project.sqlite"
+    return root / PROJECT_FILE
 
 
 def _outside(root: Path) -> Path:
@@ -63,7 +70,19 @@ def _outside(root: Path) -> Path:
     return data_folder("projects") / f"{root.name[:40]}-{key}.sqlite"
 
 
-def _writable(path: Path) -> bool:
+def _takes_files(folder: Path) -> bool:
+    """Windows calls every folder writable, so only trying tells."""
+    try:
+        folder.mkdir(exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except PermissionError:
+        return False
+    except OSError:
+        pass  # the write will name the cause
+    return not folder.exists() or may_write(folder)
+
+
+def may_write(path: Path) -> bool:
     # The system lets root write anywhere, but a folder without write bits was meant to be left be.
     write_bits = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
     return os.access(path, os.W_OK) and bool(path.stat().st_mode & write_bits)
@@ -76,10 +95,10 @@ def _left_behind(root: Path) -> Path | None:
             (was,) = database.execute("SELECT root FROM project").fetchone()
             if was == os.fsencode(root.resolve()):
                 return file
-            if was is None or Path(os.fsdecode(was)).exists() or _writable(root):
+            if was is None or Path(os.fsdecode(was)).exists():
                 continue
             sample = database.execute(
-                "SELECT name, digest FROM images WHERE digest NOT NULL LIMIT ?", (SAMPLE,)
+                "SELECT name, digest FROM images WHERE digest != '' LIMIT ?", (SAMPLE,)
             ).fetchall()
             found = fingerprints([root / os.fsdecode(name) for name, _ in sample])
             same = sum(digest == now for (_, digest), now in zip(sample, found, strict=True))

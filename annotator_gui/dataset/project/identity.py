@@ -18,14 +18,13 @@ from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.fingerprints import fingerprints
 from annotator_gui.dataset.labels import IS_YES
 from annotator_gui.dataset.project.database import Damaged
-from annotator_gui.dataset.project.differences import conflicts
 from annotator_gui.progress import SILENT, Progress
 
 NAMES_IN_A_STATEMENT = 500  # three times as quick as one at a time
 UNTIL_SETTLED = "(said until the next edit, or `annotator tag --confirm` on it)"
 
 
-Description = tuple[int, int | None, str | None, str | None]  # row, size, digest, imported tags
+Description = tuple[int, int, str | None]  # row, size, digest
 
 
 class Record(NamedTuple):
@@ -33,15 +32,14 @@ class Record(NamedTuple):
     name: str
     size: int | None
     digest: str | None  # only of edited images, and of those that could pass for one by size
-    imported: list[str] | None  # only of edited images: the tags that the label file gave it then
 
 
 def records(database: sqlite3.Connection, after: int = 0, most: int = -1) -> list[Record]:
-    query = "SELECT id, name, size, digest, imported FROM images WHERE id > ? ORDER BY id LIMIT ?"
+    query = "SELECT id, name, size, digest FROM images WHERE id > ? ORDER BY id LIMIT ?"
     try:
         return [
-            Record(image, os.fsdecode(name), size, digest, imported and json.loads(imported))
-            for image, name, size, digest, imported in database.execute(query, (after, most))
+            Record(image, os.fsdecode(name), size, digest)
+            for image, name, size, digest in database.execute(query, (after, most))
         ]
     except (TypeError, ValueError) as error:
         raise Damaged("its list of images makes no sense") from error
@@ -77,14 +75,6 @@ def enrol(database: sqlite3.Connection, dataset: Dataset) -> np.ndarray:
         "UPDATE images SET name = ? WHERE id = ?",
         [(os.fsencode(dataset.names[row]), int(ids[row])) for row in journal.outdated],
     )
-    # Where the label file changed but nothing is in dispute, its new word is the baseline.
-    disputed = {conflict.row for conflict in conflicts(dataset)}
-    agreed = list(journal.file_said.keys() - disputed - journal.said_before.keys())
-    database.executemany(
-        "UPDATE images SET imported = ? WHERE id = ?",
-        zip(map(json.dumps, imported_tags(dataset, agreed)), ids[agreed].tolist(), strict=True),
-    )
-    journal.file_said = {row: journal.file_said[row] for row in disputed}
     return ids
 
 
@@ -105,19 +95,12 @@ def possible_copies(dataset: Dataset, rows: np.ndarray) -> np.ndarray:
     return np.isin(dataset.journal.sizes, dataset.journal.sizes[rows])
 
 
-def describe(dataset: Dataset, rows: np.ndarray, edited: np.ndarray) -> list[Description]:
-    """For `store`. This reads the files, and leaves out those that changed since opening.
-
-    `edited` is a mask (rows,) of those whose imported tags are to be noted too.
-    """
+def describe(dataset: Dataset, rows: np.ndarray) -> list[Description]:
+    """For `store`. This reads the files, and leaves out those that changed since opening."""
     digests = fingerprints(list(map(dataset.file, rows.tolist())))
     same = ~np.isin(rows, changed_since_opening(dataset, rows))
-    tags = dict(zip(rows[edited].tolist(), imported_tags(dataset, rows[edited]), strict=True))
     sizes = dataset.journal.sizes[rows].astype(np.int64).tolist()
-    return [
-        (row, size, digest or None, json.dumps(tags[row]) if row in tags else None)
-        for row, size, digest in compress(zip(rows.tolist(), sizes, digests, strict=True), same)
-    ]
+    return list(compress(zip(rows.tolist(), sizes, digests, strict=True), same))
 
 
 def store(
@@ -127,8 +110,7 @@ def store(
 ) -> None:
     image_ids = ids[[row for row, *_ in described]].tolist()
     database.executemany(
-        "UPDATE images SET size = ifnull(?, size), digest = ifnull(?, digest),"
-        " imported = ifnull(imported, ?) WHERE id = ?",
+        "UPDATE images SET size = ?, digest = ifnull(?, digest) WHERE id = ?",
         [(*facts, image) for (_, *facts), image in zip(described, image_ids, strict=True)],
     )
 

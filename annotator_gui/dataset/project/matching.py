@@ -8,7 +8,6 @@ from annotator_gui.cache import stamps_of
 from annotator_gui.dataset import findings
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.formats.wording import some_of
-from annotator_gui.dataset.labels import IS_YES
 from annotator_gui.dataset.project import identity, steps
 from annotator_gui.dataset.project.database import reading, version_of
 from annotator_gui.dataset.project.identity import Record, imported_tags
@@ -34,23 +33,19 @@ def match(dataset: Dataset, progress: Progress) -> None:
     else:
         missing = _pair(dataset, progress)
         # The next edit settles these in the project file, which would outdate the finding.
-        if finding and not (journal.outdated or journal.file_said):
+        if finding and not journal.outdated:
             finding.keep(list(map(astuple, missing)), {"ids": journal.image_ids})
     dataset.problems += missing
 
 
 def _finding(dataset: Dataset, project: str) -> findings.Finding:
-    imported, journal = dataset.imported.labels, dataset.journal
-    used = np.flatnonzero(imported.count_per_tag(IS_YES))
-    said = imported.tags[: used.max(initial=-1) + 1]  # not those of --tags
+    journal = dataset.journal
     return findings.Finding(
         "matches",
         dataset.root,
         journal.stamps,
         f"{project} {journal.last_image_id}".encode(),
         findings.joined(dataset.names),
-        findings.joined(said),
-        np.concatenate(imported.cells.pages).tobytes(),
     )
 
 
@@ -78,12 +73,9 @@ def _pair(dataset: Dataset, progress: Progress) -> list[Problem]:
         Problem(dataset.names[row], pairing.doubts[row]) for row in journal.unverified
     ]
 
-    said = {record.id: record.imported for record in known if record.imported is not None}
-    rows = [row for row, image in enumerate(pairing.ids) if image in said]
-    for row, says in zip(rows, imported_tags(dataset, rows), strict=True):
-        if says != said[pairing.ids[row]]:
-            journal.file_said[row] = said[pairing.ids[row]]
-    dataset.problems[:0] = _tags_left_behind(dataset, pairing, known)
+    name_of = {record.id: record.name for record in known} if pairing.outdated else {}
+    moved = ((row, name_of[pairing.ids[row]]) for row in pairing.outdated)
+    journal.former_names = {row: name for row, name in moved if name != dataset.names[row]}
 
     def missing(record: Record) -> Problem:
         taken = ", and another image has its name" * (record.name in pairing.row_named)
@@ -99,24 +91,26 @@ def _pair(dataset: Dataset, progress: Progress) -> list[Problem]:
     return problems
 
 
-def _tags_left_behind(dataset: Dataset, pairing: Pairing, known: list[Record]) -> list[Problem]:
-    """A problem if files were renamed and the label file was not, which only edited images show."""
-    old_names = {record.id: record.name for record in known if record.imported is not None}
+def tags_left_behind(dataset: Dataset, tags_of: dict[int, list[str]]) -> list[Problem]:
+    """A problem if files were renamed and the label file was not.
+
+    `tags_of` has what the label file gave some of the renamed images before.
+    """
+    former_names = dataset.journal.former_names
+    row_named = {name: row for row, name in enumerate(dataset.names)} if tags_of else {}
 
     def stayed(row: int, said: list[str]) -> bool:
-        old_name = old_names[pairing.ids[row]]
-        if old_name == dataset.names[row]:
-            return False
-        if (heir := pairing.row_named.get(old_name)) is None:
-            return bool(imported_tags(dataset, [row])[0])  # it has taken another's
-        return imported_tags(dataset, [heir]) == [said]
+        (says,) = imported_tags(dataset, [row])
+        if (heir := row_named.get(former_names[row])) is None:
+            return says != said and bool(says)  # it has taken another's
+        return says != said and imported_tags(dataset, [heir]) == [said]
 
-    rows = [row for row, said in dataset.journal.file_said.items() if stayed(row, said)]
+    rows = [row for row, said in tags_of.items() if stayed(row, said)]
     if not rows:
         return []
     cause = (
         "renamed, but the imported tags stayed with the names, so every renamed image may now "
         "have another's tags; update the label file, or put the names back"
     )
-    moves = [f"{dataset.names[row]} (was {old_names[pairing.ids[row]]})" for row in rows]
+    moves = [f"{dataset.names[row]} (was {former_names[row]})" for row in rows]
     return [Problem(some_of(moves), cause)]

@@ -25,22 +25,17 @@ def note_content(dataset: Dataset, progress: Progress = SILENT) -> None:
     """The part of `record_images` without which the next opening would doubt the edits."""
     journal, ids = dataset.journal, dataset.journal.image_ids
     with reading(dataset.project_file) as database:
-        no_size, no_digest, no_tags = (
-            identity.lacking(database, ids, fact) for fact in ("size", "digest", "imported")
-        )
-    wanted = (no_digest & identity.possible_copies(dataset, journal.touched)) | (
-        no_tags & journal.touched
-    )
+        no_size, no_digest = (identity.lacking(database, ids, fact) for fact in ("size", "digest"))
+    wanted = no_digest & identity.possible_copies(dataset, journal.touched)
     wanted[journal.outdated] = True
     rows = np.flatnonzero(wanted | no_size)
     if len(rows):
         progress.stage("Noting which images were edited", len(rows))
     for start in range(0, len(rows), IMAGES_IN_A_WRITE):
         some = rows[start : start + IMAGES_IN_A_WRITE]
-        read = some[wanted[some]]
-        described = identity.describe(dataset, read, journal.touched[read])
+        described = identity.describe(dataset, some[wanted[some]])
         for row in some[~wanted[some]].tolist():
-            described.append((row, int(journal.sizes[row]), None, None))
+            described.append((row, int(journal.sizes[row]), None))
         with writing(dataset.project_file) as database:
             if version_of(database)[0] != journal.project:
                 return

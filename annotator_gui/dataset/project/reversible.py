@@ -29,10 +29,10 @@ def assign(owner: object, name: str, value: object) -> Undo:
     return partial(setattr, owner, name, before)
 
 
-def overwrite(labels: Labels, array: str, rows: np.ndarray, values: object) -> Undo:
-    before = getattr(labels, array)[rows]
-    getattr(labels, array)[rows] = values
-    return partial(overwrite, labels, array, rows, before)
+def overwrite(owner: object, array: str, rows: np.ndarray, values: object) -> Undo:
+    before = getattr(owner, array)[rows]
+    getattr(owner, array)[rows] = values
+    return partial(overwrite, owner, array, rows, before)
 
 
 def restoring(labels: Labels, rows: np.ndarray) -> Undo:
@@ -53,7 +53,7 @@ def answer(
 
 
 def widen(labels: Labels, tags: Sequence[str]) -> Undo:
-    return _use(labels, labels.vocabulary.added(tags))
+    return use(labels, labels.vocabulary.added(tags))
 
 
 def rename(labels: Labels, old: str, new: str | None) -> Undo:
@@ -62,11 +62,11 @@ def rename(labels: Labels, old: str, new: str | None) -> Undo:
     if old == new or old not in vocabulary:
         return nothing
     if new is None:
-        return _use(labels, vocabulary.without(old))
+        return use(labels, vocabulary.without(old))
     if new not in vocabulary or vocabulary.column(new) == vocabulary.column(old):  # or its alias
-        return _use(labels, vocabulary.renamed(old, new))
+        return use(labels, vocabulary.renamed(old, new))
     merged = _merge(labels, vocabulary.column(old), vocabulary.column(new))
-    return in_reverse([merged, _use(labels, vocabulary.without(old))])
+    return in_reverse([merged, use(labels, vocabulary.without(old))])
 
 
 def _call_each(undos: Sequence[Undo]) -> None:
@@ -74,7 +74,7 @@ def _call_each(undos: Sequence[Undo]) -> None:
         undo()
 
 
-def _use(labels: Labels, vocabulary: Vocabulary) -> Undo:
+def use(labels: Labels, vocabulary: Vocabulary) -> Undo:
     if vocabulary is (before := labels.vocabulary):
         return nothing
     labels.use(vocabulary)
@@ -88,4 +88,7 @@ def _merge(labels: Labels, source: int, target: int) -> Undo:
     # On a partly labelled image, "no kitten" does not say "no cat".
     taken |= (theirs == NO) & (ours == UNKNOWN) & labels.complete
     rows = np.flatnonzero(taken)
-    return answer(labels, rows, target, theirs[rows], labels.at(rows, source, ORIGIN))
+    undo = restoring(labels, np.flatnonzero(taken | (theirs == YES)))
+    labels.set_pairs(rows, target, theirs[rows], labels.at(rows, source, ORIGIN))
+    labels.take_places(np.flatnonzero(theirs == YES), target, source)
+    return undo

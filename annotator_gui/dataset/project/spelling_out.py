@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.labels import (
     ALL,
     IS_ANSWERED,
@@ -18,16 +19,30 @@ from annotator_gui.dataset.labels import (
     Labels,
     Origin,
 )
-from annotator_gui.dataset.project.edits import AddTag, Answer, Complete, Edit, RenameTag, SetTags
+from annotator_gui.dataset.project.differences import imported_labels
+from annotator_gui.dataset.project.edits import (
+    AddTag,
+    Answer,
+    Complete,
+    Edit,
+    RenameTag,
+    Restate,
+    Revert,
+    SetTags,
+)
 
 
-def spelt_out(edit: Edit, labels: Labels) -> list[Edit]:
+def spelt_out(edit: Edit, dataset: Dataset) -> list[Edit]:
     """The edits to store for `edit`. In none does a model's answer replace a person's.
 
     A tag that is new, or that has namesakes in a tree, is added in so many words, so that no
     replay takes it for a name that the label files once gave to other tags.
     """
-    vocabulary = labels.vocabulary
+    labels, vocabulary, journal = dataset.labels, dataset.labels.vocabulary, dataset.journal
+    if isinstance(edit, Revert) and journal.start:
+        is_at_start = all(each.labels is journal.start.labels for each in journal.baseline)
+        rows = np.unique(edit.index)
+        return [edit] if is_at_start else [edit, Restate(rows, imported_labels(dataset, rows))]
     given = edit.tags if isinstance(edit, SetTags) else ()
     if isinstance(edit, Answer):
         given = [edit.tag]

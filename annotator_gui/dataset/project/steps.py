@@ -4,17 +4,28 @@ import json
 import sqlite3
 import zlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from annotator_gui.dataset.labels import Origin
+from annotator_gui.dataset.project import snapshots
 from annotator_gui.dataset.project.database import Damaged, format_of
-from annotator_gui.dataset.project.edits import KINDS, Edit, Exclude, Revert
-from annotator_gui.dataset.project.identity import last_id
+from annotator_gui.dataset.project.edits import KINDS, Edit, Exclude, Restate, Revert
+from annotator_gui.dataset.snapshot import Snapshot
 
 DONE, UNDONE, ABANDONED = "done", "undone", "abandoned"
+FIXED = "fixed"  # in effect for good, and no part of the history
+
+
+class Pending(NamedTuple):
+    """A step that is in effect, and is not stored yet."""
+
+    name: str
+    state: str
+    edits: list[Edit]
 
 
 @dataclass(frozen=True)
@@ -41,6 +52,10 @@ def ids(database: sqlite3.Connection, state: str) -> list[int]:
     return [step for (step,) in database.execute(query, (state,))]
 
 
+def in_effect(database: sqlite3.Connection) -> list[int]:
+    return sorted(ids(database, DONE) + ids(database, FIXED))
+
+
 def edited_images(database: sqlite3.Connection) -> tuple[set[int], set[int]]:
     """The ids of the images that any step names, done or undone, and of those left excluded."""
     edited: set[int] = set()
@@ -48,6 +63,8 @@ def edited_images(database: sqlite3.Connection) -> tuple[set[int], set[int]]:
     try:
         for step in history(database):
             for record in _records(database, step.id):
+                if record.get("origin") == Origin.IMPORTED:
+                    continue
                 edited.update(images := record.get("images", ()))
                 if step.done and record.get("excluded"):
                     excluded.update(images)
@@ -72,28 +89,36 @@ def append(
     author: str,
     edits: Sequence[Edit],
     image_ids: np.ndarray,
+    state: str = DONE,
 ) -> int:
-    """Store a step and return its id. What was undone can no longer be redone, but stays."""
+    """Store a step and return its id. What was undone comes after it, and can still be redone."""
     records = [_record(database, edit, image_ids) for edit in edits]
     text = json.dumps(records, separators=(",", ":"), default=np.generic.item)
     time = datetime.now(UTC).isoformat(timespec="seconds")
-    set_state(database, ids(database, UNDONE), ABANDONED)
     name, author = (each.encode(errors="replace").decode() for each in (name, author))
-    return database.execute(
-        "INSERT INTO steps VALUES (NULL, ?, ?, ?, ?, ?, ?)",
-        (DONE, time, name, zlib.crc32(text.encode()), text, author),
-    ).lastrowid  # type: ignore[return-value]
+    step = (
+        database.execute(
+            "INSERT INTO steps VALUES (NULL, ?, ?, ?, ?, ?, ?)",
+            (state, time, name, zlib.crc32(text.encode()), text, author),
+        ).lastrowid
+        or 0
+    )
+    moves = list(enumerate(ids(database, UNDONE), step + 1))
+    database.executemany("UPDATE steps SET id = ? WHERE id = ?", moves)
+    return step
 
 
 def load(
     database: sqlite3.Connection, steps: Sequence[int], image_ids: np.ndarray
 ) -> Iterator[list[Edit]]:
     """Each step's edits. Images that are missing from the folder are passed over."""
-    row_of = np.full(last_id(database) + 1, -1)
-    row_of[image_ids] = np.arange(len(image_ids))
+    row_of = snapshots.rows_by_id(database, image_ids)
     vocabularies: dict[int, list[str]] = {}
 
     def edit(record: dict[str, Any]) -> Edit:
+        if "snapshot" in record:
+            said = snapshots.load(database, record.pop("snapshot")).renumbered(row_of)
+            record |= {"rows": said.rows, "labels": said.labels, "renames": said.renames}
         if "images" in record:
             rows = row_of[record.pop("images")]
             record["rows"] = rows[rows >= 0]
@@ -113,6 +138,9 @@ def load(
 
 
 def _record(database: sqlite3.Connection, edit: Edit, image_ids: np.ndarray) -> dict[str, Any]:
+    if isinstance(edit, Restate):
+        said = replace(Snapshot.of(edit.labels, edit.index), renames=edit.renames)
+        return {"op": edit.op, "snapshot": snapshots.store(database, said.renumbered(image_ids))}
     record = {"op": edit.op, **vars(edit)}
     if "rows" in record:
         record["images"] = image_ids[record.pop("rows")].tolist()

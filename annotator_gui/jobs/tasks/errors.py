@@ -1,8 +1,4 @@
-"""The slow parts of error analysis: all that needs the images' vectors, and users' files.
-
-A worker's journal dates from the opening of the dataset, so tasks that follow renamed tags are
-sent a copy of the window's.
-"""
+"""The slow parts of error analysis: all that needs the images' vectors, and users' files."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -12,7 +8,6 @@ import numpy as np
 
 from annotator_gui.analysis.appearance import Appearance
 from annotator_gui.analysis.evaluation import Scope, labels_in
-from annotator_gui.dataset.journal_state import JournalState
 from annotator_gui.errors import Problem
 from annotator_gui.jobs.context import WorkerContext
 from annotator_gui.predictions import Predictions
@@ -25,12 +20,12 @@ if TYPE_CHECKING:
 
 
 def read_file(
-    context: WorkerContext, progress: Progress, journal: JournalState, file: Path
+    context: WorkerContext, progress: Progress, file: Path
 ) -> tuple[Predictions, list[Problem]]:
     from annotator_gui.analysis.predictions_file import read_predictions
 
     progress.stage(f"Reading {file.name}")
-    return read_predictions(file, replace(context.dataset, journal=journal))
+    return read_predictions(file, context.dataset)
 
 
 def appearance(context: WorkerContext, progress: Progress, features: str) -> Appearance:
@@ -43,14 +38,11 @@ def places(context: WorkerContext, progress: Progress, features: str) -> np.ndar
     return _embedding(context, progress, features).places(progress)
 
 
-def before_relabelling(
-    context: WorkerContext, progress: Progress, journal: JournalState, recipe: Recipe
-) -> Predictions:
+def before_relabelling(context: WorkerContext, progress: Progress, recipe: Recipe) -> Predictions:
     """What the model predicts when it learns from the imported labels."""
     from annotator_gui.taggers.model import Model
 
-    dataset = replace(context.dataset, journal=journal)
-    dataset.labels = labels_in(dataset, Scope(imported=True))
+    dataset = replace(context.dataset, labels=labels_in(context.dataset, Scope(imported=True)))
     vectors = context.vectors(features_for(recipe), progress)
     predictions = Model(recipe, dataset, vectors, progress).predict(progress)
     return replace(predictions, source=f"{predictions.source}, before relabelling")
@@ -59,7 +51,6 @@ def before_relabelling(
 def report(
     context: WorkerContext,
     progress: Progress,
-    journal: JournalState,
     target: Path,
     features: str,
     predictions: Predictions,
@@ -69,8 +60,7 @@ def report(
     from annotator_gui.analysis.report.page import write_report
 
     embedding = _embedding(context, progress, features)
-    dataset = replace(context.dataset, journal=journal)
-    write_report(target, dataset, predictions, embedding, scope, baseline, progress)
+    write_report(target, context.dataset, predictions, embedding, scope, baseline, progress)
 
 
 def _embedding(context: WorkerContext, progress: Progress, features: str) -> "Embedding":

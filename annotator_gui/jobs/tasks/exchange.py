@@ -21,8 +21,6 @@ if TYPE_CHECKING:
 SAMPLES = 20
 COMPARED = 2000  # images searched for a difference between the candidates
 
-Renames = list[tuple[str, str | None]]  # the journal's, which a worker's dataset does not follow
-
 
 @dataclass(frozen=True)
 class LabelPreview:
@@ -47,7 +45,6 @@ class ExportRequest:
     target: Path
     rows: np.ndarray | None
     predicted: np.ndarray | None
-    renames: Renames
     inputs: set[Path]  # the window's, some of which a worker's dataset has not heard of
 
 
@@ -145,18 +142,19 @@ def export(
 def _plan(context: WorkerContext, progress: Progress, request: ExportRequest) -> "ExportPlan":
     from annotator_gui.dataset.formats.export import plan_export
 
-    context.dataset.journal.renames = request.renames
     context.dataset.inputs |= request.inputs
     return plan_export(
-        context.dataset, request.format, request.target, request.rows, request.predicted, progress
+        context.own_copy(),
+        request.format,
+        request.target,
+        request.rows,
+        request.predicted,
+        progress,
     )
 
 
-def read_changes(
-    context: WorkerContext, progress: Progress, file: Path, renames: Renames
-) -> "ImportPlan":
-    from annotator_gui.dataset.formats.changes import plan_import
+def read_changes(context: WorkerContext, progress: Progress, file: Path) -> "ImportPlan":
+    from annotator_gui.dataset.opening import plan_import
 
     progress.stage("Comparing changes")
-    context.dataset.journal.renames = renames
     return plan_import(context.dataset, file)

@@ -2,8 +2,7 @@
 
 from PySide6.QtWidgets import QFrame
 
-from annotator_gui.dataset import project
-from annotator_gui.dataset.journal_state import SETTLED
+from annotator_gui.dataset import bulk, project
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.widgets.basics import (
     STRETCH,
@@ -19,7 +18,7 @@ from annotator_gui.ui.widgets.basics import (
 class EditSummary(QFrame):
     def __init__(self, state: AppState) -> None:
         super().__init__()
-        self._document = state.document
+        self._document, self._row = state.document, 0
         self._conflict: project.Conflict | None = None
         self.summary = ElidedLabel(role="caption")
         self.revert = button(
@@ -29,42 +28,34 @@ class EditSummary(QFrame):
             "Go back to what the label file says",
         )
         self.file_says = ElidedLabel(role="caption")
-        self.keep_mine = button("Keep mine", self._keep_mine)
-        self.take_theirs = button("Use the file's", self._take_theirs)
-        heading = label("The label file has changed this image too", "warning", wrap=True)
+        self.keep_mine = button("Keep mine", lambda: self._settle(False))
+        self.take_theirs = button("Use the file's", lambda: self._settle(True))
+        heading = label("The label file disagrees with your edit", "warning", wrap=True)
         choices = across(self.keep_mine, self.take_theirs, STRETCH)
         self._dispute = framed(down(heading, self.file_says, choices, spacing=4, margins=8), "card")
         line = across(self.summary, STRETCH, self.revert)
         # Always as tall, so that the picture does not jump at the first edit.
         line.addStrut(self.revert.sizeHint().height())
         self.setLayout(down(self._dispute, line, spacing=4))
+        state.document.unsaved_changed.connect(self._follow_files)
 
     def show_row(self, row: int) -> None:
-        dataset = self._document.dataset
+        dataset, self._row = self._document.dataset, row
         changes = project.changes_of(dataset, row)
         self.summary.setText(f"Edited: {', '.join(changes)}" if changes else "")
         self.revert.setVisible(bool(changes))
         self._conflict = self._document.conflicts.get(row)
         self._dispute.setVisible(self._conflict is not None)
-        if conflict := self._conflict:
-            now, before = (
-                ", ".join(t) or "no tags" for t in (conflict.file_says, conflict.file_said)
-            )
-            self.file_says.setText(f"It now says {now}; it said {before}")
+        if self._conflict:
+            self.file_says.setText(f"It now says {self._conflict.file_says}")
 
-    def _keep_mine(self) -> None:
-        if conflict := self._conflict:
-            name = f"Keep my tags on {self._document.dataset.names[conflict.row]}"
-            self._document.edit(project.Mark([conflict.row], SETTLED, conflict.version), name)
+    def _follow_files(self) -> None:
+        if self.isVisible() and self._row < len(self._document.dataset):
+            self.show_row(self._row)
 
-    def _take_theirs(self) -> None:
+    def _settle(self, take_theirs: bool) -> None:
         if conflict := self._conflict:
-            labels, row = self._document.labels, conflict.row
-            edits = [
-                project.Revert([row]),
-                project.Exclude([row], bool(labels.excluded[row])),
-                project.AssignSplit([row], int(labels.splits[row])),
-            ]
+            plan = bulk.settle([conflict], take_theirs)
             self._document.edit(
-                edits, f"Use the file's tags on {self._document.dataset.names[row]}"
+                plan.edits, f"{plan.action} {self._document.dataset.names[conflict.row]}"
             )

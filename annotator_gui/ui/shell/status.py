@@ -19,7 +19,7 @@ class StatusBar(QStatusBar):
     def __init__(self, state: AppState) -> None:
         super().__init__()
         self._state = state
-        self._source = ""  # where the labels are from
+        self._source = self._described = ""  # where the labels are from
         self.setSizeGripEnabled(False)
         self.summary = ElidedLabel(role="muted")
         self.problems = button("", state.actions["problems"].trigger, "quiet")
@@ -51,6 +51,7 @@ class StatusBar(QStatusBar):
         self._forget = QTimer(self, singleShot=True, interval=REMARK_MS)
         self._forget.timeout.connect(self.remark.clear)
         state.document.ready.connect(self._name_source)
+        state.document.unsaved_changed.connect(self._follow_source)
         state.jobs.activity.connect(self._on_activity)
         state.notices.said.connect(self._remark)
         for signal in (state.view.selection_changed, state.document.problems_changed):
@@ -70,12 +71,16 @@ class StatusBar(QStatusBar):
         self.problems.setText(f"⚠ {counted(count, 'problem')}")
         self.problems.setVisible(count > 0)
 
+    def _follow_source(self) -> None:
+        if self._state.document.dataset.imported.description != self._described:
+            self._name_source()
+
     def _name_source(self) -> None:
         dataset = self._state.document.dataset
         asked = LabelSource.of(
             self._state.opener.options.get("labels") or chosen_source(dataset.root)
         )
-        self._source = dataset.imported.description
+        self._source = self._described = dataset.imported.description
         if asked.format == NO_LABELS:
             self._source = "no labels read, as you chose"
         elif dataset.synthetic:

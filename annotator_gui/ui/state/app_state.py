@@ -19,6 +19,7 @@ from annotator_gui.ui.state.view import View
 
 
 class AppState(QObject):
+    closing = Signal()
     tagging_keys_wanted = Signal(QWidget)  # emit a widget in which the inspector's keys should work
 
     def __init__(self, window: QWidget) -> None:
@@ -46,6 +47,7 @@ class AppState(QObject):
 
     def close(self) -> None:
         self.document.leaving.emit()
+        self.closing.emit()
         self.jobs.close()
         self.thumbnails.close()
         self.preferences.sync()

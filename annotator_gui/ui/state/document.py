@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from annotator_gui.dataset.dataset import Dataset
+from annotator_gui.dataset.dataset import Dataset, Imported
 from annotator_gui.dataset.labels import Labels
-from annotator_gui.dataset.project import Change, Conflict, Edit, Editor, conflicts
+from annotator_gui.dataset.project import Change, Conflict, Edit, Editor, conflicts, unsaved
 from annotator_gui.dataset.tally import Tally
 from annotator_gui.errors import Problem, UserError
 from annotator_gui.predictions import Predictions
@@ -27,6 +27,7 @@ class Document(QObject):
     leaving = Signal()  # the window is about to close, or to read a folder
     labels_changed = Signal(object)  # Change
     predictions_changed = Signal()
+    unsaved_changed = Signal()
     rule_changed = Signal()
     problems_changed = Signal()
     would_drop = Signal(int, object)  # an edit waits: so many undone steps, and what makes it
@@ -34,6 +35,7 @@ class Document(QObject):
     dataset: Dataset
     editor: Editor
     tally: Tally
+    unsaved: np.ndarray  # (images,) bool: not as the label files have it
 
     def __init__(self, parent: QObject, jobs: Jobs, notices: Notices) -> None:
         super().__init__(parent)
@@ -69,6 +71,7 @@ class Document(QObject):
         self.tally, self._settled = Tally.of(dataset.labels), set()
         self._vocabulary = dataset.labels.vocabulary  # as the views were last told
         self.conflicts = {conflict.row: conflict for conflict in conflicts(dataset)}
+        self.unsaved, self._names = unsaved(dataset), self._naming()
         self.is_open, self.predictions, self._found = True, None, {}
         self.opened.emit()
         if carried:
@@ -86,12 +89,12 @@ class Document(QObject):
         return self.predictions.for_images(np.where(unchanged, rows, -1))
 
     def edit(self, edits: Edit | Sequence[Edit], name: str, announce: bool = False) -> bool:
-        """Make one undoable step. If it cannot be saved, says why and changes nothing."""
+        """Make one undoable step. If it cannot be kept, says why and changes nothing."""
 
         def make() -> bool:
             saved = self.change(lambda editor: editor.apply(edits, name)) is not None
             if saved and announce:
-                self._notices.say(f"Saved: {name}")
+                self._notices.say(f"Done: {name}")
             return saved
 
         try:
@@ -117,8 +120,20 @@ class Document(QObject):
         self._publish(change)
         return change
 
+    def take_in(self, imported: Imported, read_after: int) -> Change | None:
+        """Merge a newer reading of the label files."""
+        dataset, outdated = self.dataset, set(self.dataset.imported.problems)
+        change = self.change(lambda editor: editor.take_in(imported, read_after))
+        if change is not None:
+            kept = [problem for problem in dataset.problems if problem not in outdated]
+            dataset.problems = [*kept, *imported.problems]
+            self.problems_changed.emit()
+        return change
+
     def _publish(self, change: Change) -> None:
         if change:
+            self._follow_files(change)
+        if change.has_edits:
             self._jobs.relabel(None if change.vocabulary else change.rows)
             before, self._vocabulary = self._vocabulary, self.labels.vocabulary
             if (
@@ -131,18 +146,24 @@ class Document(QObject):
                 if change.vocabulary
                 else self.tally.after(self.labels, change.rows)
             )
-            if self.dataset.journal.file_said:
-                self._revisit_conflicts(change)
             self.labels_changed.emit(change)
 
-    def _revisit_conflicts(self, change: Change) -> None:
-        rows = None if change.vocabulary else change.rows
+    def _naming(self) -> tuple[object, ...]:
+        return self.dataset.journal.renames, self.labels.vocabulary.relations
+
+    def _follow_files(self, change: Change) -> None:
+        """Bring up to date how the labels stand to the label files."""
+        before, self._names = self._names, self._naming()
+        rows = None if change.files or before != self._names else change.rows
+        self.unsaved[slice(None) if rows is None else rows] = unsaved(self.dataset, rows)
         asked = self.conflicts.keys() if rows is None else self.conflicts.keys() & rows.tolist()
-        self._settled |= {self.conflicts.pop(row).problem(self.dataset) for row in list(asked)}
-        for conflict in conflicts(self.dataset, rows):
-            self.conflicts[conflict.row] = conflict
-            self._settled.discard(conflict.problem(self.dataset))
-        self.problems_changed.emit()
+        ended = {self.conflicts.pop(row).problem(self.dataset) for row in list(asked)}
+        found = conflicts(self.dataset, rows)
+        self.conflicts |= {conflict.row: conflict for conflict in found}
+        self._settled = (self._settled | ended) - {each.problem(self.dataset) for each in found}
+        if ended or found:
+            self.problems_changed.emit()
+        self.unsaved_changed.emit()
 
     def set_predictions(self, predictions: Predictions | None) -> None:
         self.predictions = predictions and predictions.for_tags(self.labels.tags)

@@ -1,6 +1,5 @@
 """A predictions file of the user's, shown in place of one of our models."""
 
-from copy import deepcopy
 from functools import partial
 from pathlib import Path
 
@@ -55,9 +54,8 @@ class OwnPredictions(QObject):
     def _read(self, file: Path, announce: bool = True) -> None:
         self._root = self._document.dataset.root
         self._document.dataset.inputs.add(file)
-        journal = deepcopy(self._document.dataset.journal)
         show = partial(self._show, file, announce)
-        self._reading.request(errors.read_file, journal, file, then=show)
+        self._reading.request(errors.read_file, file, then=show)
 
     def _show(self, file: Path, announce: bool, read: ReadPredictions) -> None:
         predictions, mismatches = read

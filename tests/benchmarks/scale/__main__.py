@@ -37,7 +37,7 @@ SHAPES = {
 
 
 def forget_all_but_features():
-    for folder in cache_folder().iterdir():
+    for folder in cache_folder().glob("*"):
         if folder.name not in ("tables", "encoders"):
             shutil.rmtree(folder)
 

@@ -20,6 +20,10 @@ class CannotHold(UserError):
     """The label files can take none of the edits. A saver's message is the cause alone."""
 
 
+class NoLabelFiles(UserError):
+    """There is nothing to save into, until a format is chosen."""
+
+
 class Rewritten(NamedTuple):
     old: bytes | None  # what the new content was made from; None if there was no such file
     new: bytes

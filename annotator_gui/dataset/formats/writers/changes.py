@@ -20,12 +20,14 @@ from annotator_gui.dataset.labels import (
     Origin,
     Split,
 )
-from annotator_gui.dataset.project import imported_labels
+from annotator_gui.dataset.project import imported_labels, pending_renames
 
 
 def write(draft: Draft) -> None:
     now, then = draft.labels, imported_labels(draft.dataset, draft.rows)
-    rows = [("", Kind.RENAME, "", old, new or "", "") for old, new in draft.dataset.journal.renames]
+    rows = [
+        ("", Kind.RENAME, "", old, new or "", "") for old, new, _ in pending_renames(draft.dataset)
+    ]
     names = draft.names
     differing = [getattr(now, name) != getattr(then, name) for name in PER_IMAGE]
     differing += [now.differs_from(then, view) for view in (STATE, IS_UNCONFIRMED)]

@@ -1,6 +1,6 @@
 """What a writer is given, and what it fills in. Writers never write to the disk themselves."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import compress, pairwise
@@ -24,6 +24,7 @@ from annotator_gui.dataset.labels import (
     UNKNOWN,
     Labels,
 )
+from annotator_gui.dataset.project.differences import list_changes
 from annotator_gui.progress import Progress
 
 PREDICTED = "predicted_tags"
@@ -38,6 +39,7 @@ class Draft:
     predicted: list[list[str]] | None  # for each image, if they were asked for
     progress: Progress
     files: dict[Path, bytes] = field(default_factory=dict)
+    rows_by_file: dict[Path, list[int]] = field(default_factory=dict)  # for sidecars
     losses: list[str] = field(default_factory=list)  # what the format cannot hold, as sentences
 
     @cached_property
@@ -70,13 +72,10 @@ class Draft:
             clashes = name.casefold() in taken or name.startswith(FIELD_PREFIX)
             yield FIELD_PREFIX + name if clashes else name, each
 
-    def change_of(self, row: int) -> ListChange:
+    @cached_property
+    def change_of(self) -> Callable[[int], ListChange]:
         """How the list of a row of the dataset differs from the one in its label file."""
-        old = self.dataset.imported.labels.ordered_tags_of(row)
-        successors: dict[str, str | None] = {tag: tag for tag in old}
-        for former, new in self.dataset.journal.renames:
-            successors = {tag: new if now == former else now for tag, now in successors.items()}
-        return ListChange.between(old, self.dataset.labels.ordered_tags_of(row), successors)
+        return list_changes(self.dataset, self.dataset.labels)
 
     def extents(self) -> np.ndarray:
         """(images,): `FULL`, `PARTIAL` or `NONE`."""

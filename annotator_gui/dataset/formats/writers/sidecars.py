@@ -20,7 +20,7 @@ Rewrite = Callable[[int, str | None, list[str]], str | None]
 
 def our_tags(dataset: Dataset) -> set[str]:
     """Those that the dataset has, or once had."""
-    former = (old for old, _ in dataset.journal.renames)
+    former = (old for old, *_ in dataset.journal.renames)
     return {*dataset.labels.tags, *dataset.imported.labels.tags, *former}
 
 
@@ -43,6 +43,7 @@ def write_sidecars(
         # An export to another folder starts from the image's own sidecar.
         own = None if target == root else next((n for n in names if (root / n).is_file()), None)
         name = there or own or names[-1 if prefers_stem else 0]
+        draft.rows_by_file[target / name] = [row]
         start = (target if there else root) / name if there or own else None
         try:
             draft.files[target / name] = _content(draft, start, row, tags, rewrite)

@@ -18,7 +18,7 @@ REFRESH_AFTER_MS = 100
 
 
 class StepsModel(QAbstractTableModel):
-    """The journal as a table. The last line is the labels as imported."""
+    """The journal as a table. The last line is the labels before any edit."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -37,7 +37,7 @@ class StepsModel(QAbstractTableModel):
         return 2
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> object:
-        line, texts = index.row(), ["The labels as imported", ""]
+        line, texts = index.row(), ["The labels before any edit", ""]
         if line < len(self.steps):
             step = self.steps[line]
             texts = [step.name, f"{step.time.astimezone():%d %b %H:%M}" if step.done else "undone"]
@@ -74,8 +74,8 @@ class HistoryPage(Page):
         document = self.state.document
         try:
             self.steps.show_steps(document.editor.history())
-            saved = "Saved in" if self.steps.steps else "Edits will be saved in"
-            self._file.setText(f"{saved} {document.dataset.project_file}")
+            kept = "Kept in" if self.steps.steps else "The history will be kept in"
+            self._file.setText(f"{kept} {document.dataset.project_file}")
         except UserError as error:
             self._file.setText(str(error))
         self.list.setCurrentIndex(self.steps.index(self.steps.now, 0))

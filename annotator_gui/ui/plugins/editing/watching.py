@@ -1,6 +1,7 @@
-"""Noticing what other programs do to the project file and the label files."""
+"""Noticing what other programs do to the project file, and saying what came of a reading."""
 
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -17,17 +18,17 @@ from annotator_gui.errors import UserError
 from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.tasks import editing
 from annotator_gui.ui.state.app_state import AppState
+from annotator_gui.ui.state.notices import Choice
 from annotator_gui.ui.widgets.waiting import see_through
 
 LOOK_EVERY_MS = 700
 RECORD_AFTER_MS = 1000
-MOST_WATCHED = 50
 RECORD = "record"  # the slot of the job
-LABEL_FILE, CONFLICTS, PICTURES = "label-file", "conflicts", "pictures"
+CONFLICTS, PICTURES = "conflicts", "pictures"
 
 
 class FileWatcher(QObject):
-    """Tells the user when the files behind the dataset change.
+    """Tells the user when the project file changes.
 
     Polls, because file notifications miss network drives and files that are replaced.
     """
@@ -46,29 +47,22 @@ class FileWatcher(QObject):
         state.document.opened.connect(self._start)
         state.document.leaving.connect(self._finish_recording)
         state.document.labels_changed.connect(self._labels_changed)
+        state.document.unsaved_changed.connect(self._announce_conflicts)
 
     def look(self) -> None:
         dataset, notices = self._document.dataset, self._state.notices
         if self._has_changed(dataset.project_file):
             if is_locked(dataset.project_file):
                 del self._stamps[dataset.project_file]  # so as to look again next time
-            elif self._document.change(Editor.refresh):
+            elif (change := self._document.change(Editor.refresh)) and change.has_edits:
                 notices.say("Took in edits from another window or command.")
-        if changed := [file.name for file in self._label_files() if self._has_changed(file)]:
-            text = (
-                f"{', '.join(changed[:3])} has changed on disk. Your edits will stay on top of it."
-            )
-            notices.post(text, [("Read it again", self._state.opener.reopen)], LABEL_FILE)
-
-    def _label_files(self) -> list[Path]:
-        return self._document.dataset.imported.files[:MOST_WATCHED]
 
     def _has_changed(self, file: Path) -> bool:
         before, self._stamps[file] = self._stamps.get(file), stamp(file)
         return before != self._stamps[file]
 
     def _start(self) -> None:
-        self._stamps = {file: stamp(file) for file in self._label_files()}
+        self._stamps = {}
         self._conflicts, self._recorded, self._unnoted = 0, False, False
         self._record.stop()
         self._poll.start()
@@ -81,7 +75,6 @@ class FileWatcher(QObject):
             self._unnoted = True
             self._state.jobs.drop(RECORD, interrupt=False)  # its journal is out of date
             self._record.start()
-        self._announce_conflicts()
 
     def _record_images(self) -> None:
         dataset, self._recorded = self._document.dataset, True
@@ -89,7 +82,7 @@ class FileWatcher(QObject):
             Lane.ANALYSIS,
             editing.record_images,
             dataset.project_file,
-            dataset.journal,
+            replace(dataset.journal, start=None, baseline=[], played={}, pending={}),
             on_result=self._images_recorded,
             slot=RECORD,
         )
@@ -143,7 +136,14 @@ class FileWatcher(QObject):
 
         self._state.notices.withdraw(CONFLICTS)
         if len(rows):
-            text = f"The label file has changed {bulk.images(len(rows))} that you had edited. "
-            self._state.notices.post(
-                f"{text}Your edits stay on top.", [("Compare", show)], CONFLICTS
+            text = (
+                f"The label files disagree with your edits on {bulk.images(len(rows))}. "
+                "Each keeps its own answer until you choose."
             )
+            choices: list[Choice] = [("Compare", show), ("Keep mine", partial(self._settle, False))]
+            choices.append(("Use the files'", partial(self._settle, True)))
+            self._state.notices.post(text, choices, CONFLICTS)
+
+    def _settle(self, take_theirs: bool) -> None:
+        plan = bulk.settle(list(self._document.conflicts.values()), take_theirs)
+        self._document.edit(plan.edits, plan.name, announce=True)

@@ -1,5 +1,6 @@
 """The File menu's ways for labels to come in and go out. Each dialog is imported when needed."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,7 @@ class ImportExportCommands(QObject):
         state.actions.bind("import", self._import)
         state.opener.failed.connect(self._offer_chooser)
         state.document.ready.connect(self._offer_glance)
+        state.document.ready.connect(self._offer_inner_edits)
 
     def _choose_labels(self) -> None:
         state = self._state
@@ -73,16 +75,22 @@ class ImportExportCommands(QObject):
         ExportDialog(self._state).open()
 
     def _import(self) -> None:
-        from annotator_gui.ui.plugins.exchange.import_dialog import ImportDialog
-
         state, dataset = self._state, self._state.document.dataset
         file, _ = QFileDialog.getOpenFileName(
             state.window, "Import changes", str(dataset.root.parent), "Changes (*.csv *.xlsx)"
         )
         if file:
-            self._changes.request(
-                read_changes,
-                Path(file),
-                dataset.journal.renames,
-                then=lambda plan: ImportDialog(state, plan).open(),
-            )
+            self._compare(Path(file))
+
+    def _offer_inner_edits(self) -> None:
+        dataset = self._state.document.dataset
+        for folder in dataset.edited_folders:
+            choice = "Take them in…", partial(self._compare, dataset.root / folder)
+            self._state.notices.post(f"The folder {folder} has edits of its own.", [choice])
+
+    def _compare(self, file: Path) -> None:
+        from annotator_gui.ui.plugins.exchange.import_dialog import ImportDialog
+
+        self._changes.request(
+            read_changes, file, then=lambda p: ImportDialog(self._state, p).open()
+        )

@@ -6,8 +6,10 @@ from pathlib import Path
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QFormLayout, QLineEdit, QScrollArea
 
+from annotator_gui.dataset.formats.export import own_format
 from annotator_gui.dataset.formats.wording import counted
 from annotator_gui.dataset.formats.writers.catalog import WRITERS, Writer
+from annotator_gui.dataset.project import Editor
 from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.messages import Failure
 from annotator_gui.jobs.tasks import exchange
@@ -20,7 +22,7 @@ from annotator_gui.ui.wording import for_window
 
 SLOT = "export"  # of the job that writes, and the preference for the last format
 TYPING_MS = 250
-LANE = Lane.EXPLAIN  # it has nothing else to do while a dialog is up
+LANE = Lane.FILES
 
 
 class ExportDialog(Dialog):
@@ -36,7 +38,8 @@ class ExportDialog(Dialog):
         self.format = QComboBox()
         for name, writer in WRITERS.items():
             self.format.addItem(writer.title, name)
-        self.format.setCurrentIndex(max(0, self.format.findData(state.preferences.value(SLOT))))
+        usual = own_format(state.document.dataset.imported) or state.preferences.value(SLOT)
+        self.format.setCurrentIndex(max(0, self.format.findData(usual)))
         self._purpose = label("", "caption")
         total, shown = len(state.document.dataset), len(state.view.rows)
         self.scope = Switch("Images", [f"All {total:,}", f"The {shown:,} on show"])
@@ -124,7 +127,6 @@ class ExportDialog(Dialog):
             document.dataset.root / Path(text).expanduser(),
             state.view.rows if self.scope.index() else None,
             predictions.chosen(document.top) if predictions else None,
-            document.dataset.journal.renames,
             set(document.dataset.inputs),
         )
         self._forecast.request(exchange.look_ahead, request, then=partial(self._offer, request))
@@ -164,6 +166,7 @@ class ExportDialog(Dialog):
         def finish(_: None) -> None:
             self._state.preferences.setValue(SLOT, request.format)
             files = f" ({counted(forecast.files, 'file')})" if forecast.files > 1 else ""
+            self._state.document.change(Editor.refresh)
             self._state.notices.say(f"Exported to {request.target}{files}")
             self.accept()
 

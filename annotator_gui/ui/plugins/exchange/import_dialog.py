@@ -1,5 +1,9 @@
 """A colleague's changes: what they will do, and whose answer stands where the two differ."""
 
+from contextlib import suppress
+from pathlib import Path
+from annotator_gui.errors import UserError
+from annotator_gui.dataset.inner_projects import note_taken_in, problem_of
 from itertools import compress
 
 import numpy as np
@@ -33,7 +37,7 @@ class ImportDialog(Dialog):
         )
         self.confirm = button("Import", self._import, "primary")
         self.confirm.setDefault(True)
-        self.confirm.setEnabled(bool(plan.agreed or plan.conflicts))
+        self.confirm.setEnabled(bool(plan.agreed or plan.conflicts or plan.file.is_dir()))
         closing = across(
             keep_all, self.take_all, skipped, STRETCH, button("Cancel", self.reject), self.confirm
         )
@@ -48,11 +52,20 @@ class ImportDialog(Dialog):
         rows = [(each.image, each.subject, each.mine, each.theirs) for each in self._plan.conflicts]
         self.table.rows.fill(rows, [ticked] * len(rows))
 
+    def _end_offer(self, folder: Path) -> None:
+        document = self._state.document
+        with suppress(UserError):  # then the next opening offers them again
+            note_taken_in(document.dataset, folder)
+        name = folder.relative_to(document.dataset.root).as_posix()
+        document.settle([problem_of(document.dataset, name)])
+
     def _import(self) -> None:
         state, plan = self._state, self._plan
         taken = list(compress(plan.conflicts, self.table.rows.ticks or []))
         self.accept()
         if state.document.edit(plan.edits(taken), plan.step_name):
+            if plan.file.is_dir():
+                self._end_offer(plan.file)
             if rows := sorted(plan.rows | {conflict.row for conflict in taken}):
                 state.view.show_rows(np.array(rows), f"Changed by {plan.file.name}")
             state.notices.say(f"Imported {plan.file.name}: {counted(len(rows), 'image')} changed")

@@ -1,7 +1,5 @@
 """The models that the present one can be compared with."""
 
-from collections.abc import Callable
-from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -51,15 +49,13 @@ class Baselines(QObject):
             self.choose(replace(shown, source=f"{shown.source}, as kept"))
 
     def fit_imported(self) -> None:
-        self._submit(errors.before_relabelling, self._state.modelling.active, self.choose)
+        self._next.request(
+            errors.before_relabelling, self._state.modelling.active, then=self.choose
+        )
 
     def read(self, file: Path) -> None:
         self._state.document.dataset.inputs.add(file)
-        self._submit(errors.read_file, file, self._take_file)
-
-    def _submit(self, task: Callable[..., object], what: object, then: Callable[..., None]) -> None:
-        journal = deepcopy(self._state.document.dataset.journal)
-        self._next.request(task, journal, what, then=then)
+        self._next.request(errors.read_file, file, then=self._take_file)
 
     def _take_file(self, result: tuple[Predictions, list[Problem]]) -> None:
         self.choose(result[0])

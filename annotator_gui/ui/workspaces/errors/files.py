@@ -1,7 +1,6 @@
 """The File menu's part in error analysis: predictions in, and the report and tables out."""
 
 from collections.abc import Callable, Iterable, Sequence
-from copy import deepcopy
 from functools import partial
 from pathlib import Path
 
@@ -77,7 +76,6 @@ def _write_report(analysis: ErrorAnalysis, target: Path) -> None:
     state.jobs.submit(
         Lane.ANALYSIS,
         errors.report,
-        deepcopy(state.document.dataset.journal),
         target,
         state.modelling.alike,
         state.document.predictions,

@@ -1,0 +1,125 @@
+"""Save, and the status bar's count of the images that differ from the user's files."""
+
+import re
+import threading
+
+import numpy as np
+from PySide6.QtCore import QObject
+
+from annotator_gui.dataset.formats.savers.corrections import CannotHold, NoLabelFiles
+from annotator_gui.dataset.project import Editor
+from annotator_gui.jobs.lanes import Lane
+from annotator_gui.jobs.messages import Failure
+from annotator_gui.jobs.tasks import saving
+from annotator_gui.progress import Progress
+from annotator_gui.ui.places import PluginPlaces
+from annotator_gui.ui.plugins.saving.format_dialog import FormatDialog
+from annotator_gui.ui.state.app_state import AppState
+from annotator_gui.ui.widgets.basics import button, tooltip
+from annotator_gui.ui.widgets.waiting import see_through
+
+SAVE = "save"  # the slot of the job, and the topic of its notices
+
+
+class SaveCommands(QObject):
+    def __init__(self, state: AppState, places: PluginPlaces) -> None:
+        super().__init__(state)
+        self._state = state
+        self._at_rest = threading.Event()
+        self._at_rest.set()
+        self._is_wanted_again = False
+        self._remarked: set[str] = set()
+        self.count = button("", self._show_unsaved, "quiet")
+        tip = "Write your edits to the files that the labels came from"
+        self.button = button("Save", state.actions["save"].trigger, "quiet", tip)
+        for widget in (self.count, self.button):
+            widget.hide()
+            places.status_bar.addWidget(widget)
+        state.actions.bind("save", self.save)
+        state.document.opened.connect(self._start)
+        state.document.unsaved_changed.connect(self._refresh)
+        state.document.leaving.connect(self._see_it_through)
+
+    def save(self, format_: str = "") -> None:
+        if not self._at_rest.is_set():
+            self._is_wanted_again = True
+            return
+        self._at_rest.clear()
+        self._state.notices.withdraw(SAVE)
+        self._state.jobs.submit(
+            Lane.FILES,
+            saving.save,
+            format_,
+            on_result=self._saved,
+            on_failure=self._failed,
+            on_cancel=self._cancelled,
+            slot=SAVE,
+        )
+
+    def _start(self) -> None:
+        self._at_rest.set()
+        self._refresh()
+
+    def _refresh(self) -> None:
+        document = self._state.document
+        count, has_files = (
+            np.count_nonzero(document.unsaved),
+            document.dataset.imported.format != "none",
+        )
+        self.count.setText(f"● {count:,} unsaved" if count else "Files up to date")
+        meaning = (
+            "Images that differ from your label files. The edits are safe in the project."
+            if count
+            else "Your label files have every edit that they can hold."
+        )
+        self.count.setToolTip(tooltip(meaning))
+        self.count.setVisible(bool(count) or has_files)
+        self.button.setVisible(bool(count))
+
+    def _show_unsaved(self) -> None:
+        if self._state.document.unsaved.any():
+            self._state.view.show_query("is:unsaved")
+
+    def _saved(self, saved: saving.Saved) -> None:
+        notices = self._state.notices
+        notices.say(saved.summary)
+        # A remark that calls for nothing is made once, whatever its numbers.
+        kinds = {re.sub(r"^[\d,]+ |s\b", "", loss) for loss in saved.losses}
+        if saved.left or kinds - self._remarked:
+            self._remarked |= kinds
+            choices = [("Export…", self._state.actions["export"].trigger)] * bool(saved.left)
+            notices.post(" ".join([saved.summary, *saved.losses]), choices, SAVE)
+        self._ended()
+
+    def _failed(self, failure: Failure) -> None:
+        state, self._is_wanted_again = self._state, False
+        self._ended()
+        if isinstance(failure.error, NoLabelFiles):
+            FormatDialog(state.window, self.save).open()
+        elif failure.details:
+            state.jobs.report(failure)
+        else:
+            can_export = isinstance(failure.error, CannotHold)
+            choices = [("Export…", state.actions["export"].trigger)] * can_export
+            state.notices.post(failure.message, choices, SAVE)
+
+    def _cancelled(self) -> None:
+        self._is_wanted_again = False
+        self._ended()
+        self._state.notices.post("The save was stopped. Save again to finish it.", topic=SAVE)
+
+    def _ended(self) -> None:
+        self._at_rest.set()
+        self._state.document.change(Editor.refresh)
+        if self._is_wanted_again:
+            self._is_wanted_again = False
+            self.save()
+
+    def _see_it_through(self) -> None:
+        def wait(progress: Progress) -> None:
+            progress.stage("Saving")
+            while not self._at_rest.wait(0.02) or self._is_wanted_again:
+                progress.advance(0)
+
+        if not self._at_rest.is_set():
+            see_through(self._state.window, wait)
