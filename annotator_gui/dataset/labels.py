@@ -130,7 +130,7 @@ class Labels:
         return self.in_vocabulary(Vocabulary.of(self.tags, vocabulary.parent_columns))
 
     def is_identical(self, other: "Labels") -> bool:
-        """Whether two readings are the same in every part. It is far quicker than `differs_from`."""
+        """Whether two readings are the same in every part. Far quicker than `differs_from`."""
         if self is other or (self.shape, self.tags) != (other.shape, other.tags):
             return self is other
         ours, theirs = self.as_arrays(), other.as_arrays()
@@ -226,9 +226,15 @@ class Labels:
     def replacements_in(self, row: int) -> dict[str, str]:
         """The tags that an image has lost to others, which took their places in its order."""
         _, columns, values = self._living(self.cells.of_rows(np.array([row])))
-        cells = list(zip(columns.tolist(), (values >> CODE_BITS).tolist(), STATE[_codes(values)], strict=True))
+        cells = list(
+            zip(
+                columns.tolist(), (values >> CODE_BITS).tolist(), STATE[_codes(values)], strict=True
+            )
+        )
         heirs = {turn: self.tags[column] for column, turn, state in cells if state == YES}
-        return {self.tags[c]: heirs[turn] for c, turn, state in cells if state == NO and turn in heirs}
+        return {
+            self.tags[c]: heirs[turn] for c, turn, state in cells if state == NO and turn in heirs
+        }
 
     def take_places(self, rows: np.ndarray, heir: int, column: int) -> None:
         """Where an image has both tags, put `heir` no later in its order than the other."""

@@ -93,7 +93,7 @@ def differing_yeses(one: Labels, other: Labels, by_path: bool = False) -> np.nda
         rows, columns, _ = labels.yeses(np.arange(len(names)))
         keys.append(rows * width + number_of[columns])
     differing = np.zeros(len(one.complete), bool)
-    differing[np.setxor1d(*keys, assume_unique=True) // width] = True
+    differing[np.setxor1d(keys[0], keys[1], assume_unique=True) // width] = True
     return differing
 
 

@@ -211,5 +211,6 @@ def _with_tags(labels: Labels, tags: Tags) -> Labels:
     labels.add_tags([tag for first in tags.values() for tag in first])
     labels.fill(np.array(list(tags), np.int64), ALL, IS_YES, NO)
     pairs = [(row, labels.vocabulary.column(tag)) for row, first in tags.items() for tag in first]
-    labels.set_pairs(*np.array(pairs, np.int64).reshape(-1, 2).T, YES)
+    rows, columns = np.array(pairs, np.int64).reshape(-1, 2).T
+    labels.set_pairs(rows, columns, YES)
     return labels

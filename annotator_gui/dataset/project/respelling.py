@@ -26,7 +26,7 @@ def respellings(said: Snapshot, says: Snapshot, imported: Imported) -> list[Rena
     for tag in set(lost).intersection(imported.class_numbers):
         heirs[tag] = clean_tag(imported.class_numbers[tag])
     renames = [Rename(tag, heir, True) for tag, heir in heirs.items() if heir and heir != tag]
-    return sorted(renames, key=lambda rename: rename.new in old)
+    return sorted(renames, key=lambda rename: (rename.new or "") in old)
 
 
 def _by_images(snapshot: Snapshot, tags: list[str]) -> dict[bytes, str]:

@@ -194,7 +194,7 @@ def _rows(database: sqlite3.Connection) -> list[Row]:
         return []
     found = database.execute("SELECT id, files, said, writing FROM sources ORDER BY id DESC")
     try:
-        return [(key, *map(json.loads, texts)) for key, *texts in found]  # type: ignore[misc]
+        return [(key, *map(json.loads, texts)) for key, *texts in found]
     except (TypeError, ValueError) as error:
         raise Damaged("its list of sources makes no sense") from error
 

@@ -120,10 +120,10 @@ class _Merge:
     def arrivals(self, apply: Callable[[Edit], None]) -> str:
         journal = self.dataset.journal
         pending = translation(self.parts[-1][0].renames, journal.renames)
-        for old, new, _ in self.respelt:
-            is_ours = followed(old, pending) == old and old in self.dataset.labels.vocabulary
-            if is_ours and new and new not in self.dataset.labels.tags:
-                apply(RenameTag(old, new))
+        for tag, to, _ in self.respelt:
+            is_ours = followed(tag, pending) == tag and tag in self.dataset.labels.vocabulary
+            if is_ours and to and to not in self.dataset.labels.tags:
+                apply(RenameTag(tag, to))
         if len(self.strangers):
             old, new = self.parts[-2]
             is_edited = journal.touched[new.rows]
@@ -173,8 +173,8 @@ class _Merge:
         denying = new.rows[old.labels.complete & new.labels.complete & labels.complete[new.rows]]
         if gained and len(denying):
             # A tag that stands above others is unknown on the images that have those.
-            branches = new.labels.vocabulary.parent_columns
-            branches = {new.labels.tags[column] for column in branches[branches >= 0].tolist()}
+            above = new.labels.vocabulary.parent_columns
+            branches = {new.labels.tags[column] for column in above[above >= 0].tolist()}
             apply(Complete(denying, Origin.IMPORTED, [t for t in gained if t not in branches]))
         is_return = self.is_known and self.in_use is not None
         places = np.flatnonzero(self._differing(old, new, states_noes) | is_return)

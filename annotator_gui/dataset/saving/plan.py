@@ -131,8 +131,8 @@ def _plan(
         )
         _work_out(corrections)
         check_label_files(corrections.files, dataset)
-        untouched = [row for some in corrections.skipped.values() for row in some]
-        untouched = np.union1d(untouched, np.setdiff1d(differing, rows)).astype(np.int64)
+        skipped = [row for some in corrections.skipped.values() for row in some]
+        untouched = np.union1d(skipped, np.setdiff1d(differing, rows)).astype(np.int64)
         plan.rewriting.files = corrections.files
         plan.rewriting.after = said_afterwards(corrections, untouched, rereading)
         plan.images = len(rows := np.setdiff1d(rows, untouched))

@@ -6,10 +6,17 @@ import numpy as np
 import pytest
 
 from annotator_gui.dataset import project
-from annotator_gui.dataset.journal_state import SETTLED
-from annotator_gui.dataset.labels import NO, UNKNOWN
+from annotator_gui.dataset.labels import NO, UNKNOWN, YES
 from annotator_gui.dataset.opening import open_dataset
-from annotator_gui.dataset.project import Answer, Editor, Exclude, Mark, RenameTag, Revert, SetTags
+from annotator_gui.dataset.project import (
+    Answer,
+    Editor,
+    Exclude,
+    RenameTag,
+    Revert,
+    SetTags,
+    Settle,
+)
 
 
 def edit(root, *edits):
@@ -109,9 +116,9 @@ def test_edits_stay_on_top_of_a_changed_label_file_until_settled(root, take_the_
     assert (tags(root)["b.jpg"], tags(root)["c.jpg"]) == ({"sea"}, {"sea"})
     edit(root, Answer([0], "dog"))
     (conflict,) = project.conflicts(open_dataset(root))
-    assert conflict == project.Conflict(2, file_said=[], file_says=["cat"], ours=["sea"])
+    assert conflict == project.Conflict(2, {"cat": YES})
 
-    edit(root, Revert([2]) if take_the_file else Mark([2], SETTLED, conflict.version))
+    edit(root, Revert([2]) if take_the_file else Settle([2]))
     assert project.conflicts(open_dataset(root)) == []
     assert tags(root)["c.jpg"] == ({"cat"} if take_the_file else {"sea"})
 

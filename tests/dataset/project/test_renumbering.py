@@ -208,4 +208,6 @@ def test_imported_tags_that_stay_with_the_names_are_reported(root, edited, label
         write_labels(range(1, IMAGES))
         assert not problems(root)
     else:
-        assert f"{edited - 1}.tif (was {edited}.tif): renamed, but the imported" in problems(root)
+        assert "0.tif (was 1.tif), 1.tif (was 2.tif), 2.tif (was 3.tif)…: renamed, but" in problems(
+            root
+        )

@@ -1,15 +1,15 @@
 """A colleague's changes: what they will do, and whose answer stands where the two differ."""
 
 from contextlib import suppress
-from pathlib import Path
-from annotator_gui.errors import UserError
-from annotator_gui.dataset.inner_projects import note_taken_in, problem_of
 from itertools import compress
+from pathlib import Path
 
 import numpy as np
 
 from annotator_gui.dataset.formats.changes import ImportPlan
 from annotator_gui.dataset.formats.wording import counted
+from annotator_gui.dataset.inner_projects import note_taken_in, problem_of
+from annotator_gui.errors import UserError
 from annotator_gui.ui.plugins.exchange.pictures_table import PicturesTable
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.widgets.basics import STRETCH, across, button, down, label

@@ -21,7 +21,7 @@ class FormatDialog(Dialog):
         self.choices = QButtonGroup(self)
         lines = []
         for number, (title, purpose) in enumerate(CHOICES.values()):
-            self.choices.addButton(choice := QRadioButton(title, checked=not number), number)
+            self.choices.addButton(choice := QRadioButton(title), number)
             lines.append(down(choice, across(24, label(purpose, "caption"), spacing=0), spacing=0))
         heading = label("How should this folder keep its labels?", "heading")
         detail = label("It has no label files yet. Later saves go to the same files.", "muted")
@@ -30,4 +30,5 @@ class FormatDialog(Dialog):
         closing = across(STRETCH, button("Cancel", self.reject), confirm)
         self.setLayout(down(heading, detail, 4, *lines, 6, closing, spacing=10, margins=18))
         self.accepted.connect(lambda: save(list(CHOICES)[self.choices.checkedId()]))
+        self.choices.button(0).setChecked(True)
         self.choices.button(0).setFocus()
