@@ -30,7 +30,8 @@ LISTS = [
     ("NaN", "dog|cat", "a +cat", "cat"),
     ("cat", "dog|cat", "a -cat", ""),
     ("cat|dog|owl", "dog", "cat > lion", "lion|dog|owl"),
-    ("cat|dog|owl", "dog", "cat > owl", "dog|owl"),
+    ("cat|dog|owl", "dog", "cat > owl", "owl|dog"),
+    ("red car|big bus", "red bus", "a -big bus", "red car|"),
     ("cat|+_+", "dog|cat", "a -cat", "+_+"),
     ("'+_+|cat", "dog|cat", "a +dog", "'+_+|cat|dog"),
 ]
@@ -45,9 +46,9 @@ def test_a_list_keeps_its_style(abc, cell, other, edit, expected):
 
 TABLES = {
     "titles, totals and no last line end": (
-        "Survey 2024\n\nfile;labels;n\na.jpg;cat|dog;1,5\n\nb.jpg;dog;2\nTotal;;3,5",
+        "Survey\n\nfile;labels;n\na.jpg;cat|dog;1,5\n\nb.jpg;dog;2\nTotal;;3,5",
         ["b +cat", "c +owl"],
-        "Survey 2024\n\nfile;labels;n\na.jpg;cat|dog;1,5\n\nb.jpg;dog|cat;2\nc.jpg;owl;\nTotal;;3,5",
+        "Survey\n\nfile;labels;n\na.jpg;cat|dog;1,5\n\nb.jpg;dog|cat;2\nc.jpg;owl;\nTotal;;3,5",
     ),
     "all quoted": (
         '"image","tags","n"\r"a","cat|dog",""\r"b","dog","2"',
@@ -106,9 +107,9 @@ TABLES = {
         "image,dog,cat\na.jpg,1,0\nb.jpg,0,1\n",
     ),
     "a new tag gains a column": (
-        "Title\nimage,cat,dog,note\na.jpg,1.0,0.0,x\nb.jpg,0.0,1.0,y\nTotal,1,1,\n",
+        "Title\nimage,cat,dog,note\na.jpg,1.0,0.0,p\nb.jpg,0.0,1.0,q\nTotal,1,1,\n",
         ["a +owl"],
-        "Title\nimage,cat,dog,owl,note\na.jpg,1.0,0.0,1.0,x\nb.jpg,0.0,1.0,,y\nTotal,1,1,,\n",
+        "Title\nimage,cat,dog,owl,note\na.jpg,1.0,0.0,1.0,p\nb.jpg,0.0,1.0,,q\nTotal,1,1,,\n",
     ),
     "merged and deleted tags lose theirs": (
         'image,cat,dog,owl,bat,note\na.jpg,1,0,0,1,"x\ny"\nb.jpg,0,1,1,0,z\n',
@@ -171,8 +172,8 @@ def test_a_wide_table(folder):
 
 def test_class_numbers(abc):
     abc.files({"classes.txt": "0 cat\n1 dog\n2 owl\n"})
-    after = abc.saved("train.csv", "image,labels\na.jpg,0 1\nb.jpg,1\n", "b +owl", "a +bat")
-    assert after == "image,labels\na.jpg,0 1\nb.jpg,1 2\n"
+    after = abc.saved("train.csv", "image,labels\na.jpg,0 2\nb.jpg,1\n", "b +owl", "a +bat")
+    assert after == "image,labels\na.jpg,0 2\nb.jpg,1 2\n"
     assert "“bat” cannot be saved: the table has class numbers" in abc.said
 
 
@@ -219,10 +220,9 @@ def test_unicode_keeps_its_form(abc, mark, encoding):
 
 
 def test_stray_bytes_stay(abc):
-    before = "image,tags\na.jpg,thé|café|crème|é?\nb.jpg,x?|y\n".encode().replace(b"?", b"\xff")
-    assert abc.saved("labels.csv", before, "a -café", "b -x�") == before.replace(
-        "café|".encode(), b""
-    ).replace(b"x\xff|", b"")
+    before = codecs.BOM_UTF8 + b"image,tags\na.jpg,cat|th\xe9\nb.jpg,x\xff|dog\n"
+    after = abc.saved("labels.csv", before, "a -cat", "b -x\ufffd")
+    assert after == codecs.BOM_UTF8 + b"image,tags\na.jpg,th\xe9\nb.jpg,dog\n"
 
 
 def test_a_code_page_stays_until_a_tag_does_not_fit(abc):

@@ -25,10 +25,11 @@ class TagColumns(LabelTable):
         self._tags = self._renamed_columns()
         old = {key: self._tag_at(key) for key in self._tags}
         self._tags |= (new := self._new_columns(np.array(rows, int)))
-        if new or (self.records.dropped and self.layout.labelled is not None):
-            rows = self.with_all_held(rows)
-        self._differences = self._differing(np.array(rows, int), old)
-        return rows
+        compared = self.with_all_held(rows) if new or self.corrections.new_names else rows
+        self._differences = self._differing(np.array(compared, int), old)
+        # Whether a row of ours is full depends on the columns that there are.
+        is_restated = self.layout.labelled is not None and (new or self.records.dropped)
+        return compared if is_restated else sorted({*rows, *self._differences})
 
     def edit(self, row: int, records: list[Record]) -> ImageEdit:
         edit, answers = ImageEdit(), self._differences.get(row, {})

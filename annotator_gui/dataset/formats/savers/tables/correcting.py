@@ -102,6 +102,7 @@ def correct(
                 remarks |= dict.fromkeys(edit.remarks)
                 for tag, cause in edit.withheld.items():
                     corrections.withhold(row, tag, cause)
+        table.finish()
     corrections.remarks += remarks
 
 

@@ -52,9 +52,12 @@ class LabelTable(ABC):
     def edit(self, row: int, records: list[Record]) -> ImageEdit:
         """Raises `Unwritable`. An image without a row is given one `NewRecord`."""
 
+    def finish(self) -> None:  # noqa: B027 (most have nothing to do)
+        """Look over the changes, once all are in the records."""
+
     def sample(self, key: Key) -> list[Any]:
         """Some cells of a column, from all over."""
-        return [self.records.get(record, key) for record in self._sampled_records]
+        return [self.records.get(record, key) for record in self.sampled_records]
 
     def codes(self, row: int) -> np.ndarray:
         """(tags,): an image's wanted answers with their origins. It is quick for rows in order."""
@@ -84,5 +87,5 @@ class LabelTable(ABC):
         return self.wanted.complete | self.wanted.has_any(IS_KNOWN)
 
     @cached_property
-    def _sampled_records(self) -> Sequence[Record]:
+    def sampled_records(self) -> Sequence[Record]:
         return sampled(self.layout.storage.records)

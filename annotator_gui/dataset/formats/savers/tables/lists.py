@@ -13,7 +13,7 @@ from annotator_gui.dataset.formats.savers.tables.list_cells import ListCells, Sl
 from annotator_gui.dataset.formats.savers.tables.records import NewRecord, NewTagFirst, Unwritable
 from annotator_gui.dataset.formats.savers.tables.tag_names import TagNames
 from annotator_gui.dataset.formats.tables.headings import ROW_NUMBER, is_named
-from annotator_gui.dataset.formats.tag_lists import clean_tag
+from annotator_gui.dataset.formats.tag_lists import clean_tag, likely_separators, split_tags
 
 
 @dataclass(eq=False)
@@ -51,6 +51,21 @@ class TagLists(LabelTable):
         elif isinstance(records[0], NewRecord):
             self.write(row, self.cell(records[0], self.layout.tags[0]), [], edit)
         return edit
+
+    def finish(self) -> None:
+        """Where the last separator has gone, one at a cell's end keeps others from being guessed."""
+        mark, key, changes = self.layout.separator, self.layout.tags[0], self.records.changes
+        if not (self.layout.separator_is_guessed and mark in ("|", ";", ",")):
+            return
+        edited = {r: cells[key] for r, cells in changes.items() if cells and key in cells}
+        after = dict(zip(self.sampled_records, self.sample(key), strict=True)) | edited
+        texts = [cell for cell in after.values() if isinstance(cell, str)]
+        guesses = set(likely_separators(texts)) - {mark}
+        if any(split_tags(text, g) != split_tags(text, mark) for g in guesses for text in texts):
+            plain = (r for r in (*edited, *after) if isinstance(after[r], str) and after[r].strip())
+            record = next(plain)
+            cell = type(after[record])(after[record] + mark)
+            changes[record] = (changes.get(record) or {}) | {key: cell}
 
     def arrange(self, row: int, cells: list[Cell], items: list[Item], edit: ImageEdit) -> None:
         by_cell, home = defaultdict(list), None
