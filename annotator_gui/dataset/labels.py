@@ -244,6 +244,20 @@ class Labels:
         values = other >> CODE_BITS << CODE_BITS | _codes(own)
         self.cells.update(Entries(rows, ids[0], values).where(moves))
 
+    def order_like(self, rows: np.ndarray, other: "Labels") -> None:
+        """Give some images the order of labels with the same ids. Tags that those lack go last.
+
+        A tag that has taken another's place keeps it.
+        """
+        positions, ids, values = self.cells.of_rows(rows)
+        theirs, turns = other.cells.at(rows[positions], ids), values >> CODE_BITS
+        theirs = np.where((theirs >= 0) & IS_YES[_codes(theirs)], theirs >> CODE_BITS, -1)
+        _, place_of = np.unique(positions * (self.turns + 1) + turns, return_inverse=True)
+        np.maximum.at(shared := np.full(len(ids), -1), place_of, theirs)
+        turns = np.where(shared[place_of] >= 0, shared[place_of], other.turns + turns)
+        self.cells.update(Entries(rows[positions], ids, turns << CODE_BITS | _codes(values)))
+        self.turns += other.turns
+
     def pairs(self, kind: np.ndarray = IS_YES, rows: Index = ALL) -> tuple[np.ndarray, np.ndarray]:
         """The position among `rows` and the column of each pair of a kind, by position."""
         rows = self._numbers(rows)

@@ -69,6 +69,7 @@ class ThreeWays:
             result.set_pairs(rows[places], columns, STATE[codes], ORIGIN[codes])
             places, columns = np.nonzero(disputes)
             disputed.append(np.stack([rows[places], columns]))
+        result.order_like(rest, self.says)
         self._merge_per_image(result)
         ours, before, now = self.ours.splits, self.said.splits, self.says.splits
         splits = np.flatnonzero((now != before) & (ours != before) & (ours != now) & (now > 0))

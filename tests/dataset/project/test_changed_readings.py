@@ -213,7 +213,7 @@ def test_captions_that_are_split_and_decoded_and_masks(released):
 def test_a_table_whose_image_column_was_misread(released):
     dataset = released("table")()
     assert tags(dataset) == {"1": {"moss"}, "2": {"reed", "pond"}, "3": {"fern"}}
-    assert [(each.row, each.file_said) for each in conflicts(dataset)] == [(1, ["moss"])]
+    assert conflicts(dataset) == []
 
 
 def test_class_numbers_that_have_names_now(released):

@@ -14,9 +14,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from annotator_gui.dataset import project
-from annotator_gui.dataset.journal_state import DISMISSED, KEPT, SETTLED
-from annotator_gui.dataset.labels import NO, UNKNOWN, Origin, Split
+from annotator_gui.dataset import bulk, project
+from annotator_gui import api
+from annotator_gui.dataset.journal_state import KEPT
+from annotator_gui.dataset.labels import YES, Split
 from annotator_gui.dataset.opening import open_dataset
 from annotator_gui.dataset.project import database, edits
 
@@ -55,6 +56,10 @@ EXPECTED = {
 }
 
 
+TAGS_2 = ["cat", "sea", "sky"]
+#SAVED
+
+
 def draw(root, labels):
     """Pictures of one pixel, made byte by byte: the project knows them by their digests."""
     (root / "trip").mkdir(parents=True, exist_ok=True)
@@ -64,9 +69,9 @@ def draw(root, labels):
     (root / "labels.csv").write_bytes(labels.encode())
 
 
-def described(dataset):
+def described(dataset, tags=TAGS):
     labels, lines = dataset.labels, {}
-    order = [labels.tags.index(tag) for tag in TAGS]
+    order = [labels.tags.index(tag) for tag in tags]
     for row, name in enumerate(dataset.names):
         words = [STATES[labels.states[row, c]] + ORIGINS[labels.origins[row, c]] for c in order]
         words += ["complete"] * int(labels.complete[row]) + [Split(labels.splits[row]).word]
@@ -74,23 +79,23 @@ def described(dataset):
     return lines
 
 
-@pytest.mark.parametrize("version", range(1, database.VERSION + 1))
-def test_a_released_project_opens_undoes_and_carries_on(version, tmp_path):
+def test_format_1_opens_undoes_and_carries_on(tmp_path):
     draw(root := tmp_path / "photos", LATER_LABELS.replace("été", "renamed"))
     (root / NAMES[-1]).rename(root / "trip/renamed.bmp")
     (root / ".annotator").mkdir()
-    shutil.copyfile(RELEASED / f"format-{version}.sqlite", root / ".annotator/project.sqlite")
+    shutil.copyfile(RELEASED / "format-1.sqlite", root / ".annotator/project.sqlite")
 
     dataset = open_dataset(root)
     assert sorted(dataset.labels.tags) == TAGS
     assert described(dataset) == EXPECTED
     assert dataset.journal.kept_pairs() == {(3, "cat")}
     assert dataset.journal.dismissed_groups() == {frozenset({5, 6})}
-    assert project.conflicts(dataset) == [project.Conflict(8, ["sky"], ["sea"], ["cat", "sea"])]
+    assert project.conflicts(dataset) == []
+    assert dataset.labels.ordered_tags_of(8) == ["sea", "cat"]
     assert project.kept(dataset, "a result") == b"\0\1\2"
 
     editor = project.Editor(dataset, author="Sam")
-    assert dataset.project_file.read_bytes() == (RELEASED / f"format-{version}.sqlite").read_bytes()
+    assert dataset.project_file.read_bytes() == (RELEASED / "format-1.sqlite").read_bytes()
     assert [step.done for step in editor.history()] == [True] * 17 + [False]
     assert editor.redo().name == "Undone"
     assert dataset.labels.tags_of(9) == ["sea", "sky"]
@@ -103,43 +108,58 @@ def test_a_released_project_opens_undoes_and_carries_on(version, tmp_path):
     assert [step.author for step in editor.history()] == [""] * 17 + ["Sam"]
 
 
-def test_the_newest_released_project_holds_every_kind_of_edit():
-    written = (RELEASED / f"format-{database.VERSION}.sqlite").read_bytes()
+def test_format_2_keeps_what_its_files_said(tmp_path):
+    draw(root := tmp_path / "photos", SAVED_LABELS)
+    shutil.copyfile(RELEASED / "format-2.sqlite", file := tmp_path / "project.sqlite")
+    dataset = open_dataset(root, project=file)
+    assert described(dataset, TAGS_2) == EXPECTED_2
+    assert dataset.labels.ordered_tags_of(0) == ["cat", "sky"]
+    assert dataset.labels.vocabulary.ancestors("cat") == ["sky"]
+    assert project.conflicts(dataset) == [project.Conflict(2, {"sea": YES})]
+    assert dataset.journal.kept_pairs() == {(3, "cat")}
+    assert np.flatnonzero(project.unsaved(dataset)).tolist() == [1]
+
+    editor = project.Editor(dataset)
+    assert {step.author for step in editor.history()} == {"Sam", ""}
+    editor.undo(len(editor.history()))
+    first = [line.split(",")[1] for line in FIRST_LABELS.splitlines()[1:]]
+    assert ["|".join(dataset.labels.ordered_tags_of(row)) for row in range(11)] == first
+    editor.redo(len(editor.history()))
+    assert described(open_dataset(root, project=file), TAGS_2) == EXPECTED_2
+
+
+def test_the_released_projects_hold_every_kind_of_edit():
+    written = b"".join(file.read_bytes() for file in RELEASED.glob("format-*.sqlite"))
+    assert (RELEASED / f"format-{database.VERSION}.sqlite").exists()
     assert [op for op in edits.KINDS if f'"op":"{op}"'.encode() not in written] == []
 
 
 def write_fixture(root, file):
+    """Prints what the label file ends as."""
+
+    def editor_after(*changes):
+        for old, new in changes:
+            (root / "labels.csv").write_text((root / "labels.csv").read_text().replace(old, new))
+        return project.Editor(open_dataset(root, project=file), author="Sam")
+
     draw(root, FIRST_LABELS)
-    editor = project.Editor(open_dataset(root, project=file))
+    (root / "j.bmp").rename(root / ".j.bmp")
+    editor = editor_after()
     for edit in (
-        project.Answer([0], "sea", NO),
-        [project.Answer([2], "sky", origin=Origin.ACCEPTED), project.Complete([2])],
-        project.SetTags([10], tags=["sea", "猫"]),
-        project.Answer([4], "sea", origin=Origin.BULK),
-        project.Answer([3], "sea", UNKNOWN),
-        project.Exclude([5, 6]),
-        project.Answer([6], "sky"),
-        project.Revert([6]),
-        project.AssignSplit([1], Split.VALIDATION),
-        project.Mark([3], KEPT, "kitten"),
-        project.Mark([5, 6], DISMISSED),
-        project.RenameTag("Sky", "sky"),
-        project.RenameTag("kitten", "cat"),
-        project.DeleteTag("junk"),
-        project.AddTag("unused"),
-        project.Answer([7, 8], "cat"),
+        [project.RenameTag("Sky", "sky"), project.RenameTag("kitten", "cat")],
+        bulk.replace_tag(editor.dataset.labels, np.array([0]), "sky", "cat").edits,
+        [project.RenameTag(*pair) for pair in (("sky", "x"), ("sea", "sky"), ("x", "sea"))],
+        [edits.SetParent("cat", "sky"), project.Mark([3], KEPT, "cat")],
     ):
         editor.apply(edit)
+    api.save(editor.dataset)
+    editor.apply(project.SetTags([2, 4], tags=["cat"]))
+    (root / ".j.bmp").rename(root / "j.bmp")
+    editor = editor_after(("j.bmp,sea", "j.bmp,sky"), ("|junk", ""), ("c.bmp,", "c.bmp,cat|sea"), ("e.bmp,", "e.bmp,sea"))
+    editor.apply(project.Revert([4]))
+    editor.apply(project.Answer([1], "cat"))
     project.record_images(editor.dataset)
-    project.keep(editor.dataset, "a result", b"\0\1\2")
-
-    draw(root, LATER_LABELS)
-    editor = project.Editor(open_dataset(root, project=file))
-    editor.apply(project.Exclude([0]), "Abandoned")
-    editor.undo()
-    editor.apply(project.Mark([7], SETTLED, project.conflicts(editor.dataset)[0].version))
-    editor.apply(project.Answer([9], "sky"), "Undone")
-    editor.undo()
+    print((root / "labels.csv").read_text(), described(editor.dataset, TAGS_2))
     with closing(sqlite3.connect(file, isolation_level=None)) as written:
         written.execute("UPDATE project SET root = ?", (b"/photos",))
         written.execute("VACUUM")

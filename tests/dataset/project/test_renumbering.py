@@ -61,7 +61,10 @@ def as_release_1_left_it(root, statement):
         file.execute(statement)
 
 
-FORGET_UNEDITED = "UPDATE images SET digest = NULL WHERE imported IS NULL"
+FORGET_UNEDITED = (
+    "UPDATE images SET digest = NULL WHERE id NOT IN (SELECT image.value FROM steps,"
+    " json_each(steps.edits) AS edit, json_each(edit.value, '$.images') AS image)"
+)
 
 
 @pytest.mark.parametrize("from_release_1", [False, True])
