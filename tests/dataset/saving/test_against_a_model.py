@@ -67,7 +67,10 @@ class Trial:
         """The last step's labels, with what the files had changed when they were last read."""
         state = copy.deepcopy(self.done[-1])
         for image in FIRST:
-            before, now = ({self.meaning(image, t, state) for t in side[image]} for side in (self.said, self.seen))
+            before, now = (
+                {self.meaning(image, t, state) for t in side[image]}
+                for side in (self.said, self.seen)
+            )
             state.tags[image] = (state.tags[image] - (before - now) | now - before) - {None}
         return state
 
@@ -131,7 +134,11 @@ class Trial:
                     numbers = state.tags[image] - {state.number_of(tag)}
                     state.tags[image] = numbers if theirs else numbers | {state.number_of(tag)}
                     assert (tag in self.done[-1].by_name()[image]) != bool(theirs)
-            self.done, self.undone, self.said = [*self.done, state, copy.deepcopy(state)], [], self.seen
+            self.done, self.undone, self.said = (
+                [*self.done, state, copy.deepcopy(state)],
+                [],
+                self.seen,
+            )
             api.settle(self.dataset)
 
     # The moves

@@ -100,6 +100,16 @@ def test_a_copy_of_a_saved_file_is_not_renamed_again(table):
     assert tags(table) == SWAPPED
 
 
+def test_an_image_that_is_away_during_a_save_returns_with_the_renames(table):
+    edited(table, *SWAP)
+    (table / "b.jpg").rename(table / ".b.jpg")
+    run("save", table)
+    (table / ".b.jpg").rename(table / "b.jpg")
+    assert tags(table) == SWAPPED
+    run("save", table)
+    assert tags(table, project=table.parent / "new.sqlite") == SWAPPED
+
+
 def test_an_outside_change_is_a_step(table):
     edited(table, Answer([0], "dog"))
     rewrite(table / "labels.csv", "b.jpg,dog", "b.jpg,cat")
@@ -198,7 +208,12 @@ def test_other_labels_can_be_opened_and_left_again(table):
     edited(table, Answer([1], "sky"))
     (other := table.parent / "other.csv").write_text("image,tags\na.jpg,owl\nb.jpg,sky|owl\n")
     api.Editor(api.open_dataset(table, labels=other)).apply(Answer([2], "sky"))
-    assert tags(table, labels=other) == {"a": {"owl"}, "b": {"sky", "owl"}, "c": {"sky"}, "d": set()}
+    assert tags(table, labels=other) == {
+        "a": {"owl"},
+        "b": {"sky", "owl"},
+        "c": {"sky"},
+        "d": set(),
+    }
     assert tags(table) == FIRST | {"b": {"dog", "sky"}, "c": {"sky"}}
     assert sorted((labels := api.open_dataset(table).labels).tags) == ["cat", "dog", "sky"]
     assert labels.at(0, labels.vocabulary.column("dog")) == NO
@@ -237,7 +252,9 @@ def test_boxes_cannot_hold_an_edit(bare):
         (bare / f"{name}.txt").write_text("0 0.5 0.5 0.2 0.2")
     edited(bare, Answer([0], "dog"))
     result = run("save", bare)
-    assert result.exit_code == 1 and "cannot be saved" in result.output and "Export" in result.output
+    assert (
+        result.exit_code == 1 and "cannot be saved" in result.output and "Export" in result.output
+    )
 
 
 def test_an_interrupted_save_says_where_and_the_next_finishes(captions, monkeypatch):
@@ -251,7 +268,10 @@ def test_an_interrupted_save_says_where_and_the_next_finishes(captions, monkeypa
 
     with monkeypatch.context() as patch:
         patch.setattr(Path, "replace", replace_one)
-        assert "stopped after 1 of 3 files" in run("export", captions, "--format", "txt", "--out", captions).output
+        assert (
+            "stopped after 1 of 3 files"
+            in run("export", captions, "--format", "txt", "--out", captions).output
+        )
     assert tags(captions) == SWAPPED
     (captions / f".{'0' * 32}.txt").write_text("left by a kill")
     assert "Saved 2 images" in run("save", captions).output

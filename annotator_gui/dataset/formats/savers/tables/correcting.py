@@ -6,6 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from annotator_gui.dataset.dataset import Imported
 from annotator_gui.dataset.formats.files import UnreadableFile
 from annotator_gui.dataset.formats.layout import Layout, Record, Shape
@@ -42,10 +44,11 @@ Newcomer = Callable[[int], tuple[NewRecord, Any]]
 def label_table(
     corrections: Corrections, records: Records, said: Labels, rows: Sequence[int]
 ) -> LabelTable:
-    """`rows` has the image of each of the layout's records."""
+    """`rows` has the image of each of the layout's records, or -1 if that is not here."""
     layout, held = records.layout, defaultdict(list)
     for row, record in zip(rows, layout.storage.records, strict=True):
         held[row].append(record)
+    held.pop(-1, None)
     is_ours = layout.labelled is not None and layout.shape is not Shape.COLUMNS
     return (OwnLists if is_ours else _SHAPES[layout.shape])(corrections, records, said, dict(held))
 
@@ -63,14 +66,16 @@ def save_tables(
             files.append(records := opened(root / part.reading.place, layout, found.imported))
         except UnreadableFile as error:
             raise CannotHold(str(error)) from error
-        table = label_table(corrections, records, found.imported.labels, part.rows.tolist())
+        rows = np.full(len(part.reading.entries), -1)
+        rows[part.places] = part.rows
+        table = label_table(corrections, records, found.imported.labels, rows.tolist())
         joining = new_rows.joining(part)
         tables.append((table, list(joining), partial(_new_record, table, joining)))
     correct(corrections, tables)
-    for part, records, (table, rows, _) in zip(found.parts, files, tables, strict=True):
+    for part, records, (table, joined, _) in zip(found.parts, files, tables, strict=True):
         if records.changes or records.is_reshaped or records.vocabulary is not None:
             file = root / part.reading.place
-            corrections.put(file, records.data, records.content(), [*table.held, *rows])
+            corrections.put(file, records.data, records.content(), [*table.held, *joined])
         corrections.remarks += [r for r in records.remarks if r not in corrections.remarks]
 
 
