@@ -116,6 +116,21 @@ TABLES = {
         ["cat > dog", "owl >"],
         'image,dog,bat,note\na.jpg,1,1,"x\ny"\nb.jpg,1,0,z\n',
     ),
+    "lists of missing images": (
+        "image,tags\ngone.jpg,cat|owl\na.jpg,cat|dog\nlost.jpg,owl\nb.jpg,dog\n",
+        ["cat > lion", "b +bat"],
+        "image,tags\ngone.jpg,lion|owl\na.jpg,lion|dog\nlost.jpg,owl\nb.jpg,dog|bat\n",
+    ),
+    "a missing image's yes outlasts a merge": (
+        "image,cat,dog,owl\ngone.jpg,1,0,0\na.jpg,1,0,1\nb.jpg,0,0,1\n",
+        ["cat > dog"],
+        "image,dog,owl\ngone.jpg,1,0\na.jpg,1,1\nb.jpg,0,1\n",
+    ),
+    "as it does among rows": (
+        "image,tag,present\ngone.jpg,dog,0\ngone.jpg,cat,1\na.jpg,cat,1\na.jpg,dog,1\nb.jpg,owl,0\n",
+        ["cat > dog"],
+        "image,tag,present\ngone.jpg,dog,1\na.jpg,dog,1\nb.jpg,owl,0\n",
+    ),
     "no heading above the names": (
         '"cat","dog"\n"a.jpg",1,0\n"b.jpg",0,1\n',
         ["dog > fox", "b +cat"],
@@ -155,7 +170,7 @@ def test_a_column_for_each_tag_keeps_its_spelling(abc, yes, no, holds_noes):
 
 def test_columns_between_spaces(abc):
     before = "2\ncat dog \na.jpg -1  1\nb.jpg  1 -1\n"
-    assert abc.saved("list_attr.txt", before, "b +dog") == "2\ncat dog \na.jpg -1  1\nb.jpg  1 1\n"
+    assert abc.saved("list_attr.txt", before, "b +dog") == "2\ncat dog \na.jpg -1  1\nb.jpg  1  1\n"
 
 
 def test_a_wide_table(folder):

@@ -75,6 +75,16 @@ def test_one_edit_changes_one_line_of_json_lines(abc, tmp_path):
     assert json.loads(new[1])["site"] == "S"
 
 
+@pytest.mark.parametrize(("format_", "name"), [("csv", "labels.csv"), ("jsonl", "labels.jsonl")])
+def test_a_rename_reaches_the_rows_of_missing_images(abc, tmp_path, format_, name):
+    abc.files({"old.csv": "image,tags\na.jpg,cat|dog\nb.jpg,cat\n"})
+    api.export(abc.afresh(), format_, tmp_path / name)
+    for gone in ("old.csv", "a.jpg"):
+        (abc.root / gone).unlink()
+    abc.saved(name, (tmp_path / name).read_bytes(), "cat > lion")
+    assert abc.images("a.jpg").afresh().labels.ordered_tags_of(0) == ["lion", "dog"]
+
+
 @pytest.mark.parametrize("seed", range(8))
 @pytest.mark.parametrize("format_", ["csv", "one-hot", "jsonl"])
 def test_the_file_alone_says_what_the_project_does(folder, tmp_path, format_, seed):

@@ -9,13 +9,18 @@ from annotator_gui.dataset.blocks import cells_where
 from annotator_gui.dataset.formats.layout import Key, Record
 from annotator_gui.dataset.formats.savers.corrections import CannotHold
 from annotator_gui.dataset.formats.savers.tables.label_table import ImageEdit, LabelTable
-from annotator_gui.dataset.formats.savers.tables.lists import Item, TagRows
+from annotator_gui.dataset.formats.savers.tables.lists import Cell, Item, TagRows
 from annotator_gui.dataset.formats.savers.tables.records import NewRecord, Unwritable
 from annotator_gui.dataset.formats.savers.tables.spelling import AnswerSpelling
 from annotator_gui.dataset.formats.tables.headings import BOOKKEEPING, is_named
 from annotator_gui.dataset.formats.tables.table import FIELD_PREFIX
 from annotator_gui.dataset.formats.tag_lists import clean_tag
 from annotator_gui.dataset.labels import IS_KNOWN, IS_YES, NO, STATE, UNKNOWN, YES
+
+
+def _together(states: list[int]) -> int:
+    """The answer for a tag that several were merged into."""
+    return YES if YES in states else min(states)
 
 
 class TagColumns(LabelTable):
@@ -47,6 +52,24 @@ class TagColumns(LabelTable):
             if self.layout.labelled is not None:
                 edit.set(record, self.layout.labelled, self._extents[row])
         return edit
+
+    def renamed(self, records: list[Record]) -> ImageEdit:
+        edit = ImageEdit()
+        for record in records:
+            for key, merged in self._merges.items():
+                states = [self._spelling.meaning(record, each) for each in (key, *merged)]
+                if (state := _together(states)) != states[0]:
+                    edit.set(record, key, self._spelling.of(key, state))
+        return edit
+
+    @cached_property
+    def _merges(self) -> dict[Key, list[Key]]:
+        """For a column that stays, those that go into it."""
+        key_of, merges = {tag: key for key, tag in self._tags.items()}, defaultdict(list)
+        for key in self.records.dropped:
+            if (heir := self.heir_of(self._tag_at(key)) or "") in key_of:
+                merges[key_of[heir]].append(key)
+        return merges
 
     def _tag_at(self, key: Key) -> str:
         return clean_tag(self.layout.headings[key])
@@ -136,13 +159,24 @@ class AnswerRows(TagRows):
         return self.with_all_held(rows) if self.corrections.new_names else rows
 
     def edit(self, row: int, records: list[Record]) -> ImageEdit:
-        edit, states = ImageEdit(), STATE[self.codes(row)]
-        waiting = {self.wanted.tags[n]: int(states[n]) for n in np.flatnonzero(states != UNKNOWN)}
-        cells = [self.cell(record, self.layout.tags[0]) for record in records]
+        states = STATE[self.codes(row)]
+        known = np.flatnonzero(states != UNKNOWN).tolist()
+        return self._saying(row, records, {self.wanted.tags[n]: int(states[n]) for n in known})
+
+    def renamed(self, records: list[Record]) -> ImageEdit:
+        states = defaultdict(list)
+        for cell in (self.cell(record, self.layout.tags[0]) for record in records):
+            if cell.texts and (heir := self.heir_of(self._tag_in(cell))):
+                states[heir].append(self._spelling.meaning(cell.record, self._key))
+        return self._saying(None, records, {tag: _together(each) for tag, each in states.items()})
+
+    def _saying(self, row: int | None, records: list[Record], waiting: dict[str, int]) -> ImageEdit:
+        """Each answer that is `waiting` goes to the row that had it, or to a new one."""
+        edit, cells = ImageEdit(), [self.cell(record, self.layout.tags[0]) for record in records]
         if self.layout.tags[1:] or any(cell.texts[1:] for cell in cells):
             raise Unwritable("one yes or no is for several tags")
         for cell in filter(lambda cell: cell.texts, cells):
-            tag = clean_tag(self.names.tag_of(cell.key, cell.texts[0]))
+            tag = self._tag_in(cell)
             heir, said = self.heir_of(tag), self._spelling.meaning(cell.record, self._key)
             state = waiting.pop(heir or "", UNKNOWN)
             if heir is None or (state == UNKNOWN and (said != UNKNOWN or heir != tag)):
@@ -166,6 +200,9 @@ class AnswerRows(TagRows):
             # One row stays, for the image's split and other columns.
             edit.changes[records[0]] = {cells[0].key: None, self._key: None}
         return edit
+
+    def _tag_in(self, cell: Cell) -> str:
+        return clean_tag(self.names.tag_of(cell.key, cell.texts[0]))
 
     def _item(self, tag: str) -> Item:
         return Item(tag, self.names.text_of(self.layout.tags[0], tag) or "")

@@ -1,14 +1,13 @@
 """From the wanted labels to changes in the tables, image by image."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from annotator_gui.dataset.dataset import Imported
+from annotator_gui.dataset.formats.assembly import Matched
 from annotator_gui.dataset.formats.files import UnreadableFile
 from annotator_gui.dataset.formats.layout import Layout, Record, Shape
 from annotator_gui.dataset.formats.savers.corrections import CannotHold, Corrections
@@ -42,15 +41,15 @@ Newcomer = Callable[[int], tuple[NewRecord, Any]]
 
 
 def label_table(
-    corrections: Corrections, records: Records, said: Labels, rows: Sequence[int]
+    corrections: Corrections, records: Records, said: Labels, held: Iterable[tuple[int, Record]]
 ) -> LabelTable:
-    """`rows` has the image of each of the layout's records, or -1 if that is not here."""
-    layout, held = records.layout, defaultdict(list)
-    for row, record in zip(rows, layout.storage.records, strict=True):
-        held[row].append(record)
-    held.pop(-1, None)
+    """`held` pairs images with their records."""
+    layout, by_row = records.layout, defaultdict(list)
+    for row, record in held:
+        by_row[row].append(record)
     is_ours = layout.labelled is not None and layout.shape is not Shape.COLUMNS
-    return (OwnLists if is_ours else _SHAPES[layout.shape])(corrections, records, said, dict(held))
+    kind = OwnLists if is_ours else _SHAPES[layout.shape]
+    return kind(corrections, records, said, dict(by_row))
 
 
 def save_tables(
@@ -66,17 +65,34 @@ def save_tables(
             files.append(records := opened(root / part.reading.place, layout, found.imported))
         except UnreadableFile as error:
             raise CannotHold(str(error)) from error
-        rows = np.full(len(part.reading.entries), -1)
-        rows[part.places] = part.rows
-        table = label_table(corrections, records, found.imported.labels, rows.tolist())
+        placed = map(layout.storage.records.__getitem__, part.places.tolist())
+        held = zip(part.rows.tolist(), placed, strict=True)
+        table = label_table(corrections, records, found.imported.labels, held)
         joining = new_rows.joining(part)
         tables.append((table, list(joining), partial(_new_record, table, joining)))
     correct(corrections, tables)
-    for part, records, (table, joined, _) in zip(found.parts, files, tables, strict=True):
+    for part, records, (table, rows, _) in zip(found.parts, files, tables, strict=True):
+        if corrections.new_names:
+            _rename_for_missing_images(table, part)
         if records.changes or records.is_reshaped or records.vocabulary is not None:
             file = root / part.reading.place
-            corrections.put(file, records.data, records.content(), [*table.held, *joined])
+            corrections.put(file, records.data, records.content(), [*table.held, *rows])
         corrections.remarks += [r for r in records.remarks if r not in corrections.remarks]
+
+
+def _rename_for_missing_images(table: LabelTable, part: Matched) -> None:
+    """Their rows would otherwise keep old names, and lose the yeses of a column that is merged."""
+    found, by_image = set(part.places.tolist()), defaultdict(list)
+    for place, record in enumerate(table.layout.storage.records):
+        if place not in found:
+            by_image[part.reading.entries[place].image].append(record)
+    for image, records in by_image.items():
+        try:
+            table.records.changes |= table.records.checked(table.renamed(records).changes)
+        except Unwritable as error:
+            raise CannotHold(
+                f"the row for {image}, which is missing, must change, and {error}"
+            ) from error
 
 
 def correct(
@@ -100,7 +116,7 @@ def correct(
     for (table, _, _), own in zip(tables, edits, strict=True):
         # A column that is merged into another goes from every row, and would take its yeses along.
         if table.records.dropped and (stuck := skipped.keys() & table.held):
-            raise CannotHold(skipped[min(stuck)])
+            raise CannotHold(f"a column is to go, and {skipped[min(stuck)]}")
         for row, edit in own.items():
             if row not in skipped:
                 table.records.changes |= edit.changes

@@ -128,6 +128,8 @@ class DelimitedRecords(FileRecords):
             if isinstance(key, int) and key < width:
                 was = old[key] if key < len(old) else ""
                 raw[key] = self._spelt(value, was, self._habit(key, not value))
+                if self._is_spaced and self._is_lined_up(key):
+                    raw[key] = raw[key].lstrip().rjust(len(self._sample[0][key]))
         while (
             self._is_ragged
             and cells.get(len(raw) - 1, "kept") in (None, "")
@@ -202,6 +204,11 @@ class DelimitedRecords(FileRecords):
                 habit = self._habit_of(cells[0] if cells else "")[0], quotes_all
             self._habits[key, is_blank] = habit
         return self._habits[key, is_blank]
+
+    def _is_lined_up(self, place: int) -> bool:
+        """Whether the column's cells are padded to one width, as `-1` and ` 1` are."""
+        cells = {row[place] if place < len(row) else "" for row in self._sample}
+        return len(set(map(len, cells))) == 1 and any(cell[:2] == "  " for cell in cells)
 
     @cached_property
     def _sample(self) -> list[list[str]]:

@@ -75,7 +75,8 @@ def save(corrections: Corrections) -> None:
     layout, places = Layout.from_plain(imported.sidecar_layout), SidecarPlaces(dataset, ".json")
     layout.storage.records = list(map(places.read_for, places.rows))
     records = SidecarRecords(corrections, layout)
-    table = label_table(corrections, records, imported.labels, places.rows)
+    held = list(zip(places.rows, layout.storage.records, strict=True))
+    table = label_table(corrections, records, imported.labels, held)
     new_rows = {}
 
     def newcomer(row: int) -> tuple[NewRecord, str]:
@@ -92,7 +93,7 @@ def save(corrections: Corrections) -> None:
 
     correct(corrections, [(table, [r for r in corrections.rows if r not in table.held], newcomer)])
     rows_of = defaultdict(list, new_rows)
-    for row, name in zip(places.rows, layout.storage.records, strict=True):
+    for row, name in held:
         rows_of[str(name)].append(row)
     try:
         for name, old, new in records.contents():

@@ -52,6 +52,10 @@ class LabelTable(ABC):
     def edit(self, row: int, records: list[Record]) -> ImageEdit:
         """Raises `Unwritable`. An image without a row is given one `NewRecord`."""
 
+    @abstractmethod
+    def renamed(self, records: list[Record]) -> ImageEdit:
+        """With the tags' new names, for an image that is not in the dataset."""
+
     def finish(self) -> None:  # noqa: B027 (most have nothing to do)
         """Look over the changes, once all are in the records."""
 

@@ -44,16 +44,18 @@ class TagLists(LabelTable):
         return rows
 
     def edit(self, row: int, records: list[Record]) -> ImageEdit:
-        edit = ImageEdit()
         if change := self.corrections.change_of(row):
-            cells = [self.cell(record, key) for record in records for key in self._keys(record)]
-            self.arrange(row, cells, self._items(cells, change, edit), edit)
-        elif isinstance(records[0], NewRecord):
+            return self._changed(row, records, change)
+        edit = ImageEdit()
+        if isinstance(records[0], NewRecord):
             self.write(row, self.cell(records[0], self.layout.tags[0]), [], edit)
         return edit
 
+    def renamed(self, records: list[Record]) -> ImageEdit:
+        return self._changed(None, records, ListChange(self.corrections.new_names, {}))
+
     def finish(self) -> None:
-        """Where the last separator has gone, one at a cell's end keeps others from being guessed."""
+        """Once the last separator has gone, one at a cell's end keeps another from the guess."""
         mark, key, changes = self.layout.separator, self.layout.tags[0], self.records.changes
         if not (self.layout.separator_is_guessed and mark in ("|", ";", ",")):
             return
@@ -67,7 +69,9 @@ class TagLists(LabelTable):
             cell = type(after[record])(after[record] + mark)
             changes[record] = (changes.get(record) or {}) | {key: cell}
 
-    def arrange(self, row: int, cells: list[Cell], items: list[Item], edit: ImageEdit) -> None:
+    def arrange(
+        self, row: int | None, cells: list[Cell], items: list[Item], edit: ImageEdit
+    ) -> None:
         by_cell, home = defaultdict(list), None
         last = next((cell for cell in reversed(cells) if cell.texts), cells[0])
         for item in reversed(items):
@@ -85,12 +89,12 @@ class TagLists(LabelTable):
                     own.remove(extra)
                 self.write(row, cell, own, edit)
 
-    def write(self, row: int, cell: Cell, items: list[Item], edit: ImageEdit) -> None:
+    def write(self, row: int | None, cell: Cell, items: list[Item], edit: ImageEdit) -> None:
         slots: Slots = [(item.place if item.cell is cell else None, item.text) for item in items]
         if slots and slots == list(enumerate(cell.texts)):
             return
         column = self.column(cell.key)
-        value = column.written(cell.value, slots, self.is_labelled[row])
+        value = column.written(cell.value, slots, row is None or self.is_labelled[row])
         if column.gains_a_separator(slots):
             heading = self.layout.headings[cell.key]
             edit.remarks.append(f"“{heading}” had one tag in a cell, and now has | between tags.")
@@ -117,6 +121,15 @@ class TagLists(LabelTable):
         marks = "|;\n,/ " if self.layout.shape is Shape.LISTS else "|;"
         may_mislead = self.layout.separator_is_guessed and tag not in self.said.vocabulary
         return self.column(key).objection(text, marks if may_mislead else "")
+
+    def _changed(self, row: int | None, records: list[Record], change: ListChange) -> ImageEdit:
+        edit = ImageEdit()
+        cells = [self.cell(record, key) for record in records for key in self._keys(record)]
+        items = self._items(cells, change, edit)
+        texts = [text for cell in cells for text in cell.texts]
+        if isinstance(records[0], NewRecord) or texts != [item.text for item in items]:
+            self.arrange(row, cells, items, edit)
+        return edit
 
     def _items(self, cells: list[Cell], change: ListChange, edit: ImageEdit) -> list[Item]:
         old = [
@@ -164,7 +177,9 @@ class TagLists(LabelTable):
 class TagCells(TagLists):
     """The tags fill `tag1`, `tag2` and so on from the left."""
 
-    def arrange(self, row: int, cells: list[Cell], items: list[Item], edit: ImageEdit) -> None:
+    def arrange(
+        self, row: int | None, cells: list[Cell], items: list[Item], edit: ImageEdit
+    ) -> None:
         by_record = defaultdict(list)
         for item in items:
             by_record[item.cell.record if item.cell else cells[-1].record].append(item)
@@ -195,7 +210,9 @@ class TagCells(TagLists):
 class TagRows(TagLists):
     """A new tag takes the row of one that has gone, or else a copy of the image's last."""
 
-    def arrange(self, row: int, cells: list[Cell], items: list[Item], edit: ImageEdit) -> None:
+    def arrange(
+        self, row: int | None, cells: list[Cell], items: list[Item], edit: ImageEdit
+    ) -> None:
         taken = {item.cell for item in items}
         vacant = [cell for cell in cells if cell not in taken]
         for item in items:

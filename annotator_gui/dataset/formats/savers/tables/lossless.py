@@ -64,12 +64,27 @@ def _correct(
                 order = list(corrections.change_of(row).applied(old.get("tags") or ()))
             if sorted(filter(None, order)) == sorted(fresh["tags"]):
                 new["tags"] = list(filter(None, order))
+        elif corrections.new_names:
+            new |= _renamed(old, corrections.new_names)
         if place == 0 or "vocabulary" in old:
             new |= of_file if restates_all else {"parents": of_file["parents"]}
         ours = (*ANSWER_KEYS, *FILE_KEYS)
         document.set((place,), {k: v for k, v in new.items() if v is not None or k not in ours})
     for row, name in joining.items():
         document.add((len(document.members(())) - 1,), exported[row] | {"image": name})
+
+
+def _renamed(record: dict[str, Any], new_names: dict[str, str | None]) -> dict[str, Any]:
+    """The lists of an image that is not in the dataset. In a merge, a yes counts most."""
+    lists, seen = dict[str, Any](), set[str | None]([None])
+    for key in ("tags", "unknown", "no"):
+        if isinstance(record.get(key), list):
+            heirs = dict.fromkeys(new_names.get(str(tag), str(tag)) for tag in record[key])
+            lists[key] = [tag for tag in heirs if tag not in seen]
+            seen.update(heirs)
+    if isinstance(origins := record.get("origins"), dict):
+        lists["origins"] = {new: o for t, o in origins.items() if (new := new_names.get(t, t))}
+    return lists
 
 
 def _exported(corrections: Corrections, rows: list[int]) -> list[dict[str, Any]]:

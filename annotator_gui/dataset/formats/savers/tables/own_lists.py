@@ -63,12 +63,23 @@ class OwnLists(LabelTable):
                 edit.set(record, self._key(NO_HEADING), join_tags(lists[NO_HEADING]))
         return edit
 
+    def renamed(self, records: list[Record]) -> ImageEdit:
+        edit = ImageEdit()
+        for record in records:
+            for key in (*self.layout.tags, *self.layout.extra_lists.values()):
+                heirs = map(self.heir_of, self._tags_in(record, key))
+                self._list(edit, record, key, list(filter(None, heirs)))
+        return edit
+
+    def _tags_in(self, record: Record, key: Key) -> list[str]:
+        cell = as_read(cell_text(self.records.get(record, key)))
+        return list(map(clean_tag, split_tags(cell, "|")))
+
     def _list(
         self, edit: ImageEdit, record: Record, key: Key, tags: list[str], row: int | None = None
     ) -> None:
         """In the cell's order, as far as that goes. `row` has the order of an edited image."""
-        cell = as_read(cell_text(self.records.get(record, key)))
-        old = list(map(clean_tag, split_tags(cell, "|")))
+        old = self._tags_in(record, key)
         order = (
             map(self.heir_of, old) if row is None else self.corrections.change_of(row).applied(old)
         )
