@@ -12,10 +12,9 @@ from contextlib import closing
 from pathlib import Path
 
 import numpy as np
-import pytest
 
-from annotator_gui.dataset import bulk, project
 from annotator_gui import api
+from annotator_gui.dataset import bulk, project
 from annotator_gui.dataset.journal_state import KEPT
 from annotator_gui.dataset.labels import YES, Split
 from annotator_gui.dataset.opening import open_dataset
@@ -57,7 +56,7 @@ EXPECTED = {
 
 
 TAGS_2 = ["cat", "sea", "sky"]
-#SAVED
+# SAVED
 
 
 def draw(root, labels):
@@ -155,7 +154,12 @@ def write_fixture(root, file):
     api.save(editor.dataset)
     editor.apply(project.SetTags([2, 4], tags=["cat"]))
     (root / ".j.bmp").rename(root / "j.bmp")
-    editor = editor_after(("j.bmp,sea", "j.bmp,sky"), ("|junk", ""), ("c.bmp,", "c.bmp,cat|sea"), ("e.bmp,", "e.bmp,sea"))
+    editor = editor_after(
+        ("j.bmp,sea", "j.bmp,sky"),
+        ("|junk", ""),
+        ("c.bmp,", "c.bmp,cat|sea"),
+        ("e.bmp,", "e.bmp,sea"),
+    )
     editor.apply(project.Revert([4]))
     editor.apply(project.Answer([1], "cat"))
     project.record_images(editor.dataset)

@@ -133,8 +133,8 @@ TABLES = {
     ),
     "no heading above the names": (
         '"cat","dog"\n"a.jpg",1,0\n"b.jpg",0,1\n',
-        ["dog > fox", "b +cat"],
-        '"cat","fox"\n"a.jpg",1,0\n"b.jpg",1,1\n',
+        ["dog > fox", "b +cat", "b +owl"],
+        '"cat","owl","fox"\n"a.jpg",1,,0\n"b.jpg",1,1,1\n',
     ),
     "splits in the table's own words": (
         "image,tags,set\na.jpg,cat|dog,Train\nb.jpg,dog,Valid\n",

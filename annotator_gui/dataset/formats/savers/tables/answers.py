@@ -95,6 +95,8 @@ class TagColumns(LabelTable):
         """For the tags that have gained a yes, or have gained a no and are in another file."""
         yeses, known = (self.wanted.count_per_tag(kind, rows) for kind in (IS_YES, IS_KNOWN))
         present, new = set(self._tags.values()), {}
+        # Only a filled last cell shows that a row is longer than headings which lack their first.
+        after = [self.layout.image, *self.layout.tags][-1 - self.layout.storage.missing_headings]
         for column in np.flatnonzero(known if self.layout.no_is else yeses).tolist():
             tag = self.wanted.tags[column]
             if tag in present or not (yeses[column] or tag in self.inherited_tags):
@@ -102,7 +104,7 @@ class TagColumns(LabelTable):
             if cause := self._objection(tag):
                 self._refused[tag] = cause
             else:
-                new[self.records.offer_column(tag, self.layout.tags[-1])] = tag
+                new[self.records.offer_column(tag, after)] = tag
         return new
 
     def _objection(self, heading: str | None) -> str:
