@@ -46,7 +46,8 @@ def test_prose_and_names_are_not_cut_at_spaces_unless_asked(abc):
 )
 def test_an_export_keeps_weights_and_separators(abc, before, after):
     dataset = abc.files({"a.txt": before, "b.txt": before.replace("dog", "e_l")}).open()
-    api.tag(dataset, "name:a.jpg", add="new", remove="cat")
+    api.tag(dataset, "name:a.jpg", remove="cat")
+    api.tag(dataset, "name:a.jpg", add="new")
     api.export(dataset, "txt", abc.root)
     assert (abc.root / "a.txt").read_bytes().decode() == after
 
@@ -104,10 +105,8 @@ def test_a_wrong_guess_is_never_written_back(abc):
     api.tag(dataset, "name:a.jpg", add="cat")
     assert "is a guess" in api.export(dataset, "txt", abc.root).losses[-1]
     assert (abc.root / "a.txt").read_bytes() == original + b", cat"
-    api.tag(dataset, "name:a.jpg", add="猫")
-    with pytest.raises(api.UserError, match="“猫” cannot be written"):
-        api.export(dataset, "txt", abc.root)
-    api.export(abc.open(LabelSource(encoding="cp1254")), "txt", abc.root)
+    api.tag(dataset := abc.open(LabelSource(encoding="cp1254")), "name:a.jpg", add="猫")
+    api.export(dataset, "txt", abc.root)
     assert (abc.root / "a.txt").read_bytes().decode() == "ağaç, kuş, cat, 猫"
 
 

@@ -22,7 +22,11 @@ from annotator_gui.dataset.formats.savers.list_change import ListChange
 from annotator_gui.dataset.formats.savers.sidecar_places import SidecarPlaces
 from annotator_gui.dataset.formats.tag_lists import WHOLE, separator_name
 from annotator_gui.dataset.formats.wording import counted, some_of
-from annotator_gui.dataset.formats.writers.code_pages import GARBLED, looks_garbled
+from annotator_gui.dataset.formats.writers.code_pages import (
+    GARBLED,
+    looks_garbled,
+    remarks_on_guess,
+)
 
 SAMPLE_FILES = 500
 _MARKED_ENCODINGS = {
@@ -70,10 +74,12 @@ def save(corrections: Corrections) -> None:
             data = caption.new.encode()
             converted.append(caption.name)
         corrections.put(dataset.root / caption.name, caption.data, data, [row])
+    if not all(file.new.isascii() for file in corrections.files.values()):
+        corrections.remarks += remarks_on_guess(imported)
     if converted:
         corrections.remarks.append(
-            f"{counted(len(converted), 'file')} will be in UTF-8, since a new tag cannot be "
-            f"written in {code_page_name(imported.encoding)}: {some_of(converted)}."
+            f"{counted(len(converted), 'file')} will be in UTF-8, since the new text does not "
+            f"fit {code_page_name(imported.encoding)}: {some_of(converted)}."
         )
 
 
@@ -107,7 +113,7 @@ def _keeping_the_separator(
     def judged(some: dict[int, Caption]) -> list[str]:
         return captions.separators_in([*others, *(caption.new for caption in some.values())])
 
-    if (after := judged(edited)) == [separator]:
+    if judged(edited) == [separator]:
         return edited
     before = captions.separators_in([*others, *(c.old for c in edited.values() if c.data)])
     if before != [separator]:  # the user has named it, and will again
@@ -120,7 +126,7 @@ def _keeping_the_separator(
         return shown
     fault = "the sidecars would no longer show what separates their tags"
     option = f"--tag-separator '{separator_name(separator)}'"
-    if separator not in after and not corrections.read().source.separator:
+    if not corrections.read().source.separator:
         raise CannotHold(f"{fault}, unless the folder is opened with {option}")
     corrections.remarks.append(f"{fault.capitalize()}: from now on, open them with {option}.")
     return edited

@@ -15,7 +15,11 @@ from annotator_gui.dataset.formats.names import folder_of
 from annotator_gui.dataset.formats.savers.corrections import Corrections
 from annotator_gui.dataset.formats.savers.sidecar_places import SidecarPlaces
 from annotator_gui.dataset.formats.wording import counted
-from annotator_gui.dataset.formats.writers.code_pages import GARBLED, looks_garbled
+from annotator_gui.dataset.formats.writers.code_pages import (
+    GARBLED,
+    looks_garbled,
+    remarks_on_guess,
+)
 
 FORBIDDEN = "it has a character that XML forbids"
 
@@ -32,6 +36,8 @@ def save(corrections: Corrections) -> None:
             _save_image(corrections, row, _name_for(corrections, row, places, sidecars), sidecars)
         except UnreadableFile as error:
             corrections.skip(row, f"the sidecar cannot be written, as {error}")
+    if not all(file.new.isascii() for file in corrections.files.values()):
+        corrections.remarks += remarks_on_guess(corrections.dataset.imported)
     if new := sum(file.old is None for file in corrections.files.values()):
         corrections.remarks.append(
             f"The keywords of {counted(new, 'image')} will go in new XMP sidecars, since images "

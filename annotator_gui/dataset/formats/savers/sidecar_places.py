@@ -7,12 +7,15 @@ from functools import cached_property
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.formats.files import UnreadableFile
 from annotator_gui.dataset.formats.names import fold, folder_of, stem_of
+from annotator_gui.dataset.formats.reading import LabelSource
 
 
 class SidecarPlaces:
     def __init__(self, dataset: Dataset, suffix: str) -> None:
         self._images, self._suffix = dataset.names, suffix
         self._read_from = dataset.imported.sidecar_of()
+        given = LabelSource.of(dataset.asked).paths
+        self._were_named = bool(given) and all(path.is_file() for path in given)
 
     def read_for(self, row: int) -> str:
         """The name of the sidecar that the image's labels came from, or ""."""
@@ -27,6 +30,8 @@ class SidecarPlaces:
 
     def names_for(self, row: int) -> list[str]:
         """The names that a new sidecar may have, `a.jpg.txt` first. Raises `UnreadableFile`."""
+        if self._were_named:
+            raise UnreadableFile("only those given with --labels are read: give their folder")
         image = self._images[row]
         placed = self._folder_for(row) + _file_name(image)
         is_shared = self._uses_of_stems[fold(stem_of(image))] > 1

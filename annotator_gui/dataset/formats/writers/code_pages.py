@@ -19,12 +19,22 @@ def looks_garbled(imported: Imported) -> bool:
     return imported.encoding_is_guessed and any("garbled" in d.cause for d in imported.doubts)
 
 
+def remarks_on_guess(imported: Imported) -> list[str]:
+    """For whoever writes text that came through the code page."""
+    advice = "If the tags look garbled, give their --encoding first."
+    return [f"{_guess(imported)}. {advice}"] if imported.encoding_is_guessed else []
+
+
+def _guess(imported: Imported) -> str:
+    return f"The labels were read as {code_page_name(imported.encoding)}, which is a guess"
+
+
 def keep_code_page(draft: Draft, updates_source: bool) -> None:
     """Re-encode the draft's files that hold the user's labels, or raise `UserError`."""
     imported = draft.dataset.imported
     if not imported.encoding_is_guessed:
         return
-    guess = f"The labels were read as {code_page_name(imported.encoding)}, which is a guess"
+    guess = _guess(imported)
     texts = {f: text for f, data in draft.files.items() if (text := as_unicode(data))}
     old = {file: _content_of(file) for file, text in texts.items() if not text.isascii()}
     if not old:
@@ -42,7 +52,7 @@ def keep_code_page(draft: Draft, updates_source: bool) -> None:
                     f"{guess}, and “{error.object[error.start : error.end]}” cannot be written in "
                     f"it. If the tags look right, give --encoding {imported.encoding}."
                 ) from None
-    draft.losses.append(f"{guess}. If the tags look garbled, give their --encoding first.")
+    draft.losses += remarks_on_guess(imported)
 
 
 def _content_of(file: Path) -> bytes:
