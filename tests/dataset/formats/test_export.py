@@ -293,3 +293,12 @@ def test_sidecars_that_the_labels_did_not_come_from(pets):
     assert keywords_in((pets.root / "a.xmp").read_text()) == [("family",), ("cat",), ("dog",)]
     assert "will be removed: own" in export(dataset, "txt", pets.root).losses[-1]
     assert (pets.root / "c.txt").read_text() == "own"
+
+
+def test_other_columns_keep_their_spelling_through_the_cache(abc, tmp_path, monkeypatch):
+    monkeypatch.setattr("annotator_gui.dataset.findings.LARGE", 1)
+    monkeypatch.setattr("annotator_gui.cache.stamps.COARSEST_CLOCK", 0)
+    abc.files({"labels.csv": "image,tags,version\na.jpg,cat,1.10\nb.jpg,dog,1.1"}).open()
+    monkeypatch.delattr("annotator_gui.dataset.formats.detection.read_afresh")
+    rows = rows_of(export(abc.open(), "csv", tmp_path / "out.csv"))
+    assert [row["version"] for row in rows] == ["1.10", "1.1", ""]
