@@ -10,10 +10,12 @@ from annotator_gui.dataset.dataset import KEYWORD_FORMATS, Dataset, Holds
 from annotator_gui.dataset.formats.savers.list_change import ListChange
 from annotator_gui.dataset.journal_state import DISPUTED, DISPUTED_SPLIT
 from annotator_gui.dataset.labels import (
+    CODE,
     IS_KNOWN,
     IS_UNCONFIRMED,
     NO,
     ORIGIN,
+    STATE,
     UNKNOWN,
     YES,
     Labels,
@@ -111,10 +113,11 @@ def wanted_labels(dataset: Dataset, rows: np.ndarray) -> Labels:
             wanted.splits[place_of[conflict.row]] = conflict.file_split
     if len(places):
         some, inverse = np.unique(places, return_inverse=True)
-        said = imported_labels(dataset, rows[some])
-        wanted.set_pairs(
-            places, columns, said.at(inverse, columns), said.at(inverse, columns, ORIGIN)
-        )
+        said, part = imported_labels(dataset, rows[some]), wanted.take(some)
+        codes = said.at(inverse, columns, CODE)
+        part.set_pairs(inverse, columns, STATE[codes], ORIGIN[codes])
+        part.order_like(np.arange(len(some)), said)
+        wanted.put(some, part)
     return wanted
 
 

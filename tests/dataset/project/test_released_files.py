@@ -56,7 +56,32 @@ EXPECTED = {
 
 
 TAGS_2 = ["cat", "sea", "sky"]
-# SAVED
+SAVED_LABELS = """image,tags,split
+a.bmp,cat|sky,train
+b.bmp,sea,train
+c.bmp,cat|sea,
+d.bmp,cat,test
+e.bmp,sea,
+f.bmp,sky,train
+g.bmp,sky,train
+h.bmp,sea,train
+i.bmp,sea,train
+j.bmp,sky,train
+trip/été.bmp,,
+"""
+EXPECTED_2 = {
+    "a.bmp": "Yt Nt Yi complete train",
+    "b.bmp": "Yt Yi Ni complete train",
+    "c.bmp": "Yt Nt Nt complete",
+    "d.bmp": "Yi Ni Ni complete test",
+    "e.bmp": "Ni Yi Ni complete",
+    "f.bmp": "Ni Ni Yi complete train",
+    "g.bmp": "Ni Ni Yi complete train",
+    "h.bmp": "Ni Yi Ni complete train",
+    "i.bmp": "Ni Yi Ni complete train",
+    "j.bmp": "Ni Ni Yi complete train",
+    "trip/été.bmp": "?i ?i ?i",
+}
 
 
 def draw(root, labels):
@@ -111,7 +136,7 @@ def test_format_2_keeps_what_its_files_said(tmp_path):
     draw(root := tmp_path / "photos", SAVED_LABELS)
     shutil.copyfile(RELEASED / "format-2.sqlite", file := tmp_path / "project.sqlite")
     dataset = open_dataset(root, project=file)
-    assert described(dataset, TAGS_2) == EXPECTED_2
+    assert (sorted(dataset.labels.tags), described(dataset, TAGS_2)) == (TAGS_2, EXPECTED_2)
     assert dataset.labels.ordered_tags_of(0) == ["cat", "sky"]
     assert dataset.labels.vocabulary.ancestors("cat") == ["sky"]
     assert project.conflicts(dataset) == [project.Conflict(2, {"sea": YES})]
@@ -152,7 +177,7 @@ def write_fixture(root, file):
     ):
         editor.apply(edit)
     api.save(editor.dataset)
-    editor.apply(project.SetTags([2, 4], tags=["cat"]))
+    editor.apply(project.SetTags([2, 4], vocabulary=TAGS_2, tags=["cat"]))
     (root / ".j.bmp").rename(root / "j.bmp")
     editor = editor_after(
         ("j.bmp,sea", "j.bmp,sky"),
