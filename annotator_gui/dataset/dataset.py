@@ -64,6 +64,12 @@ class Imported:
     def unlisted(self) -> int:
         return len(self.unlisted_rows)
 
+    @property
+    def place(self) -> str:
+        """For people: "labels.csv"."""
+        names = [file.name for file in self.files]
+        return " and ".join(names) if 0 < len(names) < 3 else "the label files"
+
     def sidecar_of(self) -> list[str]:
         """By row: the name of the file of its own that each image's labels came from, or ""."""
         return self.sidecars.split("\0") if self.sidecars else [""] * len(self.labels.complete)

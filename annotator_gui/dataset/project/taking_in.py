@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from annotator_gui.dataset.dataset import Dataset, Holds
-from annotator_gui.dataset.formats.wording import counted, some_of
+from annotator_gui.dataset.formats.wording import counted
 from annotator_gui.dataset.journal_state import DISPUTED, DISPUTED_SPLIT
 from annotator_gui.dataset.labels import CODE, IS_KNOWN, IS_YES, PER_IMAGE, Labels, Origin
 from annotator_gui.dataset.project import reversible
@@ -156,8 +156,7 @@ class _Merge:
         if len(rows := settled_rows(dataset)):
             apply(Settle(rows))
         self.has_news |= bool(gained or lost)
-        files = some_of([file.name for file in dataset.imported.files]) or "the label files"
-        return f"Take in {counted(changed, 'image') if changed else 'the tags'} from {files}"
+        return f"Take in {counted(changed, 'image') if changed else 'the tags'} from {dataset.imported.place}"
 
     def _merge(
         self,

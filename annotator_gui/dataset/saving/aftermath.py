@@ -18,8 +18,7 @@ from annotator_gui.dataset.labels import (
     YES,
     Labels,
 )
-from annotator_gui.dataset.project import imported_labels
-from annotator_gui.dataset.project.differences import differing_yeses, rewritten_rows
+from annotator_gui.dataset.project.differences import differing_yeses, rewritten_rows, spoken_for
 from annotator_gui.dataset.saving.rereading import Rereading
 from annotator_gui.dataset.snapshot import Snapshot
 from annotator_gui.dataset.vocabulary import Vocabulary
@@ -76,7 +75,9 @@ def with_tags_in_use(labels: Labels) -> Labels:
 
 def _foreseen(dataset: Dataset, wanted: Labels, written: np.ndarray) -> Snapshot:
     """Reading 100,000 sidecars back would take longer than the save."""
-    after = Snapshot.of(labels := imported_labels(dataset, np.arange(len(dataset))))
+    # What needs no writing has the right names already.
+    said = [replace(snapshot, renames=()) for snapshot in dataset.journal.baseline]
+    after = Snapshot.of(labels := spoken_for(said, np.arange(len(dataset)), (), wanted.vocabulary))
     entries, holds = wanted.take(written), dataset.imported.holds
     new = entries if Holds.NOES in holds else as_lists(entries)
     new.splits[:] = entries.splits if Holds.SPLITS in holds else labels.splits[written]
@@ -115,6 +116,6 @@ def _read_back(
 
 def _misread(dataset: Dataset, how: str) -> CannotHold:
     return CannotHold(
-        f"With the edits, the {dataset.imported.description} would be misread, so nothing was "
+        f"With the edits, {dataset.imported.place} would be misread, so nothing was "
         f"saved: {how} The edits are safe in the project. Export them to pass them on."
     )

@@ -32,9 +32,7 @@ def plan_any_save(dataset: Dataset, format: str = "", progress: Progress = SILEN
             raise
         return _plan_first(dataset, format, progress)
     if format and dataset.imported.format != "none":
-        raise UserError(
-            f"Save writes to the {dataset.imported.description}. For another format, export."
-        )
+        raise UserError(f"Save writes to {dataset.imported.place}. For another format, export.")
     return plan
 
 

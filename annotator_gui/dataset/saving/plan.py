@@ -11,7 +11,7 @@ import numpy as np
 from annotator_gui.cache import stamps_of
 from annotator_gui.cache.stamps import COARSEST_CLOCK
 from annotator_gui.dataset import findings
-from annotator_gui.dataset.dataset import Dataset
+from annotator_gui.dataset.dataset import Dataset, Imported
 from annotator_gui.dataset.formats.savers.catalog import SAVERS
 from annotator_gui.dataset.formats.savers.corrections import CannotHold, Corrections, NoLabelFiles
 from annotator_gui.dataset.formats.wording import counted, some_of
@@ -119,12 +119,15 @@ def _plan(
         raise NoLabelFiles("This folder has no label files yet. Choose a format with --format.")
     if len(rows) or (renames and imported.format in SAVERS):
         wanted = wanted_labels(dataset, np.arange(len(dataset)))
-        tags = dataset.journal.baseline[-1].labels.tags
+        heirs = {tag: followed(tag, renames) for tag in dataset.journal.baseline[-1].labels.tags}
+        new_names = {
+            t: new if new and new in wanted.vocabulary else None for t, new in heirs.items()
+        }
         corrections = Corrections(
             dataset,
             rows.tolist(),
             wanted,
-            {tag: new for tag in tags if (new := followed(tag, renames)) != tag} if renames else {},
+            {tag: new for tag, new in new_names.items() if new != tag},
             list_changes(dataset, wanted),
             lambda: rereading.candidate,
             progress,
@@ -141,15 +144,23 @@ def _plan(
     return replace(plan, left=plan.left + more, losses=plan.losses + remarks)
 
 
+def _why_not(imported: Imported) -> str:
+    if imported.format == "folders":
+        return "the tags are the names of folders, and Save never moves an image"
+    if len(imported.boxes):
+        return "the tags come from boxes, which a tag alone cannot stand for"
+    return f"Save does not write the format {imported.format}"
+
+
 def _work_out(corrections: Corrections) -> None:
     imported = corrections.dataset.imported
     try:
         if imported.format not in SAVERS:
-            raise CannotHold("that format has no place for tags of whole images that can be edited")
+            raise CannotHold(_why_not(imported))
         SAVERS[imported.format](corrections)
     except CannotHold as cause:
         raise CannotHold(
-            f"The edits cannot be saved into the {imported.description}: {cause}. "
+            f"The edits cannot be saved into {imported.place}: {cause}. "
             "They are safe in the project. Export them to pass them on."
         ) from None
     except OSError as error:

@@ -42,7 +42,7 @@ class Rereading:
         if before and not sources.is_same(before, now):
             cause = f" {imported.problems[0]}." if imported.problems else ""
             raise UserError(
-                f"The labels no longer come from {dataset.imported.description}.{cause} "
+                f"The labels no longer come from {dataset.imported.place}.{cause} "
                 "Put the files right, or open the folder again."
             )
         return replace(imported, read_at=self._read_at)
