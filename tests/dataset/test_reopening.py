@@ -33,13 +33,13 @@ def age(path):
 def test_an_unchanged_folder_is_neither_read_nor_matched_again(root, monkeypatch):
     Editor(dataset := open_dataset(root)).apply(Answer(np.arange(IMAGES), "seen"))
     project.record_images(dataset)
-    monkeypatch.delattr(detection, "_read_afresh")
+    monkeypatch.delattr(detection, "read_afresh")
     monkeypatch.delattr(matching, "_pair")
     again = open_dataset(root)
     assert again.labels.tags == dataset.labels.tags
     assert np.array_equal(again.labels.states, dataset.labels.states)
     assert again.problems == dataset.problems != []
-    arrays = {"labels": 0, "boxes": 0}
+    arrays = dict.fromkeys(["labels", "boxes", "unlisted_rows", "read_at"])
     assert vars(again.imported) | arrays == vars(dataset.imported) | arrays
 
 
@@ -50,9 +50,7 @@ def test_a_rewritten_sidecar_and_swapped_images_are_noticed(root):
     open_dataset(root)
 
     (root / "7.txt").write_text("all, t2")
-    assert [conflict.file_says for conflict in project.conflicts(open_dataset(root))] == [
-        ["all", "t2"]
-    ]
+    assert open_dataset(root).labels.ordered_tags_of(7) == ["all", "t2", "seven"]
     (root / "7.txt").write_text("all, t1")
     open_dataset(root)
     for old, new in (("1", "x"), ("2", "1"), ("x", "2")):

@@ -156,7 +156,8 @@ class _Merge:
         if len(rows := settled_rows(dataset)):
             apply(Settle(rows))
         self.has_news |= bool(gained or lost)
-        return f"Take in {counted(changed, 'image') if changed else 'the tags'} from {dataset.imported.place}"
+        what = counted(changed, "image") if changed else "the tags"
+        return f"Take in {what} from {dataset.imported.place}"
 
     def _merge(
         self,
