@@ -7,9 +7,10 @@ from annotator_gui.dataset.dataset import Holds
 from annotator_gui.dataset.formats.layout import Layout, Shape
 from annotator_gui.dataset.formats.reading import Reading
 from annotator_gui.dataset.formats.tables.columns import MINUS_ONE, Column, answer_in
-from annotator_gui.dataset.formats.tables.headings import ROW_NUMBER, key_of
+from annotator_gui.dataset.formats.tables.headings import ROW_NUMBER
 from annotator_gui.dataset.formats.tables.rows import describes_rows
 from annotator_gui.dataset.formats.tables.table import Table
+from annotator_gui.dataset.formats.tables.tag_columns import family_of
 from annotator_gui.dataset.formats.tag_lists import WHOLE
 from annotator_gui.dataset.labels import NO, YES
 
@@ -35,6 +36,9 @@ def describe_lists(
     separator: str,
     answers: Column | None,
 ) -> None:
+    if chosen[-1].heading[-1:].isdigit():  # `tag3` has room for tags, though it is still empty
+        alike = {column for column in table.others() if family_of(column) == family_of(chosen[-1])}
+        chosen = [c for c in table.columns if c in chosen or (c in alike and not c.values)]
     shape = _shape_of_lists(table, chosen, separator, answers)
     if cause := _data_of_rows(table, shape, [*chosen, *filter(None, [answers])]):
         reading.unwritable = cause
@@ -86,8 +90,7 @@ def _shape_of_lists(
     if separator != WHOLE or any(cell[:1] == "[" for column in chosen for cell in column.sample):
         return Shape.LISTS
     if chosen[1:]:
-        families = {key_of(column.heading).rstrip("0123456789") for column in chosen}
-        return Shape.CELLS if len(families) == 1 else Shape.LISTS
+        return Shape.CELLS if len(set(map(family_of, chosen))) == 1 else Shape.LISTS
     if table.overflow and chosen[0] is table.columns[-1]:
         return Shape.CELLS
     images = table.image.cells

@@ -161,11 +161,15 @@ def _without_echoes(columns: list[Column]) -> list[Column]:
     return [column for column in columns if column in lists or words(column) not in listed]
 
 
+def family_of(column: Column) -> str:
+    return key_of(column.heading).rstrip("0123456789")
+
+
 def _families(columns: list[Column]) -> list[list[Column]]:
     """`tag1` and `tag2` go together, and so do columns of which no row fills two."""
     families: dict[str, list[Column]] = {}
     for column in columns:
-        families.setdefault(key_of(column.heading).rstrip("0123456789"), []).append(column)
+        families.setdefault(family_of(column), []).append(column)
     if len(families) > 1:
         filled = [[cell in column.values for cell in column.cells] for column in columns]
         if max(map(sum, zip(*filled, strict=True))) == 1:

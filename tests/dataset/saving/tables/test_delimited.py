@@ -70,6 +70,11 @@ TABLES = {
         ["a -cat", "b +owl"],
         "image,tag1,tag2,note\na.jpg,dog,,x\nb.jpg,dog,owl,y\n",
     ),
+    "numbered columns that are empty": (
+        "image,tag1,tag2\na.jpg,cat,\nb.jpg,dog,\n",
+        ["a +owl"],
+        "image,tag1,tag2\na.jpg,cat,owl\nb.jpg,dog,\n",
+    ),
     "numbered columns that are full": (
         "image,tag1,tag2,note\na.jpg,cat,dog,x\nb.jpg,dog,,y\n",
         ["a +owl"],
@@ -110,6 +115,11 @@ TABLES = {
         "Title\nimage,cat,dog,note\na.jpg,1.0,0.0,p\nb.jpg,0.0,1.0,q\nTotal,1,1,\n",
         ["a +owl"],
         "Title\nimage,cat,dog,owl,note\na.jpg,1.0,0.0,1.0,p\nb.jpg,0.0,1.0,,q\nTotal,1,1,,\n",
+    ),
+    "even on a row that is only a name": (
+        "image,cat,dog\na.jpg,1,0\nb.jpg\n",
+        ["b +owl", "c +cat"],
+        "image,cat,dog,owl\na.jpg,1,0,\nb.jpg,,,1\nc.jpg,1,,\n",
     ),
     "merged and deleted tags lose theirs": (
         'image,cat,dog,owl,bat,note\na.jpg,1,0,0,1,"x\ny"\nb.jpg,0,1,1,0,z\n',

@@ -24,7 +24,6 @@ from annotator_gui.dataset.formats.savers.tables.records import (
     Unwritable,
 )
 from annotator_gui.dataset.formats.savers.tables.spelling import split_cell
-from annotator_gui.dataset.formats.splits import split_named
 from annotator_gui.dataset.labels import Labels
 
 SHARED = "a row or a file is for several images, whose tags now differ"
@@ -176,9 +175,6 @@ def _new_record(table: LabelTable, names: dict[int, str | None], row: int) -> tu
     storage, name = table.layout.storage, names[row]
     if name is None or not storage.spells_names:
         raise Unwritable("the table has no row for them, and no way to name them in one")
-    last: Any = storage.records[-1]
-    if storage.splits_are_keys:
-        split, paths = table.wanted.splits[row] or 1, list[Any](storage.records)
-        last = next((path for path in reversed(paths) if split_named(path[0]) == split), last)
+    last = table.records.last_of(int(table.wanted.splits[row]))
     is_number = isinstance(table.records.get(last, table.layout.image), int)
     return NewRecord(last), int(name) if is_number and is_whole_number(name) else name

@@ -54,7 +54,7 @@ class DelimitedRecords(FileRecords):
         added = {self._starts[cast(int, r)]: rows for r, rows in self.added_records().items()}
         is_reshaped = self.is_reshaped
         splices = []
-        for start in self._every_start() if is_reshaped else edited.keys() | added.keys():
+        for start in {*edited, *added, *(self._every_start() if is_reshaped else ())}:
             raw, end = self._row_at(start)
             rows = [self._line([], cells) for cells in added.get(start, ())]
             if is_reshaped and self.storage.heading_line and raw == self._old_headings:

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, cast
 
@@ -19,6 +19,8 @@ from annotator_gui.dataset.formats.savers.tables.json_text import (
 from annotator_gui.dataset.formats.savers.tables.records import Cells, FileRecords, Records
 from annotator_gui.dataset.formats.savers.tables.series import spliced
 from annotator_gui.dataset.formats.savers.tables.text_file import TextFile
+from annotator_gui.dataset.formats.splits import split_named
+from annotator_gui.dataset.labels import Split
 
 JsonPath = tuple[str | int, ...]
 
@@ -141,6 +143,14 @@ class JsonRecords(FileRecords):
 
     def stored(self, record: Record, key: Key) -> Any:
         return nested(self._sample(record), key)
+
+    def last_of(self, split: int) -> Record:
+        return self._last_by_split.get(split or Split.TRAIN, super().last_of(split))
+
+    @cached_property
+    def _last_by_split(self) -> dict[int, Record]:
+        paths = cast(list[JsonPath], self.storage.records if self.storage.splits_are_keys else [])
+        return {split_named(path[0]): path for path in paths}
 
     def content(self) -> bytes:
         document = self._document

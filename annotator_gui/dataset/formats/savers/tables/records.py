@@ -49,6 +49,10 @@ class Records(ABC):
         """How many cells it has, where rows may be longer than the headings."""
         return len(self.layout.headings)
 
+    def last_of(self, split: int) -> Record:
+        """The record that a new image's is to follow."""
+        return self.storage.records[-1]
+
     def get(self, record: Record, key: Key) -> Any:
         is_new = isinstance(record, NewRecord) or key in self._offered
         return None if is_new else self.stored(record, key)

@@ -87,8 +87,8 @@ def split_cell(table: LabelTable, split: int) -> Any:
     words = table.layout.split_words
     other = next(iter(words.values()), "")
     word = words.get(split) or _in_case_of(other, Split(split).word)
-    is_text = any(isinstance(cell, str) for cell in table.sample(table.layout.split or 0)[:1])
-    return int(word) if word.isdigit() and not is_text else word
+    first = table.records.get(table.layout.storage.records[0], table.layout.split or 0)
+    return int(word) if word.isdigit() and not isinstance(first, str) else word
 
 
 def _in_case_of(example: str, word: str) -> str:

@@ -69,7 +69,7 @@ class WorkbookRecords(FileRecords):
             if ILLEGAL_CHARACTERS_RE.search(text) or len(text) > LONGEST_CELL:
                 raise Unwritable("a cell of a workbook cannot hold such text")
         if isinstance(record, NewRecord):
-            if any(map(self._is_filled, range(self._last + 1, len(self._rows)))):
+            if self._has_rows_below:
                 raise Unwritable("they need a new row, and something stands below the table")
             return
         old = self._sheet.cells(cast(int, record))
@@ -165,9 +165,13 @@ class WorkbookRecords(FileRecords):
         cells = self._rows[row] if row < len(self._rows) else ()
         return cells[place] if place < len(cells) else None
 
-    def _is_filled(self, row: int) -> bool:
-        has_values = any(value is not None for value in self._rows[row])
-        return has_values or any(map(has_formula, self._sheet.cells(row).values()))
+    @cached_property
+    def _has_rows_below(self) -> bool:
+        return any(
+            any(value is not None for value in self._rows[row])
+            or any(map(has_formula, self._sheet.cells(row).values()))
+            for row in range(self._last + 1, len(self._rows))
+        )
 
     def _as_guarded(self, row: int, place: int, value: Any) -> Any:
         """Text is never run here, so it has an apostrophe only where the cell had one."""
