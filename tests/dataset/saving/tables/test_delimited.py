@@ -258,6 +258,13 @@ def test_a_code_page_stays_until_a_tag_does_not_fit(abc):
     assert (abc.root / "labels.csv").read_bytes() == text.format("|crème|猫").encode("utf-8-sig")
 
 
+def test_garbled_text_is_not_converted(abc):
+    before = "image,tags\na.jpg,cafÃ©|thé\nb.jpg,crème|pâté\nc.jpg,forêt\n".encode("cp1252")
+    with pytest.raises(UserError, match="garbled"):
+        abc.saved("labels.csv", before, "b +猫")
+    assert (abc.root / "labels.csv").read_bytes() == before
+
+
 @pytest.mark.parametrize(
     ("written", "expected"),
     [

@@ -81,7 +81,7 @@ def save(corrections: Corrections) -> None:
 
     def newcomer(row: int) -> tuple[NewRecord, str]:
         if not layout.storage.spells_names:
-            raise Unwritable("the JSON files are for whole folders, and theirs has none")
+            raise Unwritable("the JSON files are each for several images, and they have none")
         try:
             name = places.name_like_the_others(row)
         except UnreadableFile as error:

@@ -9,6 +9,8 @@ from annotator_gui.dataset.formats.savers.tables.series import Series
 
 _DECODER = json.JSONDecoder()
 _FILLER = re.compile(r"[\s,:\0]*+")
+# Some programs end a line at the first three. The rest are halves of pairs, which have no bytes.
+_ALWAYS_ESCAPED = re.compile("[\x85\u2028\u2029\ud800-\udc7f\udd00-\udfff]")
 _SHORT = 1000  # characters that show how a file is spaced
 
 
@@ -57,8 +59,7 @@ class JsonStyle(NamedTuple):
 
     def dumped(self, value: Any) -> str:
         text = json.dumps(value, ensure_ascii=self.escapes, separators=(self.comma, self.colon))
-        # Some programs end a line at these.
-        return re.sub("[\x85\u2028\u2029]", lambda mark: f"\\u{ord(mark[0]):04x}", text)
+        return _ALWAYS_ESCAPED.sub(lambda mark: f"\\u{ord(mark[0]):04x}", text)
 
     def patched(self, text: str, new: Any) -> str:
         """The text of one value, changed as little as will make it `new`."""

@@ -1,5 +1,6 @@
 """Which table an image without a row joins, and the name by which that table would know it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
@@ -45,6 +46,8 @@ class NewRows:
     def _name(self, row: int, part: Matched) -> str | None:
         """The first that leads back to the image, when it is read beside the file's others."""
         names, reading = self._dataset.names, part.reading
+        if re.search("[\ud800-\udfff]", names[row]):  # the name is not valid Unicode
+            return None
         entry = self._neighbours[reading.place].get(self._folders[row], -1)
         example, base = part.entries[entry].image.strip(), folder_of(reading.place)
         for form in _forms(names[row], example, names[part.rows[entry]], base):
