@@ -84,8 +84,16 @@ class SampleLikeness:
         self._values, self._layout, self._rows, self._may_train = values, layout, rows, may_train
 
     def __call__(self, points: np.ndarray) -> float:
-        """The mean cosine among the points in a mask, which is near 0 for a fair sample."""
-        vectors = self._sphere(self._values[subsample(self._rows[points], COMPARED_IMAGES)])
+        """How much more alike the points in a mask are than any: near 0 for a fair sample."""
+        return self._mean_cosine(subsample(self._rows[points], COMPARED_IMAGES)) - self._usual
+
+    @cached_property
+    def _usual(self) -> float:
+        """It is above 0 where a few unusual images pull the mean away from the rest."""
+        return max(0.0, self._mean_cosine(subsample(self._rows[self._may_train], USUAL_IMAGES)))
+
+    def _mean_cosine(self, rows: np.ndarray) -> float:
+        vectors = self._sphere(self._values[rows])
         count, total = len(vectors), vectors.sum(axis=0)
         return float(total @ total - np.square(vectors).sum()) / (count * (count - 1))
 

@@ -53,7 +53,9 @@ def test_an_edit_is_counted_saved_and_undone(window, tmp_path, demo_folder):
     press("Ctrl+S")
     wait_until(lambda: status(window) == "Files up to date")
     assert (root / "01.txt").read_text() == "ohwx, dog, sky"
-    press("Ctrl+Z")
+    press("Ctrl+Del")
+    assert status(window) == "● 1 only in the project"
+    press("Ctrl+Z", "Ctrl+Z")
     assert status(window) == "● 1 unsaved"
     press("Ctrl+S")
     window.close()
@@ -72,7 +74,7 @@ def test_changed_sidecars_and_new_images_appear_by_themselves(window, tmp_path, 
     wait_until(lambda: document.labels.ordered_tags_of(3) == ["ohwx", "fox", "sky"])
     assert document.dataset is opened
     assert "disagree with your edits on 1 image" in banner(window)
-    choose(window, "Use the files'")
+    choose(window, "Use theirs")
     assert (set(document.labels.tags_of(0)), banner(window)) == ({"ohwx", "cat"}, "")
     assert np.flatnonzero(document.unsaved).tolist() == [3]
 

@@ -160,6 +160,18 @@ def unsaved(dataset: Dataset, rows: np.ndarray | None = None) -> np.ndarray:
     return differs
 
 
+def unheld(dataset: Dataset, rows: np.ndarray | None = None) -> np.ndarray:
+    """(2, rows) bool: whether each has a split, and an exclusion, that its files cannot hold."""
+    found, holds = np.zeros((2, len(dataset)), bool), dataset.imported.holds
+    for snapshot in baseline_of(dataset):
+        places = slice(None) if rows is None else (p := snapshot.places_of(rows))[p >= 0]
+        some, ours, said = snapshot.rows[places], dataset.labels, snapshot.labels
+        found[0, some] = (ours.splits[some] != said.splits[places]) & (Holds.SPLITS not in holds)
+        found[1, some] = ours.excluded[some] != said.excluded[places]
+    found[1] &= Holds.EXCLUSIONS not in holds
+    return found if rows is None else found[:, rows]
+
+
 def _differ_beyond_yeses(ours: Labels, said: Labels, holds: Holds) -> np.ndarray:
     differing = [np.zeros(len(ours.complete), bool)]
     if holds & (Holds.NOES | Holds.UNCONFIRMED):

@@ -6,7 +6,8 @@ from annotator_gui.dataset.dataset import Dataset, Holds
 from annotator_gui.dataset.formats.savers.corrections import Corrections
 from annotator_gui.dataset.formats.wording import counted, some_of
 from annotator_gui.dataset.labels import IS_ANSWERED, IS_UNCONFIRMED, IS_YES
-from annotator_gui.dataset.project import conflicts, imported_labels
+from annotator_gui.dataset.project import conflicts
+from annotator_gui.dataset.project.differences import unheld
 
 
 def left_out(corrections: Corrections) -> tuple[int, list[str]]:
@@ -25,22 +26,19 @@ def left_out(corrections: Corrections) -> tuple[int, list[str]]:
 
 def not_held(dataset: Dataset, written: np.ndarray) -> tuple[int, list[str]]:
     """How many images have an edit that the files have no place for, and sentences."""
-    rows, holds, said = np.flatnonzero(dataset.journal.touched), dataset.imported.holds, []
-    ours, theirs = dataset.labels.take(rows), imported_labels(dataset, rows)
+    labels, holds, said = dataset.labels, dataset.imported.holds, []
 
     def say(count: int | np.integer, noun: str, fate: str) -> None:
         if count:
             said.append(f"{counted(int(count), noun)} {fate}.")
 
-    splits = (ours.splits != theirs.splits) & (Holds.SPLITS not in holds)
-    exclusions = (ours.excluded != theirs.excluded) & (Holds.EXCLUSIONS not in holds)
+    splits, exclusions = unheld(dataset)
     say(splits.sum(), "change of split", "will stay in the project: the files have no place for it")
     say(exclusions.sum(), "excluded image", "will stay in the files, which cannot mark it so")
     if Holds.UNCONFIRMED not in holds:
-        unseen = ours.count_per_image(IS_UNCONFIRMED).sum()
+        unseen = labels.count_per_image(IS_UNCONFIRMED, dataset.journal.touched).sum()
         say(unseen, "unconfirmed tag", "will be left out until you confirm it")
     if Holds.NOES not in holds:
-        labels = dataset.labels
         is_partial = labels.count_per_image(IS_ANSWERED, written) < len(labels.tags)
         partly = (is_partial & labels.has_any(IS_YES, written)).sum()
         fate = "with unanswered tags will look fully labelled to other programs, but not here"

@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from annotator_gui.dataset.dataset import Dataset, Imported
 from annotator_gui.dataset.labels import Labels
 from annotator_gui.dataset.project import Change, Conflict, Edit, Editor, conflicts, unsaved
+from annotator_gui.dataset.project.differences import unheld
 from annotator_gui.dataset.tally import Tally
 from annotator_gui.errors import Problem, UserError
 from annotator_gui.predictions import Predictions
@@ -35,7 +36,8 @@ class Document(QObject):
     dataset: Dataset
     editor: Editor
     tally: Tally
-    unsaved: np.ndarray  # (images,) bool: not as the label files have it
+    unsaved: np.ndarray  # (images,) bool: Save would change it
+    unheld: np.ndarray  # (images,) bool: it has a split or an exclusion that Save cannot write
 
     def __init__(self, parent: QObject, jobs: Jobs, notices: Notices) -> None:
         super().__init__(parent)
@@ -71,7 +73,8 @@ class Document(QObject):
         self.tally, self._settled = Tally.of(dataset.labels), set()
         self._vocabulary = dataset.labels.vocabulary  # as the views were last told
         self.conflicts = {conflict.row: conflict for conflict in conflicts(dataset)}
-        self.unsaved, self._names = unsaved(dataset), self._naming()
+        self.unsaved, self.unheld = unsaved(dataset), np.logical_or(*unheld(dataset))
+        self._names = self._naming()
         self.is_open, self.predictions, self._found = True, None, {}
         self.opened.emit()
         if carried:
@@ -155,7 +158,9 @@ class Document(QObject):
         """Bring up to date how the labels stand to the label files."""
         before, self._names = self._names, self._naming()
         rows = None if change.files or before != self._names else change.rows
-        self.unsaved[slice(None) if rows is None else rows] = unsaved(self.dataset, rows)
+        some = slice(None) if rows is None else rows
+        self.unsaved[some] = unsaved(self.dataset, rows)
+        self.unheld[some] = np.logical_or(*unheld(self.dataset, rows))
         asked = self.conflicts.keys() if rows is None else self.conflicts.keys() & rows.tolist()
         ended = {self.conflicts.pop(row).problem(self.dataset) for row in list(asked)}
         found = conflicts(self.dataset, rows)

@@ -141,7 +141,7 @@ class FileWatcher(QObject):
                 "Each keeps its own answer until you choose."
             )
             choices: list[Choice] = [("Compare", show), ("Keep mine", partial(self._settle, False))]
-            choices.append(("Use the files'", partial(self._settle, True)))
+            choices.append(("Use theirs", partial(self._settle, True)))
             self._state.notices.post(text, choices, CONFLICTS)
 
     def _settle(self, take_theirs: bool) -> None:

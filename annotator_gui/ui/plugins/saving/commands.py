@@ -19,6 +19,7 @@ from annotator_gui.ui.widgets.basics import button, tooltip
 from annotator_gui.ui.widgets.waiting import see_through
 
 SAVE = "save"  # the slot of the job, and the topic of its notices
+UNHELD = "The files have no place for their splits or exclusions, which an export has."
 
 
 class SaveCommands(QObject):
@@ -29,7 +30,7 @@ class SaveCommands(QObject):
         self._at_rest.set()
         self._is_wanted_again = False
         self._remarked: set[str] = set()
-        self.count = button("", self._show_unsaved, "quiet")
+        self.count = button("", self._show_them, "quiet")
         tip = "Write your edits to the files that the labels came from"
         self.button = button("Save", state.actions["save"].trigger, "quiet", tip)
         for widget in (self.count, self.button):
@@ -60,36 +61,46 @@ class SaveCommands(QObject):
         self._at_rest.set()
         self._refresh()
 
-    def _refresh(self) -> None:
+    def _differing(self) -> tuple[np.ndarray, str, str]:
+        """The images that differ from the files in the way that matters most, in two wordings."""
         document = self._state.document
-        count, has_files = (
-            np.count_nonzero(document.unsaved),
-            document.dataset.imported.format != "none",
-        )
-        self.count.setText(f"● {count:,} unsaved" if count else "Files up to date")
-        meaning = (
-            "Images that differ from your label files. The edits are safe in the project."
-            if count
-            else "Your label files have every edit that they can hold."
-        )
-        self.count.setToolTip(tooltip(meaning))
-        self.count.setVisible(bool(count) or has_files)
-        self.button.setVisible(bool(count))
+        for rows, words, meaning in (
+            (np.flatnonzero(document.unsaved), "unsaved", "The edits are safe in the project."),
+            (
+                np.array(sorted(document.conflicts), int),
+                "in conflict",
+                "Choose whose answer counts.",
+            ),
+            (np.flatnonzero(document.unheld), "only in the project", UNHELD),
+        ):
+            if len(rows):
+                return rows, words, f"Images that differ from your label files. {meaning}"
+        return rows, "", "Your label files have every confirmed tag."
 
-    def _show_unsaved(self) -> None:
+    def _refresh(self) -> None:
+        document, (rows, words, meaning) = self._state.document, self._differing()
+        self.count.setText(f"● {len(rows):,} {words}" if words else "Files up to date")
+        self.count.setToolTip(tooltip(meaning))
+        self.count.setVisible(bool(words) or document.dataset.imported.format != "none")
+        self.button.setVisible(bool(document.unsaved.any()))
+
+    def _show_them(self) -> None:
+        rows, words, _ = self._differing()
         if self._state.document.unsaved.any():
             self._state.view.show_query("is:unsaved")
+        elif words:
+            self._state.view.show_rows(rows, words.capitalize())
 
     def _saved(self, saved: saving.Saved) -> None:
         notices = self._state.notices
+        self._ended()
         notices.say(saved.summary)
         # A remark that calls for nothing is made once, whatever its numbers.
         kinds = {re.sub(r"^[\d,]+ |s\b", "", loss) for loss in saved.losses}
-        if saved.left or kinds - self._remarked:
+        if kinds - self._remarked or (self._state.document.unsaved.any() and saved.left):
             self._remarked |= kinds
             choices = [("Export…", self._state.actions["export"].trigger)] * bool(saved.left)
             notices.post(" ".join([saved.summary, *saved.losses]), choices, SAVE)
-        self._ended()
 
     def _failed(self, failure: Failure) -> None:
         state, self._is_wanted_again = self._state, False
