@@ -17,12 +17,12 @@ TAGS = [f"tag {number}" for number in range(1000)]
 
 
 def fill(root, images):
-    """The images are empty, as neither side opens them."""
+    """The images are stand-ins, of many sizes as photos are. Neither side opens them."""
     choose = random.Random(0)
     for number in range(images):
         folder = root / f"{number // 1000}"
         folder.mkdir(exist_ok=True)
-        (folder / f"img_{number}.jpg").touch()
+        (folder / f"img_{number}.jpg").write_text(str(number).ljust(number % 1000))
         (folder / f"img_{number}.txt").write_text(", ".join(choose.sample(TAGS, 6)))
 
 
