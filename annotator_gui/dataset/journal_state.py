@@ -55,6 +55,7 @@ class JournalState:
     baseline: list[Snapshot] = field(default_factory=list)  # what the label files last said
     # The `steps.Pending` that take in the files' news, by negative ids. The next write stores them.
     pending: dict[int, Any] = field(default_factory=dict)
+    overruled: int = 0  # how many of the user's saved answers those steps change
     is_start_stored: bool = False
     is_baseline_stored: bool = False
     source_version: int = 0  # the `sources.version` that the baseline goes with

@@ -65,7 +65,8 @@ class WorkerContext:
             self.dataset.labels = labels
         else:
             self.dataset.labels.put(rows, labels)
-            self.dataset.journal.touched[rows] = True
+            if self.dataset.journal.start:
+                self.dataset.journal.touched[rows] = True
         edited = np.arange(len(self.dataset)) if rows is None else rows
         self._unseen = {
             key: np.concatenate([self._unseen.get(key, edited[:0]), edited]) for key in self._models

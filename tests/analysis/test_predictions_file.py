@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from annotator_gui.analysis.predictions_file import read_predictions
 from annotator_gui.dataset.dataset import Dataset, Imported
 from annotator_gui.dataset.labels import Labels
+from annotator_gui.dataset.renames import Rename
 from annotator_gui.errors import UserError
 from tests.analysis.planted import make_world
 from tests.writable import writable
@@ -147,7 +148,7 @@ def test_what_did_not_match_is_named_and_the_rest_is_read(tmp_path):
 def test_a_renamed_tag_keeps_its_scores(tmp_path):
     renamed = dataset()
     writable(renamed.labels).tags[0] = "feline"
-    renamed.journal.renames += [("cat", "kitty"), ("kitty", "feline")]
+    renamed.journal.renames += [Rename("cat", "kitty"), Rename("kitty", "feline")]
     (tmp_path / "p.csv").write_text(SCORED["long.csv"])
     assert read_predictions(tmp_path / "p.csv", renamed)[0].probability[0, 0] == pytest.approx(0.9)
 

@@ -284,18 +284,17 @@ def test_changes_on_disk(window, demo_folder):
     api.tag(api.open_dataset(demo_folder), "is:partial", add=["theirs"])
     wait_until(lambda: "theirs" in document.labels.tags_of(0), 10)
 
+    document.edit(Answer([0], "filed", NO), "Not filed")
     file = demo_folder / "labels.csv"
     file.write_text(file.read_text().replace(f"{first},", f"{first},filed"))
-    wait_until(lambda: "changed on disk" in window.banner.text.text(), 10)
-    click(window.banner.buttons[0])
-    wait_until(lambda: "1 image that you had edited" in window.banner.text.text())
-    assert set(document.labels.tags_of(0)) == {"mine", "theirs", "filed"}
+    wait_until(lambda: "disagree with your edits on 1 image" in window.banner.text.text())
+    assert set(document.labels.tags_of(0)) == {"mine", "theirs"}
     click(window.banner.buttons[0])
     wait_until(inspector.changes.take_theirs.isVisible, 10)
     assert "1 problem" in window.status.problems.text()
     click(inspector.changes.take_theirs)
     assert not window.status.problems.isVisible()
-    assert saved_tags(demo_folder, 0) == {"filed"}
+    assert saved_tags(demo_folder, 0) == {"mine", "theirs", "filed"}
     assert not inspector.changes.take_theirs.isVisible()
 
     # An edit that cannot be saved is not shown.
@@ -304,11 +303,11 @@ def test_changes_on_disk(window, demo_folder):
     with closing(sqlite3.connect(document.dataset.project_file)) as other_program:
         other_program.execute("BEGIN EXCLUSIVE")
         press("Del")
-    assert document.labels.tags_of(0) == ["filed"]
+    assert set(document.labels.tags_of(0)) == {"mine", "theirs", "filed"}
     assert "locked" in window.banner.text.text()
     document.dataset.project_file.write_text("damaged beyond repair" * 10)
     press("Del")
-    assert document.labels.tags_of(0) == ["filed"]
+    assert set(document.labels.tags_of(0)) == {"mine", "theirs", "filed"}
     assert "is damaged" in window.banner.text.text()
 
 

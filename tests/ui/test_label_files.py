@@ -13,6 +13,7 @@ from tests.ui.driving import (
     click_tile,
     dialog,
     open_folder,
+    pause,
     press,
     settle,
     type_text,
@@ -29,6 +30,7 @@ def banner(window):
 
 
 def choose(window, text):
+    pause(1)  # a new button is shown in the next pass
     click(next(b for b in window.findChildren(QPushButton) if b.text() == text and b.isVisible()))
 
 

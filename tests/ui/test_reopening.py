@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication, QLabel
 from annotator_gui import api
 from annotator_gui.dataset.formats.choice import choose_source
 from annotator_gui.dataset.formats.reading import LabelSource
+from annotator_gui.dataset.project import Answer
 from annotator_gui.ui.plugins.editing import watching
 from annotator_gui.ui.plugins.filtering.facets import FacetList
 from annotator_gui.ui.widgets import waiting
@@ -109,9 +110,9 @@ def test_a_choice_that_no_longer_fits_leads_to_ticking_columns(window, demo_fold
 def test_the_window_keeps_its_size_and_its_own_words(window, demo_folder):
     with_table(demo_folder, "tags,patient", lambda n: f"t{n % 12},p{n // 2}")
     state = open_folder(window, demo_folder, group="patient").state
-    type_text("t5")
-    press("Return", "Ctrl+Shift+D")
-    with_table(demo_folder, "tags,patient", lambda n: f"t{(n + 1) % 12},p{n // 2}")
+    state.document.edit([Answer([0], "odd"), Answer([0], "odd", 0)], "Not odd")
+    press("Ctrl+Shift+D")
+    with_table(demo_folder, "tags,patient", lambda n: f"t{n % 12}{'|odd' * (n == 0)},p{n // 2}")
     read_again(window)
     wait_until(lambda: window.work_area.inspector.top.lines)
     pause(50)

@@ -144,6 +144,9 @@ class _Merge:
         if old in self.columns and (old, new) not in (r[:2] for r in pending_renames(self.dataset)):
             for edit in withdrawn_by_merge(self.labels, old, new) if new else ():
                 edit.apply(replace(self.dataset, labels=self.labels))
+            self.plan.rows.update(
+                self.labels.yeses(self.labels.vocabulary.columns([old])).rows.tolist()
+            )
             reversible.rename(self.labels, old, new)
             self.columns = {tag: column for column, tag in enumerate(self.labels.tags)}
             self.plan.agreed.append(RenameTag(old, new) if new else DeleteTag(old))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from html import escape, unescape
-from itertools import chain, groupby, repeat, starmap
+from itertools import chain, groupby, repeat
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
@@ -47,6 +47,9 @@ LIGHTROOM = KeywordField("lr", "http://ns.adobe.com/lightroom/1.0/", "hierarchic
 DIGIKAM = KeywordField("digiKam", "http://www.digikam.org/ns/1.0/", "TagsList", "/", "Seq")
 # Our note, in a sidecar, of the keywords that its image held. Each is as `key_of` gives it.
 NOTE = KeywordField("annotator", "urn:annotator-gui:xmp/1.0/", "KeywordsInImage")
+# And of those that we wrote in all three fields, by which one that a program has removed from only
+# its own fields is told from one that it has added to those.
+WRITTEN = NOTE._replace(name="KeywordsWritten")
 # For a mark inside a name, as digiKam and Immich each put it when they convert a tree.
 STAND_INS = {"/": "\\", "|": "/"}
 # One text, which holds a tree in XML of its own.
@@ -68,16 +71,38 @@ _BY_KEY = {f"{{{field.namespace}}}{field.name}": field for field in FIELDS}
 
 def keywords_in(packet: str) -> list[Keyword] | None:
     """None where the packet does not speak of keywords, which is not the same as having none."""
-    fields = _fields_in(parse_xml(packet))
-    keywords = merged(chain.from_iterable(starmap(_keywords, fields.items())))
-    return keywords if keywords or SUBJECT in fields else None
+    fields = {
+        field: _keywords(field, items) for field, items in _fields_in(parse_xml(packet)).items()
+    }
+    keywords = list(chain.from_iterable(fields.values()))
+    if written := noted_in(packet, WRITTEN):
+        keywords = _without_removed(keywords, fields, set(written))
+    return merged(keywords) if keywords or written or SUBJECT in fields else None
 
 
-def noted_in(packet: str) -> list[str] | None:
+def _without_removed(
+    keywords: list[Keyword], fields: dict[KeywordField, list[Keyword]], written: set[str]
+) -> list[Keyword]:
+    words = set(map(key_of, fields.get(SUBJECT, ())))
+    trees = [set(map(key_of, fields[tree])) for tree in (LIGHTROOM, DIGIKAM) if tree in fields]
+    paths = {key_of(each): each for each in keywords if not isinstance(each, str)}
+    gone = {key for key in written if not all(key in tree for tree in trees)}
+    gone |= {k for k in written & paths.keys() if words.isdisjoint([k, key_of(paths[k][-1])])}
+    # A plain word that only repeated such a path goes with it.
+    staying = {key_of(level) for key in paths.keys() - gone for level in paths[key]}
+    gone_words = {level for key in gone for level in key.split("/")} - staying - (written - gone)
+    return [
+        each
+        for each in keywords
+        if key_of(each) not in gone and not (isinstance(each, str) and key_of(each) in gone_words)
+    ]
+
+
+def noted_in(packet: str, field: KeywordField = NOTE) -> list[str] | None:
     """The items of our note, or None if the packet has none."""
     if NOTE.namespace not in packet:
         return None
-    note = _properties(parse_xml(packet)).get(f"{{{NOTE.namespace}}}{NOTE.name}")
+    note = _properties(parse_xml(packet)).get(f"{{{field.namespace}}}{field.name}")
     return None if note is None else _items(note)
 
 
@@ -91,10 +116,13 @@ def with_keywords(
     packet has. The text is spliced, not parsed and written again, so that the rest stays as it was.
     """
     root = parse_xml(packet)
-    old = _fields_in(root)
+    old, before = _fields_in(root), packet
     for field in dict.fromkeys([SUBJECT, LIGHTROOM, DIGIKAM, *old]):
         if (items := _items_for(field, old.get(field, []), keywords)) != old.get(field):
             packet = _spliced(packet, root, field, items)
+    written = sorted(set(map(key_of, _paths_of_tags(keywords))))
+    if written != (noted := noted_in(packet, WRITTEN)) and (packet != before or noted is not None):
+        packet = _spliced(packet, root, WRITTEN, written)
     if inside is not None and (keys := sorted(set(map(key_of, inside)))) != noted_in(packet):
         packet = _spliced(packet, root, NOTE, [key for key in keys if not NOT_IN_XML.search(key)])
     if _paths_of_tags(keywords_in(packet) or ()) != _paths_of_tags(keywords):

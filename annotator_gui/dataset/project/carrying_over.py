@@ -90,7 +90,7 @@ def unplaced_edits(dataset: Dataset) -> list[Problem]:
                 f"{' or '.join(found.tags[:3])}; it is kept as “{tag}” until you replace it"
             )
             problems.append(Problem(some_of([dataset.names[row] for row in rows]), cause))
-    if lost := _renamed_in_vain(dataset):
+    if (journal.successors or not journal.is_start_stored) and (lost := _renamed_in_vain(dataset)):
         cause = "the label files no longer give this tag, so renaming or deleting it has no effect"
         problems.append(Problem(some_of([f"“{name}”" for name in lost]), cause))
     return problems

@@ -87,6 +87,10 @@ def pending_renames(dataset: Dataset) -> list[Rename]:
 
 def differing_yeses(one: Labels, other: Labels, by_path: bool = False) -> np.ndarray:
     """(images,) bool: whether two sets of labels give an image tags of other names."""
+    return count_differing_yeses(one, other, by_path) > 0
+
+
+def count_differing_yeses(one: Labels, other: Labels, by_path: bool = False) -> np.ndarray:
     numbers: dict[str, int] = {}
     width, keys = len(one.tags) + len(other.tags) + 1, []
     for labels in (one, other):
@@ -94,9 +98,8 @@ def differing_yeses(one: Labels, other: Labels, by_path: bool = False) -> np.nda
         number_of = np.array([numbers.setdefault(name, len(numbers)) for name in names], np.int64)
         rows, columns, _ = labels.yeses(np.arange(len(names)))
         keys.append(rows * width + number_of[columns])
-    differing = np.zeros(len(one.complete), bool)
-    differing[np.setxor1d(keys[0], keys[1], assume_unique=True) // width] = True
-    return differing
+    rows = np.setxor1d(keys[0], keys[1], assume_unique=True) // width
+    return np.bincount(rows, minlength=len(one.complete))
 
 
 def wanted_labels(dataset: Dataset, rows: np.ndarray) -> Labels:

@@ -192,7 +192,7 @@ class Editor:
             journal.played = {stored.get(step, step): p for step, p in journal.played.items()}
         if not journal.is_baseline_stored:
             journal.read_after = source_version
-        journal.pending, journal.source_version = {}, source_version
+        journal.pending, journal.overruled, journal.source_version = {}, 0, source_version
         journal.is_start_stored = journal.is_baseline_stored = True
 
     def _store_baseline(self, database: sqlite3.Connection, ids: np.ndarray) -> None:
@@ -271,7 +271,7 @@ class Editor:
             self._unreported.append(
                 Change(_NONE if step in staying else last.rows, last.vocabulary)
             )
-        journal.pending = {}
+        journal.pending, journal.overruled = {}, 0
 
     def _follow_sources(self, database: sqlite3.Connection) -> None:
         journal = self.dataset.journal

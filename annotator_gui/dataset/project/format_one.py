@@ -103,7 +103,7 @@ class FormatOne:
                 apply(mark)
             return ""
 
-        push_pending(dataset, "Conflicts", steps.FIXED, make)
+        push_pending(dataset, make)
 
     def _answers_given(self) -> set[tuple[int, str | None, bool]]:
         given, renames = set(), self.dataset.journal.renames

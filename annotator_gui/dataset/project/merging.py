@@ -40,7 +40,7 @@ class ThreeWays:
     says: Labels
     vouched: np.ndarray  # a person has confirmed the image's tags, whatever their origins
     # The files may take back an answer of ours that they had. They may not if they have lost the
-    # image's entry, or are not the files that had it.
+    # image's entry, if it has been renamed, or if they are not the files that had it.
     may_overrule: np.ndarray
     implied: np.ndarray  # tags that a labelled image denies by not naming them
     vanished: np.ndarray  # tags that the files no longer have

@@ -49,6 +49,10 @@ def replay(dataset: Dataset, progress: Progress = SILENT, read_after: int | None
     follow_boxes(dataset)
     _report_unrecorded(dataset, np.flatnonzero(unrecorded & journal.touched).tolist())
     dataset.problems[:0] = [*matching.tags_left_behind(dataset, said), *unplaced_edits(dataset)]
+    if journal.overruled:
+        answers = counted(journal.overruled, "answer")
+        cause = f"changed {answers} that you had saved; if that was a slip, undo and save again"
+        dataset.problems.append(Problem(dataset.imported.place, cause))
     dataset.problems += [conflict.problem(dataset) for conflict in conflicts(dataset)]
 
 

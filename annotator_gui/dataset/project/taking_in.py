@@ -34,9 +34,10 @@ from annotator_gui.dataset.project.edits import (
     Settle,
 )
 from annotator_gui.dataset.project.merging import IS_OWN, ThreeWays
+from annotator_gui.dataset.project.naming import likeliest_naming
 from annotator_gui.dataset.project.respelling import respellings
 from annotator_gui.dataset.project.steps import DONE, FIXED, Pending
-from annotator_gui.dataset.renames import Rename, followed, translation
+from annotator_gui.dataset.renames import followed, translation
 from annotator_gui.dataset.snapshot import Snapshot
 
 
@@ -53,21 +54,24 @@ def take_in(dataset: Dataset, known: list[Snapshot], in_use: list[Snapshot] | No
     labels were last merged with, if that was another.
     """
     journal, present = dataset.journal, present_reading(dataset)
+    journal.overruled = 0
     said = known or in_use or []
     if in_use is None and len(said) == 1 and _is_unchanged(said[0], present):
         journal.baseline = [replace(said[0], labels=present.labels)]
         return
     merge = _Merge(dataset, present, said, is_known=bool(known), in_use=in_use)
     journal.baseline = [says for _, says in merge.parts]
-    push_pending(dataset, "New images and spellings", FIXED, merge.arrivals)
-    push_pending(dataset, "", DONE, merge.changes)
+    push_pending(dataset, merge.arrivals)
+    push_pending(dataset, merge.changes)
+    journal.overruled = merge.overruled
     journal.is_baseline_stored &= not (merge.has_news or journal.pending)
 
 
-def push_pending(
-    dataset: Dataset, name: str, state: str, make: Callable[[Callable[[Edit], None]], str]
-) -> None:
-    """`make` calls its argument with each edit, which takes effect at once, and may give a name."""
+def push_pending(dataset: Dataset, make: Callable[[Callable[[Edit], None]], str]) -> None:
+    """`make` calls its argument with each edit, which takes effect at once.
+
+    It returns the step's name, or nothing for a step that is `FIXED`.
+    """
     journal, tags = dataset.journal, dataset.labels.tags
     edits: list[Edit] = []
     undos: list[reversible.Undo] = []
@@ -76,10 +80,10 @@ def push_pending(
         undos.append(edit.apply(dataset))
         edits.append(edit)
 
-    name = make(apply) or name
+    name = make(apply)
     if edits:
         journal.steps.append(step := -1 - len(journal.pending))
-        journal.pending[step] = Pending(name, state, edits)
+        journal.pending[step] = Pending(name, DONE if name else FIXED, edits)
         journal.played[step] = played(dataset, edits, undos, tags)
 
 
@@ -108,14 +112,23 @@ class _Merge:
         self.strangers = present.without(np.concatenate([each.rows for each in said])).rows
         blank = Labels.unlabelled(len(self.strangers)).in_vocabulary(latest.labels.vocabulary)
         unsaid = replace(Snapshot.of(blank, self.strangers), renames=latest.renames)
-        naming = None if is_known else _likeliest_naming(dataset, present, latest.renames)
+        self.overruled = 0  # answers of the user's that the files had, and have changed
         self.parts: list[tuple[Snapshot, Snapshot]] = []
-        for old in [*said[:-1], *[unsaid] * bool(len(self.strangers)), latest]:
-            renames = (*(old.renames if naming is None else naming), *self.respelt)
-            rewritten = old.rewritten & is_known
-            new = replace(present.at(old.rows), renames=renames, rewritten=rewritten)
-            self.parts.append((old, new))
+        for old in said:
+            new = replace(present.at(old.rows), rewritten=old.rewritten & is_known)
+            # A folder that had no labels has nothing to compare with but our own.
+            known = old if old.labels.tags else self._ours(old.rows)
+            naming = likeliest_naming(known, new, dataset.journal.renames)
+            self.has_news |= naming != old.renames
+            self.parts.append((old, replace(new, renames=(*naming, *self.respelt))))
+        if len(self.strangers):
+            new = replace(present.at(self.strangers), renames=self.parts[-1][1].renames)
+            self.parts.insert(-1, (unsaid, new))
         self.tags_before = set(dataset.labels.tags)
+
+    def _ours(self, rows: np.ndarray) -> Snapshot:
+        ours = Snapshot.of(self.dataset.labels.take(rows), rows)
+        return replace(ours, renames=tuple(self.dataset.journal.renames))
 
     def arrivals(self, apply: Callable[[Edit], None]) -> str:
         journal = self.dataset.journal
@@ -137,7 +150,8 @@ class _Merge:
         dataset, renames = self.dataset, self.dataset.journal.renames
         nothing = np.zeros(0, np.int64)
         before, now = (translated(side.at(nothing), renames).vocabulary for side in self.parts[-1])
-        is_new = {tag: tag not in before for tag in now.names}
+        had = {tag for old, _ in self.parts for tag in translated(old.at(nothing), renames).tags}
+        is_new = {tag: tag not in had for tag in now.names}
         for tag in now.names:
             if tag not in dataset.labels.vocabulary and (is_new[tag] or self.in_use is not None):
                 apply(AddTag(tag))
@@ -156,8 +170,15 @@ class _Merge:
         if len(rows := settled_rows(dataset)):
             apply(Settle(rows))
         self.has_news |= bool(gained or lost)
+        # With no image changed there is nothing to undo, unless it goes with a rename that may be.
+        renamed = {name for rename in renames for name in rename[:2]}
+        if not changed and renamed.isdisjoint(
+            set(dataset.labels.tags) ^ self.tags_before | {*gained}
+        ):
+            return ""
         what = counted(changed, "image") if changed else "the tags"
-        return f"Take in {what} from {dataset.imported.place}"
+        against = f", against {counted(self.overruled, 'saved answer')}" * bool(self.overruled)
+        return f"Take in {what} from {dataset.imported.place}{against}"
 
     def _merge(
         self,
@@ -171,7 +192,7 @@ class _Merge:
         dataset, journal, labels = self.dataset, self.dataset.journal, self.dataset.labels
         states_noes = Holds.NOES in dataset.imported.holds
         denying = new.rows[old.labels.complete & new.labels.complete & labels.complete[new.rows]]
-        if gained and len(denying):
+        if gained and len(denying := denying[labels.has_any(~IS_KNOWN, denying)]):
             # A tag that stands above others is unknown on the images that have those.
             above = new.labels.vocabulary.parent_columns
             branches = {new.labels.tags[column] for column in above[above >= 0].tolist()}
@@ -196,7 +217,9 @@ class _Merge:
             said.in_vocabulary(vocabulary),
             says.in_vocabulary(vocabulary),
             vouched=journal.vouched[new.rows],
-            may_overrule=new.listed & self.is_known,
+            may_overrule=new.listed
+            & self.is_known
+            & ~np.isin(new.rows, list(journal.former_names)),
             implied=among([*gained, *lost] if states_noes else [*said.tags, *says.tags]),
             vanished=among(lost),
             states_noes=states_noes,
@@ -205,6 +228,8 @@ class _Merge:
             ways.lossy = old.rewritten & ours.has_any(IS_KNOWN), among(self.tags_before)
             ways.meanwhile = spoken_for(self.in_use or [], new.rows, journal.renames, vocabulary)
         merged, (positions, columns), splits = ways.merged()
+        own = ours.pairs(IS_OWN)
+        self.overruled += int((merged.at(*own) != ours.at(*own)).sum())
         differing = [getattr(merged, name) != getattr(ours, name) for name in PER_IMAGE]
         changed = np.flatnonzero(np.any([merged.differs_from(ours, CODE), *differing], axis=0))
         if len(changed):
@@ -238,17 +263,3 @@ class _Merge:
             return []
         in_use = labels.count_per_tag(IS_YES) + labels.count_per_tag(IS_OWN)
         return [tag for tag, n in zip(labels.tags, in_use, strict=True) if tag in gone and not n]
-
-
-def _likeliest_naming(
-    dataset: Dataset, present: Snapshot, of_last_source: tuple[Rename, ...]
-) -> tuple[Rename, ...]:
-    """The renames that a new source has been through: it may be a copy of one that we wrote."""
-    renames = dataset.journal.renames
-
-    def disagreement(naming: tuple[Rename, ...]) -> int:
-        theirs = translated(replace(present, renames=naming), renames)
-        return int(differing_yeses(theirs, dataset.labels).sum())
-
-    choices = list(dict.fromkeys([(), of_last_source, tuple(renames)]))
-    return min(choices, key=disagreement) if choices[1:] else ()

@@ -109,6 +109,8 @@ def _read_back(
         row = int(wrong.argmax())
         tags = ", ".join(f"“{tag}”" for tag in imported.labels.tags_of(row)) or "no tags"
         raise _misread(dataset, f"{dataset.names[row]} would have {tags}.")
+    if Holds.NOES in dataset.imported.holds and Holds.NOES not in imported.holds:
+        corrections.remarks.append("No cell will say no any more, so a blank will look like one.")
     after = Snapshot.of(imported.labels)
     after.listed[imported.unlisted_rows] = False
     return after

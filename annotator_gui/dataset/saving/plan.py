@@ -18,9 +18,10 @@ from annotator_gui.dataset.formats.wording import counted, some_of
 from annotator_gui.dataset.outputs.protection import check_label_files
 from annotator_gui.dataset.project import Editor, pending_renames, sources, unsaved
 from annotator_gui.dataset.project.differences import list_changes, wanted_labels
+from annotator_gui.dataset.project.results import earlier_contents
 from annotator_gui.dataset.renames import followed
 from annotator_gui.dataset.saving.aftermath import said_afterwards
-from annotator_gui.dataset.saving.remarks import left_out, not_held
+from annotator_gui.dataset.saving.remarks import in_use_elsewhere, left_out, not_held
 from annotator_gui.dataset.saving.rereading import Rereading
 from annotator_gui.dataset.saving.rewriting import Rewriting
 from annotator_gui.errors import UserError
@@ -44,7 +45,7 @@ class SavePlan:
     def summary(self, is_done: bool = False) -> str:
         if not (files := self.rewriting.files):
             return (
-                "Nothing to save." if self.left else "Nothing to save: your files are up to date."
+                "Nothing to save." if self.losses else "Nothing to save: your files are up to date."
             )
         where = some_of([f.name for f in files]) if len(files) < 4 else counted(len(files), "file")
         what = counted(self.images, "image") if self.images else "the tags' names"
@@ -131,8 +132,10 @@ def _plan(
             list_changes(dataset, wanted),
             lambda: rereading.candidate,
             progress,
+            earlier_contents(dataset),
         )
         _work_out(corrections)
+        plan.rewriting.worth_keeping = corrections.worth_keeping
         check_label_files(corrections.files, dataset)
         skipped = [row for some in corrections.skipped.values() for row in some]
         untouched = np.union1d(skipped, np.setdiff1d(differing, rows)).astype(np.int64)
@@ -141,6 +144,7 @@ def _plan(
         plan.images = len(rows := np.setdiff1d(rows, untouched))
         plan.left, plan.losses = left_out(corrections)
     more, remarks = not_held(dataset, rows)
+    remarks += in_use_elsewhere(plan.rewriting.files if imported.files else ())
     return replace(plan, left=plan.left + more, losses=plan.losses + remarks)
 
 

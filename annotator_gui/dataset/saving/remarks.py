@@ -1,5 +1,8 @@
 """Telling the user what a save leaves in the project alone."""
 
+from collections.abc import Iterable
+from pathlib import Path
+
 import numpy as np
 
 from annotator_gui.dataset.dataset import Dataset, Holds
@@ -22,6 +25,15 @@ def left_out(corrections: Corrections) -> tuple[int, list[str]]:
         tags = some_of([f"“{tag}”" for tag in dict.fromkeys(tag for _, tag in pairs)])
         said.append(f"{tags} cannot be saved: {cause}.")
     return len(rows), [*said, *dict.fromkeys(corrections.remarks)]
+
+
+def in_use_elsewhere(files: Iterable[Path]) -> list[str]:
+    """Excel and LibreOffice each leave a file beside the one that they have open."""
+    return [
+        f"{file.name} is open in a spreadsheet. Load it again there, or saving it will undo this."
+        for file in files
+        if any(file.with_name(n).exists() for n in (f"~${file.name}", f".~lock.{file.name}#"))
+    ]
 
 
 def not_held(dataset: Dataset, written: np.ndarray) -> tuple[int, list[str]]:

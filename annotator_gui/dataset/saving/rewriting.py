@@ -19,6 +19,7 @@ from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.formats.savers.corrections import Rewritten
 from annotator_gui.dataset.outputs.writing import real_path, write_draft
 from annotator_gui.dataset.project import Editor, sources
+from annotator_gui.dataset.project.results import keep_contents
 from annotator_gui.dataset.snapshot import Snapshot
 from annotator_gui.errors import UserError
 from annotator_gui.progress import Progress
@@ -34,6 +35,7 @@ class Rewriting:
     files: dict[Path, Rewritten] = field(default_factory=dict)
     # What the source will say, by row. With none, the project is not told.
     after: list[Snapshot] = field(default_factory=list)
+    worth_keeping: list[Path] = field(default_factory=list)  # as in `Corrections`
     source_version: int | None = None  # the project's, if `files` are right only for that
 
     def carry_out(self, copy_of: Callable[[Path], Path | None], progress: Progress) -> None:
@@ -66,10 +68,7 @@ class Rewriting:
             self._stage(copy_of, progress)
             self._note_what_is_coming()
             progress.stage("Replacing files", len(self.files))
-            for file, draft in self._drafts.items():
-                draft.replace(real_path(file))
-                self._replaced += 1
-                progress.advance()
+            self._replace(progress)
         finally:
             if self._is_noted:  # first, since until then the drafts are the evidence
                 with (editor := Editor(self.dataset)).transaction() as (database, _):
@@ -78,6 +77,14 @@ class Rewriting:
                 editor.refresh()
             for draft in list(self._drafts.values())[self._replaced :]:
                 draft.unlink(missing_ok=True)
+
+    def _replace(self, progress: Progress) -> None:
+        for file, draft in self._drafts.items():
+            try:
+                draft.replace(real_path(file))
+            finally:  # an interruption may come just after it
+                self._replaced += not draft.exists()
+            progress.advance()
 
     def _close_earlier_write(self) -> None:
         """One that was killed has left drafts, and perhaps a note."""
@@ -122,6 +129,14 @@ class Rewriting:
                 for file, (old, _, rows) in self.files.items()
             ]
             after = [snapshot.renumbered(ids) for snapshot in self.after]
+            keep_contents(
+                database,
+                (
+                    (self.files[f].old or b"", self.files[f].new)
+                    for f in self.worth_keeping
+                    if f in self.files
+                ),
+            )
             sources.begin_writing(database, self.source, after, replacements)
         self._is_noted = True
 

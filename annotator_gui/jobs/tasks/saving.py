@@ -15,6 +15,7 @@ class Saved:
     summary: str
     losses: list[str]
     left: int  # as in `SavePlan`
+    reading: "NewReading | None"  # of the label files, if these are the first
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,8 @@ def save(context: WorkerContext, progress: Progress, format_: str) -> Saved:
     from annotator_gui.dataset.saving.plan import write_save
 
     write_save(plan := plan_any_save(context.own_copy(), format_, progress), progress)
-    return Saved(plan.summary(is_done=True), plan.losses, plan.left)
+    reading = read_again(context, progress) if format_ else None
+    return Saved(plan.summary(is_done=True), plan.losses, plan.left, reading)
 
 
 def read_again(context: WorkerContext, progress: Progress) -> NewReading | None:

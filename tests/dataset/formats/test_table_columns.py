@@ -239,7 +239,8 @@ def test_a_few_words_for_none_leave_a_column_its_numbers(folder):
     assert [weight.text(code) for code in weight.codes[:3]] == ["", "", "62.5"]
 
 
-def test_an_export_over_the_table_names_the_columns_that_it_drops(folder):
+def test_an_export_over_the_table_keeps_its_other_columns(folder):
     table_of(folder, "tags;patient", lambda row: f"{WORDS[row]};P{row // 2}")
-    plan = api.plan_export(folder.open(), "csv", folder.root / "data.csv")
-    assert "Its other columns will be gone from it: patient." in plan.losses[0]
+    before = folder.fields()
+    api.export(folder.open(), "csv", folder.root / "data.csv")
+    assert folder.fields() == before != {}

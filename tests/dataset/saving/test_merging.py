@@ -1,5 +1,6 @@
 """What we wrote is never applied twice, and what others wrote is never lost."""
 
+import re
 import shutil
 from pathlib import Path, PureWindowsPath
 
@@ -108,6 +109,58 @@ def test_an_image_that_is_away_during_a_save_returns_with_the_renames(table):
     assert tags(table) == SWAPPED
     run("save", table)
     assert tags(table, project=table.parent / "new.sqlite") == SWAPPED
+
+
+@pytest.mark.parametrize("renames", [SWAP, [RenameTag("dog", "wolf"), RenameTag("cat", "dog")]])
+def test_an_export_that_is_copied_over_the_source_is_not_renamed_again(table, renames):
+    api.export(edited(table, *renames, Answer([2], "sky")), "csv", copy := table.parent / "new.csv")
+    seen = tags(table)
+    shutil.copy(copy, table / "labels.csv")
+    assert (tags(table), api.unsaved(api.open_dataset(table)).any()) == (seen, False)
+
+
+def test_an_image_that_left_after_an_edit_is_renamed_once(table):
+    edited(table, Answer([3], "sea"))
+    (table / "a.jpg").rename(table / ".a.jpg")
+    api.save(edited(table, *SWAP))
+    (table / ".a.jpg").rename(table / "a.jpg")
+    assert tags(table)["a"] == SWAPPED["a"]
+    assert len(api.history(api.open_dataset(table))) == 2
+
+
+def test_an_old_copy_that_undoes_saved_answers_is_reported(table):
+    api.save(edited(table, Answer([1], "sky")))
+    (table / "labels.csv").write_text(TABLE)
+    assert "changed 1 answer that you had saved" in run("info", table).output
+    run("undo", table)
+    (table / "~$labels.csv").touch()
+    assert "open in a spreadsheet" in run("save", table).output
+    assert tags(table)["b"] == {"dog", "sky"}
+
+
+@pytest.mark.parametrize("edit", [DeleteTag("cat"), RenameTag("cat", "sky")])
+@pytest.mark.parametrize("text", ["(cat:1.4), sky ||| dog", "cat, dog, sky, dog"])
+def test_undo_across_a_save_gives_a_caption_back(captions, text, edit):
+    (captions / "a.txt").write_text(text)
+    api.save(dataset := edited(captions, edit))
+    api.undo(dataset)
+    api.save(dataset)
+    assert (captions / "a.txt").read_text().startswith(text[:8])
+    assert tags(captions, project=captions.parent / "new.sqlite")["a"] == {"cat", "dog", "sky"}
+
+
+@pytest.mark.parametrize(
+    "fields", [("subject", "hierarchicalSubject"), ("subject",), ("TagsList",)]
+)
+def test_a_keyword_that_a_program_removes_from_its_own_fields_is_gone(bare, fields):
+    api.save(edited(bare, SetTags([0, 1], tags=["Ann", "sky"])), "xmp")
+    text = (file := bare / "a.jpg.xmp").read_text()
+    for name in fields:
+        text = re.sub(rf"(?s)(:{name}>.*?)<rdf:li>Ann</rdf:li>", r"\1", text, count=1)
+    file.write_text(text)
+    assert (tags(bare)["a"], tags(bare)["b"]) == ({"sky"}, {"Ann", "sky"})
+    api.save(edited(bare, Answer([0], "sea")))
+    assert "Ann" not in file.read_text()
 
 
 def test_an_outside_change_is_a_step(table):

@@ -28,7 +28,7 @@ def read(search: Search, suffix: str = ".txt") -> Iterator[Reading]:
         entries = [
             Entry(images[name], tags, bool(tags), name)
             for name, text in texts.items()
-            for tags in [parse_tags(text, separator)]
+            for tags in [list(dict.fromkeys(parse_tags(text, separator)))]  # a repeat has no place
         ]
         reading = sidecar_reading(f"tags in {suffix} files", search, entries)
         reading.separator = separator

@@ -20,7 +20,7 @@ from annotator_gui.dataset.formats.files import (
 from annotator_gui.dataset.formats.savers.corrections import CannotHold, Corrections
 from annotator_gui.dataset.formats.savers.list_change import ListChange
 from annotator_gui.dataset.formats.savers.sidecar_places import SidecarPlaces
-from annotator_gui.dataset.formats.tag_lists import WHOLE, separator_name
+from annotator_gui.dataset.formats.tag_lists import WHOLE, clean_tag, separator_name
 from annotator_gui.dataset.formats.wording import counted, some_of
 from annotator_gui.dataset.formats.writers.code_pages import (
     GARBLED,
@@ -29,6 +29,8 @@ from annotator_gui.dataset.formats.writers.code_pages import (
 )
 
 SAMPLE_FILES = 500
+MOST_VERSIONS = 20
+_MORE_THAN_TAGS = re.compile(r"[0-9]\)|\|\|\||\n")
 _MARKED_ENCODINGS = {
     codecs.BOM_UTF32_LE: "utf-32-le",
     codecs.BOM_UTF32_BE: "utf-32-be",
@@ -46,6 +48,7 @@ class Caption(NamedTuple):
     encoding: str
     old: str
     new: str
+    is_worth_keeping: bool  # the old text has more than Undo could make again from its tags
 
 
 def save(corrections: Corrections) -> None:
@@ -73,7 +76,10 @@ def save(corrections: Corrections) -> None:
                 continue
             data = caption.new.encode()
             converted.append(caption.name)
+        data = _earlier_version(corrections, row, caption, separator) or data
         corrections.put(dataset.root / caption.name, caption.data, data, [row])
+        if caption.is_worth_keeping:
+            corrections.worth_keeping.append(dataset.root / caption.name)
     if not all(file.new.isascii() for file in corrections.files.values()):
         corrections.remarks += remarks_on_guess(imported)
     if converted:
@@ -91,7 +97,25 @@ def _edited(corrections: Corrections, row: int, places: SidecarPlaces, separator
     text, encoding = _decoded(data or b"", dataset.imported.encoding)
     if separator == WHOLE:
         change = _for_one_tag(corrections, row, change, text)
-    return Caption(name, data, encoding, text, captions.rewritten(text, change, separator))
+    is_merge = any(heir and heir in text for heir in change.replaced.values())
+    is_rich = is_merge or bool(_MORE_THAN_TAGS.search(text.strip()))
+    return Caption(name, data, encoding, text, captions.rewritten(text, change, separator), is_rich)
+
+
+def _earlier_version(
+    corrections: Corrections, row: int, caption: Caption, separator: str
+) -> bytes | None:
+    """After an undo, the caption as it was, with the weights of the tags that have come back."""
+    data, wanted = caption.data, corrections.wanted.ordered_tags_of(row)
+    for _ in range(MOST_VERSIONS):
+        if not (data := data and corrections.before(data)):
+            break
+        tags = captions.parse_tags(
+            _decoded(data, corrections.dataset.imported.encoding)[0], separator
+        )
+        if list(dict.fromkeys(map(clean_tag, tags))) == wanted:
+            return data
+    return None
 
 
 def _for_one_tag(corrections: Corrections, row: int, change: ListChange, text: str) -> ListChange:

@@ -41,8 +41,11 @@ class Corrections:
     change_of: Callable[[int], ListChange]  # for a row's list of tags
     read: Callable[[], Candidate]  # the files as they are now, with each entry's place in them
     progress: Progress
+    # What a file held before a save gave it this content, if that was kept in `worth_keeping`.
+    before: Callable[[bytes], bytes | None] = lambda content: None
 
     files: dict[Path, Rewritten] = field(default_factory=dict)
+    worth_keeping: list[Path] = field(default_factory=list)  # Undo could not make these again
     # By cause: the rows that are left just as they were, and the tags that a row is to lack.
     skipped: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
     withheld: dict[str, list[tuple[int, str]]] = field(default_factory=lambda: defaultdict(list))

@@ -66,7 +66,6 @@ class FileWatcher(QObject):
         self._conflicts, self._recorded, self._unnoted = 0, False, False
         self._record.stop()
         self._poll.start()
-        self._announce_arrivals()
         self._announce_unverified()
         self._announce_conflicts()
 
@@ -95,13 +94,6 @@ class FileWatcher(QObject):
             self._state.jobs.drop(RECORD)
             with suppress(UserError):  # the next opening says what it could not check
                 see_through(self._state.window, partial(note_content, self._document.dataset))
-
-    def _announce_arrivals(self) -> None:
-        if (moved := self._document.moved) is not None:
-            stayed = int((moved >= 0).sum())
-            new, gone = len(self._document.dataset) - stayed, len(moved) - stayed
-            news = f"{new:,} new, {gone:,} gone" if new or gone else "the same images"
-            self._state.notices.say(f"Read the folder again: {news}.")
 
     def _images_recorded(self, rows: np.ndarray) -> None:
         """`rows` are the edited images that have changed on disk."""

@@ -39,6 +39,7 @@ class SaveCommands(QObject):
         state.actions.bind("save", self.save)
         state.document.opened.connect(self._start)
         state.document.unsaved_changed.connect(self._refresh)
+        state.document.labels_changed.connect(lambda: state.notices.withdraw(SAVE))
         state.document.leaving.connect(self._see_it_through)
 
     def save(self, format_: str = "") -> None:
@@ -92,7 +93,9 @@ class SaveCommands(QObject):
             self._state.view.show_rows(rows, words.capitalize())
 
     def _saved(self, saved: saving.Saved) -> None:
-        notices = self._state.notices
+        notices, document = self._state.notices, self._state.document
+        if saved.reading:
+            document.take_in(saved.reading.imported, saved.reading.read_after)
         self._ended()
         notices.say(saved.summary)
         # A remark that calls for nothing is made once, whatever its numbers.
@@ -100,6 +103,7 @@ class SaveCommands(QObject):
         if kinds - self._remarked or (self._state.document.unsaved.any() and saved.left):
             self._remarked |= kinds
             choices = [("Export…", self._state.actions["export"].trigger)] * bool(saved.left)
+            choices += [("Show the conflicts", self._show_them)] * bool(document.conflicts)
             notices.post(" ".join([saved.summary, *saved.losses]), choices, SAVE)
 
     def _failed(self, failure: Failure) -> None:

@@ -13,6 +13,7 @@ from annotator_gui.jobs.messages import Failure
 from annotator_gui.jobs.tasks import saving
 from annotator_gui.ui.inspector.entry import TagEntry
 from annotator_gui.ui.places import PluginPlaces
+from annotator_gui.ui.plugins.saving.commands import SAVE
 from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.state.opener import OPENING
 
@@ -21,6 +22,7 @@ LEAST_REST = 1.0  # seconds between surveys
 REST_PER_WORK = 20  # so that a large folder takes a twentieth of a core
 IMAGES_A_SECOND = 100_000  # a guess at a survey's speed, until there has been one
 IDLE_BEFORE_REOPENING = 1.5  # seconds
+OVERRULED = "overruled"
 WATCH = "watch"  # the slot of the job, and the topic of its notice
 
 
@@ -38,6 +40,8 @@ class FolderWatcher(QObject):
         self._timer = QTimer(self, interval=TICK_MS)
         self._timer.timeout.connect(self._tick)
         state.document.opened.connect(self._start)
+        state.document.ready.connect(self._announce_opening)
+        state.document.labels_changed.connect(lambda: state.notices.withdraw(OVERRULED))
         state.closing.connect(self._close)
         for signal in (state.view.selection_changed, state.document.labels_changed):
             signal.connect(self._note_activity)
@@ -48,6 +52,15 @@ class FolderWatcher(QObject):
         self._has_changed = self._must_reopen = False
         self._rest(len(self._document.dataset) / IMAGES_A_SECOND)
         self._timer.start()
+
+    def _announce_opening(self) -> None:
+        if (moved := self._document.moved) is not None:
+            stayed = int((moved >= 0).sum())
+            new, gone = len(self._document.dataset) - stayed, len(moved) - stayed
+            news = f"{new:,} new, {gone:,} gone" if new or gone else "the same images"
+            self._announce(f"Read the folder again: {news}.")
+        elif any(step.name for step in self._document.dataset.journal.pending.values()):
+            self._announce()
 
     def _close(self) -> None:
         self._timer.stop()
@@ -93,13 +106,27 @@ class FolderWatcher(QObject):
             )
 
     def _read(self, reading: saving.NewReading | None) -> None:
-        self._state.notices.withdraw(WATCH)
+        if any(notice.topic == WATCH for notice in self._state.notices.standing):
+            for topic in (WATCH, SAVE):  # the files are sound again
+                self._state.notices.withdraw(topic)
         if reading is None:
             self._must_reopen = True
         elif (
             change := self._document.take_in(reading.imported, reading.read_after)
         ) and change.has_edits:
-            self._state.notices.say("Took in changes to the label files. Undo takes them back.")
+            self._announce()
+
+    def _announce(self, news: str = "") -> None:
+        """What the last reading has changed. `news` is that of its images."""
+        journal, notices = self._document.dataset.journal, self._state.notices
+        names = [step.name for step in journal.pending.values() if step.name]
+        taken = f"{names[0].replace('Take', 'Took', 1)}." if names else ""
+        if journal.overruled:
+            undo = "Undo that", self._state.actions["undo"].trigger
+            notices.post(
+                f"{taken} An older copy may have been saved over yours.", [undo], OVERRULED
+            )
+        notices.say(f"{news} {taken}".strip() or "Took in changes to the label files.")
 
     def _failed(self, failure: Failure) -> None:
         if failure.details:

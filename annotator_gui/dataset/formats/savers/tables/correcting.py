@@ -24,6 +24,7 @@ from annotator_gui.dataset.formats.savers.tables.records import (
     Unwritable,
 )
 from annotator_gui.dataset.formats.savers.tables.spelling import split_cell
+from annotator_gui.dataset.formats.wording import counted
 from annotator_gui.dataset.labels import Labels
 
 SHARED = "a row or a file is for several images, whose tags now differ"
@@ -71,27 +72,34 @@ def save_tables(
         tables.append((table, list(joining), partial(_new_record, table, joining)))
     correct(corrections, tables)
     for part, records, (table, rows, _) in zip(found.parts, files, tables, strict=True):
-        if corrections.new_names:
-            _rename_for_missing_images(table, part)
+        if corrections.new_names and (count := _rename_for_missing_images(table, part)):
+            corrections.remarks.append(
+                f"The renames will also change the rows of {counted(count, 'image')} that the "
+                "folder lacks. Undo may not put those back, but the day's backup has them."
+            )
         if records.changes or records.is_reshaped or records.vocabulary is not None:
             file = root / part.reading.place
             corrections.put(file, records.data, records.content(), [*table.held, *rows])
         corrections.remarks += [r for r in records.remarks if r not in corrections.remarks]
 
 
-def _rename_for_missing_images(table: LabelTable, part: Matched) -> None:
+def _rename_for_missing_images(table: LabelTable, part: Matched) -> int:
     """Their rows would otherwise keep old names, and lose the yeses of a column that is merged."""
     found, by_image = set(part.places.tolist()), defaultdict(list)
     for place, record in enumerate(table.layout.storage.records):
         if place not in found:
             by_image[part.reading.entries[place].image].append(record)
+    changed = 0
     for image, records in by_image.items():
         try:
-            table.records.changes |= table.records.checked(table.renamed(records).changes)
+            changes = table.records.checked(table.renamed(records).changes)
         except Unwritable as error:
             raise CannotHold(
                 f"the row for {image}, which is missing, must change, and {error}"
             ) from error
+        table.records.changes |= changes
+        changed += bool(changes)
+    return changed
 
 
 def correct(
