@@ -114,6 +114,7 @@ def test_the_window_keeps_its_size_and_its_own_words(window, demo_folder):
     press("Ctrl+Shift+D")
     with_table(demo_folder, "tags,patient", lambda n: f"t{n % 12}{'|odd' * (n == 0)},p{n // 2}")
     read_again(window)
+    state.view.select(0)
     wait_until(lambda: window.work_area.inspector.top.lines)
     pause(50)
     assert window.banner.isVisible() and window.work_area.inspector.changes.keep_mine.isVisible()
@@ -128,7 +129,7 @@ def test_the_window_keeps_its_size_and_its_own_words(window, demo_folder):
 
 def test_a_filter_names_its_mistake_or_finds_the_tag(window, demo_folder):
     def cells(row):
-        weight = "k.A." if row == 7 else f"{row}.5"
+        weight = "ca. 5" if row == 7 else f"{row}.5"
         return f"{'rating:general' if row < 4 else 'sky'},{2022 + row % 2}-05-06,{weight}"
 
     view = open_folder(window, with_table(demo_folder, "tags,Datum,kg", cells)).state.view
@@ -139,7 +140,7 @@ def test_a_filter_names_its_mistake_or_finds_the_tag(window, demo_folder):
     wait_until(lambda: len(view.rows) == 4)
     for query, words in {
         "date:2023": "No image has the field 'date'. Did you mean datum:2023?",
-        "kg:>3": "such as 'k.A.'",
+        "kg:>3": "such as 'ca. 5'",
     }.items():
         bar.setFocus()
         press("Ctrl+A")
