@@ -108,11 +108,11 @@ def test_a_choice_that_no_longer_fits_leads_to_ticking_columns(window, demo_fold
 
 
 def test_the_window_keeps_its_size_and_its_own_words(window, demo_folder):
-    with_table(demo_folder, "tags,patient", lambda n: f"t{n % 12},p{n // 2}")
+    with_table(demo_folder, "tags,patient", lambda n: f"{f't{n % 12}' * (n > 0)},p{n // 2}")
     state = open_folder(window, demo_folder, group="patient").state
-    state.document.edit([Answer([0], "odd"), Answer([0], "odd", 0)], "Not odd")
+    state.document.edit(Answer([0], "t0", 0), "Not t0")
     press("Ctrl+Shift+D")
-    with_table(demo_folder, "tags,patient", lambda n: f"t{n % 12}{'|odd' * (n == 0)},p{n // 2}")
+    with_table(demo_folder, "tags,patient", lambda n: f"t{n % 12},p{n // 2}")
     read_again(window)
     state.view.select(0)
     wait_until(lambda: window.work_area.inspector.top.lines)
