@@ -12,6 +12,7 @@ import numpy as np
 from annotator_gui.dataset.arguments import row_numbers
 from annotator_gui.dataset.dataset import Dataset, Imported
 from annotator_gui.dataset.formats.own_exports import RECORD, record_export
+from annotator_gui.dataset.formats.reading import NO_LABELS
 from annotator_gui.dataset.formats.savers.corrections import Rewritten
 from annotator_gui.dataset.formats.wording import counted, some_of
 from annotator_gui.dataset.formats.writers.catalog import WRITERS
@@ -21,6 +22,7 @@ from annotator_gui.dataset.outputs.protection import check_export_targets
 from annotator_gui.dataset.outputs.writing import is_stream, real_path, staged
 from annotator_gui.dataset.picture_files import IMAGE_SUFFIXES
 from annotator_gui.dataset.project import Editor, conflicts, sources
+from annotator_gui.dataset.project.home import may_write
 from annotator_gui.dataset.saving.aftermath import said_by_export
 from annotator_gui.dataset.saving.plan import plan_save
 from annotator_gui.dataset.saving.rereading import Rereading
@@ -187,14 +189,25 @@ def _rewriting(draft: Draft, format: str, updates: bool) -> Rewriting:
         if old != content:
             rows = draft.rows if is_file else draft.rows_by_file.get(file, ())
             rewriting.files[file] = Rewritten(old, content, list(map(int, rows)))
-    # Where nothing has been edited, there is nothing that could be applied twice.
-    if dataset.journal.steps and format != "changes" and not is_stream(path):
+    if format != "changes" and not is_stream(path) and _is_worth_noting(dataset, updates):
         rewriting.after = [said_by_export(dataset, draft.rows, format)]
     if updates:
         rewriting.source = sources.source_read(dataset.root, dataset.imported)
         others = np.setdiff1d(_rows_in_other_files(dataset, path), draft.rows)
         rewriting.after = [each.without(others) for each in rewriting.after]
     return rewriting
+
+
+def _is_worth_noting(dataset: Dataset, updates: bool) -> bool:
+    """Whether to tell the project what an export says. With no edits, none could be applied twice.
+
+    A mere copy is not worth adding a step to the history, or moving a read-only project.
+    """
+    if not dataset.journal.steps or updates or dataset.imported.format == NO_LABELS:
+        return bool(dataset.journal.steps)
+    file = dataset.project_file
+    places = [file, file.parent, *[dataset.root] * file.is_relative_to(dataset.root)]
+    return not dataset.journal.pending and all(map(may_write, places))
 
 
 def _rows_in_other_files(dataset: Dataset, path: Path) -> np.ndarray:

@@ -4,7 +4,7 @@ There are up to two. New images and new spellings are `FIXED`, since undoing tho
 them. All else is an ordinary step. Both are played at once, and stored with the next write.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection
 from dataclasses import replace
 
 import numpy as np
@@ -26,14 +26,13 @@ from annotator_gui.dataset.project.edits import (
     Arrive,
     Complete,
     Edit,
-    ForgetTag,
     Mark,
     RenameTag,
     Restate,
-    SetParent,
     Settle,
 )
 from annotator_gui.dataset.project.merging import IS_OWN, ThreeWays
+from annotator_gui.dataset.project.merging_tags import TagNews
 from annotator_gui.dataset.project.naming import likeliest_naming
 from annotator_gui.dataset.project.respelling import respellings
 from annotator_gui.dataset.project.steps import DONE, FIXED, Pending
@@ -60,7 +59,7 @@ def take_in(dataset: Dataset, known: list[Snapshot], in_use: list[Snapshot] | No
         journal.baseline = [replace(said[0], labels=present.labels)]
         return
     merge = _Merge(dataset, present, said, is_known=bool(known), in_use=in_use)
-    journal.baseline = [says for _, says in merge.parts]
+    journal.baseline = _joined([says for _, says in merge.parts], present)
     push_pending(dataset, merge.arrivals)
     push_pending(dataset, merge.changes)
     journal.overruled = merge.overruled
@@ -87,6 +86,17 @@ def push_pending(dataset: Dataset, make: Callable[[Callable[[Edit], None]], str]
         journal.played[step] = played(dataset, edits, undos, tags)
 
 
+def _joined(parts: list[Snapshot], present: Snapshot) -> list[Snapshot]:
+    """One for each naming among some parts of a reading. That of the last part stays last."""
+    rewritten, joined = np.zeros(len(present.rows), bool), []
+    for part in parts:
+        rewritten[part.rows] = part.rewritten
+    for naming in dict.fromkeys(part.renames for part in reversed(parts)):
+        rows = np.sort(np.concatenate([part.rows for part in parts if part.renames == naming]))
+        joined.append(replace(present, rewritten=rewritten, renames=naming).at(rows))
+    return joined[::-1]
+
+
 def _is_unchanged(said: Snapshot, says: Snapshot) -> bool:
     return (
         np.array_equal(said.rows, says.rows)
@@ -96,6 +106,8 @@ def _is_unchanged(said: Snapshot, says: Snapshot) -> bool:
 
 
 class _Merge:
+    """`parts` pairs each snapshot of the baseline with what the files now say of its images."""
+
     def __init__(
         self,
         dataset: Dataset,
@@ -148,55 +160,33 @@ class _Merge:
 
     def changes(self, apply: Callable[[Edit], None]) -> str:
         dataset, renames = self.dataset, self.dataset.journal.renames
-        nothing = np.zeros(0, np.int64)
-        before, now = (translated(side.at(nothing), renames).vocabulary for side in self.parts[-1])
-        had = {tag for old, _ in self.parts for tag in translated(old.at(nothing), renames).tags}
-        is_new = {tag: tag not in had for tag in now.names}
-        for tag in now.names:
-            if tag not in dataset.labels.vocabulary and (is_new[tag] or self.in_use is not None):
-                apply(AddTag(tag))
-        for tag in now.names if now.relations or before.relations else ():
-            parent, ours = now.ancestors(tag)[:1], dataset.labels.vocabulary
-            is_moved = (
-                is_new[tag] or tag not in self.tags_before or parent != before.ancestors(tag)[:1]
-            )
-            if is_moved and tag in ours and ours.ancestors(tag)[:1] != parent:
-                apply(SetParent(tag, next(iter(parent), None)))
-        gained = [tag for tag in now.names if is_new[tag]]
-        lost = [tag for tag in before.names if tag not in now]
-        changed = sum(self._merge(old, new, gained, lost, apply) for old, new in self.parts)
-        for tag in self._abandoned(now.names):
-            apply(ForgetTag(tag))
+        said = [old for old, _ in self.parts]
+        tags = TagNews(said, self.parts[-1][1], renames)
+        for edit in tags.additions(dataset.labels, is_other_source=self.in_use is not None):
+            apply(edit)
+        changed = sum(self._merge(old, new, tags, apply) for old, new in self.parts)
+        for edit in tags.removals(dataset.labels, [*(self.in_use or ()), *said]):
+            apply(edit)
         if len(rows := settled_rows(dataset)):
             apply(Settle(rows))
-        self.has_news |= bool(gained or lost)
+        self.has_news |= bool(tags.gained or tags.lost)
         # With no image changed there is nothing to undo, unless it goes with a rename that may be.
-        renamed = {name for rename in renames for name in rename[:2]}
-        if not changed and renamed.isdisjoint(
-            set(dataset.labels.tags) ^ self.tags_before | {*gained}
-        ):
+        concerned = self.tags_before.symmetric_difference(dataset.labels.tags).union(tags.gained)
+        if not changed and concerned.isdisjoint(name for each in renames for name in each[:2]):
             return ""
         what = counted(changed, "image") if changed else "the tags"
         against = f", against {counted(self.overruled, 'saved answer')}" * bool(self.overruled)
         return f"Take in {what} from {dataset.imported.place}{against}"
 
     def _merge(
-        self,
-        old: Snapshot,
-        new: Snapshot,
-        gained: list[str],
-        lost: list[str],
-        apply: Callable[[Edit], None],
+        self, old: Snapshot, new: Snapshot, tags: TagNews, apply: Callable[[Edit], None]
     ) -> int:
         """The number of images that changed."""
         dataset, journal, labels = self.dataset, self.dataset.journal, self.dataset.labels
         states_noes = Holds.NOES in dataset.imported.holds
         denying = new.rows[old.labels.complete & new.labels.complete & labels.complete[new.rows]]
-        if gained and len(denying := denying[labels.has_any(~IS_KNOWN, denying)]):
-            # A tag that stands above others is unknown on the images that have those.
-            above = new.labels.vocabulary.parent_columns
-            branches = {new.labels.tags[column] for column in above[above >= 0].tolist()}
-            apply(Complete(denying, Origin.IMPORTED, [t for t in gained if t not in branches]))
+        if tags.gained and len(denying := denying[labels.has_any(~IS_KNOWN, denying)]):
+            apply(Complete(denying, Origin.IMPORTED, tags.denied_by_lists))
         is_return = self.is_known and self.in_use is not None
         places = np.flatnonzero(self._differing(old, new, states_noes) | is_return)
         self.has_news |= bool(len(places)) or not np.array_equal(old.listed, new.listed)
@@ -209,19 +199,18 @@ class _Merge:
                 apply(AddTag(tag))
         vocabulary, ours = labels.vocabulary, labels.take(new.rows)
 
-        def among(tags: Sequence[str] | set[str]) -> np.ndarray:
-            return np.fromiter(map(set(tags).__contains__, labels.tags), bool, len(labels.tags))
+        def among(names: Collection[str]) -> np.ndarray:
+            return np.fromiter(map(set(names).__contains__, labels.tags), bool, len(labels.tags))
 
+        is_renamed = np.isin(new.rows, list(journal.former_names))
         ways = ThreeWays(
             ours,
             said.in_vocabulary(vocabulary),
             says.in_vocabulary(vocabulary),
             vouched=journal.vouched[new.rows],
-            may_overrule=new.listed
-            & self.is_known
-            & ~np.isin(new.rows, list(journal.former_names)),
-            implied=among([*gained, *lost] if states_noes else [*said.tags, *says.tags]),
-            vanished=among(lost),
+            may_overrule=new.listed & self.is_known & ~is_renamed,
+            implied=among([*tags.gained, *tags.lost] if states_noes else [*said.tags, *says.tags]),
+            vanished=among(tags.lost),
             states_noes=states_noes,
         )
         if is_return:
@@ -248,18 +237,3 @@ class _Merge:
         if states_noes:
             differing.append(said.in_vocabulary(says.vocabulary).differs_from(says))
         return np.any(differing, axis=0)
-
-    def _abandoned(self, present: list[str]) -> list[str]:
-        """The tags that images had only by the files' word, and that the files no longer have."""
-        labels, renames = self.dataset.labels, self.dataset.journal.renames
-        gone: set[str | None] = set()
-        for old in [*(self.in_use or ()), *(old for old, _ in self.parts)]:
-            pending = translation(old.renames, renames)
-            names = [followed(tag, pending) for tag in old.labels.tags]
-            if set(names).difference(present):
-                used = np.flatnonzero(old.labels.count_per_tag(IS_YES)).tolist()
-                gone.update(names[column] for column in used)
-        if not (gone := gone.difference(present)):
-            return []
-        in_use = labels.count_per_tag(IS_YES) + labels.count_per_tag(IS_OWN)
-        return [tag for tag, n in zip(labels.tags, in_use, strict=True) if tag in gone and not n]

@@ -163,6 +163,15 @@ def test_a_keyword_that_a_program_removes_from_its_own_fields_is_gone(bare, fiel
     assert "Ann" not in file.read_text()
 
 
+def test_an_export_elsewhere_leaves_a_read_only_project_where_it_is(table):
+    edited(table, Answer([1], "sky"))
+    table.chmod(0o555)
+    api.export(dataset := api.open_dataset(table), "csv", table.parent / "copy.csv")
+    assert api.open_dataset(table).project_file == dataset.project_file
+    assert dataset.project_file.is_relative_to(table)
+    table.chmod(0o755)
+
+
 def test_an_outside_change_is_a_step(table):
     edited(table, Answer([0], "dog"))
     rewrite(table / "labels.csv", "b.jpg,dog", "b.jpg,cat")

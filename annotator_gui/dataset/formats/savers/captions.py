@@ -1,6 +1,5 @@
 """Saving to `.txt` and `.caption` sidecars, in which every byte outside the change stays."""
 
-import codecs
 import json
 import os
 import re
@@ -19,6 +18,11 @@ from annotator_gui.dataset.formats.files import (
 )
 from annotator_gui.dataset.formats.savers.corrections import CannotHold, Corrections
 from annotator_gui.dataset.formats.savers.list_change import ListChange
+from annotator_gui.dataset.formats.savers.same_bytes import (
+    byte_order_mark,
+    encoded_like,
+    marked_encoding,
+)
 from annotator_gui.dataset.formats.savers.sidecar_places import SidecarPlaces
 from annotator_gui.dataset.formats.tag_lists import WHOLE, clean_tag, separator_name
 from annotator_gui.dataset.formats.wording import counted, some_of
@@ -31,15 +35,6 @@ from annotator_gui.dataset.formats.writers.code_pages import (
 SAMPLE_FILES = 500
 MOST_VERSIONS = 20
 _MORE_THAN_TAGS = re.compile(r"[0-9]\)|\|\|\||\n")
-_MARKED_ENCODINGS = {
-    codecs.BOM_UTF32_LE: "utf-32-le",
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-    codecs.BOM_UTF8: "utf-8",
-}
-# In no code page that is read is one of these bytes a part of another character.
-_BETWEEN_WORDS = r"([\r\n ,;:()])"
 
 
 class Caption(NamedTuple):
@@ -174,7 +169,7 @@ def _decoded(data: bytes, code_page: str) -> tuple[str, str]:
     """The text as the reader has it, and its encoding. Plain ASCII is in the others' code page."""
     decoder = Decoder(code_page)
     text = decoder.decode(data)
-    if marked := _MARKED_ENCODINGS.get(_byte_order_mark(data)):
+    if marked := marked_encoding(data):
         return text, marked
     if as_unicode(data) is None:
         return text, next(iter(decoder.used.values()), "utf-8")
@@ -184,24 +179,12 @@ def _decoded(data: bytes, code_page: str) -> tuple[str, str]:
 
 def _encoded(caption: Caption) -> bytes | None:
     """None if the file's code page cannot hold the new text."""
-    mark = _byte_order_mark(caption.data or b"")
+    mark = byte_order_mark(caption.data or b"")
     data, encoding = (caption.data or b"").removeprefix(mark), caption.encoding
     try:
-        if caption.old.encode(encoding, "replace") == data or "\0" in ",".encode(encoding).decode():
-            new = caption.new.encode(encoding)
-        else:  # it has a stray byte, or a character that its code page has twice
-            words = re.split(_BETWEEN_WORDS.encode(), data)
-            stored = {word.decode(encoding, "replace"): word for word in words}
-            new = b"".join(
-                stored.get(word) or word.encode(encoding)
-                for word in re.split(_BETWEEN_WORDS, caption.new)
-            )
+        new = encoded_like(caption.new, caption.old, data, encoding)
     except UnicodeEncodeError:
         return None
     # A few bytes of a code page may happen to be valid UTF-8, and would be read as that.
     is_misread = not encoding.startswith("utf") and as_unicode(new) not in (None, caption.new)
     return None if is_misread else mark + new
-
-
-def _byte_order_mark(data: bytes) -> bytes:
-    return next(filter(data.startswith, _MARKED_ENCODINGS), b"")

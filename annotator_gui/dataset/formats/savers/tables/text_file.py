@@ -1,17 +1,16 @@
 """A table's file as text that gives its bytes again, with its BOM, stray bytes and code page."""
 
 import json
-import re
-from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF32_BE
+from codecs import BOM_UTF8
 from pathlib import Path
 
 from annotator_gui.dataset.dataset import Imported
 from annotator_gui.dataset.formats.files import Decoder, as_unicode, code_page_name, read_bytes
 from annotator_gui.dataset.formats.savers.corrections import CannotHold
+from annotator_gui.dataset.formats.savers.same_bytes import encoded_like, marked_encoding
 from annotator_gui.dataset.formats.writers.code_pages import GARBLED, looks_garbled
 
 _BOM = "\ufeff"
-_BETWEEN_WORDS = r'([\r\n\t ,;"])'  # in no code page is one of these a part of another character
 
 
 class TextFile:
@@ -33,7 +32,7 @@ class TextFile:
         if self.is_unicode:
             return (self._mark + text).encode(self._encoding, self._errors)
         try:
-            return self._in_code_page(text)
+            return encoded_like(text, self.text, self.data, self._encoding)
         except UnicodeEncodeError:
             if looks_garbled(self._imported):
                 raise CannotHold(GARBLED) from None
@@ -43,24 +42,11 @@ class TextFile:
         )
         return BOM_UTF8 + text.encode()
 
-    def _in_code_page(self, text: str) -> bytes:
-        if self.text.encode(self._encoding, "replace") == self.data:
-            return text.encode(self._encoding)
-        # The code page has some character twice.
-        words = re.split(_BETWEEN_WORDS.encode(), self.data)
-        stored = {word.decode(self._encoding): word for word in words}
-        return b"".join(
-            stored.get(word) or word.encode(self._encoding)
-            for word in re.split(_BETWEEN_WORDS, text)
-        )
-
 
 def _encoding_of(data: bytes, imported: Imported) -> str:
     """By a name that leaves any BOM in the text."""
     if as_unicode(data) is not None:
-        encoding = json.detect_encoding(data).removesuffix("-sig")
-        order = "-be" if data.startswith((BOM_UTF16_BE, BOM_UTF32_BE)) else "-le"
-        return encoding + order if encoding in ("utf-16", "utf-32") else encoding
+        return marked_encoding(data) or json.detect_encoding(data)
     if not imported.encoding or imported.encoding_is_guessed:
         decoder = Decoder()
         decoder.decode(data)
