@@ -29,7 +29,7 @@ def edited(root, turn, count):
     """The dataset, opened once since its files last changed, as it is when someone edits it."""
     time.sleep(COARSEST_CLOCK)
     dataset = api.open_dataset(root)
-    api.Editor(dataset).apply(Answer(rows_of(dataset, turn, count), "checked"))
+    api.Editor(dataset).apply(Answer(rows_of(dataset, turn, count), f"checked {count}"))
     return dataset
 
 
@@ -56,7 +56,9 @@ def in_the_window(root, count, target):
     wait_until(lambda: state.document.is_open)
     for turn, name in ((2, "Ctrl+S"), (3, "Ctrl+S again")):
         state.jobs.cancel()  # the images are stand-ins, so there is nothing to learn
-        state.document.edit(Answer(rows_of(state.document.dataset, turn, count), "checked"), name)
+        state.document.edit(
+            Answer(rows_of(state.document.dataset, turn, count), f"checked {count}"), name
+        )
         pause(3000)
         with timed(name, target):
             press("Ctrl+S")

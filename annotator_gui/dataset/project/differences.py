@@ -13,7 +13,6 @@ from annotator_gui.dataset.labels import (
     CODE,
     IS_KNOWN,
     IS_UNCONFIRMED,
-    NO,
     ORIGIN,
     STATE,
     UNKNOWN,
@@ -155,9 +154,10 @@ def unsaved(dataset: Dataset, rows: np.ndarray | None = None) -> np.ndarray:
         said = snapshot.at(places[positions])
         ours = Snapshot.of(wanted).at(positions).labels
         differing = differing_yeses(ours, said.labels, by_path)
-        # Elsewhere a no can differ only in that a list implies it for a new tag.
-        named = np.flatnonzero(dataset.journal.touched[said.rows] | said.rewritten)
-        differing[named] |= _differ_beyond_yeses(ours.take(named), said.labels.take(named), holds)
+        if holds:  # on other images a no can differ only in that a list implies it for a new tag
+            named = np.flatnonzero(dataset.journal.touched[said.rows] | said.rewritten)
+            pair = ours.take(named), said.labels.take(named)
+            differing[named] |= _differ_beyond_yeses(*pair, holds)
         found[positions] = differing
     differs[differs.copy()] = found
     return differs
@@ -201,15 +201,14 @@ def edited(dataset: Dataset, rows: np.ndarray | None = None) -> np.ndarray:
     """For each image, or each of `rows`: has it any edit that its files lack?"""
     rows = np.arange(len(dataset)) if rows is None else rows
     differs = _may_differ(dataset, rows)
-    now, then = dataset.labels.take(rows[differs]), imported_labels(dataset, rows[differs])
+    now = Snapshot.of(dataset.labels).at(rows[differs]).labels
+    then = imported_labels(dataset, rows[differs])
     found = differing_yeses(now, then) | (now.complete > then.complete)
     found |= (now.splits != then.splits) | (now.excluded != then.excluded)
-    if len(named := np.flatnonzero(dataset.journal.touched[rows[differs]] & ~found)):
-        now, then = now.take(named), then.take(named)
-        if Holds.NOES not in dataset.imported.holds:  # a list denies every tag that it lacks
-            for labels in (now, then):
-                labels.fill(np.flatnonzero(then.complete), np.arange(len(now.tags)), ~IS_KNOWN, NO)
-        found[named] = now.differs_from(then)
+    # A list denies every tag that it lacks, so no other answer can be news to it.
+    is_open = ~then.complete | (Holds.NOES in dataset.imported.holds)
+    named = np.flatnonzero(dataset.journal.touched[rows[differs]] & is_open & ~found)
+    found[named] = now.take(named).differs_from(then.take(named))
     differs[differs.copy()] = found
     return differs
 

@@ -4,7 +4,7 @@ import re
 import threading
 
 import numpy as np
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, QTimer
 
 from annotator_gui.dataset.formats.savers.corrections import CannotHold, NoLabelFiles
 from annotator_gui.dataset.project import Editor
@@ -18,6 +18,7 @@ from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.widgets.basics import button, tooltip
 from annotator_gui.ui.widgets.waiting import see_through
 
+WARM_UP_MS = 1500
 SAVE = "save"  # the slot of the job, and the topic of its notices
 UNHELD = "The files have no place for their splits or exclusions, which an export has."
 
@@ -29,6 +30,10 @@ class SaveCommands(QObject):
         self._at_rest = threading.Event()
         self._at_rest.set()
         self._is_wanted_again = False
+        # So that the first save need not wait for a process to start.
+        self._warm_up = QTimer(self, singleShot=True, interval=WARM_UP_MS)
+        self._warm_up.timeout.connect(state.jobs.workers[Lane.FILES].start)
+        state.closing.connect(self._warm_up.stop)
         self._remarked: set[str] = set()
         self.count = button("", self._show_them, "quiet")
         tip = "Write your edits to the files that the labels came from"
@@ -83,7 +88,9 @@ class SaveCommands(QObject):
         self.count.setText(f"● {len(rows):,} {words}" if words else "Files up to date")
         self.count.setToolTip(tooltip(meaning))
         self.count.setVisible(bool(words) or document.dataset.imported.format != "none")
-        self.button.setVisible(bool(document.unsaved.any()))
+        self.button.setVisible(is_due := bool(document.unsaved.any()))
+        if is_due and not self._warm_up.isActive():
+            self._warm_up.start()
 
     def _show_them(self) -> None:
         rows, words, _ = self._differing()
