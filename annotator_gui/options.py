@@ -53,7 +53,8 @@ model_options = _together(
     click.option("--method", metavar="|".join(METHODS), default="ridge", show_default=True),
     click.option(
         "--features",
-        help="builtin, descriptors, regions, dinov2 or siglip; several joined by +; or FILE.npz. "
+        help="builtin, descriptors, regions, dinov2, siglip or siglip2; several joined by +; "
+        "or FILE.npz. "
         "[default: for ridge, the best encoder already downloaded, else builtin]",
     ),
     click.option("--learn-from", type=PATH, help="Train on another dataset, and tag this one."),

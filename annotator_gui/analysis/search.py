@@ -10,12 +10,11 @@ from annotator_gui.arrays import TINY, chunks, unit
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.formats.names import ImageIndex
 from annotator_gui.errors import UserError
-from annotator_gui.features.encoders.catalog import encode_texts
+from annotator_gui.features.encoders.catalog import encode_texts, text_block
 from annotator_gui.features.extractor import Vectors, columns_of
 from annotator_gui.features.sphere import Sphere
 from annotator_gui.progress import SILENT, Progress
 
-TEXT_FEATURES = "siglip"  # the features, and their block, that share a space with texts
 PHRASINGS = ("{}", "a photo of {}")
 CENTRE_SAMPLE = 2000
 
@@ -47,10 +46,11 @@ def by_text(vectors: Vectors, text: str, progress: Progress = SILENT) -> Matches
     words = re.sub(r"[\s_/-]+", " ", text).strip()  # the tokenizer would run such words together
     if not any(map(str.isalnum, words)):
         raise UserError("Describe the picture in a few words, such as: red boat at dusk.")
-    phrases = encode_texts([phrasing.format(words) for phrasing in PHRASINGS], progress)
-    block = [each.name for each in vectors.layout].index(TEXT_FEATURES)
-    images = vectors.values[:, columns_of(vectors.layout)[block]]
-    cosines = images @ unit(phrases.mean(axis=0, keepdims=True))[0]
+    if not (block := text_block(vectors.layout)):
+        raise UserError(f"The features {vectors.features} have no text model to search with.")
+    encoder, columns = block
+    phrases = encode_texts(encoder, [phrasing.format(words) for phrasing in PHRASINGS], progress)
+    cosines = vectors.values[:, columns] @ unit(phrases.mean(axis=0, keepdims=True))[0]
     return _ranked(vectors, cosines, cosines)
 
 

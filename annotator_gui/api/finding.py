@@ -16,7 +16,7 @@ from annotator_gui.dataset.field_catalog import FieldCatalog
 from annotator_gui.errors import UserError
 from annotator_gui.features.catalog import feature_names
 from annotator_gui.features.encoders import weights
-from annotator_gui.features.encoders.catalog import require_text_model
+from annotator_gui.features.encoders.catalog import downloaded, require_text_model, text_encoder
 from annotator_gui.features.grouping import grouped_vectors
 from annotator_gui.features.store import compute_vectors
 from annotator_gui.predictions import Predictions
@@ -64,13 +64,14 @@ def search(
 
     It needs SigLIP, which is downloaded only if `features` names it.
     """
-    from annotator_gui.analysis.search import TEXT_FEATURES, by_text
+    from annotator_gui.analysis.search import by_text
 
-    if features is None or weights.find(weights.SIGLIP):
-        require_text_model()
-    if features is not None and TEXT_FEATURES not in feature_names(features):
-        raise UserError(f"Only {TEXT_FEATURES} features can be searched by text.")
-    return by_text(compute_vectors(dataset, TEXT_FEATURES, progress), text, progress).named(dataset)
+    encoder = text_encoder(features and "+".join(feature_names(features)))
+    if features is not None and encoder not in feature_names(features):
+        raise UserError(f"Only {' or '.join(weights.WITH_TEXT)} features can be searched by text.")
+    if features is None or encoder in downloaded():
+        require_text_model(encoder)
+    return by_text(compute_vectors(dataset, encoder or "", progress), text, progress).named(dataset)
 
 
 def more_like(

@@ -35,7 +35,9 @@ def search(words: tuple[str, ...], like: tuple[str, ...], limit: int, **options:
 
 
 @click.command()
-@click.option("--download", type=click.Choice(["siglip", "dinov2"]), help="Use the hub's weights.")
+@click.option(
+    "--download", type=click.Choice(["siglip2", "siglip", "dinov2"]), help="Use the hub's weights."
+)
 @click.option("--folder", type=PATH, help="Use the weights in this folder.")
 def encoders(download: str | None, folder: Path | None) -> None:
     """Say which pretrained encoders are on this computer, or get one."""

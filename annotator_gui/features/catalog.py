@@ -19,6 +19,7 @@ FEATURES = {
     "descriptors": FeatureKind("The 15 classic descriptors", "classic:descriptors"),
     "regions": FeatureKind("A grid of regions", "regions:extractors"),
     "miniatures": FeatureKind("Raw pixels", "miniatures:extractors"),
+    "siglip2": FeatureKind("SigLIP 2 encoder", "encoders.catalog:siglip2"),
     "siglip": FeatureKind("SigLIP encoder", "encoders.catalog:siglip"),
     "dinov2": FeatureKind("DINOv2 encoder", "encoders.catalog:dinov2"),
 }

@@ -24,7 +24,7 @@ def vectors():
 def test_a_text_ranks_by_the_aligned_block(vectors, monkeypatch):
     asked = []
 
-    def encode(texts, progress):
+    def encode(encoder, texts, progress):
         asked.extend(texts)
         return np.float32([[0, 1]] * len(texts))
 

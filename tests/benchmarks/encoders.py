@@ -98,7 +98,7 @@ def agreement(python):
         for extractor in map(extractor_for, (SIGLIP, DINOV2)):
             values, layout = vectors_of(extractor), extractor.layout
             ours |= {b.name: values[:, c] for b, c in zip(layout, columns_of(layout), strict=True)}
-        ours["texts"] = catalog.encode_texts(TEXTS)
+        ours["texts"] = catalog.encode_texts(SIGLIP.name, TEXTS)
         return {name: (ours[name] * unit(theirs[name])).sum(axis=1) for name in ours}
 
     shipped = cosines(lambda extractor: encode(extractor, files))

@@ -53,7 +53,7 @@ def do_everything(folder):
         "labels": dataset.labels.states,
         "fingerprints": fingerprints(dataset.files()),
         "vectors": vectors.values.copy(),
-        "texts": catalog.encode_texts(["red boat", "snow"]),
+        "texts": catalog.encode_texts("siglip", ["red boat", "snow"]),
         "codebooks": codebooks.codebooks_for(training, SILENT).digest,
         "map": Embedding(vectors).places(),
         "thumbnail": np.asarray(load_thumbnail(dataset.path(3), 16)) // 16,  # JPEG rounds a little

@@ -9,13 +9,17 @@ import numpy as np
 
 from annotator_gui.errors import UserError
 from annotator_gui.features.encoders import weights
-from annotator_gui.features.extractor import Extractor, TrainingImages
+from annotator_gui.features.extractor import Extractor, Layout, TrainingImages, columns_of
 from annotator_gui.progress import SILENT, Progress
 
 if TYPE_CHECKING:
     from annotator_gui.features.encoders.image_tower import ImageTower
 
-_IMAGE_TOWERS = {"siglip": "siglip:SiglipImages", "dinov2": "dinov2:Dinov2"}
+_IMAGE_TOWERS = {
+    "siglip": "siglip:SiglipImages",
+    "siglip2": "siglip:Siglip2Images",
+    "dinov2": "dinov2:Dinov2",
+}
 
 
 def downloaded() -> list[str]:
@@ -35,29 +39,47 @@ def siglip(training: TrainingImages, progress: Progress) -> list[Extractor]:
     return _extractors(weights.SIGLIP, progress)
 
 
+def siglip2(training: TrainingImages, progress: Progress) -> list[Extractor]:
+    return _extractors(weights.SIGLIP2, progress)
+
+
 def dinov2(training: TrainingImages, progress: Progress) -> list[Extractor]:
     return _extractors(weights.DINOV2, progress)
 
 
-def require_text_model() -> None:
-    if not (folder := weights.find(weights.SIGLIP)):
+def text_encoder(features: str | None = None) -> str | None:
+    """The encoder to match words with: one among `features`, or else the best that is here."""
+    named = [name for name in weights.WITH_TEXT if name in (features or "").lower().split("+")]
+    return next((name for name in [*named, *downloaded()] if name in weights.WITH_TEXT), None)
+
+
+def text_block(layout: Layout) -> tuple[str, slice] | None:
+    """The encoder and the columns that can be compared with texts, if the features have any."""
+    columns = {block.name: at for block, at in zip(layout, columns_of(layout), strict=True)}
+    return next(((name, columns[name]) for name in weights.WITH_TEXT if name in columns), None)
+
+
+def require_text_model(encoder: str | None) -> None:
+    checkpoint = weights.CHECKPOINTS[encoder or weights.WITH_TEXT[0]]
+    command = f"annotator encoders --download {checkpoint.name}"
+    if not (folder := weights.find(checkpoint)):
         raise UserError(
-            f"Matching words to pictures needs the SigLIP encoder ({weights.SIGLIP.megabytes} MB). "
-            "To get it, run: annotator encoders --download siglip"
+            f"Matching words to pictures needs the {checkpoint.title} encoder "
+            f"({checkpoint.megabytes:,} MB). To get it, run: {command}"
         )
     if not weights.reads_text(folder):
         raise UserError(
-            f"The SigLIP weights in {folder} have no text model, so they cannot match words to "
-            "pictures. To go back to the published ones, run: annotator encoders --download siglip"
+            f"The {checkpoint.title} weights in {folder} have no text model, so they cannot match "
+            f"words to pictures. To go back to the published ones, run: {command}"
         )
 
 
-def encode_texts(texts: Sequence[str], progress: Progress = SILENT) -> np.ndarray:
-    """Unit vectors, (texts, width), to compare with the block named "siglip". Never downloads."""
+def encode_texts(encoder: str, texts: Sequence[str], progress: Progress = SILENT) -> np.ndarray:
+    """Unit vectors, (texts, width), to compare with the encoder's `text_block`. No download."""
     from annotator_gui.features.encoders.texts import text_vectors
 
-    require_text_model()
-    return text_vectors(fetch(weights.SIGLIP), texts, progress)
+    require_text_model(encoder)
+    return text_vectors(encoder, fetch(weights.CHECKPOINTS[encoder]), texts, progress)
 
 
 def fetch(checkpoint: weights.Checkpoint, progress: Progress = SILENT) -> Path:

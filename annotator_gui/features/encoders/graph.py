@@ -33,8 +33,10 @@ class Graph:
     on the rest of its batch, as it does with onnxruntime's own dynamic quantisation.
     """
 
-    def __init__(self, quantised: bool) -> None:
-        self._quantised = quantised
+    def __init__(self, weight_bits: int | None) -> None:
+        """Without `weight_bits`, all is in float32."""
+        self._quantised = weight_bits is not None
+        self._largest_weight = 2 ** (weight_bits - 1) - 1 if weight_bits else 0
         opsets = [helper.make_opsetid("", 17), helper.make_opsetid(_CONTRIB, 1)]
         self._model = helper.make_model(onnx.GraphProto(name="encoder"), opset_imports=opsets)
         self._model.ir_version = 9
@@ -120,7 +122,7 @@ class Graph:
     def _product(self, x: _Operand, by: Affine) -> str:
         if not self._quantised:
             return self.affine(x.value, by)
-        steps = np.maximum(np.abs(by.weight).max(axis=0), 1e-12) / 127
+        steps = np.maximum(np.abs(by.weight).max(axis=0), 1e-12) / self._largest_weight
         weight = np.rint(by.weight / steps).astype(np.int8)
         inputs = (x.value, weight, np.float32(x.step), steps, np.uint8(x.zero), np.int8(0))
         if x.token_steps is None:

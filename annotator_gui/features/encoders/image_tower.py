@@ -49,10 +49,11 @@ class ImageEncoder(Extractor):
 
 def _on_another_machine(tower: ImageTower, precision: Precision) -> ImageEncoder:
     """A cluster's worker may have a processor on which the sender's 8-bit kernels overflow."""
-    own = precision if precision is Precision.FLOAT else tower.best_precision()
-    if tower.key(own) != tower.key(precision):
+    if precision is not Precision.FLOAT and (own := tower.best_precision()) is Precision.FLOAT:
         raise UserError(f"A worker's processor cannot run {tower.title} accurately in 8 bits.")
-    return ImageEncoder(tower, own)
+    if precision.weight_bits == 8:
+        precision = Precision.QUICK if own is Precision.QUICK else Precision.WIDE
+    return ImageEncoder(tower, precision)
 
 
 def patches(image: Image.Image, rows: int, columns: int, side: int) -> np.ndarray:

@@ -4,6 +4,7 @@ import hashlib
 import platform
 import threading
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext, suppress
 from enum import Enum
 from functools import cache, cached_property
@@ -37,8 +38,13 @@ LEAST_AGREEMENT = 0.98  # mean cosine to float32, on probes that are harder than
 
 class Precision(Enum):
     QUICK = "int8"  # its 16-bit partial sums can overflow on x86 without VNNI
-    WIDE = "int8-wide"  # the same graph on kernels that cannot overflow, at half the speed
+    NARROW = "int7"  # weights of 7 bits, with which they cannot: 2 × 255 × 63 < 2¹⁵
+    WIDE = "int8-wide"  # the graph of `QUICK` on kernels that cannot overflow, at half the speed
     FLOAT = "float32"
+
+    @property
+    def weight_bits(self) -> int | None:
+        return {Precision.FLOAT: None, Precision.NARROW: 7}.get(self, 8)
 
 
 class Network(ABC):
@@ -77,7 +83,8 @@ class Network(ABC):
         return len({n.removeprefix(prefix).split(".")[0] for n in names if n.startswith(prefix)})
 
     def key(self, precision: Precision) -> str:
-        return f"{self._stem}-{'float32' if precision is Precision.FLOAT else 'int8'}"
+        graph = Precision.QUICK if precision is Precision.WIDE else precision
+        return f"{self._stem}-{graph.value}"
 
     def run(self, feed: Feed, precision: Precision) -> np.ndarray:
         with self._loading:
@@ -98,17 +105,17 @@ class Network(ABC):
         if known := self.known_precision():
             return known
         progress.stage(f"Preparing {self.title} for this computer")
-        self._precision = precision = choose_precision(*self._agreements(progress))
+        self._precision = precision = choose_precision(self._agreements(progress))
         self._verdict_file().write(precision.value.encode())
         if precision is Precision.FLOAT:
             progress.note(f"{self.title} runs in float32: 8-bit is not accurate on this processor.")
         return precision
 
     def _verdict_file(self) -> CachedFile:
-        return CachedFile("encoders", f"{self._stem}-{_processor()}.precision")
+        return CachedFile("encoders", f"{self._stem}-{_processor()}-2.precision")
 
-    def _agreements(self, progress: Progress) -> tuple[float, float]:
-        """The mean cosines of `QUICK` and of `WIDE` to float32."""
+    def _agreements(self, progress: Progress) -> Callable[[Precision], float]:
+        """Measures a precision's mean cosine to float32."""
         probes = self.probes()
 
         def outputs(session: onnxruntime.InferenceSession) -> np.ndarray:
@@ -116,13 +123,12 @@ class Network(ABC):
             return unit(np.concatenate([session.run(None, feed)[0] for feed in probes]))
 
         exact = outputs(_session(self._model(Precision.FLOAT), Precision.FLOAT))
-        quick, wide = (outputs(self._load(each)) for each in (Precision.QUICK, Precision.WIDE))
-        return (exact * quick).sum(axis=-1).mean(), (exact * wide).sum(axis=-1).mean()
+        return lambda precision: (exact * outputs(self._load(precision))).sum(axis=-1).mean()
 
     def _model(self, precision: Precision) -> bytes:
         from annotator_gui.features.encoders.graph import Graph  # onnx is slow to import
 
-        graph = Graph(quantised=precision is not Precision.FLOAT)
+        graph = Graph(precision.weight_bits)
         with threadpool_limits(1):  # threads change the rounding, and so the 8-bit weights
             return graph.finish(self.build(graph)).SerializeToString()
 
@@ -133,10 +139,13 @@ class Network(ABC):
         return _session(model, precision)
 
 
-def choose_precision(quick: float, wide: float) -> Precision:
-    """From each one's agreement with float32. They are equal unless `QUICK` overflows."""
+def choose_precision(agreement: Callable[[Precision], float]) -> Precision:
+    """By agreement with float32. That of `QUICK` equals that of `WIDE`, unless it overflows."""
+    quick, wide = agreement(Precision.QUICK), agreement(Precision.WIDE)
     if quick >= LEAST_AGREEMENT and not quick < wide - 0.002:
         return Precision.QUICK
+    if wide >= LEAST_AGREEMENT and agreement(Precision.NARROW) >= LEAST_AGREEMENT:
+        return Precision.NARROW
     return Precision.WIDE if wide >= LEAST_AGREEMENT else Precision.FLOAT
 
 
@@ -147,7 +156,7 @@ def gpu() -> str | None:
         if provider in onnxruntime.get_available_providers():
             from annotator_gui.features.encoders.graph import Graph
 
-            graph = Graph(quantised=False)
+            graph = Graph(weight_bits=None)
             model = graph.finish(graph.op("Abs", graph.input("x", np.float32, 1)))
             trial = onnxruntime.InferenceSession(model.SerializeToString(), None, [provider, CPU])
             if provider in trial.get_providers():

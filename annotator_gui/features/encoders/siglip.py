@@ -1,4 +1,7 @@
-"""SigLIP (Zhai, Mustafa, Kolesnikov and Beyer, 2023): images and texts in one space."""
+"""SigLIP (Zhai, Mustafa, Kolesnikov and Beyer, 2023): images and texts in one space.
+
+SigLIP 2 (Tschannen and others, 2025) is built the same, and reads its texts otherwise.
+"""
 
 import string
 from collections.abc import Iterator
@@ -18,14 +21,14 @@ from annotator_gui.features.encoders.transformer import (
     TransformerLayer,
     spreading_basis,
 )
-from annotator_gui.features.encoders.weights import SIGLIP, TOKENIZER, WORDS, reads_text
+from annotator_gui.features.encoders.weights import SIGLIP, SIGLIP2, TOKENIZER, WORDS, reads_text
 from annotator_gui.features.extractor import Block, Layout
 
 if TYPE_CHECKING:
     from annotator_gui.features.encoders.graph import Graph
 
 TEXT_LENGTH = 64  # the model was trained attending to its padding, so it needs all of it
-END_OF_TEXT = 1  # pads, too
+END_OF_TEXT = 1
 # As in training. The published tokenizer.json forgets to remove / < and >.
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
 _POSITIONS = "vision_model.embeddings.position_embedding.weight"
@@ -33,15 +36,16 @@ _POSITIONS = "vision_model.embeddings.position_embedding.weight"
 
 class SiglipImages(ImageTower):
     name = "siglip-images-1"
-    title = SIGLIP.title
+    title, features = SIGLIP.title, SIGLIP.name
     decode_size = 224
 
     @property
     def layout(self) -> Layout:
         """The vector that texts are compared with, and the mean patch, which sees backgrounds."""
         width = self._shape[1]
-        pooled = "siglip" if reads_text(self.folder) else "siglip-pooled"  # which no text meets
-        return Block(pooled, width, "embedding"), Block("siglip-patches", width, "embedding")
+        pooled = self.features + "-pooled" * (not reads_text(self.folder))  # which no text meets
+        patches = f"{self.features}-patches"
+        return Block(pooled, width, "embedding"), Block(patches, width, "embedding")
 
     @cached_property
     def _shape(self) -> tuple[int, ...]:
@@ -93,11 +97,16 @@ class SiglipImages(ImageTower):
         return graph.op("Add", pooled, graph.affine(hidden, contract))
 
 
+class Siglip2Images(SiglipImages):
+    title, features = SIGLIP2.title, SIGLIP2.name
+
+
 class SiglipTexts(Network):
     """Its graph gives (1, 1, width) for one text."""
 
-    name = "siglip-texts-1"
+    name = "siglip-texts-2"
     title = f"{SIGLIP.title}'s text model"
+    padding = END_OF_TEXT
 
     @cached_property
     def width(self) -> int:
@@ -113,9 +122,14 @@ class SiglipTexts(Network):
             raise UserError(f"{self.folder / TOKENIZER} is damaged: {error}") from error
 
     def feed(self, text: str) -> Feed:
-        text = text.translate(_NO_PUNCTUATION)
-        words = list(self._tokenizer.encode(text).ids[: TEXT_LENGTH - 1])
-        return {"tokens": np.array([words + [END_OF_TEXT] * (TEXT_LENGTH - len(words))], np.int64)}
+        """The words' vectors come from the file, since all of SigLIP 2's would take 800 MB."""
+        ids = self._tokenizer.encode(self._as_in_training(text)).ids
+        words = [word for word in ids if word not in (END_OF_TEXT, self.padding)]
+        tokens = [*words[: TEXT_LENGTH - 1], END_OF_TEXT, *[self.padding] * TEXT_LENGTH]
+        return {"words": self.tensors(WORDS, tokens[:TEXT_LENGTH])[None]}
+
+    def _as_in_training(self, text: str) -> str:
+        return text.translate(_NO_PUNCTUATION)
 
     def probes(self) -> list[Feed]:
         return [self.feed(text) for text in ("tiger", "a photo of snow", "a red boat at dusk")]
@@ -124,13 +138,19 @@ class SiglipTexts(Network):
         tensors = self.tensors
         positions = tensors("text_model.embeddings.position_embedding.weight")
         basis = spreading_basis(self.width)
-        table = tensors(WORDS).astype(np.float16)
-        x = graph.floats(graph.op("Gather", table, graph.input("tokens", np.int64, 2)))
-        x = graph.affine(x, Affine(basis, positions @ basis))
+        x = graph.affine(graph.input("words", np.float32, 3), Affine(basis, positions @ basis))
         x = graph.tokens(graph.layers(x, _layers(self, "text_model", basis)), -1)
         head = Affine.of_linear(tensors, "text_model.head")
         head = head.after_norm(tensors, "text_model.final_layer_norm").reading(basis)
         return graph.affine(graph.normalise(x, self.width), head)
+
+
+class Siglip2Texts(SiglipTexts):
+    title = f"{SIGLIP2.title}'s text model"
+    padding = 0
+
+    def _as_in_training(self, text: str) -> str:
+        return text.lower()
 
 
 def _layers(tower: Network, name: str, basis: np.ndarray) -> Iterator[TransformerLayer]:

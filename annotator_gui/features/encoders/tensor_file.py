@@ -33,15 +33,19 @@ class TensorFile:
         except (OSError, SafetensorError) as error:
             raise UserError(f"{self._failure}: {error}") from error
 
-    def __call__(self, name: str) -> np.ndarray:
-        """One tensor, in float32."""
+    def __call__(self, name: str, rows: Sequence[int] | None = None) -> np.ndarray:
+        """One tensor, or only some rows of it, in float32."""
         import ml_dtypes  # noqa: F401 (it gives numpy the bfloat16 that safetensors asks for)
         from safetensors import SafetensorError, safe_open
 
         try:
             with safe_open(self._file, "numpy") as tensors:
-                tensor = tensors.get_tensor(self._stored_names.get(name, name))
-                return tensor.astype(np.float32, copy=False)
+                stored = self._stored_names.get(name, name)
+                if rows is None:
+                    return tensors.get_tensor(stored).astype(np.float32, copy=False)
+                table = tensors.get_slice(stored)
+                found = {row: table[row : row + 1] for row in set(rows)}
+                return np.concatenate([found[row] for row in rows]).astype(np.float32)
         except (OSError, TypeError, AttributeError, SafetensorError) as error:
             raise UserError(f"{self._failure}: {error}") from error
 

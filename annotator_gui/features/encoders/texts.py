@@ -11,8 +11,8 @@ from annotator_gui.arrays import unit
 from annotator_gui.cache import CachedTable
 from annotator_gui.dataset.fingerprints import fingerprints
 from annotator_gui.features.batches import CORES
-from annotator_gui.features.encoders.siglip import SiglipTexts
-from annotator_gui.features.encoders.weights import WEIGHTS
+from annotator_gui.features.encoders.siglip import Siglip2Texts, SiglipTexts
+from annotator_gui.features.encoders.weights import SIGLIP2, WEIGHTS
 from annotator_gui.progress import Progress
 
 LONGEST = 1000  # characters; far more than the model reads
@@ -20,14 +20,16 @@ _FEW = 8  # so many take no time worth a progress bar
 
 
 @lru_cache(maxsize=1)
-def _tower(folder: Path, digest: str) -> SiglipTexts:
+def _tower(encoder: str, folder: Path, digest: str) -> SiglipTexts:
     """Kept loaded while its weights stay the same, so that a new tag costs only its own run."""
-    return SiglipTexts(folder)
+    return (Siglip2Texts if encoder == SIGLIP2.name else SiglipTexts)(folder)
 
 
-def text_vectors(folder: Path, texts: Sequence[str], progress: Progress) -> np.ndarray:
-    """Unit vectors, (texts, width), from the SigLIP weights in `folder`."""
-    tower = _tower(folder, fingerprints([folder / WEIGHTS])[0])
+def text_vectors(
+    encoder: str, folder: Path, texts: Sequence[str], progress: Progress
+) -> np.ndarray:
+    """Unit vectors, (texts, width), from an encoder's weights in `folder`."""
+    tower = _tower(encoder, folder, fingerprints([folder / WEIGHTS])[0])
     precision = tower.best_precision(progress)
     # Tags can come from file names that are not valid Unicode.
     texts = [text[:LONGEST].encode(errors="replace").decode() for text in texts]

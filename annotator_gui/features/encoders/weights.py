@@ -1,7 +1,7 @@
 """The publishers' files: which they are, and where on this machine they lie. Quick to import."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from annotator_gui.dataset.fingerprints import fingerprints
@@ -31,6 +31,7 @@ class Checkpoint:
     stem: str  # the tensor that embeds patches, by which the architecture is recognised
     patch: int  # its side in pixels
     parts: tuple[str, ...]  # tensors that its relatives lack
+    words: int = 0  # in its text model, if it has one
 
     @property
     def megabytes(self) -> int:
@@ -53,6 +54,23 @@ SIGLIP = Checkpoint(
     "vision_model.embeddings.patch_embedding",
     16,
     ("vision_model.head.probe", "vision_model.encoder.layers.0.self_attn.q_proj.weight"),
+    words=32_000,
+)
+SIGLIP2 = replace(
+    SIGLIP,
+    name="siglip2",
+    title="SigLIP 2",
+    repository="google/siglip2-base-patch16-224",
+    revision="75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2",
+    files={
+        TOKENIZER: Published(
+            34_363_039, "cb9140fae3ac5122c972d37adf83e1248471a38147ad76f8215c8872c6fd8322"
+        ),
+        WEIGHTS: Published(
+            1_500_800_904, "612923381c76ec5a9bed335d1c48827e3f2e506ac31b044b63b2031fadee6a0b"
+        ),
+    },
+    words=256_000,
 )
 DINOV2 = Checkpoint(
     "dinov2",
@@ -72,7 +90,8 @@ DINOV2 = Checkpoint(
         "encoder.layer.0.mlp.fc1.weight",
     ),
 )
-CHECKPOINTS = {each.name: each for each in (SIGLIP, DINOV2)}  # the more accurate first
+CHECKPOINTS = {each.name: each for each in (SIGLIP2, SIGLIP, DINOV2)}  # the more accurate first
+WITH_TEXT = [name for name, each in CHECKPOINTS.items() if each.words]
 
 
 def find(checkpoint: Checkpoint) -> Path | None:
@@ -128,7 +147,9 @@ def choose_folder(folder: Path) -> Checkpoint:
     if not (folder / WEIGHTS).is_file():
         raise UserError(f"{folder} has no {WEIGHTS}.")
     shapes = TensorFile(folder / WEIGHTS).shapes
-    checkpoint = next((c for c in CHECKPOINTS.values() if f"{c.stem}.weight" in shapes), None)
+    # The two SigLIPs differ only in their words. Without those it makes no odds which it is.
+    siglip = SIGLIP if shapes.get(WORDS, [0])[0] <= SIGLIP.words else SIGLIP2
+    checkpoint = next((c for c in (siglip, DINOV2) if f"{c.stem}.weight" in shapes), None)
     if checkpoint is None:
         raise UserError(f"{folder / WEIGHTS} holds neither SigLIP nor DINOv2.")
     if not _fits(checkpoint, shapes):
@@ -155,7 +176,7 @@ def _fits(checkpoint: Checkpoint, shapes: dict[str, list[int]]) -> bool:
         width % HEAD_SIZE == 0
         and kernel == [3, checkpoint.patch, checkpoint.patch]
         and all(part in shapes for part in checkpoint.parts)
-        and words <= 32_000  # SigLIP 2 has more, and pads its texts differently
+        and (checkpoint is not SIGLIP2 or words == SIGLIP2.words)
         and "embeddings.register_tokens" not in shapes
     )
 

@@ -9,11 +9,9 @@ from scipy.special import expit, softmax
 
 from annotator_gui.arrays import chunks, unit
 from annotator_gui.features.encoders.catalog import encode_texts
-from annotator_gui.features.extractor import Layout, columns_of
 from annotator_gui.features.sphere import PRIOR_IMAGES
 from annotator_gui.progress import Progress
 
-TEXT_BLOCK = "siglip"
 PROMPTS = ("a photo of a {}", "this is a photo of {}")
 CODE = re.compile(r"(class|category|label|cluster|id|[a-z])?[\W_]*\d+", re.IGNORECASE)
 # Their mean is what the prompts say whatever the tag, and is taken away.
@@ -41,12 +39,6 @@ EXAMPLE_VARIANCE = 0.6
 USUALLY_MEANINGFUL = 0.9
 
 
-def text_columns(layout: Layout) -> slice | None:
-    """The columns that can be compared with text, if the features have any."""
-    blocks = zip(layout, columns_of(layout), strict=True)
-    return next((columns for block, columns in blocks if block.name == TEXT_BLOCK), None)
-
-
 def usual_rate(tags: int) -> float:
     """The share of images that one of so many tags tends to have: 1.1 an image of 5, 3.7 of 260."""
     return min(0.7 * tags**-0.7, 0.2)
@@ -58,6 +50,7 @@ class NamePrior:
     def __init__(
         self,
         tags: Sequence[str],
+        encoder: str,
         columns: slice,
         sample: np.ndarray,
         unlabelled: float,
@@ -67,10 +60,11 @@ class NamePrior:
 
         The best matches stand in for examples, as far as a share of the images is `unlabelled`.
         """
+        self._encoder = encoder
         self._columns, self._expansion = columns, EXPANSION * unlabelled
         self._sample = unit(sample[:, columns])
-        self._general = _prompted(GENERAL_WORDS, progress).mean(axis=0)
-        meanings = _prompted(tags, progress) - self._general
+        self._general = _prompted(encoder, GENERAL_WORDS, progress).mean(axis=0)
+        meanings = _prompted(self._encoder, tags, progress) - self._general
         shared = unit(meanings).T @ unit(meanings) / SHARED_MEANING
         self._whitening = np.linalg.inv(np.eye(len(shared), dtype=np.float32) + shared)
         self._rivals = self._directions = self._directions_of(meanings)
@@ -85,7 +79,7 @@ class NamePrior:
 
     def add(self, tags: Sequence[str], progress: Progress) -> None:
         """Append tags. They become no rivals, so the other tags' priors stay as they are."""
-        meanings = _prompted(tags, progress) - self._general
+        meanings = _prompted(self._encoder, tags, progress) - self._general
         directions = self._directions_of(meanings)
         self._directions = np.vstack([self._directions, directions])
         self._handicaps = np.vstack([self._handicaps, self._handicaps_of(meanings, directions)])
@@ -164,9 +158,11 @@ def _may_mean_something(names: Sequence[str]) -> np.ndarray:
     return np.array([not CODE.fullmatch(name) for name in names], np.float32)
 
 
-def _prompted(names: Sequence[str], progress: Progress) -> np.ndarray:
+def _prompted(encoder: str, names: Sequence[str], progress: Progress) -> np.ndarray:
     words = [re.sub(r"[-_/]", " ", name) for name in names]  # the tokenizer would join the parts
-    vectors = encode_texts([prompt.format(word) for word in words for prompt in PROMPTS], progress)
+    vectors = encode_texts(
+        encoder, [prompt.format(word) for word in words for prompt in PROMPTS], progress
+    )
     return vectors.reshape(len(names), len(PROMPTS), -1).mean(axis=1)
 
 

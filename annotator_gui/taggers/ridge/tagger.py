@@ -9,6 +9,7 @@ import numpy as np
 from annotator_gui.arrays import chunks, few_of_each, first_of_each, one_thread, subsample
 from annotator_gui.dataset.labels import IS_KNOWN, IS_YES, NO, UNKNOWN, YES, Labels
 from annotator_gui.dataset.vocabulary import Vocabulary
+from annotator_gui.features.encoders.catalog import text_block
 from annotator_gui.features.extractor import Layout
 from annotator_gui.features.grouping import distinct_vectors
 from annotator_gui.features.sphere import Sphere
@@ -28,7 +29,7 @@ from annotator_gui.taggers.ridge.landmarks import (
     affordable_landmarks,
     choose_landmarks,
 )
-from annotator_gui.taggers.ridge.names import NamePrior, text_columns
+from annotator_gui.taggers.ridge.names import NamePrior
 from annotator_gui.taggers.ridge.penalty_trial import POINTS_PER_LANDMARK, PenaltyTrial
 from annotator_gui.taggers.ridge.regression import Regressions
 from annotator_gui.taggers.ridge.scorer import RidgeScorer
@@ -126,7 +127,7 @@ class Ridge(Tagger):
         return self
 
     def takes_names(self, layout: Layout) -> bool:
-        return self.names and text_columns(layout) is not None
+        return self.names and text_block(layout) is not None
 
     def other_ways_to_start(self) -> list[str]:
         return ["use the siglip features, which can start from tag names alone"] * self.names
@@ -252,9 +253,9 @@ class Ridge(Tagger):
         usual = subsample(np.flatnonzero(usable), SAMPLE)
         self.sphere_ = Sphere(self.X_[self.first_[usual]], self.layout_)
         sample, self.names_ = self._on_sphere(usual), None
-        if from_names and (columns := text_columns(self.layout_)):
+        if from_names and (block := text_block(self.layout_)):
             unlabelled = round(1 - float(labels.has_any(IS_KNOWN, usual).mean()), 2)
-            self.names_ = NamePrior(labels.tags, columns, sample, unlabelled, progress)
+            self.names_ = NamePrior(labels.tags, *block, sample, unlabelled, progress)
             self.names_.weigh(self._on_sphere, *labels.pairs())
 
         progress.stage("Learning the tags")

@@ -18,9 +18,11 @@ from annotator_gui.ui.widgets.basics import STRETCH, across, button, down, frame
 from annotator_gui.ui.widgets.dialog import Dialog
 
 OFFER = "encoder-offered"  # the banner's topic, and the preference that it has been answered
+OFFERED = next(iter(weights.CHECKPOINTS.values()))
 MERITS = {
-    "siglip": "The most accurate. It understands tag names, so it suggests tags before you have "
-    "labelled anything, and it searches by text.",
+    "siglip2": "The most accurate. It understands tag names in many languages, so it suggests tags "
+    "before you have labelled anything, and it searches by text.",
+    "siglip": "Nearly as accurate, at half the download. It does the same, but best in English.",
     "dinov2": "Small, and about four times as quick. It learns from labelled images only.",
 }
 
@@ -56,7 +58,7 @@ class EncoderDialog(Dialog):
 
     def _card(self, checkpoint: weights.Checkpoint) -> QFrame:
         name, folder = checkpoint.name, weights.chosen_folder(checkpoint)
-        text = "Use" if weights.find(checkpoint) else f"Download {checkpoint.megabytes} MB"
+        text = "Use" if weights.find(checkpoint) else f"Download {checkpoint.megabytes:,} MB"
         role = "" if self.buttons else "primary"
         self.buttons[name] = take = button(text, partial(self._use, name), role)
         take.setAccessibleName(f"{checkpoint.title}: {text}")
@@ -108,10 +110,10 @@ class EncoderControls(QObject):
         if not by_default or state.preferences.value(OFFER, False, bool) or downloaded():
             return
         state.notices.post(
-            "For much better suggestions, and to search by text, get the SigLIP encoder. "
+            f"For much better suggestions, and to search by text, get the {OFFERED.title} encoder. "
             "It runs on this computer.",
             [
-                (f"Download {weights.SIGLIP.megabytes} MB", partial(use_features, state, "siglip")),
+                (f"Download {OFFERED.megabytes:,} MB", partial(use_features, state, OFFERED.name)),
                 ("Other choices…", state.actions["encoders"].trigger),
             ],
             OFFER,
@@ -130,7 +132,7 @@ class EncoderControls(QObject):
         absent = [each for each in weights.CHECKPOINTS.values() if not weights.find(each)]
         for entry, (features, text) in self._entries.items():
             size = sum(each.megabytes for each in absent if each.name in str(features).split("+"))
-            entry.setText(f"{text} (downloads {size} MB)" if size else text)
+            entry.setText(f"{text} (downloads {size:,} MB)" if size else text)
         self.own_vectors.setChecked(is_vector_file(self._state.modelling.recipe.features or ""))
 
     def _ask_for_vectors(self) -> None:

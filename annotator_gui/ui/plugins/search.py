@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QLineEdit
 
 from annotator_gui.features.encoders import weights
+from annotator_gui.features.encoders.catalog import downloaded, text_encoder
 from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.tasks.search import find_images
 from annotator_gui.ui.places import PluginPlaces
@@ -61,13 +62,13 @@ class SearchControls(QObject):
             return
 
         def search(encoder: str) -> None:
-            if encoder == weights.SIGLIP.name:
+            if encoder in weights.WITH_TEXT:
                 self._find(encoder, text, f"“{text}”")
 
-        if weights.find(weights.SIGLIP):
-            search(weights.SIGLIP.name)
+        if (encoder := text_encoder(self._state.modelling.alike)) in downloaded():
+            search(encoder or "")
         else:
-            dialog = EncoderDialog(self._state, "Searching by text needs the SigLIP encoder.")
+            dialog = EncoderDialog(self._state, "Searching by text needs a SigLIP encoder.")
             dialog.chosen.connect(search)
             dialog.open()
 

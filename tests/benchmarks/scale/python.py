@@ -53,7 +53,7 @@ def _search(vectors):
     from annotator_gui.features.extractor import Block
 
     if weights.find(weights.SIGLIP):
-        block = Block(search.TEXT_FEATURES, vectors.values.shape[1], "embedding")
+        block = Block(weights.SIGLIP.name, vectors.values.shape[1], "embedding")
         vectors = replace(vectors, layout=(block,))
         for name in ("Text search, loading the model", "Text search, with new words"):
             with timed(name, "150 ms"):

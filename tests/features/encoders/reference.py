@@ -47,8 +47,9 @@ class Reference:
         y = y + self.mlp(self.norm(y, f"{head}.layernorm"), head)
         return np.stack([y[0], x.mean(0)])
 
-    def siglip_text(self, tokens):
-        x = self.w["text_model.embeddings.token_embedding.weight"][(tokens + [1] * 64)[:64]]
+    def siglip_text(self, tokens, padding=1):
+        words = self.w["text_model.embeddings.token_embedding.weight"]
+        x = words[[*tokens, 1, *[padding] * 64][:64]]
         x = self.norm(self.siglip_layers(x, "text_model"), "text_model.final_layer_norm")
         return self.linear(x[-1], "text_model.head")
 

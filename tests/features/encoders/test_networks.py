@@ -1,6 +1,7 @@
 import pickle
 
 import numpy as np
+import onnx
 import pytest
 from PIL import Image
 
@@ -10,14 +11,14 @@ from annotator_gui.features.encoders import catalog, network, weights
 from annotator_gui.features.encoders.dinov2 import Dinov2, grid_for
 from annotator_gui.features.encoders.image_tower import ImageEncoder
 from annotator_gui.features.encoders.network import Precision, choose_precision
-from annotator_gui.features.encoders.siglip import SiglipImages, SiglipTexts
+from annotator_gui.features.encoders.siglip import Siglip2Texts, SiglipImages, SiglipTexts
 from annotator_gui.locations import cache_folder
 from annotator_gui.progress import SILENT, Progress
 from tests.features.encoders import tiny
 from tests.features.encoders.reference import Reference
 
 # The greatest distance between unit vectors. In float32 only the form of GELU differs.
-TOLERANCE = {Precision.FLOAT: 1e-3, Precision.WIDE: 0.03}
+TOLERANCE = {Precision.FLOAT: 1e-3, Precision.WIDE: 0.03, Precision.NARROW: 0.045}
 RED_BOAT = [6, 7]
 
 
@@ -55,6 +56,29 @@ def test_siglip_texts_match_the_reference(siglip, precision):
     assert distance(ours, Reference(siglip).siglip_text(RED_BOAT)) < TOLERANCE[precision]
 
 
+def test_siglip2_pads_its_texts_with_another_token(siglip):
+    tower = Siglip2Texts(siglip)
+    ours = unit(tower.run(tower.feed("Red boat"), Precision.FLOAT))
+    assert distance(ours, Reference(siglip).siglip_text(RED_BOAT, padding=0)) < 1e-3
+    assert distance(ours, Reference(siglip).siglip_text(RED_BOAT)) > 0.03
+
+
+def test_weights_of_7_bits_cannot_overflow_without_vnni(tmp_path):
+    """There x86 multiplies bytes by weights, and adds them in pairs, in 16 bits (`vpmaddubsw`)."""
+
+    def largest_pair_sum(precision):
+        model = onnx.load_from_string(Dinov2(tiny.write_dinov2(tmp_path))._model(precision))
+        constants = {each.name: each for each in model.graph.initializer}
+        matrices = [
+            onnx.numpy_helper.to_array(constants[node.input[1]]).astype(int)
+            for node in model.graph.node
+            if node.op_type == "MatMulIntegerToFloat"
+        ]
+        return max(255 * (abs(each[::2]) + abs(each[1::2])).max() for each in matrices)
+
+    assert largest_pair_sum(Precision.NARROW) < 2**15 <= largest_pair_sum(Precision.QUICK)
+
+
 @pytest.mark.parametrize("precision", TOLERANCE)
 @pytest.mark.parametrize(("size", "grid"), [((90, 60), (15, 10)), ((60, 80), (11, 14))])
 def test_dinov2_matches_the_reference(tmp_path, precision, size, grid):
@@ -76,17 +100,19 @@ def test_a_vector_does_not_depend_on_its_batch_or_its_process(siglip):
 
 
 @pytest.mark.parametrize(
-    ("quick", "wide", "chosen"),
+    ("quick", "narrow", "wide", "chosen"),
     [
-        (0.995, 0.995, Precision.QUICK),
-        (0.985, 0.995, Precision.WIDE),
-        (np.nan, 0.995, Precision.WIDE),
-        (0.9, 0.9, Precision.FLOAT),
-        (np.nan, np.nan, Precision.FLOAT),
+        (0.995, 0.99, 0.995, Precision.QUICK),
+        (0.985, 0.99, 0.995, Precision.NARROW),
+        (np.nan, 0.99, 0.995, Precision.NARROW),
+        (0.9, 0.97, 0.995, Precision.WIDE),
+        (0.9, 0.9, 0.9, Precision.FLOAT),
+        (np.nan, np.nan, np.nan, Precision.FLOAT),
     ],
 )
-def test_the_quickest_faithful_precision_is_chosen(quick, wide, chosen):
-    assert choose_precision(quick, wide) is chosen
+def test_the_quickest_faithful_precision_is_chosen(quick, narrow, wide, chosen):
+    agreement = {Precision.QUICK: quick, Precision.NARROW: narrow, Precision.WIDE: wide}
+    assert choose_precision(agreement.get) is chosen
 
 
 def test_unfaithful_rounding_is_noticed_once_and_changes_the_key(siglip, monkeypatch):
@@ -140,20 +166,20 @@ def test_a_gpu_provider_that_does_not_start_is_passed_over(monkeypatch):
 
 def test_texts_are_encoded_once_and_in_order(siglip, monkeypatch):
     texts = ["red boat", "tiger", "red boat", "", "snow " * 5000, "caf\udce9"]
-    first = catalog.encode_texts(texts)
+    first = catalog.encode_texts("siglip", texts)
     assert distance(first[2], Reference(siglip).siglip_text(RED_BOAT)) < 0.03
     assert np.allclose(np.linalg.norm(first, axis=1), 1, atol=1e-5)
     monkeypatch.setattr(SiglipTexts, "run", None)
-    assert np.array_equal(catalog.encode_texts(texts[::-1]), first[::-1])
-    assert catalog.encode_texts([]).shape == (0, tiny.WIDTH)
+    assert np.array_equal(catalog.encode_texts("siglip", texts[::-1]), first[::-1])
+    assert catalog.encode_texts("siglip", []).shape == (0, tiny.WIDTH)
 
 
 def test_texts_follow_weights_that_are_replaced(siglip):
-    before = catalog.encode_texts(["tiger"])
+    before = catalog.encode_texts("siglip", ["tiger"])
     tiny.write_siglip(siglip, seed=1)
-    assert not np.allclose(catalog.encode_texts(["tiger"]), before)
+    assert not np.allclose(catalog.encode_texts("siglip", ["tiger"]), before)
 
 
 def test_texts_never_start_a_download():
     with pytest.raises(UserError, match="annotator encoders --download siglip"):
-        catalog.encode_texts(["tiger"])
+        catalog.encode_texts("siglip", ["tiger"])

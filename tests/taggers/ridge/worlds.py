@@ -20,7 +20,7 @@ def meaning(word):
     return (vector / np.linalg.norm(vector)).astype(np.float32)
 
 
-def read_last_words(texts, progress):
+def read_last_words(encoder, texts, progress):
     """Stands in for the text encoder."""
     return np.array([meaning(text.split()[-1]) for text in texts])
 
