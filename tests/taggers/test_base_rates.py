@@ -9,7 +9,9 @@ from annotator_gui.analysis.acceptance import Acceptance
 from annotator_gui.dataset.dataset import Imported
 from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Labels
 from annotator_gui.dataset.project import RenameTag
+from annotator_gui.features.extractor import Block
 from annotator_gui.taggers.model import Model
+from annotator_gui.taggers.presumption import SampleLikeness
 from annotator_gui.taggers.settings import Recipe
 from tests.taggers.ridge.worlds import World
 from tests.writable import writable
@@ -86,3 +88,11 @@ def test_renaming_a_tag_from_a_file_of_yeses_changes_no_score(refit):
     )
     np.testing.assert_allclose(after.probability, before.probability, atol=2e-3)
     np.testing.assert_array_equal(after.thresholds, before.thresholds)
+
+
+def test_a_few_outliers_do_not_make_a_fair_sample_look_picked():
+    random = np.random.default_rng(0)
+    values = random.normal(size=(400, 32)).astype(np.float32)
+    values[40:] += 300 * random.normal(size=32)
+    likeness = SampleLikeness(values, (Block("any", 32),), np.arange(400), np.ones(400, bool))
+    assert abs(likeness(random.random(400) < 0.3)) < 0.1 < likeness._usual
