@@ -155,7 +155,8 @@ def unsaved(dataset: Dataset, rows: np.ndarray | None = None) -> np.ndarray:
         ours = Snapshot.of(wanted).at(positions).labels
         differing = differing_yeses(ours, said.labels, by_path)
         if holds:  # on other images a no can differ only in that a list implies it for a new tag
-            named = np.flatnonzero(dataset.journal.touched[said.rows] | said.rewritten)
+            named = dataset.journal.touched[said.rows] | said.rewritten
+            named = np.flatnonzero(named & ~differing)
             pair = ours.take(named), said.labels.take(named)
             differing[named] |= _differ_beyond_yeses(*pair, holds)
         found[positions] = differing
@@ -179,9 +180,12 @@ def _differ_beyond_yeses(ours: Labels, said: Labels, holds: Holds) -> np.ndarray
     differing = [np.zeros(len(ours.complete), bool)]
     if holds & (Holds.NOES | Holds.UNCONFIRMED):
         shared = Vocabulary.of([tag for tag in said.tags if tag in ours.vocabulary])
-        one, other = ours.in_vocabulary(shared), said.in_vocabulary(shared)
-        differing += [one.differs_from(other)] * (Holds.NOES in holds)
-        differing += [one.differs_from(other, IS_UNCONFIRMED)] * (Holds.UNCONFIRMED in holds)
+        same_tags = ours.tags == said.tags
+        one, other = (each if same_tags else each.in_vocabulary(shared) for each in (ours, said))
+        views = {Holds.NOES: STATE, Holds.UNCONFIRMED: IS_UNCONFIRMED}
+        differing += [
+            one.differs_from(other, view) for held, view in views.items() if held in holds
+        ]
     differing += [ours.splits != said.splits] * (Holds.SPLITS in holds)
     differing += [ours.excluded != said.excluded] * (Holds.EXCLUSIONS in holds)
     return np.any(differing, axis=0)
