@@ -61,7 +61,7 @@ def _search(vectors):
 
 
 def _add_images(folder, project):
-    """On the features that `duplicates` has cached, since supplied vectors cannot grow."""
+    """On the cheapest features, since supplied vectors cannot grow."""
     from annotator_gui.features.batches import on_this_machine
     from annotator_gui.features.store import compute_vectors
 
@@ -71,6 +71,7 @@ def _add_images(folder, project):
         computed.extend(map(len, batches))
         return on_this_machine(extractor, batches)
 
+    compute_vectors(api.open_dataset(folder, project=project), "miniatures")
     added = Path(tempfile.mkdtemp(dir=folder))
     try:
         for number in range(100):
