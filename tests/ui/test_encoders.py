@@ -20,7 +20,7 @@ def test_the_offer_stands_until_answered_and_a_failed_download_does_no_harm(wind
     for _ in range(2):
         open_folder(window, demo_folder, features=None)
         assert offered(window)
-    assert window.banner.buttons[0].text() == "Download 815 MB"
+    assert window.banner.buttons[0].text() == "Download 1,535 MB"
     click(window.banner.buttons[0])
     wait_until(lambda: state.notices.standing)
     assert window.banner.text.text().startswith("SigLIP was not downloaded")

@@ -130,7 +130,7 @@ class Ridge(Tagger):
         return self.names and text_block(layout) is not None
 
     def other_ways_to_start(self) -> list[str]:
-        return ["use the siglip features, which can start from tag names alone"] * self.names
+        return ["use the siglip2 features, which can start from tag names alone"] * self.names
 
     def calibrate(self) -> None:
         """Learn `calibration_` from the held-out scores and the answers as they are now."""

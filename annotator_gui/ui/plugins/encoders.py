@@ -22,7 +22,7 @@ OFFERED = next(iter(weights.CHECKPOINTS.values()))
 MERITS = {
     "siglip2": "The most accurate. It understands tag names in many languages, so it suggests tags "
     "before you have labelled anything, and it searches by text.",
-    "siglip": "Nearly as accurate, at half the download. It does the same, but best in English.",
+    "siglip": "It does the same, a little less accurately, for half the download.",
     "dinov2": "Small, and about four times as quick. It learns from labelled images only.",
 }
 

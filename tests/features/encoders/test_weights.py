@@ -218,6 +218,20 @@ def test_a_wrong_folder_is_refused(tmp_path, spoil, message):
     assert catalog.downloaded() == []
 
 
+def test_siglip2_is_known_by_its_words_and_preferred_unless_siglip_is_named(demo_folder, tmp_path):
+    weights.choose_folder(tiny.write_siglip(tmp_path / "first"))
+    second = tiny.write_siglip(tmp_path / "second", seed=1)
+    grown = (weights.SIGLIP2.words, tiny.WIDTH)
+    rewrite(second, lambda w: w | {weights.WORDS: np.resize(w[weights.WORDS].astype("f2"), grown)})
+    assert weights.choose_folder(second) is weights.SIGLIP2
+    dataset = api.open_dataset(demo_folder)
+    assert api.predict(dataset).source == "ridge on siglip2"
+    usual, first, named = (
+        api.search(dataset, "boat", name) for name in (None, "siglip", "siglip2")
+    )
+    assert usual == named != first
+
+
 def test_a_variant_that_the_graph_does_not_fit_is_refused(tmp_path):
     name = "vision_model.embeddings.patch_embedding.weight"
     rewrite(tiny.write_siglip(tmp_path), lambda w: w | {name: w[name][:, :, :14, :14].copy()})
