@@ -23,7 +23,7 @@ def test_the_offer_stands_until_answered_and_a_failed_download_does_no_harm(wind
     assert window.banner.buttons[0].text() == "Download 1,535 MB"
     click(window.banner.buttons[0])
     wait_until(lambda: state.notices.standing)
-    assert window.banner.text.text().startswith("SigLIP was not downloaded")
+    assert window.banner.text.text().startswith("SigLIP 2 was not downloaded")
     settle(window)
     assert state.modelling.active.features == "builtin" and state.document.predictions.ready.all()
     open_folder(window, demo_folder, features=None)
