@@ -52,7 +52,7 @@ def differences_from_journal(state):
     replayed = replace(
         dataset, labels=dataset.imported.labels.copy(), journal=JournalState(), problems=[]
     )
-    replay(replayed)
+    replay(replayed, read_after=dataset.journal.read_after)  # a save may have outdated the reading
     for part in _differing(dataset.labels, replayed.labels):
         yield f"The labels' {part} differ from the journal's"
 
