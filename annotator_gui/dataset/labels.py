@@ -325,12 +325,12 @@ class Labels:
         # Only a cell that is not stored alike on both sides can differ, unless the defaults do.
         cells = [side._living(side.cells.all()) for side in (self, other)]
         keys = np.concatenate(
-            [(c.rows * np.int64(width) + c.columns) << 8 | _codes(c.values) for c in cells]
+            [(c.rows * np.int64(width) + c.columns) << CODE_BITS | _codes(c.values) for c in cells]
         )
         keys.sort(kind="stable")
         shared = np.r_[keys[1:] == keys[:-1], False][: len(keys)]
         alone = ~(shared | np.roll(shared, 1))
-        places = keys[alone | by_default.any()] >> 8
+        places = keys[alone | by_default.any()] >> CODE_BITS
         rows, columns = np.divmod(places[np.diff(places, prepend=-1) > 0], width)
         differing = self.at(rows, columns, view) != other.at(rows, columns, view)
         surplus = differing.astype(np.int8) - by_default[kind_of[rows], columns]
