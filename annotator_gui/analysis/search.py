@@ -24,7 +24,7 @@ class Matches:
     """Every image that has a vector, best first."""
 
     rows: np.ndarray
-    cosines: np.ndarray
+    cosines: np.ndarray  # or, of a `CropSearch`, standard deviations
 
     def named(self, dataset: Dataset) -> list[tuple[str, float]]:
         """Without the images that the user has excluded."""
@@ -51,7 +51,7 @@ def by_text(vectors: Vectors, text: str, progress: Progress = SILENT) -> Matches
     encoder, columns = block
     phrases = encode_texts(encoder, [phrasing.format(words) for phrasing in PHRASINGS], progress)
     cosines = vectors.values[:, columns] @ unit(phrases.mean(axis=0, keepdims=True))[0]
-    return _ranked(vectors, cosines, cosines)
+    return ranked(vectors, cosines, cosines)
 
 
 class Likeness:
@@ -87,14 +87,14 @@ class Likeness:
             cosines += scale * (values @ target[columns]) - shift * (centre @ target[columns])
         merit = cosines.copy()
         merit[rows] += 3
-        return _ranked(vectors, cosines, merit)
+        return ranked(vectors, cosines, merit)
 
 
 def by_example(vectors: Vectors, examples: Sequence[int] | np.ndarray) -> Matches:
     return Likeness(vectors).to(examples)
 
 
-def _ranked(vectors: Vectors, cosines: np.ndarray, merit: np.ndarray) -> Matches:
+def ranked(vectors: Vectors, cosines: np.ndarray, merit: np.ndarray) -> Matches:
     order = np.argsort(-merit, kind="stable")
     order = order[vectors.readable[order]]
     return Matches(order, cosines[order])

@@ -21,7 +21,15 @@ from annotator_gui.api.editing import (
     undo,
     unpack,
 )
-from annotator_gui.api.finding import audit, duplicates, facts_about, more_like, search, where
+from annotator_gui.api.finding import (
+    audit,
+    duplicates,
+    facts_about,
+    locate,
+    more_like,
+    search,
+    where,
+)
 from annotator_gui.api.models import cluster, fit, index, predict, select_dimensions, top_tags
 from annotator_gui.api.scores import compare, evaluate, write_report
 from annotator_gui.dataset.dataset import Dataset
@@ -57,6 +65,7 @@ __all__ = [
     "history",
     "import_changes",
     "index",
+    "locate",
     "more_like",
     "open_dataset",
     "plan_export",

@@ -1,28 +1,32 @@
 """Finding images: by filter, by likeness, and those whose labels deserve a look."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
+from typing import cast
 
 import numpy as np
 
 from annotator_gui.analysis.duplicates import Duplicates
 from annotator_gui.analysis.filtering import Facts
+from annotator_gui.analysis.locating import Crop, CropSearch, Location, locations
 from annotator_gui.analysis.suspects import Suspects
 from annotator_gui.api.models import cluster, fit, predict
 from annotator_gui.dataset.arguments import check_count
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.field_catalog import FieldCatalog
+from annotator_gui.dataset.query import parse
 from annotator_gui.errors import UserError
-from annotator_gui.features.catalog import feature_names
+from annotator_gui.features.catalog import feature_names, is_vector_file
 from annotator_gui.features.encoders import weights
 from annotator_gui.features.encoders.catalog import downloaded, require_text_model, text_encoder
 from annotator_gui.features.grouping import grouped_vectors
 from annotator_gui.features.store import compute_vectors
-from annotator_gui.predictions import Predictions
+from annotator_gui.predictions import TOP, Predictions
 from annotator_gui.progress import SILENT, Progress
 from annotator_gui.taggers.catalog import alike_features, features_for
-from annotator_gui.taggers.settings import Recipe
+from annotator_gui.taggers.regions.heatmap import NEEDS_ENCODER, Sides
+from annotator_gui.taggers.settings import Recipe, Value
 
 
 def facts_about(
@@ -79,15 +83,62 @@ def more_like(
     images: Sequence[str],
     features: str | None = None,
     *,
+    box: Sequence[float] | None = None,
     progress: Progress = SILENT,
 ) -> list[tuple[str, float]]:
-    """Every image's name and its cosine to the mean of the named `images`: those, then the best."""
+    """Every image's name and its cosine to the mean of the named `images`: those, then the best.
+
+    Given the left, top, right and bottom of a `box` in one image, from 0 to 1, it seeks that part
+    anywhere in the others. The scores are then in standard deviations.
+    """
     from annotator_gui.analysis.search import by_example, rows_named
 
     rows = rows_named(dataset, [images] if isinstance(images, str) else images)
+    if box is not None and len(rows) != 1:
+        raise UserError(f"A box is a part of one image, and {len(rows)} were given.")
+    crop = None if box is None else Crop(rows[0], cast("Sides", tuple(box)))
     features = features_for(Recipe(features=features))
     progress.note(f"Using {features} features.")
-    return by_example(compute_vectors(dataset, features, progress), rows).named(dataset)
+    vectors = compute_vectors(dataset, features, progress)
+    matches = CropSearch(vectors, crop).matches(progress) if crop else by_example(vectors, rows)
+    return matches.named(dataset)
+
+
+def locate(
+    dataset: Dataset,
+    top: int | None = TOP,
+    where: str = "",
+    features: str | None = None,
+    settings: dict[str, Value] | None = None,
+    *,
+    progress: Progress = SILENT,
+) -> list[Location]:
+    """Where the `top` likeliest tags, or with None all, are in each image that matches a filter.
+
+    It needs SigLIP. Like its scores, an image's places owe nothing to its own labels.
+    """
+    check_count("top", top)
+    recipe = Recipe(features=features, settings=settings or {})
+    return list(each_location(dataset, recipe, top, where, progress)[1])
+
+
+def each_location(
+    dataset: Dataset, recipe: Recipe, top: int | None, where: str, progress: Progress
+) -> tuple[int, Iterator[Location]]:
+    """How many images `locate` covers, and its results one by one."""
+    features = features_for(recipe)
+    parts = [] if is_vector_file(features) else feature_names(features)
+    if recipe.method != "ridge" or not set(parts) & set(weights.WITH_TEXT):  # before any encoding
+        download = "" if text_encoder() else " To get them: annotator encoders --download siglip2"
+        raise UserError(NEEDS_ENCODER + download)
+    parse(where)
+    model = fit(dataset, recipe.method, features, recipe.settings, progress=progress)
+    if model.why_no_heatmaps:
+        raise UserError(model.why_no_heatmaps)
+    predictions = model.predict(progress)
+    matching = facts_about(dataset, predictions, features, progress=progress).matching(where)
+    rows, top = np.flatnonzero(predictions.ready & matching), top or len(predictions.tags)
+    return len(rows), locations(dataset, model, predictions, rows, top, progress)
 
 
 def audit(

@@ -29,25 +29,37 @@ class CachedTable:
     """
 
     def __init__(self, name: str) -> None:
+        self.name = name
         self._file = CachedFile("tables", f"{name}.entries.sqlite")
         self._name_checksum = zlib.crc32(name.encode())
 
     def read(self, keys: Iterable[bytes]) -> Iterator[tuple[bytes, bytes]]:
         """Each of the keys that has a sound value, with that value, in any order."""
-        remaining = iter(keys)
-        while some := set(islice(remaining, KEYS_AT_A_TIME)):
-            query = f"SELECT * FROM entries WHERE key IN ({','.join('?' * len(some))})"
-            for key, value, checksum in self._execute(query, [list(some)]) or ():
+        for some, rows in self._select("*", keys):
+            for key, value, checksum in rows:
                 # SQLite notices damage to its own structure, but not to what it holds.
                 plausible = key in some and isinstance(value, bytes)
                 if plausible and checksum == self._checksum(key, value):
                     some.remove(key)
                     yield key, value
 
+    def keys_among(self, keys: Iterable[bytes]) -> set[bytes]:
+        """Those that have a value. It is not read, so it may yet turn out to be damaged."""
+        return {key for some, rows in self._select("key", keys) for (key,) in rows if key in some}
+
     def write(self, values: Mapping[bytes, bytes]) -> bool:
         """Whether they were kept."""
         rows = [[key, value, self._checksum(key, value)] for key, value in values.items()]
         return not rows or self._execute("REPLACE INTO entries VALUES (?, ?, ?)", rows) is not None
+
+    def _select(
+        self, columns: str, keys: Iterable[bytes]
+    ) -> Iterator[tuple[set[bytes], list[tuple]]]:
+        """A batch of the keys at a time, with the rows found for it."""
+        remaining = iter(keys)
+        while some := set(islice(remaining, KEYS_AT_A_TIME)):
+            query = f"SELECT {columns} FROM entries WHERE key IN ({','.join('?' * len(some))})"
+            yield some, self._execute(query, [list(some)]) or []
 
     def _checksum(self, key: bytes, value: bytes) -> int:
         return zlib.crc32(value, zlib.crc32(key, self._name_checksum))

@@ -11,6 +11,7 @@ from annotator_gui.cli.evaluate import evaluate, report
 from annotator_gui.cli.export import export, import_
 from annotator_gui.cli.index import index
 from annotator_gui.cli.info import info
+from annotator_gui.cli.locate import locate
 from annotator_gui.cli.predict import predict
 from annotator_gui.cli.save import save
 from annotator_gui.cli.search import encoders, search
@@ -59,6 +60,7 @@ annotator.add_command(export)
 annotator.add_command(import_)
 annotator.add_command(index)
 annotator.add_command(info)
+annotator.add_command(locate)
 annotator.add_command(predict)
 annotator.add_command(save)
 annotator.add_command(search)

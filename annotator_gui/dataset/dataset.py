@@ -115,6 +115,11 @@ class Dataset:
         names = self.names if os.sep == "/" else [name.replace("/", os.sep) for name in self.names]
         return list(map(folder.__add__, names))
 
+    def of_rows(self, rows: np.ndarray) -> "Dataset":
+        """Some of its images with their labels, for what needs no more than their pictures."""
+        names, labels = [self.names[row] for row in rows.tolist()], self.labels.take(rows)
+        return Dataset(self.root, names, Imported(labels), labels, self.project_file)
+
     def rows_in(self, other: "Dataset") -> np.ndarray:
         """Each image's row in another reading of the folder, or -1 where that has no such name."""
         if other.names == self.names:

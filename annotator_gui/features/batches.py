@@ -7,20 +7,24 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-import numpy as np
 from threadpoolctl import threadpool_limits
 
 from annotator_gui.dataset.images import UnreadableImage, load_image
 from annotator_gui.errors import UserError
-from annotator_gui.features.extractor import Extractor
+from annotator_gui.features.extractor import Extracted, Extractor
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 CONNECT_SECONDS = 10
 IN_FLIGHT = 1024  # batches: enough to fill a large cluster, without a future for every image
 
 Batch = dict[str, str]  # paths by digest
-Results = dict[str, np.ndarray | UnreadableImage]
+Results = dict[str, Extracted | UnreadableImage]
 Runner = Callable[[Extractor, list[Batch]], Iterator[Results]]
+
+
+def batches_of(extractor: Extractor, sources: Batch) -> list[Batch]:
+    pending, size = list(sources.items()), extractor.batch_size
+    return [dict(pending[at : at + size]) for at in range(0, len(pending), size)]
 
 
 def extract_batch(extractor: Extractor, batch: Batch) -> Results:
@@ -32,8 +36,8 @@ def extract_batch(extractor: Extractor, batch: Batch) -> Results:
         except UnreadableImage as error:
             results[digest] = error
     if images:
-        vectors = extractor.extract(list(images.values())).astype(extractor.dtype)
-        results.update(zip(images, vectors, strict=True))
+        extracted = extractor.extract_with_patches(list(images.values()))
+        results.update(zip(images, extracted, strict=True))
     return results
 
 

@@ -1,31 +1,34 @@
 """A dataset's vectors: read from the cache where they are known, computed where they are not."""
 
 import hashlib
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from functools import partial
 from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
 
-from annotator_gui.cache import CachedMatrix, CachedTable, Claim
+from annotator_gui.cache import CachedMatrix, Claim
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.findings import joined
 from annotator_gui.dataset.fingerprints import UNREADABLE, fingerprints, image_fingerprints
 from annotator_gui.dataset.images import UnreadableImage
 from annotator_gui.errors import Problem
-from annotator_gui.features.batches import Runner, on_this_machine
+from annotator_gui.features.batches import Runner, batches_of, on_this_machine
 from annotator_gui.features.catalog import feature_names, is_vector_file, make_extractors
 from annotator_gui.features.encoders.catalog import unprepared
-from annotator_gui.features.extractor import Block, Extractor, TrainingImages, Vectors
+from annotator_gui.features.extractor import Block, Extracted, Extractor, TrainingImages, Vectors
+from annotator_gui.features.patch_grids import MOST_IMAGES, PatchGrids
 from annotator_gui.locations import cache_folder
 from annotator_gui.progress import SILENT, Progress
 
 SHARED_FROM = 32_000_000  # bytes
 LOOK_EVERY = 0.5  # seconds between looks at what another process has computed
 MOST_IDLE_LOOKS = 30  # then it has stalled, or is busy with other images
+
+EachVector = Iterator[tuple[str, np.ndarray | UnreadableImage]]  # by digest
 
 
 class NotCached(Exception):
@@ -60,10 +63,27 @@ def compute_vectors(
 
     extractors = make_extractors(features, training_images(dataset, digests), progress)
     inputs = joined([*(extractor.key for extractor in extractors), *dataset.names, *digests])
-    compute = partial(
-        _extracted, dataset, features, extractors, digests, groups, progress, at_most, run
+    extractor = next((each for each in extractors if each.patch_format), None)
+    patches = None
+    if extractor and len(dataset) <= MOST_IMAGES:
+        patches = PatchGrids(extractor, digests, dataset.files())
+
+    def results(extractor: Extractor, sources: dict[str, str]) -> EachVector:
+        own = patches if patches and patches.extractor is extractor else None
+        return each_vector(extractor, features, sources, progress, at_most, run, own)
+
+    compute = partial(_extracted, dataset, features, extractors, digests, groups, results)
+    vectors = _shared(dataset, features, inputs, groups, compute)
+    if patches is None:
+        return vectors
+    # The cache may have kept the vectors, and dropped the far larger patches.
+    rows = np.flatnonzero(vectors.readable).tolist()
+    held = patches.held([digests[row] for row in rows])
+    lost = {digests[row]: dataset.file(row) for row in rows if digests[row] not in held}
+    deque(results(patches.extractor, lost), maxlen=0)
+    return replace(
+        vectors, patches=patches.take(np.where(vectors.readable, np.arange(len(dataset)), -1))
     )
-    return _shared(dataset, features, inputs, groups, compute)
 
 
 def _extracted(
@@ -72,9 +92,7 @@ def _extracted(
     extractors: list[Extractor],
     digests: list[str],
     groups: np.ndarray,
-    progress: Progress,
-    at_most: int | None,
-    run: Runner,
+    results: Callable[[Extractor, dict[str, str]], EachVector],
 ) -> Vectors:
     rows_of: dict[str, list[int]] = defaultdict(list)
     for row, digest in enumerate(digests):
@@ -85,7 +103,7 @@ def _extracted(
     values = np.zeros((len(dataset), sum(widths)), dtype)
     for extractor, width, end in zip(extractors, widths, accumulate(widths), strict=True):
         sources = {digest: dataset.file(rows[0]) for digest, rows in rows_of.items()}
-        for digest, result in each_vector(extractor, features, sources, progress, at_most, run):
+        for digest, result in results(extractor, sources):
             if isinstance(result, UnreadableImage):
                 causes.update(dict.fromkeys(rows_of.pop(digest), str(result)))
             else:
@@ -155,15 +173,19 @@ def each_vector(
     progress: Progress,
     at_most: int | None,
     run: Runner,
-) -> Iterator[tuple[str, np.ndarray | UnreadableImage]]:
-    """Each digest's vector, or why it has none, in any order. It uses up `sources`."""
-    name = f"vectors-{hashlib.sha256(extractor.key.encode()).hexdigest()[:16]}"
-    table, total = CachedTable(name), len(sources)
+    patches: PatchGrids | None = None,
+) -> EachVector:
+    """Each digest's vector, or why it has none, in any order. It uses up `sources`.
+
+    A picture is also computed if `patches` lacks its grid, which is then kept there.
+    """
+    table, total = extractor.table("vectors"), len(sources)
     # Sets of images that are nearly the same nearly always have the same lowest digest.
-    claim_name = f"{name}-{min(sources, default='')}"
+    claim_name = f"{table.name}-{min(sources, default='')}"
 
     def take_cached() -> Iterator[tuple[str, np.ndarray]]:
-        for key, vector in table.read([digest.encode() for digest in sources]):
+        digests = patches.held(list(sources)) if patches else list(sources)
+        for key, vector in table.read(map(str.encode, digests)):
             del sources[key.decode()]
             yield key.decode(), np.frombuffer(vector, extractor.dtype)
 
@@ -183,27 +205,28 @@ def each_vector(
             progress.advance(missing - len(sources))
             idle_looks = 0 if len(sources) < missing else idle_looks + 1
         if sources:
-            yield from _computed(extractor, sources, table, progress, run)
+            yield from _computed(extractor, sources, patches, progress, run)
 
 
 def _computed(
     extractor: Extractor,
     sources: dict[str, str],
-    table: CachedTable,
+    patches: PatchGrids | None,
     progress: Progress,
     run: Runner,
-) -> Iterator[tuple[str, np.ndarray | UnreadableImage]]:
-    """As `each_vector`, but every one is computed, and written to `table`."""
-    pending, size = list(sources.items()), extractor.batch_size
-    batches = [dict(pending[at : at + size]) for at in range(0, len(pending), size)]
-    all_kept = True
-    for results in run(extractor, batches):
-        vectors = {d.encode(): v.tobytes() for d, v in results.items() if isinstance(v, np.ndarray)}
-        if not table.write(vectors) and all_kept:
+) -> EachVector:
+    """As `each_vector`, but every one is computed, and written to the cache."""
+    table, all_kept = extractor.table("vectors"), True
+    for results in run(extractor, batches_of(extractor, sources)):
+        found = {d: result for d, result in results.items() if isinstance(result, Extracted)}
+        kept = not patches or patches.keep({d: each.patches for d, each in found.items()})
+        kept &= table.write({d.encode(): each.vector.tobytes() for d, each in found.items()})
+        if all_kept and not kept:
             all_kept = False
             progress.note(
                 f"{extractor.title}: some results could not be kept in {cache_folder()}, and will "
                 "be computed again when next needed. Is it full, or read-only?"
             )
-        yield from results.items()
+        for digest, result in results.items():
+            yield digest, result.vector if isinstance(result, Extracted) else result
         progress.advance(len(results))

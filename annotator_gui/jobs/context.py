@@ -8,6 +8,7 @@ import numpy as np
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.labels import Labels
 from annotator_gui.features.extractor import Vectors
+from annotator_gui.features.gradual import check_mostly_cached, vectors_so_far
 from annotator_gui.features.grouping import grouped_vectors
 from annotator_gui.features.store import compute_vectors
 from annotator_gui.jobs.lanes import Lane
@@ -91,8 +92,10 @@ class WorkerContext:
     def vectors(self, features: str, progress: Progress) -> Vectors:
         """The images' vectors. Raises `NotCached` if an impatient job would wait long for them."""
         at_most = self._most_computed(features)
-        vectors = self._vectors.pop(features, None)
-        vectors = vectors or grouped_vectors(self.dataset, features, progress, at_most)
+        if (vectors := self._vectors.pop(features, None)) is None:
+            if at_most is not None:
+                check_mostly_cached(self.dataset, features, at_most)
+            vectors = grouped_vectors(self.dataset, features, progress, at_most)
         return _keep(self._vectors, features, vectors)
 
     def ungrouped_vectors(self, features: str, progress: Progress) -> Vectors:
@@ -116,13 +119,20 @@ class WorkerContext:
         ):
             model = None  # which frees its memory for the next
         if model is None:
-            vectors = self.vectors(features_for(recipe), progress)
+            vectors = self._vectors_for(recipe, progress)
             model = Model(recipe, replace(self.dataset, teacher=teacher), vectors, progress)
         return _keep(self._models, key, model)
 
     def forget_models(self) -> None:
         """For when something that models are fitted from has changed, other than the labels."""
         self._models.clear()
+
+    def _vectors_for(self, recipe: Recipe, progress: Progress) -> Vectors:
+        features = features_for(recipe)
+        if not recipe.so_far:
+            return self.vectors(features, progress)
+        rows, at_most = np.array(recipe.so_far), self._most_computed(features)
+        return vectors_so_far(self.dataset, features, rows, progress, at_most)
 
     def _most_computed(self, features: str) -> int | None:
         return None if self.patient or self._lane.computes(features) else MOST_COMPUTED_IMPATIENTLY

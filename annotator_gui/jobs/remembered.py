@@ -21,7 +21,7 @@ from annotator_gui.predictions.sheet import FOLDER, Sheet, delete_unwanted
 from annotator_gui.taggers.settings import Recipe
 
 FACTS = ("source", "tags", "thresholds", "ready", "advice", "at_chance")
-VERSION = 4  # raise it whenever the same inputs would give other predictions
+VERSION = 5  # raise it whenever the same inputs would give other predictions
 
 
 def remember(dataset: Dataset, recipe: Recipe, predictions: Predictions) -> None:

@@ -15,6 +15,7 @@ STEPS = ((0.0, 0.004), (0.0, 0.06), (1.0, 0.06))
 USUAL_WEIGHTS = np.array([1.0, 0.0, 1.0, -2.7])  # the last is the intercept
 WEIGHT_SPREADS = np.array([0.4, 0.4, 0.4, 1.5])
 LEAST_WEIGHTS = (0.01, 0.0, 0.0, None)
+WIDEST_LOG_ODDS = 20
 LEVELS = 64  # a step of the finest kind is cut into so many, to pool like scores
 
 
@@ -51,3 +52,10 @@ class SharedCurve:
         for weight, (centre, width) in zip(weights, STEPS, strict=True):
             log_odds += weight * np.arcsinh((scores - centre) / width)
         return log_odds
+
+
+def score_of(log_odds: np.ndarray) -> np.ndarray:
+    """The scores to which the usual curve gives about these log-odds."""
+    odds = np.exp(log_odds.clip(-WIDEST_LOG_ODDS, WIDEST_LOG_ODDS))
+    below, above = (STEPS[0][1] / 2) ** 2, (STEPS[-1][1] / 2) ** 2
+    return odds / (1 + odds) - below / odds + above * odds

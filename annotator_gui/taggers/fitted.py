@@ -4,7 +4,8 @@
 - A labelled image is scored without its own tags, and without those of its exact and near copies.
 """
 
-from typing import Any
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -27,6 +28,9 @@ from annotator_gui.taggers.presumption import Coverage
 from annotator_gui.taggers.scoring import Scoring, Training
 from annotator_gui.taggers.settings import Recipe
 
+if TYPE_CHECKING:
+    from annotator_gui.taggers.regions.stage import RegionStage
+
 
 class Fitted:
     scoring: Scoring  # unless there is `advice`
@@ -42,6 +46,8 @@ class Fitted:
         """Explanations number the images from `first_id`."""
         labels, self._vectors = dataset.labels, vectors
         self.tagger, self.source = make_tagger(recipe), f"{recipe.method} on {vectors.features}"
+        if recipe.so_far:
+            self.source += f", from {len(recipe.so_far):,} of {len(dataset):,} images so far"
         self._may_train = labels.may_train() & vectors.readable
         self._answers = self._teaching(labels.copy(), vectors.readable)
         self._labelled = labels.has_any(IS_KNOWN)
@@ -67,12 +73,15 @@ class Fitted:
     def outgrown(self) -> bool:
         return self.scoring.outgrown
 
+    @property
+    def regions(self) -> "RegionStage | None":
+        return self.scoring.regions
+
     def predictor(self, progress: Progress = SILENT) -> Predictor:
         calibration, thresholds = self.scoring.calibrated(progress)
         features, key, tags = self._vectors.features, self._vectors.key, self._answers.tags
-        return Predictor(
-            self.source, features, key, tags, self.tagger.scorer(), calibration, thresholds
-        )
+        scorer, regions = self.tagger.scorer(), self.regions.scorer() if self.regions else None
+        return Predictor(self.source, features, key, tags, scorer, calibration, thresholds, regions)
 
     def predict(self, progress: Progress, first: np.ndarray | None) -> Predictions:
         return self.scoring.predict(self._blank(len(self._labelled)), first, progress)
@@ -85,6 +94,10 @@ class Fitted:
 
     def explain(self, row: int, **options: Any) -> Any:
         return self.scoring.explain(row, **options)
+
+    def maps(self, rows: np.ndarray, tags: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        assert self.regions
+        return self.regions.maps(rows, tags)
 
     def follow(self, labels: Labels, rows: np.ndarray | None, progress: Progress) -> bool:
         # An image that has joined a test split must not stay in what was learnt from its looks.

@@ -8,12 +8,14 @@ from annotator_gui.dataset.arguments import row_number
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.labels import Labels
 from annotator_gui.errors import UserError
+from annotator_gui.features.encoders.catalog import text_block
 from annotator_gui.features.extractor import Vectors
 from annotator_gui.predictions import Predictions
 from annotator_gui.predictions.sheet import check_room
 from annotator_gui.progress import SILENT, Progress
 from annotator_gui.taggers.fitted import Fitted
 from annotator_gui.taggers.predictor import Predictor
+from annotator_gui.taggers.regions.heatmap import NEEDS_ENCODER, SWITCHED_OFF, TOO_LARGE, Heatmap
 from annotator_gui.taggers.settings import Recipe
 from annotator_gui.taggers.teacher import Taught
 
@@ -68,6 +70,28 @@ class Model:
         if not self.vectors.readable[row]:
             raise UserError("This image cannot be read, so it has no prediction to explain.")
         return fit.explain(row, **options)
+
+    @property
+    def why_no_heatmaps(self) -> str:
+        """What it takes to say where tags are. Empty if this model can."""
+        if self.advice or self._fit.regions:
+            return self.advice
+        if self.recipe.method == "ridge" and text_block(self.vectors.layout):
+            return TOO_LARGE if self.tagger.get_params()["regions"] else SWITCHED_OFF
+        return NEEDS_ENCODER
+
+    def locate(self, rows: np.ndarray, columns: np.ndarray) -> list[Heatmap]:
+        """Where the tag of each pair of row and column matches best, held out like its score."""
+        if self.why_no_heatmaps:
+            raise UserError(self.why_no_heatmaps)
+        rows, row_of = np.unique(rows, return_inverse=True)
+        columns, column_of = np.unique(columns, return_inverse=True)
+        found: dict[int, Heatmap] = {}
+        for places, maps in self._fit.maps(rows, columns):
+            for at, place in enumerate(places):
+                pairs = np.flatnonzero(row_of == place)
+                found.update(zip(pairs, map(Heatmap.of, maps[column_of[pairs], at]), strict=True))
+        return [found[pair] for pair in range(len(row_of))]
 
     def follow(
         self, labels: Labels, rows: np.ndarray | None = None, progress: Progress = SILENT

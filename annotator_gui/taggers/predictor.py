@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
@@ -19,6 +19,9 @@ from annotator_gui.taggers.base import Scorer
 from annotator_gui.taggers.calibration import Calibration
 from annotator_gui.taggers.timing import timed_batches
 
+if TYPE_CHECKING:
+    from annotator_gui.taggers.regions.stage import RegionScorer
+
 
 @dataclass(frozen=True)
 class Predictor:
@@ -29,6 +32,7 @@ class Predictor:
     scorer: Scorer
     calibration: Calibration
     thresholds: np.ndarray
+    regions: "RegionScorer | None" = None
 
     def predict(self, vectors: Vectors, progress: Progress = SILENT) -> Predictions:
         """The predictions for every image that has a vector. None is held out from anything."""
@@ -39,9 +43,12 @@ class Predictor:
             )
 
         def scores_of(rows: slice) -> np.ndarray:
-            values, parts = vectors.values[rows], []
-            for batch in timed_batches(np.arange(len(values))):
-                parts.append(self.calibration(self.scorer.decision_function(values[batch])))
+            block, parts = vectors.take(rows), []
+            for batch in timed_batches(np.arange(len(block.values))):
+                scores = self.scorer.decision_function(block.values[batch])
+                if self.regions and block.patches:
+                    scores = self.regions(scores, block.patches.take(batch))
+                parts.append(self.calibration(scores))
                 progress.advance(len(batch))
             return np.concatenate(parts) * vectors.readable[rows, None]
 

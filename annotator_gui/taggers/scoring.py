@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -14,6 +14,9 @@ from annotator_gui.progress import Progress
 from annotator_gui.taggers.base import Tagger
 from annotator_gui.taggers.calibration import Calibration
 from annotator_gui.taggers.presumption import Coverage
+
+if TYPE_CHECKING:
+    from annotator_gui.taggers.regions.stage import RegionStage
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,8 @@ class Training:
 
 
 class Scoring(ABC):
+    regions: "RegionStage | None" = None  # if the tagger's scores go through one
+
     @abstractmethod
     def __init__(self, tagger: Tagger, training: Training, progress: Progress) -> None:
         """Fits the tagger."""

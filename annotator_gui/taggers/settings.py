@@ -25,3 +25,5 @@ class Recipe:
     method: str = "ridge"
     features: str | None = None  # None: the method's default
     settings: dict[str, Value] = field(default_factory=dict)  # "preset" names a group of them
+    # While the rest are being encoded: the only rows that a provisional model uses.
+    so_far: tuple[int, ...] = ()

@@ -1,7 +1,8 @@
 """Learning from another dataset: a model is fitted there, and its `Predictor` tags this one."""
 
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -17,6 +18,9 @@ from annotator_gui.progress import SILENT, Progress
 from annotator_gui.taggers.fitted import Fitted
 from annotator_gui.taggers.predictor import Predictor
 from annotator_gui.taggers.settings import Recipe
+
+if TYPE_CHECKING:
+    from annotator_gui.taggers.regions.stage import RegionStage
 
 
 class Taught:
@@ -43,6 +47,10 @@ class Taught:
         self._twins = twin_in[self._vectors.groups]  # for each image, a copy among the teacher's
         self._predictions: Predictions | None = None
 
+    @property
+    def regions(self) -> "RegionStage | None":
+        return self._fitted.regions
+
     def predictor(self, progress: Progress = SILENT) -> Predictor:
         return replace(self._fitted.predictor(progress), source=self.source)
 
@@ -64,13 +72,22 @@ class Taught:
         scores = self.tagger.decision_function(values)
         if (copies := hidden >= 0).any():
             scores[copies] = self.tagger.scores_without(values[copies], hidden[copies])
+        if self.regions and self._vectors.patches:
+            return self.regions.blended(scores, hidden, self._vectors.patches.take(rows))
         return scores
 
     def explain(self, row: int, **options: Any) -> Any:
         hidden = int(self._hidden(np.array([row]))[0])
+        if self.regions:
+            calibration, _ = self._fitted.scoring.calibrated(SILENT)
+            options["with_regions"] = calibration(self.scores(np.array([row])))[0]
         return self.tagger.explain(
             self._vectors.values[row], None if hidden < 0 else hidden, **options
         )
+
+    def maps(self, rows: np.ndarray, tags: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        assert self.regions and self._vectors.patches
+        return self.regions.maps(self._hidden(rows), tags, self._vectors.patches.take(rows))
 
     def follow(self, labels: Labels, rows: np.ndarray | None, progress: Progress) -> bool:
         same_tags, self._labels = labels.tags == self._labels.tags, labels.copy()
@@ -110,10 +127,4 @@ def _vectors_of_both(
         check_group_sizes(field, dataset.group)
     both = grouped_vectors(scattered, features, progress)
     both = replace(both, groups=joined_by(both.groups, field))
-    ours, theirs = (
-        replace(
-            both, values=both.values[rows], readable=both.readable[rows], groups=both.groups[rows]
-        )
-        for rows in (slice(count), slice(count, None))
-    )
-    return ours, theirs
+    return both.take(slice(count)), both.take(slice(count, None))

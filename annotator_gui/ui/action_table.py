@@ -65,6 +65,7 @@ GROUPS: dict[str, list[Action | None]] = {
         Action("remove-tag", "Remove the highlighted tag", "Del | Backspace", local=True),
         Action("tag-above", "Highlight the tag above", "Alt+Up", local=True),
         Action("tag-below", "Highlight the tag below", "Alt+Down", local=True),
+        Action("find-part", "Find a part of the picture in the others", hint="Drag a box on it"),
         Action("next-unlabelled", "Next unlabelled image", "Space", local=True),
     ],
     "&View": [
@@ -72,6 +73,7 @@ GROUPS: dict[str, list[Action | None]] = {
         Action("back", "Back", "Alt+Left"),
         Action("search", "Search by text", "Ctrl+Shift+F"),
         Action("more-like-this", "More like this", "Ctrl+L"),
+        Action("where", "Zoom to where a tag is", "F3"),
         Action("refresh", "Apply the filter again", "F5"),
         SEPARATOR,
         Action("workspace-Browse", "Browse", "Ctrl+1"),
@@ -114,6 +116,7 @@ GROUPS: dict[str, list[Action | None]] = {
         Action("review-tag", "Choose the tag", "T", local=True),
         Action("review-tick", "Tick or untick an image", "Space", local=True),
         Action("review-all", "Tick all or none", "A", local=True),
+        Action("review-close-ups", "Show or hide close-ups", "C", local=True),
         Action("review-page", "Confirm the page", "Enter | Return", local=True),
         Action("review-queue-3", "Label next", "Alt+3", local=True),
         Action("review-skip", "Skip the image", "Space", local=True),

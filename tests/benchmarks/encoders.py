@@ -64,7 +64,9 @@ def extractor_for(checkpoint):
 def encode(extractor, files):
     size = extractor.batch_size
     batches = [{f: Path(f) for f in files[at : at + size]} for at in range(0, len(files), size)]
-    return np.array([v for batch in on_this_machine(extractor, batches) for v in batch.values()])
+    return np.array(
+        [each.vector for batch in on_this_machine(extractor, batches) for each in batch.values()]
+    )
 
 
 def in_float32(kind):

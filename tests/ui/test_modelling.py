@@ -115,3 +115,30 @@ def test_edits_leave_the_users_own_predictions_alone(machine):
     machine.own_predictions_shown()
     machine.edited(sweeping=True)
     assert (machine.step.phase, machine.awaited, machine.updating) == (Phase.IDLE, None, False)
+
+
+def test_provisional_models_grow_with_the_encoding_and_with_what_comes_into_sight(machine):
+    machine.features_missing("siglip", first=[0, 1])
+    first = machine.step.recipe
+    assert (first.features, first.so_far, machine.step.patient) == ("siglip", (0, 1), False)
+    machine.encoded([7, 1])
+    assert machine.step.recipe is first  # a fit is never cut short for a larger one
+    machine.scored(first, QUICK)
+    assert machine.provisional and machine.step.recipe.so_far == (0, 1, 7)
+    machine.scored(machine.step.recipe, QUICK)
+    machine.in_sight([0, 7])
+    assert machine.step.phase is Phase.BEFORE_SETTLING and machine.follows_sight
+    machine.in_sight([7, 9])
+    assert machine.step.recipe.so_far == (0, 1, 7, 9)
+    machine.features_computed()
+    machine.scored(machine.step.recipe, QUICK)
+    assert not (machine.provisional or machine.follows_sight or machine.step.recipe)
+
+
+def test_a_quick_model_stands_in_until_the_encoder_has_been_prepared(machine):
+    machine.features_missing("siglip", first=[0, 1])
+    machine.features_missing("siglip")
+    assert machine.step.recipe == STAND_IN and machine.awaited == Recipe(features="siglip")
+    machine.scored(STAND_IN, QUICK)
+    machine.encoded([4, 5])
+    assert machine.step.recipe == Recipe(features="siglip", so_far=(4, 5))

@@ -1,7 +1,7 @@
 """Knowing our own results in a dataset's folder: they are no labels, and may be written again.
 
-What `predict` and `audit` write is known by its headings, wherever it has been copied. The rest,
-such as the window's tables and figures, is noted with its digest when it is saved.
+What `predict`, `audit` and `locate` write is known by its headings, wherever it has been copied.
+The rest, such as the window's tables and figures, is noted with its digest when it is saved.
 """
 
 import hashlib
@@ -13,12 +13,13 @@ from annotator_gui.locations import replacing
 
 PREDICTIONS_HEADINGS = ("image", "rank", "tag", "score")
 SUSPECTS_HEADINGS = ("image", "tag", "problem", "score")
+LOCATIONS_HEADINGS = ("image", "tag", "score", "x", "y")
 RECORD = Path(".annotator", "results.json")
 LONGEST_HEADINGS = 200  # bytes
 
 
 def are_result_headings(headings: Iterable[str]) -> bool:
-    return tuple(headings) in (PREDICTIONS_HEADINGS, SUSPECTS_HEADINGS)
+    return tuple(headings) in (PREDICTIONS_HEADINGS, SUSPECTS_HEADINGS, LOCATIONS_HEADINGS)
 
 
 def is_own_result(root: Path, file: Path) -> bool:

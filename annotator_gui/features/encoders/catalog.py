@@ -15,6 +15,7 @@ from annotator_gui.progress import SILENT, Progress
 if TYPE_CHECKING:
     from annotator_gui.features.encoders.image_tower import ImageTower
 
+ENCODING = "Encoding with"  # how the title of that stage begins
 _IMAGE_TOWERS = {
     "siglip": "siglip:SiglipImages",
     "siglip2": "siglip:Siglip2Images",

@@ -61,7 +61,7 @@ class Dinov2(ImageTower):
         grid = grid_for(image)
         return {"patches": patches(image, *grid, DINOV2.patch), "positions": self._positions(*grid)}
 
-    def build(self, graph: "Graph") -> str:
+    def build(self, graph: "Graph") -> list[str]:
         tensors, basis = self.tensors, self._basis
         stem = Affine.of_patches(tensors, DINOV2.stem, _MEAN, _DEVIATION).writing(basis)
         x = graph.affine(graph.floats(graph.input("patches", np.uint8, 3)), stem)
@@ -77,7 +77,7 @@ class Dinov2(ImageTower):
             "ReduceMean", graph.normalise(graph.tokens(x, 1), self._width), axes=[1]
         )
         norm = Affine.of_norm(tensors, "layernorm").reading(basis)
-        return graph.affine(graph.op("Concat", class_token, mean_patch, axis=1), norm)
+        return [graph.affine(graph.op("Concat", class_token, mean_patch, axis=1), norm)]
 
     def _layer(self, number: int) -> TransformerLayer:
         name = f"encoder.layer.{number}"

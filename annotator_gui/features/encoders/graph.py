@@ -46,9 +46,10 @@ class Graph:
         self._model.graph.input.append(helper.make_tensor_value_info(name, kind, [None] * rank))
         return name
 
-    def finish(self, output: str) -> onnx.ModelProto:
-        vectors = helper.make_tensor_value_info(output, TensorProto.FLOAT, None)
-        self._model.graph.output.append(vectors)
+    def finish(self, *outputs: str) -> onnx.ModelProto:
+        for output in outputs:
+            vectors = helper.make_tensor_value_info(output, TensorProto.FLOAT, None)
+            self._model.graph.output.append(vectors)
         return self._model
 
     def op(self, kind: str, *inputs: str | np.ndarray | np.generic, **attributes: Any) -> str:

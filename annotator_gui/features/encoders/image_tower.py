@@ -8,14 +8,20 @@ from PIL import Image
 
 from annotator_gui.arrays import unit
 from annotator_gui.errors import UserError
+from annotator_gui.features.encoders.catalog import ENCODING
 from annotator_gui.features.encoders.network import Feed, Network, Precision
-from annotator_gui.features.extractor import Extractor, Layout
+from annotator_gui.features.extractor import Extracted, Extractor, Layout
+from annotator_gui.features.patch_format import PatchFormat
 
 
 class ImageTower(Network):
-    """Its graph gives (1, blocks, width) for one image."""
+    """Its graph gives (1, blocks, width) for one image, and then any (1, patches, width)."""
 
     decode_size: int
+
+    @property
+    def patch_format(self) -> PatchFormat | None:
+        return None
 
     @property
     @abstractmethod
@@ -34,17 +40,24 @@ class ImageEncoder(Extractor):
     def __init__(self, tower: ImageTower, precision: Precision) -> None:
         self._tower, self._precision = tower, precision
         self.key = tower.key(precision)
-        self.title = f"Encoding with {tower.title}"
-        self.layout = tower.layout
+        self.title = f"{ENCODING} {tower.title}"
+        self.layout, self.patch_format = tower.layout, tower.patch_format
         self.decode_size = tower.decode_size
 
     def __reduce__(self) -> tuple[Callable[..., "ImageEncoder"], tuple[ImageTower, Precision]]:
         return _on_another_machine, (self._tower, self._precision)
 
     def extract(self, images: Sequence[Image.Image]) -> np.ndarray:
+        return np.array([each.vector for each in self.extract_with_patches(images)])
+
+    def extract_with_patches(self, images: Sequence[Image.Image]) -> list[Extracted]:
         # One image's activations fit in a core's cache, so larger runs are no quicker.
-        blocks = [self._tower.run(self._tower.feed(image), self._precision) for image in images]
-        return unit(np.concatenate(blocks)).reshape(len(images), -1)
+        return [self._encoded(image) for image in images]
+
+    def _encoded(self, image: Image.Image) -> Extracted:
+        blocks, *patches = self._tower.outputs(self._tower.feed(image), self._precision)
+        packed = self.patch_format.packed(patches[0][0]) if self.patch_format else b""
+        return Extracted(unit(blocks).ravel(), packed)
 
 
 def _on_another_machine(tower: ImageTower, precision: Precision) -> ImageEncoder:

@@ -67,8 +67,8 @@ class Network(ABC):
         return type(self), (self.folder,)
 
     @abstractmethod
-    def build(self, graph: "Graph") -> str:
-        """Write the tower into `graph`, and name its output."""
+    def build(self, graph: "Graph") -> list[str]:
+        """Write the tower into `graph`, and name its outputs, the main one first."""
 
     @abstractmethod
     def probes(self) -> list[Feed]:
@@ -87,11 +87,15 @@ class Network(ABC):
         return f"{self._stem}-{graph.value}"
 
     def run(self, feed: Feed, precision: Precision) -> np.ndarray:
+        """The main output."""
+        return self.outputs(feed, precision)[0]
+
+    def outputs(self, feed: Feed, precision: Precision) -> list[np.ndarray]:
         with self._loading:
             if precision not in self._sessions:
                 self._sessions[precision] = self._load(precision)
         with self._running:
-            return self._sessions[precision].run(None, feed)[0]
+            return self._sessions[precision].run(None, feed)
 
     def known_precision(self) -> Precision | None:
         if gpu():
@@ -130,7 +134,7 @@ class Network(ABC):
 
         graph = Graph(precision.weight_bits)
         with threadpool_limits(1):  # threads change the rounding, and so the 8-bit weights
-            return graph.finish(self.build(graph)).SerializeToString()
+            return graph.finish(*self.build(graph)).SerializeToString()
 
     def _load(self, precision: Precision) -> onnxruntime.InferenceSession:
         file = CachedFile("encoders", f"{self.key(precision)}.onnx")

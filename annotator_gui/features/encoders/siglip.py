@@ -12,6 +12,8 @@ import numpy as np
 from PIL import Image
 from tokenizers import Tokenizer
 
+from annotator_gui.arrays import one_thread
+from annotator_gui.cache import CachedFile
 from annotator_gui.errors import UserError
 from annotator_gui.features.encoders.image_tower import ImageTower, patches
 from annotator_gui.features.encoders.network import Feed, Network
@@ -23,6 +25,7 @@ from annotator_gui.features.encoders.transformer import (
 )
 from annotator_gui.features.encoders.weights import SIGLIP, SIGLIP2, TOKENIZER, WORDS, reads_text
 from annotator_gui.features.extractor import Block, Layout
+from annotator_gui.features.patch_format import PatchFormat
 
 if TYPE_CHECKING:
     from annotator_gui.features.encoders.graph import Graph
@@ -31,11 +34,14 @@ TEXT_LENGTH = 64  # the model was trained attending to its padding, so it needs 
 END_OF_TEXT = 1
 # As in training. The published tokenizer.json forgets to remove / < and >.
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
+PATCH_WIDTH = 384  # with 256 directions small things are lost, and with more none are gained
+PATCH_BLUR = 0.5  # in patches: one patch alone is noisy
+_HEAD = "vision_model.head"
 _POSITIONS = "vision_model.embeddings.position_embedding.weight"
 
 
 class SiglipImages(ImageTower):
-    name = "siglip-images-1"
+    name = "siglip-images-2"
     title, features = SIGLIP.title, SIGLIP.name
     decode_size = 224
 
@@ -51,11 +57,18 @@ class SiglipImages(ImageTower):
     def _shape(self) -> tuple[int, ...]:
         return self.tensors(_POSITIONS).shape
 
-    def feed(self, image: Image.Image) -> Feed:
-        side = round(self._shape[0] ** 0.5)
-        return {"patches": patches(image, side, side, SIGLIP.patch)}
+    @cached_property
+    def patch_format(self) -> PatchFormat:
+        file = CachedFile("encoders", f"{self._stem}.patches.npz")
+        if (kept := file.read_arrays()) is None:
+            file.write_arrays(kept := {"basis": self._patch_basis()})
+        encoder = self.features if reads_text(self.folder) else None
+        return PatchFormat(self._side, kept["basis"], encoder)
 
-    def build(self, graph: "Graph") -> str:
+    def feed(self, image: Image.Image) -> Feed:
+        return {"patches": patches(image, self._side, self._side, SIGLIP.patch)}
+
+    def build(self, graph: "Graph") -> list[str]:
         width, half = self._shape[1], np.full(3, 0.5, np.float32)
         basis = spreading_basis(width)
         stem = Affine.of_patches(self.tensors, SIGLIP.stem, half, half)
@@ -64,7 +77,49 @@ class SiglipImages(ImageTower):
         x = graph.normalise(graph.layers(x, _layers(self, "vision_model", basis)), width)
         norm = Affine.of_norm(self.tensors, "vision_model.post_layernorm").reading(basis)
         mean_patch = graph.affine(graph.op("ReduceMean", x, axes=[1]), norm)
-        return graph.op("Concat", self._pooled(graph, x, norm), mean_patch, axis=1)
+        blocks = graph.op("Concat", self._pooled(graph, x, norm), mean_patch, axis=1)
+        return [blocks, self._each_patch(graph, x, norm)]
+
+    @property
+    def _side(self) -> int:
+        return round(self._shape[0] ** 0.5)
+
+    @property
+    def _attended(self) -> Affine:
+        return Affine.of_linear(self.tensors, f"{_HEAD}.attention.out_proj")
+
+    def _head_inputs(self) -> list[Affine]:
+        """Its query, key and value."""
+        weights = np.split(self.tensors(f"{_HEAD}.attention.in_proj_weight"), 3)
+        biases = np.split(self.tensors(f"{_HEAD}.attention.in_proj_bias"), 3)
+        return [Affine(w.T, b) for w, b in zip(weights, biases, strict=True)]
+
+    def _patch_basis(self) -> np.ndarray:
+        """The directions in which the head writes most, mixed so that all are of a size.
+
+        They come from the weights alone, so a picture's grid is the same in any dataset.
+        """
+        value = self._head_inputs()[2].after_norm(self.tensors, "vision_model.post_layernorm")
+        with one_thread():
+            written = value.weight.astype(np.float64) @ self._attended.weight
+            main = np.linalg.eigh(written.T @ written)[1][:, -PATCH_WIDTH:]
+            # Through their span alone, since eigenvectors' signs differ between libraries.
+            mixtures = np.random.RandomState(0).normal(size=main.shape)
+            basis, triangle = np.linalg.qr(main @ (main.T @ mixtures))
+        return (basis * np.sign(triangle.diagonal())).astype(np.float32)
+
+    def _each_patch(self, graph: "Graph", x: str, norm: Affine) -> str:
+        """What the head would give if it attended to one patch alone: (1, patches, `width`).
+
+        Its MLP is left out. That finds small things as well, for a twentieth of the work.
+        """
+        basis = self.patch_format.basis
+        alone = norm.then(self._head_inputs()[2]).then(self._attended).writing(basis)
+        vectors = graph.op("LpNormalization", graph.affine(x, alone), axis=-1)
+        steps = np.arange(self._side)
+        blur = np.exp(-np.square((steps[:, None] - steps) / PATCH_BLUR) / 2)
+        blur /= blur.sum(axis=1, keepdims=True)
+        return graph.op("MatMul", np.kron(blur, blur), vectors)
 
     def _pooled(self, graph: "Graph", x: str, norm: Affine) -> str:
         """The attention head, (1, 1, width).
@@ -72,12 +127,10 @@ class SiglipImages(ImageTower):
         Its one query is a constant, so the keys fold into a logit for each head, and values are
         taken of each head's average token rather than of every token.
         """
-        tensors, name = self.tensors, "vision_model.head"
+        tensors, name = self.tensors, _HEAD
         width = self._shape[1]
         by_head = (width, width // HEAD_SIZE, HEAD_SIZE)
-        weights = np.split(tensors(f"{name}.attention.in_proj_weight"), 3)
-        biases = np.split(tensors(f"{name}.attention.in_proj_bias"), 3)
-        query, key, value = (Affine(w.T, b) for w, b in zip(weights, biases, strict=True))
+        query, key, value = self._head_inputs()
         key, value = norm.then(key), norm.then(value)
         probe = tensors(f"{name}.probe")[0, 0] @ query.weight + query.bias
         logits = (key.weight * probe).reshape(by_head).sum(axis=2) / HEAD_SIZE**0.5
@@ -87,7 +140,7 @@ class SiglipImages(ImageTower):
         averages = graph.op("Transpose", averages, perm=[1, 0, 2])
         values = graph.op("MatMul", averages, value.weight.reshape(by_head).swapaxes(0, 1))
         values = graph.op("Add", graph.op("Reshape", values, np.array([1, 1, width])), value.bias)
-        pooled = graph.affine(values, Affine.of_linear(tensors, f"{name}.attention.out_proj"))
+        pooled = graph.affine(values, self._attended)
 
         expand = Affine.of_linear(tensors, f"{name}.mlp.fc1").after_norm(
             tensors, f"{name}.layernorm"
@@ -134,7 +187,7 @@ class SiglipTexts(Network):
     def probes(self) -> list[Feed]:
         return [self.feed(text) for text in ("tiger", "a photo of snow", "a red boat at dusk")]
 
-    def build(self, graph: "Graph") -> str:
+    def build(self, graph: "Graph") -> list[str]:
         tensors = self.tensors
         positions = tensors("text_model.embeddings.position_embedding.weight")
         basis = spreading_basis(self.width)
@@ -142,7 +195,7 @@ class SiglipTexts(Network):
         x = graph.tokens(graph.layers(x, _layers(self, "text_model", basis)), -1)
         head = Affine.of_linear(tensors, "text_model.head")
         head = head.after_norm(tensors, "text_model.final_layer_norm").reading(basis)
-        return graph.affine(graph.normalise(x, self.width), head)
+        return [graph.affine(graph.normalise(x, self.width), head)]
 
 
 class Siglip2Texts(SiglipTexts):

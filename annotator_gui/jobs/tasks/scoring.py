@@ -7,6 +7,7 @@ import numpy as np
 
 from annotator_gui.dataset.labels import IS_KNOWN
 from annotator_gui.errors import Problem
+from annotator_gui.features.gradual import encode_gradually
 from annotator_gui.features.grouping import grouped_vectors
 from annotator_gui.jobs.context import WorkerContext
 from annotator_gui.jobs.remembered import recall, remember
@@ -24,6 +25,7 @@ class Scored:
     predictions: Predictions
     problems: tuple[Problem, ...]  # the images that could not be read
     seconds: float  # that the scoring took, without any fit
+    why_no_heatmaps: str
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,7 @@ def predict(
     recipe = replace(recipe, features=features_for(recipe))
     if carried:
         _score_newcomers(context, progress, recipe, carried)
-    elif earlier := recall(context.dataset, recipe):
+    elif not recipe.so_far and (earlier := recall(context.dataset, recipe)):
         progress.partial(carried := earlier)
     return score_all(context, progress, recipe, None if carried else first)
 
@@ -59,8 +61,7 @@ def _score_newcomers(
     if len(rows) and (predictor := context.former.get(repr(recipe))):
         vectors = context.ungrouped_vectors(predictor.features, progress)
         if vectors.key == predictor.key:
-            theirs = replace(vectors, values=vectors.values[rows], readable=vectors.readable[rows])
-            part = replace(predictor.predict(theirs, progress), held_out=True)
+            part = replace(predictor.predict(vectors.take(rows), progress), held_out=True)
             progress.partial(carried.patched(rows, part))
 
 
@@ -81,14 +82,16 @@ def score_all(
     model = context.model(recipe, progress)
     start = time.perf_counter()
     predictions = model.predict(progress, first)
-    return Scored(recipe, predictions, tuple(model.vectors.problems), time.perf_counter() - start)
+    problems, seconds = tuple(model.vectors.problems), time.perf_counter() - start
+    return Scored(recipe, predictions, problems, seconds, model.why_no_heatmaps)
 
 
 def settle(context: WorkerContext, progress: Progress, recipe: Recipe, shown: Predictions) -> bool:
     """Whether the model is due to be fitted anew. If not, `shown` is kept for the next opening."""
     if context.model(recipe, progress).refit_due:
         return True
-    remember(context.dataset, recipe, shown)
+    if not recipe.so_far:
+        remember(context.dataset, recipe, shown)
     return False
 
 
@@ -100,6 +103,11 @@ def refit(context: WorkerContext, progress: Progress, recipe: Recipe) -> Scored:
 def compute_features(context: WorkerContext, progress: Progress, features: str) -> None:
     """Fill the cache for another lane to read."""
     grouped_vectors(context.dataset, features, progress)
+
+
+def compute_features_gradually(context: WorkerContext, progress: Progress, features: str) -> None:
+    """As `compute_features`. Partial results are the rows that have been encoded so far."""
+    encode_gradually(context.dataset, features, progress)
 
 
 def load_features(context: WorkerContext, progress: Progress, features: str) -> None:

@@ -21,3 +21,4 @@ class RidgeExplanation:
     examples: int  # the other training images that have an answer for this tag
     up: list[Influence]  # those with the tag that weigh most
     down: list[Influence]  # and those without it
+    before_regions: float | None = None  # the tag's probability from `score`, if regions changed it

@@ -24,6 +24,9 @@ class Groups:
         """(points,) bool: whether a point's group has others."""
         return self._size_of > 1
 
+    def number_of(self, points: np.ndarray) -> np.ndarray:
+        return self._group_of[points]
+
     def of(self, point: int) -> np.ndarray:
         """The points in the same group, itself included."""
         size = self._size_of[point]

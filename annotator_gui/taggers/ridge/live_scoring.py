@@ -1,5 +1,6 @@
 """Scoring a dataset with the ridge, which takes in each edit at once."""
 
+from contextlib import nullcontext
 from dataclasses import replace
 from math import prod
 from typing import Any
@@ -14,6 +15,7 @@ from annotator_gui.predictions.sheet import Sheet
 from annotator_gui.progress import SILENT, Progress
 from annotator_gui.taggers.base import Tagger
 from annotator_gui.taggers.calibration import USUAL_THRESHOLD, Calibration, threshold_rows
+from annotator_gui.taggers.regions.stage import MOST_PAIRS, RegionStage
 from annotator_gui.taggers.ridge.explanation import RidgeExplanation
 from annotator_gui.taggers.ridge.tagger import LARGEST_EDIT, Ridge
 from annotator_gui.taggers.scoring import Scoring, Training
@@ -27,6 +29,9 @@ QUICK_REFIT_PAIRS = 4_000_000
 
 class LiveScoring(Scoring):
     """Fits all images, with or without answers, so that any of them can gain some."""
+
+    _calibration: Calibration  # of the scores that it gives, with any regions
+    _thresholds: np.ndarray
 
     def __init__(self, tagger: Tagger, training: Training, progress: Progress) -> None:
         assert isinstance(tagger, Ridge)
@@ -42,7 +47,9 @@ class LiveScoring(Scoring):
             layout=vectors.layout,
             progress=progress,
         )
-        self._thresholds = self._learn_thresholds()
+        if tagger.regions and vectors.patches and prod(answers.shape) <= MOST_PAIRS:
+            self.regions = RegionStage(tagger, vectors.patches, training.may_train, progress)
+        self._calibrate()
         self._fitted_tags = len(answers.tags)
         self._renamed = False  # names compete for an image, so a change in one moves the others
         # For each tag: its answers at the fit, and its changes since the fit and since calibration.
@@ -65,7 +72,8 @@ class LiveScoring(Scoring):
         return bool(changed.sum() > STALE_SHARE * answered.sum())
 
     def scores(self, rows: np.ndarray) -> np.ndarray:
-        return self._tagger.held_out_scores(rows, self._labelled[rows])
+        scores = self._tagger.held_out_scores(rows, self._labelled[rows])
+        return self.regions.blended(scores, rows) if self.regions else scores
 
     def predict(
         self, blank: Predictions, first: np.ndarray | None, progress: Progress
@@ -79,11 +87,14 @@ class LiveScoring(Scoring):
     def calibrated(self, progress: Progress) -> tuple[Calibration, np.ndarray]:
         if not self._refits_quickly and self._any_tag_stale(self._counts[2]):
             self._tagger.calibrate()
-            self._thresholds, self._counts[2] = self._learn_thresholds(), 0
-        return self._tagger.calibration_, self._thresholds
+            self._calibrate()
+            self._counts[2] = 0
+        return self._calibration, self._thresholds
 
     def explain(self, row: int, **options: Any) -> RidgeExplanation:
         labelled = bool(self._labelled[row])
+        if self.regions:
+            options["with_regions"] = self._probability(np.array([row]))[0]
         return self._tagger.explain(self._tagger.X_[row], row, labelled=labelled, **options)
 
     def position_of(self, rows: np.ndarray) -> np.ndarray:
@@ -96,7 +107,9 @@ class LiveScoring(Scoring):
         if len(rows) > LARGEST_EDIT and not (roomy and np.count_nonzero(changed) <= FEW_TAGS):
             return False
         self._counts[1:] += changed
-        self._tagger.relabel(rows, answers, progress)
+        tags = np.flatnonzero(changed)
+        with self.regions.following(rows, tags) if self.regions else nullcontext():
+            self._tagger.relabel(rows, answers, progress)
         return True
 
     def use_vocabulary(self, vocabulary: Vocabulary, progress: Progress) -> bool:
@@ -109,9 +122,11 @@ class LiveScoring(Scoring):
         self._counts = np.pad(self._counts, ((0, 0), (0, 1)))[:, columns]
         # A tag that is back has lost its calibration, and a new name has yet to be weighed.
         stale = old.columns(vocabulary.names) != columns if self._tagger.names_ else columns < 0
-        self._counts[1:] += self._tagger.answers_.given.count_per_tag(IS_KNOWN) * (
-            stale | (columns < 0)
-        )
+        stale |= columns < 0
+        self._counts[1:] += self._tagger.answers_.given.count_per_tag(IS_KNOWN) * stale
+        self._calibration = self._calibration.for_columns(columns)
+        if self.regions:
+            self.regions.renumber(np.where(stale, -1, columns), progress)
         return True
 
     @property
@@ -132,14 +147,16 @@ class LiveScoring(Scoring):
             scores=ScoreMatrix.of(Sheet.computed(len(rows), len(blank.tags), scores_of)),
             thresholds=self._thresholds,
             ready=self._readable[rows],
-            at_chance=self._tagger.calibration_.at_chance,
+            at_chance=self._calibration.at_chance,
         )
 
-    def _learn_thresholds(self) -> np.ndarray:
+    def _calibrate(self) -> None:
+        """Once the tagger has calibrated its own scores."""
         tagger, answers = self._tagger, self._tagger.answers_
+        self._calibration = self.regions.calibrate() if self.regions else tagger.calibration_
         labels = answers.labels
         points = threshold_rows(np.flatnonzero(labels.has_any(IS_KNOWN)), len(labels.tags))
-        return tagger.calibration_.thresholds(
+        self._thresholds = self._calibration.thresholds(
             self._probability(tagger.first_[points]), answers.evidence(points)
         )
 
@@ -147,6 +164,6 @@ class LiveScoring(Scoring):
         scores = self.scores(rows)
         probability = np.empty(scores.shape, np.float32)
         for block in row_blocks(len(rows), 8 * scores.shape[1]):
-            probability[block] = self._tagger.calibration_(scores[block])
+            probability[block] = self._calibration(scores[block])
         probability[~self._readable[rows]] = 0
         return probability

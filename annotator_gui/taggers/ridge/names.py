@@ -63,15 +63,17 @@ class NamePrior:
         self._encoder = encoder
         self._columns, self._expansion = columns, EXPANSION * unlabelled
         self._sample = unit(sample[:, columns])
-        self._general = _prompted(encoder, GENERAL_WORDS, progress).mean(axis=0)
-        meanings = _prompted(self._encoder, tags, progress) - self._general
+        self._general = prompted(encoder, GENERAL_WORDS, progress).mean(axis=0)
+        meanings = prompted(self._encoder, tags, progress) - self._general
         shared = unit(meanings).T @ unit(meanings) / SHARED_MEANING
         self._whitening = np.linalg.inv(np.eye(len(shared), dtype=np.float32) + shared)
         self._rivals = self._directions = self._directions_of(meanings)
         matches = self._rivals @ self._sample.T
-        self._rivalry = RIVALRY * _soft_maximum(matches, axis=0)
+        self._rivalry = RIVALRY * soft_maximum(matches, axis=0)
         self._handicaps = self._handicaps_of(meanings, self._directions)
-        self.weights, self._usual_weight = _may_mean_something(tags), 1.0
+        # Each name's chance of meaning to the encoder what it does to the user, and a new one's.
+        self.meaningful, self._usually_meaningful = may_mean_something(tags), 1.0
+        self.weight = 1.0  # of all the names together
 
         log_odds = LOG_ODDS_PER_MATCH * (matches - self._rivalry - self._handicaps)
         rate, log_odds = usual_rate(len(tags)), log_odds[:, :: len(tags) // 64 + 1]
@@ -79,20 +81,18 @@ class NamePrior:
 
     def add(self, tags: Sequence[str], progress: Progress) -> None:
         """Append tags. They become no rivals, so the other tags' priors stay as they are."""
-        meanings = _prompted(self._encoder, tags, progress) - self._general
+        meanings = prompted(self._encoder, tags, progress) - self._general
         directions = self._directions_of(meanings)
         self._directions = np.vstack([self._directions, directions])
         self._handicaps = np.vstack([self._handicaps, self._handicaps_of(meanings, directions)])
-        self.weights = np.r_[self.weights, self._usual_weight * _may_mean_something(tags)]
+        self.meaningful = np.r_[
+            self.meaningful, self._usually_meaningful * may_mean_something(tags)
+        ]
 
     def keep(self, tags: np.ndarray) -> None:
         """Only these, in this order. The others stay rivals, so that no prior changes."""
         self._directions, self._handicaps = self._directions[tags], self._handicaps[tags]
-        self.weights = self.weights[tags]
-
-    def scale(self, factor: float) -> None:
-        self.weights *= factor
-        self._usual_weight *= factor
+        self.meaningful = self.meaningful[tags]
 
     def __call__(self, vectors: np.ndarray, tags: np.ndarray | slice) -> np.ndarray:
         """The prior (tags, images) for unit vectors."""
@@ -100,11 +100,11 @@ class NamePrior:
         prior = np.empty((len(directions), len(vectors)), np.float32)
         for rows in chunks(len(vectors), 512):
             images = unit(vectors[rows, self._columns])
-            rivalry = RIVALRY * _soft_maximum(self._rivals @ images.T, axis=0)
+            rivalry = RIVALRY * soft_maximum(self._rivals @ images.T, axis=0)
             log_odds = (
                 LOG_ODDS_PER_MATCH * (directions @ images.T - rivalry - handicaps) + self._offset
             )
-            prior[:, rows] = self.weights[tags, None] / (1 + np.exp(-log_odds))
+            prior[:, rows] = self.weight * self.meaningful[tags, None] / (1 + np.exp(-log_odds))
         return prior
 
     def weigh(
@@ -116,7 +116,7 @@ class NamePrior:
         its examples no better than any other images. Where that holds for most names with
         examples, it is expected of the others too.
         """
-        totals = np.zeros(len(self.weights))
+        totals = np.zeros(len(self.meaningful))
         for some in chunks(len(points)):
             distinct, places = np.unique(points[some], return_inverse=True)
             images = unit(vectors_of(distinct)[:, self._columns])[places]
@@ -132,9 +132,9 @@ class NamePrior:
         for _ in range(20):
             likely = expit(for_it - against + np.log(share / (1 - share)))
             share = (likely.sum() + 2 * USUALLY_MEANINGFUL) / (len(likely) + 2)
-        self._usual_weight = float(share)
-        self.weights *= self._usual_weight
-        self.weights[seen] = likely
+        self._usually_meaningful = float(share)
+        self.meaningful *= self._usually_meaningful
+        self.meaningful[seen] = likely
 
     def _directions_of(self, meanings: np.ndarray) -> np.ndarray:
         """Vectors whose products with an image are its matches."""
@@ -148,17 +148,18 @@ class NamePrior:
         return directions / np.sqrt(USUAL_SPREAD * np.sqrt(variance))
 
     def _handicaps_of(self, meanings: np.ndarray, directions: np.ndarray) -> np.ndarray:
-        greed = _soft_maximum(directions @ self._sample.T - self._rivalry, axis=1)
+        greed = soft_maximum(directions @ self._sample.T - self._rivalry, axis=1)
         distances = np.linalg.norm(meanings, axis=1, keepdims=True) / USUAL_DISTANCE
         return GREED * greed + SPECIFICITY * np.log(distances.clip(0.7, 1.5))
 
 
-def _may_mean_something(names: Sequence[str]) -> np.ndarray:
+def may_mean_something(names: Sequence[str]) -> np.ndarray:
     """1 for each name, or 0 for a mere number or code, which would match images at random."""
     return np.array([not CODE.fullmatch(name) for name in names], np.float32)
 
 
-def _prompted(encoder: str, names: Sequence[str], progress: Progress) -> np.ndarray:
+def prompted(encoder: str, names: Sequence[str], progress: Progress) -> np.ndarray:
+    """(names, width): the mean vector of each name in the prompts."""
     words = [re.sub(r"[-_/]", " ", name) for name in names]  # the tokenizer would join the parts
     vectors = encode_texts(
         encoder, [prompt.format(word) for word in words for prompt in PROMPTS], progress
@@ -166,5 +167,5 @@ def _prompted(encoder: str, names: Sequence[str], progress: Progress) -> np.ndar
     return vectors.reshape(len(names), len(PROMPTS), -1).mean(axis=1)
 
 
-def _soft_maximum(matches: np.ndarray, axis: int) -> np.ndarray:
+def soft_maximum(matches: np.ndarray, axis: int) -> np.ndarray:
     return np.log(np.exp(SOFT_MAXIMUM * matches).mean(axis, keepdims=True)) / SOFT_MAXIMUM

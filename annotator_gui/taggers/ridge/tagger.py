@@ -75,6 +75,12 @@ class Ridge(Tagger):
         ),
         Setting("names", "Use tag names", "Start from what SigLIP reads in each name.", bool),
         Setting(
+            "regions",
+            "Look at regions",
+            "Also seek each tag in every part of the picture, with SigLIP features.",
+            bool,
+        ),
+        Setting(
             "landmarks",
             "Landmarks",
             "Approximate the training images by this many. Automatic for large datasets.",
@@ -92,11 +98,13 @@ class Ridge(Tagger):
         sharpness: float | str = AUTO,
         names: bool = True,
         landmarks: int | str = AUTO,
+        regions: bool = True,
     ) -> None:
         self.penalty = penalty
         self.sharpness = sharpness
         self.names = names
         self.landmarks = landmarks
+        self.regions = regions  # for `LiveScoring`, since X holds no patches
 
     def fit(
         self,
@@ -134,12 +142,16 @@ class Ridge(Tagger):
 
     def calibrate(self) -> None:
         """Learn `calibration_` from the held-out scores and the answers as they are now."""
+        points = self.calibration_points()
+        scores = self.held_out_scores(self.first_[points])
+        self.calibration_ = Calibration.learn(scores, self.answers_.evidence(points))
+
+    def calibration_points(self) -> np.ndarray:
+        """A sample of those with answers, with few from each group."""
         labels = self.answers_.labels
         points = np.flatnonzero(labels.has_any(IS_KNOWN))
         points = points[few_of_each(self.groups_[self.first_[points]])]
-        points = sampled_rows(points, len(labels.tags))
-        scores = self.held_out_scores(self.first_[points])
-        self.calibration_ = Calibration.learn(scores, self.answers_.evidence(points))
+        return sampled_rows(points, len(labels.tags))
 
     def scorer(self) -> RidgeScorer:
         kernel = self.regressions_.basis.space.kernel
@@ -217,8 +229,12 @@ class Ridge(Tagger):
         position: int | None = None,
         tag: int | None = None,
         labelled: bool = True,
+        with_regions: np.ndarray | None = None,
     ) -> RidgeExplanation:
-        """The training images behind one tag's score; by default, the best tag's."""
+        """The training images behind one tag's score; by default, the best tag's.
+
+        `with_regions` are the image's probabilities (tags,), if regions have had a say in them.
+        """
         point = None if position is None else int(self.point_of_[position])
         if position is None:
             scores = self.decision_function(x[None])
@@ -226,8 +242,9 @@ class Ridge(Tagger):
             scores = self.held_out_scores(np.array([position]), labelled)
         else:
             scores = self.scores_without(x[None], np.array([position]))
-        probability = self.calibration_(scores)
-        top = best_columns(probability, TOP)[0]
+        whole = self.calibration_(scores)[0]
+        probability = whole if with_regions is None else with_regions
+        top = best_columns(probability[None], TOP)[0]
         tag = int(top[0]) if tag is None else tag
         vector, given = self._placed(x[None]), self.answers_.given.column(tag)
         # Each point is shown as the copy that gave it its answer.
@@ -244,8 +261,10 @@ class Ridge(Tagger):
             answers[self.regressions_.basis.space.groups.of(point)] = UNKNOWN
         from_name = float(self.names_(vector, np.array([tag]))[0, 0]) if self.names_ else 0.0
         examples = int(np.count_nonzero(answers != UNKNOWN))
+        score, (up, down) = float(scores[0, tag]), influences
+        before_regions = None if with_regions is None else float(whole[tag])
         return RidgeExplanation(
-            top, probability[0], tag, float(scores[0, tag]), from_name, examples, *influences
+            top, probability, tag, score, from_name, examples, up, down, before_regions
         )
 
     def _fit_points(self, usable: np.ndarray, from_names: bool, progress: Progress) -> None:
@@ -263,7 +282,7 @@ class Ridge(Tagger):
         with one_thread():
             self.choice_ = self._choose(sample, *cohorts[0], progress)
         if self.names_:
-            self.names_.scale(self.choice_.name_weight)
+            self.names_.weight = self.choice_.name_weight
         pictures = len(self._one_of_each_group(usual))
         kernel = self._kernel = Kernel(self.choice_.sharpness, sample, pictures)
         space = KernelSpace(

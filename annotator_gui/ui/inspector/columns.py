@@ -18,6 +18,7 @@ MIDDLE = Qt.AlignmentFlag.AlignVCenter
 class TagColumn(QWidget):
     toggled = Signal(object)  # Line: its key or its cross was clicked
     chosen = Signal(object)  # Line: its name was clicked
+    pointed = Signal(str)  # the tag that the mouse is on, or ""
 
     def __init__(self, name: str, least_lines: int = 1, removable: bool = False) -> None:
         super().__init__()
@@ -29,11 +30,14 @@ class TagColumn(QWidget):
         self._removable = removable
         self._when_empty = ""
         self._hovered: TagLine | None = None
+        self._mouse: QPointF | None = None
 
     def show_lines(self, lines: list[TagLine], when_empty: str = "") -> None:
         self.lines, self._when_empty, self._hovered = lines, when_empty, None
         spoken = (_spoken(line) for line in lines)
         self.setAccessibleDescription(", ".join(spoken) or when_empty)
+        if self._mouse is not None:  # another tag may now be under it
+            self._hover(self._mouse)
         self.updateGeometry()
         self.update()
 
@@ -69,13 +73,10 @@ class TagColumn(QWidget):
                 )
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        index = self._index_at(event.position())
-        self._hovered = None if index is None else self.lines[index]
-        self.update()
+        self._hover(event.position())
 
     def leaveEvent(self, event: QEvent) -> None:
-        self._hovered = None
-        self.update()
+        self._hover(None)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         index = self._index_at(event.position())
@@ -96,6 +97,12 @@ class TagColumn(QWidget):
         )
         QToolTip.showText(event.globalPos(), tooltip(text), self)
         return True
+
+    def _hover(self, mouse: QPointF | None) -> None:
+        self._mouse, index = mouse, None if mouse is None else self._index_at(mouse)
+        self._hovered = None if index is None else self.lines[index]
+        self.pointed.emit(self._hovered.tag if self._hovered else "")
+        self.update()
 
     def _index_at(self, point: QPointF) -> int | None:
         index = int(point.y() // self.line_height)

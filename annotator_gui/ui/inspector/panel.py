@@ -45,12 +45,17 @@ class Inspector(Page):
             ElidedLabel(role="caption"),
             ElidedLabel(role="caption"),
         )
+        self._toured: tuple[int, str] | None = None  # the row and the tag that the key last went to
         self._lay_out()
 
         self.truth.toggled.connect(lambda line: self.tagging.toggle(line.column))
         self.truth.chosen.connect(self._show_images)
         self.top.toggled.connect(self._toggle_or_take)
         self.top.chosen.connect(self._show_or_take)
+        for column in (self.truth, self.top):
+            column.pointed.connect(state.heatmaps.point_at)
+        state.heatmaps.changed.connect(self._fetch_heatmaps)
+        state.actions.bind("where", self._zoom_to_tag)
         state.actions.bind("type-tag", lambda: self.entry.begin(QApplication.focusWidget()))
         state.view.current_changed.connect(self.entry.leave)
         self.viewer.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -118,6 +123,31 @@ class Inspector(Page):
         else:
             self._top_title.setText("Top 5 · numbers tick" if checklist.scores else "Top 5")
             self.top.show_lines(suggestion_lines(checklist, top), self._why_no_scores(row))
+            self._fetch_heatmaps()
+
+    def _listed_tags(self) -> list[str]:
+        return list(dict.fromkeys(line.tag for line in (*self.truth.lines, *self.top.lines)))
+
+    def _fetch_heatmaps(self) -> None:
+        """Ahead of the mouse, so that a tag lights up at once."""
+        if self.isVisible() and (checklist := self.tagging.checklist):
+            for tag in self._listed_tags():
+                self.state.heatmaps.get(checklist.row, tag)
+
+    def _zoom_to_tag(self) -> None:
+        """To the one that is lit and back. With none lit, each press goes to the next tag."""
+        heatmaps, row, tags = self.state.heatmaps, self.state.view.current, self._listed_tags()
+        if row is None:
+            self.state.notices.say("Select an image, and point at one of its tags.")
+        elif heatmaps.why_none and not heatmaps.lit():
+            self.state.notices.say(heatmaps.why_none)
+        elif (heatmaps.lit_tag or heatmaps.lit()) and self._toured != (row, heatmaps.lit_tag):
+            self.viewer.fit() if self.viewer.zoom > 1 else self.viewer.zoom_to_lit()
+        else:
+            ahead = tags[tags.index(heatmaps.lit_tag) + 1 :] if heatmaps.lit_tag in tags else tags
+            self._toured = row, ahead[0] if ahead else ""
+            heatmaps.pin(*self._toured)
+            self.viewer.zoom_to_lit() if ahead else self.viewer.fit()
 
     def _lay_out(self) -> None:
         # However many tags an image has, nothing else in the panel moves.
@@ -167,6 +197,8 @@ class Inspector(Page):
         predictions = self.state.document.predictions
         if predictions and predictions.advice:
             return predictions.advice
+        if self.state.modelling.provisional and self.state.modelling.standing_in:
+            return "This image is about to be encoded."
         if predictions and self.state.modelling.active:
             return "This image has no prediction."
         return "No prediction yet. You can start typing tags now."

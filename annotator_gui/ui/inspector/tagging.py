@@ -75,6 +75,7 @@ class Tagging(QObject):
             self._pointed_at = self._document.labels.tags[
                 ticked[(ticked.index(column) + offset) % len(ticked)]
             ]
+            self._state.heatmaps.pin(self.checklist.row, self._pointed_at)
             self.changed.emit()
 
     def toggle_number(self, number: int) -> None:

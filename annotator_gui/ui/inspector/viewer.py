@@ -1,4 +1,4 @@
-"""One large picture, with zoom and pan, and its imported boxes."""
+"""One large picture, with zoom and pan, its imported boxes, and the place of a tag."""
 
 from typing import Any
 
@@ -6,6 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from annotator_gui.analysis.locating import Crop
 from annotator_gui.dataset.box_view import upright_boxes
 from annotator_gui.dataset.boxes import Box
 from annotator_gui.ui.inspector.box_overlay import draw_boxes
@@ -13,9 +14,17 @@ from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.theme import colours
 from annotator_gui.ui.widgets.basics import STRETCH, across, down, icon_button
 from annotator_gui.ui.widgets.painting import draw_picture
+from annotator_gui.ui.widgets.spotlight import (
+    close_up,
+    draw_caption,
+    draw_dimming,
+    draw_frame,
+    draw_outline,
+)
 
 ZOOM_STEP = 1.25
 MOST_ZOOM = 32
+LEAST_BOX = 12  # pixels; a shorter drag is a slip of the hand
 
 
 class Viewer(QWidget):
@@ -26,13 +35,19 @@ class Viewer(QWidget):
         self.offset = QPointF()  # of the picture's centre from ours
         self._shape = QSizeF(3, 2)
         self._dragged_from = QPointF()
+        self._drawn: QRectF | None = None  # the box that is being dragged
+        self._zoom_due = False  # to the lit place, which has yet to arrive
         self.setAccessibleName("Selected image")
-        self.setToolTip("Scroll to zoom, drag to pan, double-click to fit")
+        self.setToolTip(
+            "Scroll to zoom, drag to pan, double-click to fit.\n"
+            "Drag a box, with Shift if zoomed, to find that part in the other images."
+        )
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setMinimumHeight(60)
         state.thumbnails.arrived.connect(self.update)
         state.view.current_changed.connect(self.fit)
+        state.heatmaps.changed.connect(self._follow_heatmaps)
         self._boxes: list[Box] | None = None  # the current image's, once they have been drawn
         self._offer_boxes()
 
@@ -40,7 +55,23 @@ class Viewer(QWidget):
         return QSize(300, self.minimumHeight())  # it takes what the tags and fields leave
 
     def fit(self) -> None:
+        self._zoom_due = False
         self._place(1.0, QPointF())
+
+    def zoom_to_lit(self) -> None:
+        lit = self._state.heatmaps.lit()
+        self._zoom_due = lit is None
+        if lit:
+            whole = self._picture_size() / self.zoom
+            part = close_up(whole, lit[1])
+            zoom = min(self.width() / part.width(), self.height() / part.height(), MOST_ZOOM)
+            self._place(max(zoom, 1), (QRectF(QPointF(), whole).center() - part.center()) * zoom)
+
+    def picture_area(self) -> QRectF:
+        """Where the whole picture lies, some of it perhaps out of sight."""
+        area = QRectF(QPointF(), self._picture_size())
+        area.moveCenter(QRectF(self.rect()).center() + self.offset)
+        return area
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if (row := self._state.view.current) is None:
@@ -52,11 +83,11 @@ class Viewer(QWidget):
                 draw_picture(painter, QRectF(self.rect()), pixmap, radius=0)
                 return
             self._shape = QSizeF(pixmap.size())
-            target = QRectF(QPointF(), self._picture_size())
-            target.moveCenter(QRectF(self.rect()).center() + self.offset)
+            target = self.picture_area()
             painter.fillRect(self.rect(), QColor(colours().raised))
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             painter.drawPixmap(target, pixmap, QRectF(pixmap.rect()))
+            self._draw_lit(painter, target)
             if self._state.actions["boxes"].isChecked():
                 if self._boxes is None:
                     self._boxes = upright_boxes(self._state.document.dataset, row)
@@ -73,8 +104,25 @@ class Viewer(QWidget):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._dragged_from = event.position()
+        boxing = self.zoom == 1 or event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+        if boxing and event.button() == Qt.MouseButton.LeftButton:
+            self._drawn = QRectF(event.position(), event.position())
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        picture, row = self.picture_area(), self._state.view.current
+        box, self._drawn = (self._drawn or QRectF()).normalized().intersected(picture), None
+        self.update()
+        if row is not None and min(box.width(), box.height()) >= LEAST_BOX:
+            box.translate(-picture.topLeft())
+            left, right = (min(x / picture.width(), 1) for x in (box.left(), box.right()))
+            top, bottom = (min(y / picture.height(), 1) for y in (box.top(), box.bottom()))
+            self._state.crop_sought.emit(Crop(row, (max(left, 0), max(top, 0), right, bottom)))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._drawn is not None:
+            self._drawn.setBottomRight(event.position())
+            self.update()
+            return
         self._place(self.zoom, self.offset + event.position() - self._dragged_from)
         self._dragged_from = event.position()
 
@@ -89,10 +137,30 @@ class Viewer(QWidget):
         }
         if event.key() in zooms:
             self._zoom_by(zooms[key(event.key())], QRectF(self.rect()).center())
+        elif event.key() == key.Key_Escape and self._drawn is not None:
+            self._dragged_from, self._drawn = self._drawn.bottomRight(), None
+            self.update()
         elif event.key() in pans and self.zoom > 1:
             self._place(self.zoom, self.offset + QPointF(*pans[key(event.key())]) * 40)
         else:
             super().keyPressEvent(event)
+
+    def _draw_lit(self, painter: QPainter, picture: QRectF) -> None:
+        if self._drawn is not None:
+            draw_frame(painter, self._drawn.normalized().intersected(picture))
+        elif lit := self._state.heatmaps.lit():
+            name, heatmap = lit
+            draw_dimming(painter, picture, heatmap)
+            draw_outline(painter, picture, heatmap)
+            in_sight = picture.intersected(QRectF(self.rect()))
+            draw_caption(
+                painter, in_sight, f"{'Best' if heatmap.clear else 'Only a weak'} match: {name}"
+            )
+
+    def _follow_heatmaps(self) -> None:
+        if self._zoom_due:
+            self.zoom_to_lit()
+        self.update()
 
     def _offer_boxes(self) -> None:
         state, action = self._state, self._state.actions["boxes"]

@@ -1,16 +1,20 @@
-"""Search by text, and "more like this". Either one puts the grid in order, best match first."""
+"""Search by text, by example or by a part of one. Each puts the grid in order, the best first."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QLineEdit
 
+from annotator_gui.analysis.locating import Crop
 from annotator_gui.features.encoders import weights
 from annotator_gui.features.encoders.catalog import downloaded, text_encoder
 from annotator_gui.jobs.lanes import Lane
-from annotator_gui.jobs.tasks.search import find_images
+from annotator_gui.jobs.tasks.search import find_crop, find_images
+from annotator_gui.taggers.regions.heatmap import Heatmap
 from annotator_gui.ui.places import PluginPlaces
 from annotator_gui.ui.plugins.encoders import EncoderDialog
 from annotator_gui.ui.state.app_state import AppState
@@ -25,9 +29,7 @@ class SearchControls(QObject):
     def __init__(self, state: AppState, places: PluginPlaces) -> None:
         super().__init__(state)
         self._state = state
-        self._results = RemoteValue[np.ndarray](
-            self, state.jobs, Lane.EXPLAIN, announce_failure=True
-        )
+        self._results = RemoteValue[Any](self, state.jobs, Lane.EXPLAIN, announce_failure=True)
         self._results.changed.connect(self._explain_wait)
         self._found: np.ndarray | None = None
         self.field = QLineEdit(placeholderText="Describe a picture", maxLength=300)
@@ -41,6 +43,7 @@ class SearchControls(QObject):
         places.above_grid.insertWidget(0, self.similar)
         state.actions.bind("search", self._focus_field)
         state.actions.bind("more-like-this", self._by_example)
+        state.crop_sought.connect(self._by_crop)
         state.view.place_changed.connect(self._follow_place)
 
     def _focus_field(self) -> None:
@@ -60,15 +63,27 @@ class SearchControls(QObject):
             if self._found is not None:
                 view.go(replace(view.place, picked=None, title=""))
             return
+        show = partial(self._show, f"“{text}”", True)
+        self._with_siglip("Searching by text", find_images, text, show)
 
+    def _by_crop(self, crop: Crop) -> None:
+        title = f"Like a part of {self._state.document.dataset.path(crop.row).name}"
+
+        def show(found: tuple[np.ndarray, dict[int, Heatmap]]) -> None:
+            self._show(title, False, found[0])
+            self._state.heatmaps.show_searched(found[1])
+
+        self._with_siglip("Searching for a part of a picture", find_crop, crop, show)
+
+    def _with_siglip(self, what: str, task: Callable, sought: object, show: Callable) -> None:
         def search(encoder: str) -> None:
             if encoder in weights.WITH_TEXT:
-                self._find(encoder, text, f"“{text}”")
+                self._find(task, encoder, sought, show)
 
         if (encoder := text_encoder(self._state.modelling.alike)) in downloaded():
             search(encoder or "")
         else:
-            dialog = EncoderDialog(self._state, "Searching by text needs a SigLIP encoder.")
+            dialog = EncoderDialog(self._state, f"{what} needs a SigLIP encoder.")
             dialog.chosen.connect(search)
             dialog.open()
 
@@ -83,15 +98,17 @@ class SearchControls(QObject):
         else:
             self._state.notices.say("Select an image to find more like it.")
             return
-        self._find(self._state.modelling.alike, rows, title)
+        self._find(
+            find_images, self._state.modelling.alike, rows, partial(self._show, title, False)
+        )
 
-    def _find(self, features: str, sought: str | np.ndarray, title: str) -> None:
+    def _find(self, task: Callable, features: str, sought: object, show: Callable) -> None:
         # The model's worker has these vectors loaded already, which another takes seconds to do.
         active = self._state.modelling.active
-        at_hand = active and active.features == features and not self._state.jobs.pending(SCORING)
+        idle = not (self._state.jobs.pending(SCORING) or self._state.modelling.provisional)
+        at_hand = active and active.features == features and idle
         self._results.lane = Lane.SCORES if at_hand else Lane.EXPLAIN
-        show = partial(self._show, title, isinstance(sought, str))
-        self._results.request(find_images, features, sought, then=show)
+        self._results.request(task, features, sought, then=show)
 
     def _explain_wait(self) -> None:
         if self._results.awaiting_features:

@@ -7,6 +7,7 @@ from annotator_gui.locations import data_folder
 from annotator_gui.ui.actions import Actions
 from annotator_gui.ui.state.clustering import Clustering
 from annotator_gui.ui.state.document import Document
+from annotator_gui.ui.state.heatmaps import Heatmaps
 from annotator_gui.ui.state.jobs import Jobs
 from annotator_gui.ui.state.live_fields import LiveFields
 from annotator_gui.ui.state.notices import Notices
@@ -20,6 +21,7 @@ from annotator_gui.ui.state.view import View
 
 class AppState(QObject):
     closing = Signal()
+    crop_sought = Signal(object)  # emit a `Crop` to search for
     tagging_keys_wanted = Signal(QWidget)  # emit a widget in which the inspector's keys should work
 
     def __init__(self, window: QWidget) -> None:
@@ -39,6 +41,7 @@ class AppState(QObject):
         self.own_predictions = OwnPredictions(
             self, self.document, self.modelling, self.jobs, self.notices
         )
+        self.heatmaps = Heatmaps(self, self.document, self.view, self.modelling, self.jobs)
         self.clustering = Clustering(self, self.document, self.view, self.modelling, self.jobs)
         self.suspects = SuspectSearch(self, self.document, self.modelling, self.jobs)
         self.opener = Opener(self, self.document, self.jobs, self.preferences)

@@ -8,10 +8,13 @@ Its methods are events. After each, `step` is the job to run or the time to wait
     an edit ─► UPDATING ─► BEFORE_RESCORING ─► RESCORING ─► BEFORE_SETTLING ─► SETTLING ─► IDLE
                                                           ▲                      │
                                                           └────── REFITTING ◄────┘
+
+While an encoder works through a new folder, FITTING comes again each time that more images have
+been encoded, for a provisional model of the images so far.
 """
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
@@ -68,6 +71,7 @@ class Modelling:
         # and while the user's own predictions are shown.
         self.active: Recipe | None = None
         self.awaited: Recipe | None = None  # the chosen model, while its features are computed
+        self._so_far: tuple[int, ...] = ()  # the rows for the next provisional model
         self._clock = clock
         self._streaming = False  # the step's job is past its fit, which an interruption would lose
         self._behind = False  # the labels have changed since the step began
@@ -84,7 +88,12 @@ class Modelling:
     @property
     def follows_sight(self) -> bool:
         """Whether it matters now which images are in sight."""
-        return self._streaming or self.step.phase is Phase.BEFORE_RESCORING
+        return self._streaming or self.step.phase is Phase.BEFORE_RESCORING or self._growing
+
+    @property
+    def provisional(self) -> bool:
+        """Whether the model on show knows only some of the images."""
+        return bool(self.active and self.active.so_far)
 
     @property
     def slow(self) -> bool:
@@ -98,7 +107,7 @@ class Modelling:
         self.chosen(recipe)
 
     def chosen(self, recipe: Recipe) -> None:
-        self.awaited = None
+        self.awaited, self._so_far = None, ()
         self._fit(recipe, patient=False)
 
     def own_predictions_shown(self) -> None:
@@ -114,6 +123,11 @@ class Modelling:
             self._behind = True
         else:
             self._update()
+
+    def in_sight(self, rows: Iterable[int]) -> None:
+        """A provisional model takes in those that it lacks, ahead of their turn."""
+        if self._growing and self.step.phase is not Phase.FITTING:
+            self.encoded(rows)
 
     def sight_moved(self) -> None:
         if self._streaming:
@@ -163,14 +177,28 @@ class Modelling:
                 else ModellingStep(Phase.IDLE)
             )
 
-    def features_missing(self, features: str) -> None:
-        """The model on show serves until they are computed, or else a quick one."""
+    def features_missing(self, features: str, first: Iterable[int] = ()) -> None:
+        """Until they are computed, a provisional model serves, if it is given its `first` rows.
+
+        Without those, or until its encoder is ready, the model on show does, or else a quick one.
+        """
         assert self.step.recipe
-        self.awaited = replace(self.step.recipe, features=features)
-        if self.shown is Shown.NOTHING:
+        self._so_far = () if self.step.recipe.so_far else tuple(first)
+        if not self.step.recipe.so_far:
+            self.awaited = replace(self.step.recipe, features=features)
+        if self._so_far:
+            self._fit_so_far(patient=False)
+        elif self.shown is Shown.NOTHING:
             self._fit(STAND_IN)
         else:
             self._carry_on()
+
+    def encoded(self, rows: Iterable[int]) -> None:
+        """The provisional model can use these rows too. One that is being fitted ends first."""
+        before, self._so_far = self._so_far, tuple(dict.fromkeys([*self._so_far, *rows]))
+        fitting = self.step.phase is Phase.FITTING and self.step.recipe and self.step.recipe.so_far
+        if self.awaited and self._so_far != before and not fitting:
+            self._fit_so_far()
 
     def features_computed(self) -> None:
         assert self.awaited
@@ -185,6 +213,15 @@ class Modelling:
         """The step's job failed or was cancelled."""
         self._behind = False
         self._begin(ModellingStep(Phase.IDLE))
+
+    @property
+    def _growing(self) -> bool:
+        """Whether the provisional model on show is that of the features being computed."""
+        return bool(self.awaited and self._so_far and self.provisional)
+
+    def _fit_so_far(self, patient: bool = True) -> None:
+        assert self.awaited
+        self._fit(replace(self.awaited, so_far=self._so_far), patient)
 
     def _begin(self, step: ModellingStep) -> None:
         self.step, self._streaming = step, False
@@ -215,6 +252,8 @@ class Modelling:
     def _carry_on(self) -> None:
         if self._behind or not self.active:
             self._update()
+        elif self._growing and self.active.so_far != self._so_far:
+            self._fit_so_far()
         elif self.shown is Shown.ALL:
             self._begin(ModellingStep(Phase.BEFORE_SETTLING, wait=SETTLE_AFTER))
         elif (wait := self._edited_at + self._pause() - self._clock()) > 0:

@@ -1,5 +1,6 @@
 """The model in use. It tells `Modelling` what happens, and carries out the steps that it gives."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -7,11 +8,13 @@ import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from annotator_gui.dataset.project import Change
+from annotator_gui.features.gradual import comes_gradually
 from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.messages import Failure
 from annotator_gui.jobs.tasks import scoring
 from annotator_gui.predictions import Patch, Predictions
 from annotator_gui.taggers.catalog import QUICK_FEATURES, alike_features, features_for
+from annotator_gui.taggers.regions.heatmap import NEEDS_ENCODER, NOT_READY
 from annotator_gui.taggers.settings import Recipe
 from annotator_gui.ui.state.document import Document
 from annotator_gui.ui.state.jobs import Jobs
@@ -22,6 +25,7 @@ from annotator_gui.ui.state.view import View
 SCORING, FEATURES = "scoring", "features"  # the jobs' slots
 LOOK_EVERY_MS = 250  # at which images are in sight
 ROWS_AHEAD = 300  # images after the current one that count as in sight
+FIRST_ENCODED = 16  # of those in sight, for a new folder's first suggestions
 
 
 class QtModelling(QObject):
@@ -41,6 +45,8 @@ class QtModelling(QObject):
         self._step, self._awaited = self._machine.step, self._machine.awaited  # as last carried out
         self._asked_about: set[int | None] = set()  # the images in sight when the last job began
         self._carrying = False  # the predictions on show are for the folder as it was read before
+        self._gradual = False  # provisional models serve until the chosen one has its features
+        self._why_no_heatmaps = ""  # as the active model says
         self._wait = QTimer(self, singleShot=True)
         self._wait.timeout.connect(self._waited)
         self._watch = QTimer(self, interval=LOOK_EVERY_MS)
@@ -65,6 +71,23 @@ class QtModelling(QObject):
     def standing_in(self) -> bool:
         """Whether the predictions on show only serve until the chosen model has its features."""
         return self._machine.awaited is not None
+
+    @property
+    def provisional(self) -> bool:
+        return self._machine.provisional
+
+    @property
+    def covers_all(self) -> bool:
+        """Whether no image is still waiting for its first prediction."""
+        return self.shown is not Shown.SOME and not self.provisional
+
+    @property
+    def why_no_heatmaps(self) -> str:
+        """What it takes to show where tags are. Empty if the model in use can."""
+        if self.active:
+            waiting = self._why_no_heatmaps and self.standing_in
+            return NOT_READY if waiting else self._why_no_heatmaps
+        return NOT_READY if self._step.recipe else NEEDS_ENCODER
 
     def recipe_for(self, method: str) -> Recipe:
         """A method as the user last set it up, whether or not it is the one in use."""
@@ -110,7 +133,8 @@ class QtModelling(QObject):
     def _look(self) -> None:
         if not self._on_screen() <= self._asked_about:
             self._machine.sight_moved()
-            self._carry_out()
+        self._machine.in_sight(row for row in self._on_screen() if row is not None)
+        self._carry_out()
 
     def _waited(self) -> None:
         self._machine.waited()
@@ -128,11 +152,14 @@ class QtModelling(QObject):
 
     def _finished(self, result: scoring.Scored | Patch | bool) -> None:
         if isinstance(result, scoring.Scored):
-            replacing, self._carrying = self._step.phase is Phase.FITTING, False
+            grown = self.provisional and bool(result.recipe.so_far) and self._is_like(result.recipe)
+            replacing, self._carrying = self._step.phase is Phase.FITTING and not grown, False
+            self._why_no_heatmaps = result.why_no_heatmaps
             self._machine.scored(result.recipe, result.seconds)
             if replacing:
                 self._document.add_problems(result.problems)
-                if (features := alike_features(result.recipe.features)) == result.recipe.features:
+                features = alike_features(result.recipe.features)
+                if features == result.recipe.features and not self.provisional:
                     self._use_alike(features)
             self._show(result.predictions, replacing)
         elif isinstance(result, Patch):
@@ -145,7 +172,25 @@ class QtModelling(QObject):
     def _features_missing(self, features: str) -> None:
         if features == self.alike:
             self._use_quick_features()
-        self._machine.features_missing(features)
+        self._gradual = self._suits_gradual(features)
+        first = self._in_sight()[: FIRST_ENCODED * self._gradual]
+        self._machine.features_missing(features, first.tolist())
+        self._carry_out()
+
+    def _suits_gradual(self, features: str) -> bool:
+        """Not if that would take away predictions which are better than the first few images'."""
+        dataset = self._document.dataset
+        worth_keeping = self._any_scored and not self.provisional
+        worth_keeping &= not self.active or dataset.labels.complete.mean() > 0.5
+        possible = self.recipe.method == Recipe.method and comes_gradually(features)
+        return possible and not dataset.teacher and not worth_keeping
+
+    def _is_like(self, recipe: Recipe) -> bool:
+        """Whether the active recipe differs from it in no more than its images."""
+        return self.active is not None and replace(self.active, so_far=recipe.so_far) == recipe
+
+    def _encoded(self, rows: np.ndarray) -> None:
+        self._machine.encoded(rows.tolist())
         self._carry_out()
 
     def _features_computed(self, _: None) -> None:
@@ -162,7 +207,8 @@ class QtModelling(QObject):
             self._notices.post(text, [("Resume", lambda: self.choose(self.recipe))], SCORING)
             return
         self._jobs.report(failure)
-        if was_switching and self.recipe != (fallback := self.active or STAND_IN):
+        fallback = self.active if self.active and not self.provisional else STAND_IN
+        if was_switching and self.recipe != fallback:
             self.choose(fallback)
 
     @property
@@ -211,9 +257,10 @@ class QtModelling(QObject):
     def _compute_features(self, recipe: Recipe) -> None:
         self._jobs.submit(
             Lane.LONG,
-            scoring.compute_features,
+            scoring.compute_features_gradually if self._gradual else scoring.compute_features,
             recipe.features,
             on_result=self._features_computed,
+            on_partial=self._encoded,
             on_failure=partial(self._stopped, FEATURES),
             on_cancel=partial(self._stopped, FEATURES),
             slot=FEATURES,

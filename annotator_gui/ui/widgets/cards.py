@@ -3,8 +3,9 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
-from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter
 
 from annotator_gui.analysis.verdicts import Verdict
@@ -12,10 +13,18 @@ from annotator_gui.ui.state.app_state import AppState
 from annotator_gui.ui.state.thumbnails import Thumbnails
 from annotator_gui.ui.theme import colours, font
 from annotator_gui.ui.widgets.canvas import CENTRE, LEFT, RIGHT, USUAL, PixelCanvas, box, write
-from annotator_gui.ui.widgets.painting import CHIP_GAP, chip_height, draw_chips, draw_picture
+from annotator_gui.ui.widgets.painting import (
+    CHIP_GAP,
+    chip_height,
+    draw_chips,
+    draw_picture,
+    fitted,
+)
+from annotator_gui.ui.widgets.spotlight import draw_close_up, draw_dimming, draw_outline
 
 PADDING = 5  # between a card and the edge of its cell
 TICK_SIZE = BUTTON_HEIGHT = 22
+CLOSE_UP_SHARE = 0.42  # of a card's width, at most
 WIDEST_ASPECT, TALLEST_ASPECT = 1.875, 1.25  # of the pictures in a grid that fits its cards
 
 
@@ -36,6 +45,17 @@ class Card:
     faded: bool = False
     tip: str = ""  # follows the image's name in the tooltip
     button: CardButton | None = None
+    about: str = ""  # a tag, whose place is outlined on the picture
+    close_up: bool = False  # that place is also shown enlarged, beside the picture
+
+
+class CardParts(NamedTuple):
+    """Where a card was drawn."""
+
+    face: QRectF  # all but its button
+    picture: QRectF | None  # None until there is one
+    close_up: QRectF
+    chips: dict[str, QRectF]
 
 
 class CardGrid(PixelCanvas):
@@ -61,7 +81,10 @@ class CardGrid(PixelCanvas):
         self._chip_lines, self._least_width = chip_lines, least_width
         self._cell = QSizeF()
         self._second_click = False
-        for signal in (state.view.current_changed, state.document.labels_changed):
+        self._tag_areas: list[tuple[QRectF, int, str]] = []  # with a card's index and a tag
+        self._pointed_at: tuple[int, str] | None = None
+        document = state.document
+        for signal in (state.view.current_changed, document.labels_changed, state.heatmaps.changed):
             signal.connect(self._repaint)
         state.document.opened.connect(self.release)
 
@@ -90,6 +113,8 @@ class CardGrid(PixelCanvas):
     def pick(self, index: int, card: Card) -> None:
         """The user has clicked this card."""
         self.state.view.select(card.row)
+        if tag := self._pointed_tag(index) or card.about:
+            self.state.heatmaps.pin(card.row, tag)
 
     def highlight(self, painter: QPainter, index: int, card: Card) -> None:
         """Paint what lies behind a card."""
@@ -97,6 +122,7 @@ class CardGrid(PixelCanvas):
             draw_highlight(painter, self.area(index))
 
     def draw(self, painter: QPainter, area: QRectF) -> None:
+        self._tag_areas = []
         if not self.count:
             write(painter, area, self.if_empty, USUAL, colours().muted, CENTRE)
             return
@@ -106,11 +132,20 @@ class CardGrid(PixelCanvas):
         for index in self.in_sight:
             card, cell = self.card_at(index), self.area(index)
             self.highlight(painter, index, card)
-            face = draw_card(painter, cell, card, thumbnails, self._chip_lines, alone)
+            parts = draw_card(painter, cell, card, thumbnails, self._chip_lines, alone)
+            self._draw_place(painter, index, card, parts)
             tip = f"{names[card.row]}\n{card.tip}".strip()
-            self.spot(face, tip, partial(self.pick, index, card))
+            self.spot(parts.face, tip, partial(self.pick, index, card))
             if card.button:
-                self._draw_button(painter, face, card.button)
+                self._draw_button(painter, parts.face, card.button)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        super().mouseMoveEvent(event)
+        under = (each[1:] for each in self._tag_areas if each[0].contains(event.position()))
+        self._point_at(next(under, None))
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._point_at(None)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self._second_click = True
@@ -118,6 +153,29 @@ class CardGrid(PixelCanvas):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         super().mouseReleaseEvent(event)
         self._second_click = False
+
+    def _point_at(self, pointed_at: tuple[int, str] | None) -> None:
+        if pointed_at != self._pointed_at:
+            self._pointed_at = pointed_at
+            self.update()
+
+    def _pointed_tag(self, index: int) -> str:
+        return self._pointed_at[1] if self._pointed_at and self._pointed_at[0] == index else ""
+
+    def _draw_place(self, painter: QPainter, index: int, card: Card, parts: CardParts) -> None:
+        """That of the card's own tag is outlined, and that of a tag under the mouse is lit."""
+        self._tag_areas += [(area, index, tag) for tag, area in parts.chips.items()]
+        if not (tag := self._pointed_tag(index) or card.about):
+            return
+        heatmap = self.state.heatmaps.get(card.row, tag)
+        if card.close_up:
+            draw_close_up(
+                painter, parts.close_up, self.state.thumbnails.get(card.row, 512), heatmap
+            )
+        if heatmap and parts.picture:
+            if self._pointed_tag(index):
+                draw_dimming(painter, parts.picture, heatmap)
+            draw_outline(painter, parts.picture, heatmap)
 
     def _lay_out(self, room: QSizeF) -> None:
         if self._least_width is None:
@@ -162,8 +220,8 @@ def draw_card(
     thumbnails: Thumbnails,
     chip_lines: int,
     alone: bool = False,
-) -> QRectF:
-    """Paint all of a card but its button, and return the area that this takes.
+) -> CardParts:
+    """Paint all of a card but its button, and what it shows of a tag's place.
 
     A card that stands `alone` needs no box round its picture to line it up with others.
     """
@@ -172,8 +230,13 @@ def draw_card(
     longest = max(picture.width(), height) * painter.device().devicePixelRatio()
     pixmap = thumbnails.get(card.row, longest)
     if pixmap and alone:
-        fitted = QSizeF(pixmap.size()).scaled(picture.size(), Qt.AspectRatioMode.KeepAspectRatio)
-        picture = QRectF(QPointF(picture.center().x() - fitted.width() / 2, picture.y()), fitted)
+        picture = fitted(picture, pixmap)
+        picture.moveTop(cell.y() + PADDING)
+    face, close_up = QRectF(picture), QRectF()
+    if card.close_up:
+        side = min(height, CLOSE_UP_SHARE * face.width())
+        close_up = QRectF(face.right() - side, face.center().y() - side / 2, side, side)
+        picture.setRight(close_up.left() - CHIP_GAP)
     painter.save()
     painter.setOpacity(painter.opacity() * (0.4 if card.faded else 1))
     draw_picture(painter, picture, pixmap)
@@ -181,16 +244,17 @@ def draw_card(
     if card.ticked is not None:
         _draw_tick(painter, picture.topLeft() + QPointF(6, 6), card.ticked)
 
-    line, face = chip_height() + CHIP_GAP, QRectF(picture)
+    line, chips = chip_height() + CHIP_GAP, {}
     if card.title or card.note:
         _draw_caption(
             painter, QRectF(face.x() + 2, face.bottom() + 2, face.width() - 4, line), card
         )
         face.adjust(0, 0, 0, line)
     if chip_lines:
-        chips = QRectF(face.x(), face.bottom() + CHIP_GAP + 1, face.width(), line * chip_lines)
-        draw_chips(painter, chips, card.chips)
-    return face.adjusted(0, 0, 0, line * chip_lines)
+        below = QRectF(face.x(), face.bottom() + CHIP_GAP + 1, face.width(), line * chip_lines)
+        chips = draw_chips(painter, below, card.chips)
+    shown = fitted(picture, pixmap) if pixmap else None
+    return CardParts(face.adjusted(0, 0, 0, line * chip_lines), shown, close_up, chips)
 
 
 def _draw_caption(painter: QPainter, area: QRectF, card: Card) -> None:

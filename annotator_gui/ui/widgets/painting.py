@@ -56,13 +56,18 @@ def draw_picture(
         painter.setPen(QColor(colours().muted))
         painter.drawText(area, Qt.AlignmentFlag.AlignCenter, "Unreadable" * (area.width() > 90))
     elif pixmap is not None:
-        modes = Qt.AspectRatioMode
-        mode = modes.KeepAspectRatioByExpanding if crop else modes.KeepAspectRatio
-        target = QRectF(area.topLeft(), QSizeF(pixmap.size()).scaled(area.size(), mode))
-        target.moveCenter(area.center())
         painter.setClipPath(outline, Qt.ClipOperation.IntersectClip)
-        painter.drawPixmap(target, pixmap, QRectF(pixmap.rect()))
+        painter.drawPixmap(fitted(area, pixmap, crop), pixmap, QRectF(pixmap.rect()))
     painter.restore()
+
+
+def fitted(area: QRectF, pixmap: QPixmap, crop: bool = False) -> QRectF:
+    """Where `draw_picture` puts the picture."""
+    modes = Qt.AspectRatioMode
+    mode = modes.KeepAspectRatioByExpanding if crop else modes.KeepAspectRatio
+    target = QRectF(area.topLeft(), QSizeF(pixmap.size()).scaled(area.size(), mode))
+    target.moveCenter(area.center())
+    return target
 
 
 def elided_tag(metrics: QFontMetrics | QFontMetricsF, tag: str, width: float) -> str:
@@ -76,14 +81,19 @@ def chip_height() -> int:
     return round(QFontMetricsF(font(CHIP_SCALE)).height()) + 4
 
 
-def draw_chips(painter: QPainter, area: QRectF, chips: Sequence[tuple[str, Verdict]]) -> None:
-    """Tags flowing across and down `area`. Those that do not fit are counted: "+3"."""
+def draw_chips(
+    painter: QPainter, area: QRectF, chips: Sequence[tuple[str, Verdict]]
+) -> dict[str, QRectF]:
+    """Tags flowing across and down `area`. Those that do not fit are counted: "+3".
+
+    Returns where each was drawn.
+    """
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setFont(font(CHIP_SCALE))
     metrics, height = QFontMetricsF(painter.font()), chip_height()
     room_for_count = metrics.horizontalAdvance("+99") + CHIP_GAP
-    x, y = area.left(), area.top()
+    x, y, drawn = area.left(), area.top(), {}
     for index, (tag, verdict) in enumerate(chips):
         mark = f"{SYMBOLS[verdict]} ".lstrip()
         text = mark + elided_tag(metrics, tag, area.width() - 10 - metrics.horizontalAdvance(mark))
@@ -97,9 +107,11 @@ def draw_chips(painter: QPainter, area: QRectF, chips: Sequence[tuple[str, Verdi
             rest = QRectF(x, y, room_for_count, height)
             painter.drawText(rest, Qt.AlignmentFlag.AlignVCenter, f"+{len(chips) - index}")
             break
-        _draw_chip(painter, QRectF(x, y, width, height), text, verdict)
+        drawn[tag] = QRectF(x, y, width, height)
+        _draw_chip(painter, drawn[tag], text, verdict)
         x += width + CHIP_GAP
     painter.restore()
+    return drawn
 
 
 def _draw_chip(painter: QPainter, area: QRectF, text: str, verdict: Verdict) -> None:

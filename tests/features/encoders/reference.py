@@ -34,16 +34,25 @@ class Reference:
             x = x + self.mlp(self.norm(x, f"{layer}.layer_norm2"), layer)
         return x
 
-    def siglip_image(self, image):
+    def siglip_tokens(self, image):
         x = cut(image, (64, 64), 16, 0.5, 0.5)
         x = self.linear(x, "vision_model.embeddings.patch_embedding")
-        x = self.norm(self.siglip_layers(x, "vision_model"), "vision_model.post_layernorm")
+        return self.norm(self.siglip_layers(x, "vision_model"), "vision_model.post_layernorm")
+
+    def siglip_attention(self, x):
         head = "vision_model.head"
         weights = np.split(self.w[f"{head}.attention.in_proj_weight"], 3)
         biases = np.split(self.w[f"{head}.attention.in_proj_bias"], 3)
         inputs = (self.w[f"{head}.probe"][0], x, x)
         y = attend(*(i @ w.T + b for i, w, b in zip(inputs, weights, biases, strict=True)))
-        y = self.linear(y, f"{head}.attention.out_proj")
+        return self.linear(y, f"{head}.attention.out_proj")
+
+    def siglip_patches(self, image):
+        return np.vstack([self.siglip_attention(x[None]) for x in self.siglip_tokens(image)])
+
+    def siglip_image(self, image):
+        x, head = self.siglip_tokens(image), "vision_model.head"
+        y = self.siglip_attention(x)
         y = y + self.mlp(self.norm(y, f"{head}.layernorm"), head)
         return np.stack([y[0], x.mean(0)])
 

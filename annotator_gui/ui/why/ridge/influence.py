@@ -29,7 +29,10 @@ def account_of(explanation: RidgeExplanation) -> str:
         amount = signed(explanation.score - explanation.from_name)
         parts += [f"{amount} from {counted(count, 'labelled image')}"]
     chance = explanation.probability[explanation.tag]
-    return f"{' and '.join(parts) or 'No evidence'}, which makes it {chance:.0%} likely."
+    evidence = " and ".join(parts) or "No evidence"
+    if (whole := explanation.before_regions) is None:
+        return f"{evidence}, which makes it {chance:.0%} likely."
+    return f"{evidence}: {whole:.0%} from the whole picture, and {chance:.0%} with its best region."
 
 
 class InfluenceFigure(PixelCanvas):

@@ -90,8 +90,7 @@ class Gallery(QWidget):
     ) -> None:
         """`fix_of` takes a place in `rows`, which may name an image more than once."""
         self._evaluation, self.rows = evaluation, rows
-        # A correction would change nothing in figures that are against the imported labels.
-        self._fix_of = None if evaluation.scope.imported else fix_of
+        self._fix_of = fix_of
         self._guessed = set(compress(evaluation.tags, evaluation.predictions.at_chance))
         self.cards.show_cards(len(rows))
         self.title.setText(title)
@@ -107,7 +106,9 @@ class Gallery(QWidget):
 
     def _card(self, index: int) -> Card:
         assert self._evaluation
-        row, fix = int(self.rows[index]), self._fix_of(index) if self._fix_of else None
+        row, fault = int(self.rows[index]), self._fix_of(index) if self._fix_of else None
+        # A correction would change nothing in figures that are against the imported labels.
+        fix = None if self._evaluation.scope.imported else fault
         chips, correction = self._evaluation.verdicts(row), None
         if fix:
             chips.sort(key=lambda chip: chip[0] not in (fix.add, fix.remove))  # in case not all fit
@@ -115,7 +116,8 @@ class Gallery(QWidget):
             tip = f"The label is at fault, and the model is right: {fix.text}. Undo takes it back."
             correction = CardButton(fix.text, tip, partial(fix.apply, self._state, row))
         tip = "\n".join(f"{tag}: {verdict.value}" for tag, verdict in chips[:30])
-        return Card(row, chips=chips, tip=tip, button=correction)
+        about = fault.add or fault.remove if fault else ""  # for a wrong tag, what fooled the model
+        return Card(row, chips=chips, tip=tip, button=correction, about=about)
 
 
 def browse(state: AppState, rows: Sequence[int] | np.ndarray, title: str) -> None:

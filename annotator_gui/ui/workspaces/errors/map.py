@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QWidget
 
 from annotator_gui.analysis.evaluation import GRADES, Evaluation
 from annotator_gui.dataset.labels import IS_YES, Split
-from annotator_gui.ui.state.modelling import Shown
 from annotator_gui.ui.theme import colours, theme
 from annotator_gui.ui.widgets.basics import STRETCH, Switch, across, button, down
 from annotator_gui.ui.workspaces.errors.analysis import ErrorAnalysis
@@ -64,9 +63,7 @@ class MapPage(AnalysisPage):
         self._places, colouring = places, self.colouring.currentIndex()
         self.tag.setVisible(colouring == TAG)
         predictions = self.state.document.predictions
-        whole = (
-            predictions and predictions.ready.any() and self.state.modelling.shown is not Shown.SOME
-        )
+        whole = predictions and predictions.ready.any() and self.state.modelling.covers_all
         if colouring == ERROR and whole:
             super().refresh()
             return

@@ -8,7 +8,6 @@ import numpy as np
 from PySide6.QtWidgets import QLayout, QStackedLayout, QWidget
 
 from annotator_gui.analysis.evaluation import Evaluation
-from annotator_gui.ui.state.modelling import Shown
 from annotator_gui.ui.state.remote import RemoteValue
 from annotator_gui.ui.widgets.background import BackgroundRunner
 from annotator_gui.ui.widgets.basics import EmptyState, framed
@@ -99,7 +98,7 @@ class AnalysisPage(Page):
                 advice or "They are on their way. You can also look at your own model's.",
                 ("Load predictions…", self.state.actions["load-predictions"].trigger),
             )
-        elif self.state.modelling.shown is Shown.SOME:
+        elif not self.state.modelling.covers_all:
             self.background.forget()
             self.analysis.evaluated.emit(None)
             self.say(

@@ -15,6 +15,7 @@ from annotator_gui.ui.widgets.cards import Card
 from annotator_gui.ui.workspaces.review.cursor_grid import CursorGrid
 from annotator_gui.ui.workspaces.review.queue import ReviewQueue
 
+CLOSE_UPS = "close-ups"  # the preference
 PAIRS_GLANCED_AT = 2_000_000  # to choose a first tag: the one that most images seem to lack
 
 
@@ -42,6 +43,7 @@ class OneTagQueue(ReviewQueue):
         bar = across(
             self.summary,
             STRETCH,
+            self.key_button("review-close-ups", "Close-ups", self._toggle_close_ups, self.cards),
             self.key_button("review-tick", "Tick", self._toggle, self.cards),
             self.key_button("review-all", "All or none", self._toggle_all, self.cards),
             self.key_button("review-page", "Confirm", self._confirm, self.cards, "primary"),
@@ -81,6 +83,8 @@ class OneTagQueue(ReviewQueue):
 
     def show_item(self) -> None:
         self.state.view.select(self.item)
+        self.state.heatmaps.pin(self.item, self.tag)
+        self.cards.columns, self.cards.lines = (3, 4) if self._close_ups else (4, 3)
         self.cards.show_cards(len(self.items))
         yes = sum(self.ticked)
         self.summary.setText(f"Adds “{self.tag}” to {yes}, and rejects {len(self.items) - yes}")
@@ -121,6 +125,18 @@ class OneTagQueue(ReviewQueue):
         else:
             self.restart()
 
+    @property
+    def _close_ups(self) -> bool:
+        wanted = self.state.preferences.value(CLOSE_UPS, False, bool)
+        return bool(wanted) and not self.state.heatmaps.why_none
+
+    def _toggle_close_ups(self) -> None:
+        if why_none := self.state.heatmaps.why_none:
+            self.state.notices.say(why_none)
+        else:
+            self.state.preferences.setValue(CLOSE_UPS, not self._close_ups)
+            self.show_item()
+
     def _toggle(self) -> None:
         self.ticked[self.cards.position] ^= True
         self._touched = True
@@ -146,7 +162,9 @@ class OneTagQueue(ReviewQueue):
     def _card(self, index: int) -> Card:
         row, ticked = self.items[index], self.ticked[index]
         tags = ", ".join(self.document.labels.tags_of(row)) or "no tags yet"
-        return Card(row, tags, self._scores[index], ticked=ticked)
+        return Card(
+            row, tags, self._scores[index], ticked=ticked, about=self.tag, close_up=self._close_ups
+        )
 
     def _list_tags(self) -> None:
         self._vocabulary = list(self.document.labels.tags)

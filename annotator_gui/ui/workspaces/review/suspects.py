@@ -30,7 +30,10 @@ class SuspectQueue(ReviewQueue):
         self.cards = CursorGrid(state, "Suspected errors", self._card, columns=7)
         self.cards.setFixedHeight(116)
         self.picture = CursorGrid(
-            state, "The image in question", lambda _: Card(self._shown.row), 1
+            state,
+            "The image in question",
+            lambda _: Card(self._shown.row, about=self._shown.tag),
+            1,
         )
         self.picture.setFocusProxy(self.cards)
         self.picture.clicked.connect(self.show_item)
@@ -105,6 +108,7 @@ class SuspectQueue(ReviewQueue):
 
     def show_item(self) -> None:
         self.state.view.select(self.item.row)
+        self.state.heatmaps.pin(self.item.row, self.item.tag)
         self._describe()
 
     def _describe(self) -> None:

@@ -1,0 +1,101 @@
+"""Encoding a dataset in the order that helps most, and using the vectors that there are so far."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from annotator_gui.arrays import subsample
+from annotator_gui.dataset.dataset import Dataset
+from annotator_gui.dataset.fingerprints import fingerprints
+from annotator_gui.dataset.labels import IS_ANSWERED
+from annotator_gui.dataset.user_groups import group_field
+from annotator_gui.features.catalog import is_vector_file, make_extractors
+from annotator_gui.features.encoders import weights
+from annotator_gui.features.encoders.catalog import ENCODING, unprepared
+from annotator_gui.features.extractor import TrainingImages, Vectors
+from annotator_gui.features.grouping import check_group_sizes, grouped_vectors, joined_by
+from annotator_gui.features.store import NotCached
+from annotator_gui.progress import SILENT, Progress
+
+# How many images are encoded when the model is fitted anew. More would make each fit a wait.
+MILESTONES = (64, 256, 768, 2048, 4096)
+SPARE_PROBES = 16
+
+
+def comes_gradually(features: str) -> bool:
+    """Whether a few images' vectors already give suggestions, and stay valid as the rest come."""
+    names = {name.strip() for name in features.lower().split("+")}
+    only_encoders = not is_vector_file(features) and names <= weights.CHECKPOINTS.keys()
+    return only_encoders and not names.isdisjoint(weights.WITH_TEXT)
+
+
+def check_mostly_cached(dataset: Dataset, features: str, at_most: int) -> None:
+    """Raises `NotCached` if a sample has too many to compute, without reading every file first."""
+    if not comes_gradually(features) or len(dataset) <= at_most + SPARE_PROBES:
+        return
+    if any(unprepared(name.strip()) for name in features.lower().split("+")):
+        raise NotCached(features)
+    rows = subsample(np.arange(len(dataset)), at_most + SPARE_PROBES).tolist()
+    keys = {digest.encode() for digest in fingerprints([dataset.file(row) for row in rows])}
+    for extractor in make_extractors(features, TrainingImages([], []), SILENT):
+        if len(keys - extractor.table("vectors").keys_among(keys)) > at_most:
+            raise NotCached(features)
+
+
+def encode_gradually(dataset: Dataset, features: str, progress: Progress) -> None:
+    """Fill the cache, with the images that teach first. Partial results are the rows done so far.
+
+    Within each kind they come at random, so that the first are a fair sample of the folder.
+    """
+    make_extractors(features, TrainingImages([], []), progress)  # any download
+    labels, rows = dataset.labels, np.random.default_rng(0).permutation(len(dataset))
+    worth = labels.may_train() * (1 + labels.has_any(IS_ANSWERED))
+    rows = rows[np.argsort(-worth[rows], kind="stable")]
+    for count in MILESTONES:
+        if count < len(dataset):
+            part = _PartOfWhole(progress, len(dataset))
+            grouped_vectors(dataset.of_rows(np.sort(rows[:count])), features, part)
+            progress.partial(rows[:count])
+    grouped_vectors(dataset, features, progress)
+
+
+def vectors_so_far(
+    dataset: Dataset, features: str, rows: np.ndarray, progress: Progress, at_most: int | None
+) -> Vectors:
+    """As `grouped_vectors`, but only these rows have any. No other file is read."""
+    if field := group_field(dataset, progress):
+        check_group_sizes(field, dataset.group)
+    rows = np.unique(rows)
+    some = grouped_vectors(dataset.of_rows(rows), features, progress, at_most)
+    places = np.full(len(dataset), -1)
+    places[rows] = np.arange(len(rows))
+    # Pages of zeros that are never written take no memory.
+    values = np.zeros((len(dataset), some.values.shape[1]), some.values.dtype)
+    values[rows] = some.values
+    groups = len(rows) + np.arange(len(dataset))
+    groups[rows] = some.groups
+    return replace(
+        some,
+        values=values,
+        readable=np.append(some.readable, False)[places],
+        groups=joined_by(groups, field),
+        patches=some.patches and some.patches.take(places),
+    )
+
+
+class _PartOfWhole(Progress):
+    """Reports the encoding of some images as that of all, and the other stages not at all."""
+
+    def __init__(self, whole: Progress, images: int) -> None:
+        self._whole, self._images, self._encoding = whole, images, False
+
+    def stage(self, title: str, total: int = 0) -> None:
+        self._encoding = title.startswith(ENCODING)
+        if self._encoding:
+            self._whole.stage(title, self._images)
+
+    def advance(self, steps: int = 1) -> None:
+        self._whole.advance(steps * self._encoding)
+
+    def note(self, message: str) -> None:
+        self._whole.note(message)
