@@ -100,7 +100,8 @@ class CropSearch:
         return ranked(self._vectors, best, merit)
 
     def heatmaps(self, rows: np.ndarray) -> list[Heatmap]:
-        return [Heatmap.of(each) for some in few_at_a_time(rows) for each in self._maps(some)]
+        maps = (each for some in few_at_a_time(rows) for each in self._maps(some))
+        return list(map(Heatmap.of, maps, self._grids.detail(rows)))
 
     def _maps(self, rows: np.ndarray) -> np.ndarray:
         return self._space.centred(self._grids, rows) @ self._weights

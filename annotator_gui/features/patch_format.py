@@ -1,4 +1,4 @@
-"""How a picture's grid of patch vectors is packed: four bits to a number."""
+"""How a picture's grid of patch vectors is packed: four bits a number, then each one's detail."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,18 +21,28 @@ class PatchFormat:
     def width(self) -> int:
         return self.basis.shape[1]
 
-    def packed(self, patches: np.ndarray) -> bytes:
-        """Vectors (patches, width) of about length 1, whose entries are all of a size."""
+    def packed(self, patches: np.ndarray, detail: np.ndarray) -> bytes:
+        """Vectors (patches, width) of about length 1, whose entries are all of a size.
+
+        `detail` is the standard deviation of each patch's pixels, which are bytes.
+        """
         codes = np.floor(patches / self._step + LEVELS / 2).clip(0, LEVELS - 1).astype(np.uint8)
-        return (codes[:, ::2] * LEVELS + codes[:, 1::2]).tobytes()
+        return (codes[:, ::2] * LEVELS + codes[:, 1::2]).tobytes() + detail.astype(
+            np.uint8
+        ).tobytes()
 
     def unpacked(self, grids: Sequence[bytes | None]) -> np.ndarray:
         """Vectors (grids, patches, width). Zeros stand for a grid that is None."""
         pairs = np.zeros((len(grids), self.side**2 * self.width // 2), np.uint64)
         for place, grid in enumerate(grids):
             if grid is not None:
-                self._pairs.take(np.frombuffer(grid, np.uint8), out=pairs[place], mode="clip")
+                codes = np.frombuffer(grid, np.uint8, pairs.shape[1])
+                self._pairs.take(codes, out=pairs[place], mode="clip")
         return pairs.view(np.float32).reshape(len(grids), self.side**2, self.width)
+
+    def detail(self, grid: bytes | None) -> np.ndarray:
+        """(patches,)"""
+        return np.frombuffer((grid or bytes(self.side**2))[-(self.side**2) :], np.uint8)
 
     @property
     def _step(self) -> float:

@@ -53,15 +53,11 @@ class PatchGrids:
 
     def read(self, rows: np.ndarray) -> np.ndarray:
         """Vectors (rows, patches, width), with the patches in reading order."""
-        digests = [self.digests[row] for row in rows.tolist()]
-        found = {d: self._in_memory[d] for d in digests if d in self._in_memory}
-        wanted = set(digests) - found.keys() - {UNREADABLE}
-        found |= {key.decode(): data for key, data in self._table.read(map(str.encode, wanted))}
-        if lost := wanted - found.keys():
-            files = dict(zip(digests, (self.files[row] for row in rows.tolist()), strict=True))
-            found |= self._computed({digest: files[digest] for digest in lost})
-        self._remember(found)
-        return self.format.unpacked([found.get(digest) for digest in digests])
+        return self.format.unpacked(self._packed(rows))
+
+    def detail(self, rows: np.ndarray) -> list[np.ndarray]:
+        """For each row, the standard deviation of the pixels in each patch."""
+        return list(map(self.format.detail, self._packed(rows)))
 
     def held(self, digests: Sequence[str]) -> set[str]:
         """Those of the digests whose grids need not be computed."""
@@ -78,6 +74,17 @@ class PatchGrids:
     @property
     def _table(self) -> CachedTable:
         return self.extractor.table("patches")
+
+    def _packed(self, rows: np.ndarray) -> list[bytes | None]:
+        digests = [self.digests[row] for row in rows.tolist()]
+        found = {d: self._in_memory[d] for d in digests if d in self._in_memory}
+        wanted = set(digests) - found.keys() - {UNREADABLE}
+        found |= {key.decode(): data for key, data in self._table.read(map(str.encode, wanted))}
+        if lost := wanted - found.keys():
+            files = dict(zip(digests, (self.files[row] for row in rows.tolist()), strict=True))
+            found |= self._computed({digest: files[digest] for digest in lost})
+        self._remember(found)
+        return [found.get(digest) for digest in digests]
 
     def _remember(self, grids: Mapping[str, bytes]) -> None:
         if len(self._in_memory) < MOST_IN_MEMORY:

@@ -84,13 +84,14 @@ class Model:
         """Where the tag of each pair of row and column matches best, held out like its score."""
         if self.why_no_heatmaps:
             raise UserError(self.why_no_heatmaps)
+        assert self.vectors.patches
         rows, row_of = np.unique(rows, return_inverse=True)
         columns, column_of = np.unique(columns, return_inverse=True)
         found: dict[int, Heatmap] = {}
         for places, maps in self._fit.maps(rows, columns):
-            for at, place in enumerate(places):
-                pairs = np.flatnonzero(row_of == place)
-                found.update(zip(pairs, map(Heatmap.of, maps[column_of[pairs], at]), strict=True))
+            for at, detail in enumerate(self.vectors.patches.detail(rows[places])):
+                for pair in np.flatnonzero(row_of == places[at]).tolist():
+                    found[pair] = Heatmap.of(maps[column_of[pair], at], detail)
         return [found[pair] for pair in range(len(row_of))]
 
     def follow(

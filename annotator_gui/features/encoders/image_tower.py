@@ -55,9 +55,12 @@ class ImageEncoder(Extractor):
         return [self._encoded(image) for image in images]
 
     def _encoded(self, image: Image.Image) -> Extracted:
-        blocks, *patches = self._tower.outputs(self._tower.feed(image), self._precision)
-        packed = self.patch_format.packed(patches[0][0]) if self.patch_format else b""
-        return Extracted(unit(blocks).ravel(), packed)
+        feed = self._tower.feed(image)
+        blocks, *grid = self._tower.outputs(feed, self._precision)
+        if not self.patch_format:
+            return Extracted(unit(blocks).ravel())
+        detail = feed["patches"][0, :, 1::3].std(axis=1, dtype=np.float32)  # of the green
+        return Extracted(unit(blocks).ravel(), self.patch_format.packed(grid[0][0], detail))
 
 
 def _on_another_machine(tower: ImageTower, precision: Precision) -> ImageEncoder:

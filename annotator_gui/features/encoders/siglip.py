@@ -74,11 +74,14 @@ class SiglipImages(ImageTower):
         stem = Affine.of_patches(self.tensors, SIGLIP.stem, half, half)
         stem = Affine(stem.weight, stem.bias + self.tensors(_POSITIONS)).writing(basis)
         x = graph.affine(graph.floats(graph.input("patches", np.uint8, 3)), stem)
-        x = graph.normalise(graph.layers(x, _layers(self, "vision_model", basis)), width)
+        states = [x]
+        for layer in _layers(self, "vision_model", basis):
+            states.append(graph.layers(states[-1], [layer]))
+        before, x = (graph.normalise(state, width) for state in states[-2:])
         norm = Affine.of_norm(self.tensors, "vision_model.post_layernorm").reading(basis)
         mean_patch = graph.affine(graph.op("ReduceMean", x, axes=[1]), norm)
         blocks = graph.op("Concat", self._pooled(graph, x, norm), mean_patch, axis=1)
-        return [blocks, self._each_patch(graph, x, norm)]
+        return [blocks, self._each_patch(graph, graph.op("Mean", before, x), norm)]
 
     @property
     def _side(self) -> int:
@@ -111,7 +114,8 @@ class SiglipImages(ImageTower):
     def _each_patch(self, graph: "Graph", x: str, norm: Affine) -> str:
         """What the head would give if it attended to one patch alone: (1, patches, `width`).
 
-        Its MLP is left out. That finds small things as well, for a twentieth of the work.
+        Its MLP is left out, which finds small things as well for a twentieth of the work. The
+        tokens are the mean of the last two layers', since the last alone has lost some detail.
         """
         basis = self.patch_format.basis
         alone = norm.then(self._head_inputs()[2]).then(self._attended).writing(basis)

@@ -12,11 +12,11 @@ from annotator_gui.features.sphere import PRIOR_IMAGES
 from annotator_gui.taggers.curve import SharedCurve, score_of
 
 # These were chosen by cross-validation on the training images of all the shared datasets.
-OVERLAP = 0.65  # so much of the whole picture's log-odds is in the best match too
+OVERLAP = 0.85  # so much of the whole picture's log-odds is in the best match too
 # A tag is trusted from not at all to `USUAL_TRUST` as its best matches rise between these heights
 # above the rest of their pictures. A sunset fills its picture, and a spoon does not.
 FLAT, PEAKED, USUAL_TRUST = 2.0, 5.0, 0.65
-MOST_TRUST = 1.2
+MOST_TRUST = 1.0
 TAG_SPREAD, DATASET_SPREAD = 0.15, 0.25  # how far labels move one tag's trust, and scale all tags'
 BEST_PICTURES = 3  # of each tag, by which its height is judged
 STEPS = 8

@@ -9,6 +9,7 @@ import numpy as np
 Sides = tuple[float, float, float, float]  # left, top, right and bottom, from 0 to 1
 
 EDGE = 0.55  # a place reaches as far as the matches are this share of the way up to its peak
+PLAIN_WEIGHT, FAINT_DETAIL = 0.3, 10  # of a patch of one shade; a spread that counts for half
 CLEAR = 2.5  # standard deviations, from which a match is more than the best of a usual picture
 
 NEEDS_ENCODER = "Showing where a tag is needs the ridge method, with siglip2 or siglip features."
@@ -25,16 +26,18 @@ class Heatmap:
     """Positions are shares of the upright picture's width and height, from its top left."""
 
     matches: np.ndarray  # (down, across), in standard deviations above a usual patch's
+    clear: bool  # whether anything matches. If not, the best place is mere chance.
 
     @classmethod
-    def of(cls, matches: np.ndarray) -> Self:
-        """From a square grid's, in reading order."""
-        return cls(matches.reshape(round(len(matches) ** 0.5), -1))
+    def of(cls, matches: np.ndarray, detail: np.ndarray) -> Self:
+        """From a square grid's matches, and the spread of its patches' pixels, in reading order.
 
-    @property
-    def clear(self) -> bool:
-        """Whether anything in the picture matches. If not, the best place is mere chance."""
-        return bool(self.matches.max() >= CLEAR)
+        Plain patches count for less. The encoder keeps notes on the whole picture in them, so a
+        blank wall can match the phone that is held in front of it.
+        """
+        weights = 1 - (1 - PLAIN_WEIGHT) * FAINT_DETAIL / (detail.astype(np.float32) + FAINT_DETAIL)
+        weighed = np.minimum(matches, weights * matches)
+        return cls(weighed.reshape(round(len(matches) ** 0.5), -1), bool(matches.max() >= CLEAR))
 
     @cached_property
     def heat(self) -> np.ndarray:

@@ -163,7 +163,7 @@ class CardGrid(PixelCanvas):
         return self._pointed_at[1] if self._pointed_at and self._pointed_at[0] == index else ""
 
     def _draw_place(self, painter: QPainter, index: int, card: Card, parts: CardParts) -> None:
-        """That of the card's own tag is outlined, and that of a tag under the mouse is lit."""
+        """That of the card's own tag is outlined if clear. That of one under the mouse is lit."""
         self._tag_areas += [(area, index, tag) for tag, area in parts.chips.items()]
         if not (tag := self._pointed_tag(index) or card.about):
             return
@@ -175,7 +175,8 @@ class CardGrid(PixelCanvas):
         if heatmap and parts.picture:
             if self._pointed_tag(index):
                 draw_dimming(painter, parts.picture, heatmap)
-            draw_outline(painter, parts.picture, heatmap)
+            if heatmap.clear or card.close_up or self._pointed_tag(index):
+                draw_outline(painter, parts.picture, heatmap)
 
     def _lay_out(self, room: QSizeF) -> None:
         if self._least_width is None:

@@ -4,13 +4,13 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QImage, QPainter, QPixmap
 
-from annotator_gui.taggers.regions.heatmap import Heatmap, Sides
+from annotator_gui.taggers.regions.heatmap import EDGE, Heatmap, Sides
 from annotator_gui.ui.theme import font, tint
 from annotator_gui.ui.widgets.canvas import CENTRE, box, pen
 from annotator_gui.ui.widgets.painting import draw_picture
 
-DIMMEST = 170  # of 255
-LIT_FROM, LIT_AT = 0.3, 0.65  # the heats between which a patch goes from dim to fully lit
+DIMMEST = 150  # of 255
+LIT_FROM, LIT_AT = 0.25, EDGE  # the heats between which a patch goes from dim to fully lit
 MARGIN = 1.6  # a close-up shows so many times the place's size,
 CLOSEST = 0.25  # and at least this share of the picture's longer side
 
@@ -26,6 +26,8 @@ def part_of(picture: QRectF, sides: Sides) -> QRectF:
 def draw_dimming(painter: QPainter, picture: QRectF, heatmap: Heatmap) -> None:
     shade = DIMMEST * (1 - ((heatmap.heat - LIT_FROM) / (LIT_AT - LIT_FROM)).clip(0, 1))
     down, across = shade.shape
+    left, top, right, bottom = np.rint(np.multiply(heatmap.sides, (across, down) * 2)).astype(int)
+    shade[top:bottom, left:right] /= 3  # all that is in the outline must be plain to see
     pixels = (shade.astype(np.uint32) << 24).tobytes()
     mask = QImage(pixels, across, down, QImage.Format.Format_ARGB32_Premultiplied)
     painter.save()

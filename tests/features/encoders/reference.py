@@ -25,19 +25,21 @@ class Reference:
         x = self.linear(x, f"{name}.mlp.fc1")
         return self.linear(x * (1 + erf(x / 2**0.5)) / 2, f"{name}.mlp.fc2")
 
-    def siglip_layers(self, x, tower):
+    def siglip_layers(self, x, tower, layers=LAYERS):
         x = x + self.w[f"{tower}.embeddings.position_embedding.weight"]
-        for layer in (f"{tower}.encoder.layers.{n}" for n in range(LAYERS)):
+        for layer in (f"{tower}.encoder.layers.{n}" for n in range(layers)):
             y = self.norm(x, f"{layer}.layer_norm1")
             y = attend(*(self.linear(y, f"{layer}.self_attn.{part}_proj") for part in "qkv"))
             x = x + self.linear(y, f"{layer}.self_attn.out_proj")
             x = x + self.mlp(self.norm(x, f"{layer}.layer_norm2"), layer)
         return x
 
-    def siglip_tokens(self, image):
+    def siglip_tokens(self, image, layers=LAYERS):
         x = cut(image, (64, 64), 16, 0.5, 0.5)
         x = self.linear(x, "vision_model.embeddings.patch_embedding")
-        return self.norm(self.siglip_layers(x, "vision_model"), "vision_model.post_layernorm")
+        return self.norm(
+            self.siglip_layers(x, "vision_model", layers), "vision_model.post_layernorm"
+        )
 
     def siglip_attention(self, x):
         head = "vision_model.head"
@@ -48,7 +50,8 @@ class Reference:
         return self.linear(y, f"{head}.attention.out_proj")
 
     def siglip_patches(self, image):
-        return np.vstack([self.siglip_attention(x[None]) for x in self.siglip_tokens(image)])
+        tokens = (self.siglip_tokens(image) + self.siglip_tokens(image, LAYERS - 1)) / 2
+        return np.vstack([self.siglip_attention(x[None]) for x in tokens])
 
     def siglip_image(self, image):
         x, head = self.siglip_tokens(image), "vision_model.head"

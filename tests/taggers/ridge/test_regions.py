@@ -22,6 +22,7 @@ from tests.writable import writable
 
 SIDE, SMALL, FILLING = 6, [0, 1, 2], 3
 FORMAT = PatchFormat(SIDE, np.eye(WIDTH, dtype=np.float32), "siglip")
+BUSY = np.full(SIDE**2, 120)
 
 
 class PatchWorld(World):
@@ -45,7 +46,7 @@ class PatchWorld(World):
         digests = [str(row) for row in range(len(self.patches))]
         self.vectors.patches = PatchGrids(extractor, digests, digests)
         self.vectors.patches.keep(
-            dict(zip(digests, map(FORMAT.packed, unit(self.patches)), strict=True))
+            {row: FORMAT.packed(unit(self.patches[int(row)]), BUSY) for row in digests}
         )
 
     def precisions(self, **settings):
@@ -55,9 +56,10 @@ class PatchWorld(World):
 
 def test_packing_keeps_the_vectors_in_half_a_byte_a_number():
     patches = unit(np.random.default_rng(0).normal(size=(SIDE**2, WIDTH)))
-    packed = FORMAT.packed(patches)
+    packed = FORMAT.packed(patches, detail := np.arange(SIDE**2))
     back, missing = FORMAT.unpacked([packed, None])
-    assert len(packed) == patches.size / 2 and not missing.any()
+    assert len(packed) == patches.size / 2 + len(detail) and not missing.any()
+    assert np.array_equal(FORMAT.detail(packed), detail)
     assert np.vecdot(unit(back), patches).min() > 0.98
 
 
@@ -90,11 +92,13 @@ def test_the_place_is_the_patch_that_holds_the_thing():
 def test_a_heatmap_outlines_only_what_hangs_together_with_its_peak():
     matches = np.zeros((10, 10))
     matches[2, 3:6], matches[3, 6], matches[8, 0] = (5, 6, 5), 5, 5.5
-    heatmap = Heatmap(matches)
+    heatmap = Heatmap.of(matches.ravel(), detail := np.full(100, 120))
     assert heatmap.sides == (0.3, 0.2, 0.7, 0.4)
     assert heatmap.point == pytest.approx((0.45, 0.25), abs=0.002)
-    assert heatmap.clear and not Heatmap(matches / 3).clear
-    assert Heatmap(np.zeros((4, 4))).sides == (0, 0, 1, 1)
+    assert heatmap.clear and not Heatmap.of(matches.ravel() / 3, detail).clear
+    assert Heatmap.of(np.zeros(100), detail).sides == (0, 0, 1, 1)
+    detail[:50] = 0  # the upper half is a blank wall
+    assert Heatmap.of(matches.ravel(), detail).sides == (0, 0.8, 0.1, 0.9)
 
 
 @pytest.mark.parametrize("names", [True, False])
@@ -124,12 +128,11 @@ def test_edits_lead_to_the_detectors_of_a_fresh_fit():
         assert model.follow(world.labels, rows)
         model.scores(np.arange(50))
     pairs = np.arange(200), np.arange(200) % 4
-    followed, fresh = (
-        [each.matches for each in one.locate(*pairs)] for one in (model, world.fit(names=False))
-    )
-    assert np.allclose(followed, fresh, atol=1e-3)
-    kept = model._fit.regions._evidence.best(np.arange(200))[pairs]
-    assert kept == pytest.approx(np.max(fresh, axis=(1, 2)), abs=0.01)
+    fresh = world.fit(names=False)
+    places = ([each.matches for each in one.locate(*pairs)] for one in (model, fresh))
+    assert np.allclose(*places, atol=1e-3)
+    evidence = (one._fit.regions._evidence.best(pairs[0]) for one in (model, fresh))
+    assert np.allclose(*evidence, atol=0.01)
 
 
 def test_a_new_tag_is_found_by_its_name_and_the_others_stay_as_they_were():
