@@ -18,6 +18,13 @@ NAMES = """bicycle car bus train boat bench bird cat dog horse backpack umbrella
 skateboard surfboard bottle cup bowl banana pizza cake chair couch bed laptop book clock vase"""
 PHOTOS = Path(__file__).parents[3] / "shared" / "data" / "coco2100" / "test"
 HOUR = 3600
+# What any earlier use leaves in the cache, besides the graphs.
+PREPARE = """
+from annotator_gui.features.encoders.catalog import siglip2
+from annotator_gui.progress import SILENT
+from annotator_gui.taggers.ridge.names import GENERAL_WORDS, prompted
+siglip2(None, SILENT), prompted("siglip2", GENERAL_WORDS, SILENT)
+"""
 
 
 def in_the_window(folder, scratch, whole):
@@ -75,12 +82,9 @@ def pointing(window):
 
 
 def main():
-    from annotator_gui.features.encoders import catalog
     from annotator_gui.locations import cache_folder
-    from annotator_gui.progress import SILENT
 
-    catalog.siglip2(None, SILENT)
-    catalog.encode_texts("siglip2", ["builds the graph"])
+    subprocess.run([sys.executable, "-c", PREPARE], check=True)
     for folder in sys.argv[1:] or [PHOTOS]:
         with tempfile.TemporaryDirectory() as scratch:
             graphs = Path(scratch, "cache", "computed", "encoders")
@@ -88,8 +92,7 @@ def main():
             Path(scratch, "names.txt").write_text("\n".join(NAMES.split()))
             own = os.environ | {"ANNOTATOR_CACHE": f"{scratch}/cache", "ANNOTATOR_DATA": scratch}
             run = [sys.executable, "-m", __spec__.name, "--window"]
-            check = "from annotator_gui.features.encoders.catalog import *; unprepared('siglip2')"
-            subprocess.run([sys.executable, "-c", check], env=own, check=True)  # digests the weights
+            subprocess.run([sys.executable, "-c", PREPARE], env=own, check=True)
             subprocess.run([*run, folder, scratch, str(folder == PHOTOS)], env=own, check=True)
 
 

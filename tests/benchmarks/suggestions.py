@@ -202,7 +202,7 @@ def edits(repeats=15):
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     os.environ["ANNOTATOR_DATA"] = SCRATCH.name  # the user's preferences are left alone
     window = new_window()
-    open_folder(window, SHARED_DATA / "corel5k", "siglip", project=Path(SCRATCH.name, "edits"))
+    open_folder(window, SHARED_DATA / "corel5k", "siglip2", project=Path(SCRATCH.name, "edits"))
     click_tile(window, 0)
     state, document = window.state, window.state.document
     rows = training_rows(document.dataset)[::50]

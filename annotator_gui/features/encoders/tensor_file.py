@@ -35,15 +35,16 @@ class TensorFile:
 
     def __call__(self, name: str, rows: Sequence[int] | None = None) -> np.ndarray:
         """One tensor, or only some rows of it, in float32."""
-        import ml_dtypes  # noqa: F401 (it gives numpy the bfloat16 that safetensors asks for)
         from safetensors import SafetensorError, safe_open
 
         try:
             with safe_open(self._file, "numpy") as tensors:
                 stored = self._stored_names.get(name, name)
+                table = tensors.get_slice(stored)
+                if table.get_dtype() == "BF16":
+                    import ml_dtypes  # noqa: F401 (it gives numpy that type, and is slow to import)
                 if rows is None:
                     return tensors.get_tensor(stored).astype(np.float32, copy=False)
-                table = tensors.get_slice(stored)
                 found = {row: table[row : row + 1] for row in set(rows)}
                 return np.concatenate([found[row] for row in rows]).astype(np.float32)
         except (OSError, TypeError, AttributeError, SafetensorError) as error:

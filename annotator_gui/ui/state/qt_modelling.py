@@ -25,13 +25,14 @@ from annotator_gui.ui.state.view import View
 SCORING, FEATURES = "scoring", "features"  # the jobs' slots
 LOOK_EVERY_MS = 250  # at which images are in sight
 ROWS_AHEAD = 300  # images after the current one that count as in sight
-FIRST_ENCODED = 16  # of those in sight, for a new folder's first suggestions
+FIRST_ENCODED = 12  # of those in sight, for a new folder's first suggestions
 
 
 class QtModelling(QObject):
     recipe_changed = Signal()  # the user chose something else
     replaced = Signal()  # the predictions are now another model's, not merely updated
     alike_changed = Signal()
+    hurry_changed = Signal()
 
     def __init__(
         self, parent: QObject, document: Document, view: View, jobs: Jobs, notices: Notices
@@ -45,6 +46,8 @@ class QtModelling(QObject):
         self._step, self._awaited = self._machine.step, self._machine.awaited  # as last carried out
         self._asked_about: set[int | None] = set()  # the images in sight when the last job began
         self._carrying = False  # the predictions on show are for the folder as it was read before
+        # A folder's first suggestions are seconds away, and other heavy work should wait for them.
+        self.in_a_hurry = False
         self._gradual = False  # provisional models serve until the chosen one has its features
         self._why_no_heatmaps = ""  # as the active model says
         self._wait = QTimer(self, singleShot=True)
@@ -117,6 +120,7 @@ class QtModelling(QObject):
     def _opened(self) -> None:
         self._use_alike(alike_features(features_for(self.recipe)))
         self._machine.opened(self.recipe)
+        self._note_hurry()
 
     def _begin(self) -> None:
         """By now the document has any predictions that it carries over."""
@@ -182,7 +186,7 @@ class QtModelling(QObject):
         dataset = self._document.dataset
         worth_keeping = self._any_scored and not self.provisional
         worth_keeping &= not self.active or dataset.labels.complete.mean() > 0.5
-        possible = self.recipe.method == Recipe.method and comes_gradually(features)
+        possible = _starts_gradually(replace(self.recipe, features=features))
         return possible and not dataset.teacher and not worth_keeping
 
     def _is_like(self, recipe: Recipe) -> bool:
@@ -236,11 +240,12 @@ class QtModelling(QObject):
     def _carry_out(self) -> None:
         """Bring the jobs and the timers into line with the machine."""
         machine = self._machine
-        if machine.awaited is not self._awaited:
-            self._awaited = machine.awaited
+        self._note_hurry()
+        if (awaited := None if self.in_a_hurry else machine.awaited) is not self._awaited:
+            self._awaited = awaited
             self._jobs.drop(FEATURES)
-            if machine.awaited:
-                self._compute_features(machine.awaited)
+            if awaited:
+                self._compute_features(awaited)
         if (step := machine.step) is not self._step:
             self._step = step
             self._jobs.drop(SCORING)
@@ -253,6 +258,13 @@ class QtModelling(QObject):
             self._watch.stop()
         elif not self._watch.isActive():
             self._watch.start()
+
+    def _note_hurry(self) -> None:
+        recipe = self._machine.step.recipe if self.shown is Shown.NOTHING else None
+        hurry = recipe is not None and _starts_gradually(recipe)
+        if hurry != self.in_a_hurry:
+            self.in_a_hurry = hurry
+            self.hurry_changed.emit()
 
     def _compute_features(self, recipe: Recipe) -> None:
         self._jobs.submit(
@@ -303,3 +315,7 @@ class QtModelling(QObject):
         current = np.array([] if view.current is None else [view.current], int)
         rows = np.concatenate([current, view.on_screen, view.rows[start : start + ROWS_AHEAD]])
         return np.array(list(dict.fromkeys(rows.tolist())), int)
+
+
+def _starts_gradually(recipe: Recipe) -> bool:
+    return recipe.method == Recipe.method and comes_gradually(features_for(recipe))

@@ -50,7 +50,7 @@ class TreePanel(Page):
         for first, second in pairwise([self.view, *tools]):
             self.setTabOrder(first, second)
         self.follow(state.view.current_changed, state.modelling.recipe_changed)
-        self.follow(state.document.labels_changed)
+        self.follow(state.document.labels_changed, state.modelling.hurry_changed)
         state.document.opened.connect(self.view.clear)
 
     def refresh(self) -> None:
@@ -58,6 +58,8 @@ class TreePanel(Page):
             self.answer_view.say(
                 "Select an image", "The tree that is built for it will be drawn here."
             )
+        elif self.state.modelling.in_a_hurry:
+            self.answer_view.say("The tree will follow the first suggestions")
         elif (images := len(self.state.document.dataset)) > DRAWN_UNASKED and not self._wanted:
             self.answer_view.say(
                 "Trees are drawn on request for so many images",
