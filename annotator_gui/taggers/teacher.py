@@ -73,7 +73,7 @@ class Taught:
         if (copies := hidden >= 0).any():
             scores[copies] = self.tagger.scores_without(values[copies], hidden[copies])
         if self.regions and self._vectors.patches:
-            return self.regions.blended(scores, hidden, self._vectors.patches.take(rows))
+            return self.regions.blended_others(scores, hidden, self._vectors.patches.take(rows))
         return scores
 
     def explain(self, row: int, **options: Any) -> Any:

@@ -181,6 +181,7 @@ def scale(images=100_000, tags=1000):
     for regions in (False, True):
         started = time.perf_counter()
         model = Model(Recipe(settings={"regions": regions}), large, many)
+        fit = time.perf_counter() - started
         model.predict()
         seconds, edits = time.perf_counter() - started, []
         for row in range(10):
@@ -192,7 +193,7 @@ def scale(images=100_000, tags=1000):
         memory = psutil.Process().memory_info()
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
         print(
-            f"regions {regions}: fitted and scored in {seconds:.0f} s; "
+            f"regions {regions}: fitted in {fit:.0f} s, all scored by {seconds:.0f} s; "
             f"an edit {1000 * np.median(edits):.0f} ms; "
             f"{(memory.rss - memory.shared) / 2**30:.1f} GB private, peak {peak:.1f} GB in all",
             flush=True,

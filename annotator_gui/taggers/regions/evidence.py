@@ -31,12 +31,13 @@ class Evidence:
         self._rivalry = np.full((len(grids), grids.format.side**2), np.nan, np.float16)
         self._learn(np.arange(len(labels.tags)), progress)
 
-    def best(self, points: np.ndarray) -> np.ndarray:
+    def best(self, points: np.ndarray, progress: Progress = SILENT) -> np.ndarray:
         """(points, tags), held out."""
         missing = np.isnan(self._best[:, points])
         wanted, tags = np.unique(points[missing.any(axis=0)]), np.flatnonzero(missing.any(axis=1))
         for places, maps in self.maps(wanted, tags):
             self._best[np.ix_(tags, wanted[places])] = maps.max(axis=2)
+            progress.advance(0)  # an edit must not wait for a whole block
         return self._best[:, points].T.astype(np.float32)
 
     def usual(self, points: np.ndarray) -> np.ndarray:
@@ -66,15 +67,13 @@ class Evidence:
             else:
                 rivalry = detectors.rivalry(patches := detectors.space.centred(others, places))
             maps = matches(weights, patches)
-            for at, place in enumerate(places.tolist()):
-                if alone[place]:
-                    if not len(own := np.flatnonzero(yes[place])):
-                        continue
-                    examples = detectors.examples(patches[at], rivalry[at], tags[own])
-                    hidden = own, detectors.weights(tags[own], examples, 1)
-                elif numbers[place] != last_group:
+            own = yes[places] & alone[places, None]
+            for at, columns, without in self._each_without_itself(patches, rivalry, tags, own):
+                maps[columns, at] = without @ patches[at].T
+            for at in np.flatnonzero(~alone[places]):
+                if numbers[place := places[at]] != last_group:
+                    last_group = numbers[place]
                     hidden = self._without(self._groups.of(points[place]), tags)
-                last_group = numbers[place]
                 maps[hidden[0], at] = hidden[1] @ patches[at].T
             maps -= rivalry
             yield places, maps
@@ -102,6 +101,18 @@ class Evidence:
             for _, own, examples in self._examples(points[some], tags, yes):
                 self.detectors.take_in(tags[own], examples, np.ones(len(own), np.int8))
             progress.advance(len(yes))
+
+    def _each_without_itself(
+        self, patches: np.ndarray, rivalry: np.ndarray, tags: np.ndarray, yes: np.ndarray
+    ) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
+        """As `_without` for pictures that are at hand, each with its place among them."""
+        pictures, columns = np.nonzero(yes)
+        if places := np.unique(pictures).tolist():
+            examples = [
+                self.detectors.examples(patches[p], rivalry[p], tags[yes[p]]) for p in places
+            ]
+            weights = self.detectors.weights(tags[columns], np.concatenate(examples), 1)
+            yield from ((p, columns[pictures == p], weights[pictures == p]) for p in places)
 
     def _without(self, members: np.ndarray, tags: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The places among `tags` of those that some points have, and their weights without."""

@@ -70,12 +70,14 @@ class RegionStage:
         labelled = slice(len(points))
         return Calibration.learn(self.blend(scores, evidence)[labelled], answers[labelled])
 
-    def blended(
-        self, scores: np.ndarray, rows: np.ndarray, others: PatchGrids | None = None
+    def blended(self, scores: np.ndarray, rows: np.ndarray, progress: Progress) -> np.ndarray:
+        """The ridge's scores (rows, tags) with regions."""
+        return self.blend(scores, self._evidence.best(self._points(rows), progress))
+
+    def blended_others(
+        self, scores: np.ndarray, rows: np.ndarray, others: PatchGrids
     ) -> np.ndarray:
-        """The ridge's scores (rows, tags) with regions. `others` are as for `maps`."""
-        if others is None:
-            return self.blend(scores, self._evidence.best(self._ridge.point_of_[rows]))
+        """The same for other pictures, each blind to the group of its row, unless that is -1."""
         evidence = np.empty(scores.shape, np.float32)
         tags = np.arange(scores.shape[1])
         for places, maps in self.maps(rows, tags, others):

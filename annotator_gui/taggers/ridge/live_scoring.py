@@ -71,9 +71,9 @@ class LiveScoring(Scoring):
         answered, changed, _ = self._counts
         return bool(changed.sum() > STALE_SHARE * answered.sum())
 
-    def scores(self, rows: np.ndarray) -> np.ndarray:
+    def scores(self, rows: np.ndarray, progress: Progress = SILENT) -> np.ndarray:
         scores = self._tagger.held_out_scores(rows, self._labelled[rows])
-        return self.regions.blended(scores, rows) if self.regions else scores
+        return self.regions.blended(scores, rows, progress) if self.regions else scores
 
     def predict(
         self, blank: Predictions, first: np.ndarray | None, progress: Progress
@@ -139,7 +139,7 @@ class LiveScoring(Scoring):
     def _predictions(self, blank: Predictions, rows: np.ndarray, progress: Progress) -> Predictions:
         def scores_of(block: slice) -> np.ndarray:
             progress.advance(len(rows[block]))
-            return self._probability(rows[block])
+            return self._probability(rows[block], progress)
 
         progress.stage("Predicting tags", len(rows))
         return replace(
@@ -160,8 +160,8 @@ class LiveScoring(Scoring):
             self._probability(tagger.first_[points]), answers.evidence(points)
         )
 
-    def _probability(self, rows: np.ndarray) -> np.ndarray:
-        scores = self.scores(rows)
+    def _probability(self, rows: np.ndarray, progress: Progress = SILENT) -> np.ndarray:
+        scores = self.scores(rows, progress)
         probability = np.empty(scores.shape, np.float32)
         for block in row_blocks(len(rows), 8 * scores.shape[1]):
             probability[block] = self._calibration(scores[block])
