@@ -70,7 +70,7 @@ class Evidence:
             own = yes[places] & alone[places, None]
             for at, columns, without in self._each_without_itself(patches, rivalry, tags, own):
                 maps[columns, at] = without @ patches[at].T
-            for at in np.flatnonzero(~alone[places]):
+            for at in np.flatnonzero(~alone[places]).tolist():
                 if numbers[place := places[at]] != last_group:
                     last_group = numbers[place]
                     hidden = self._without(self._groups.of(points[place]), tags)

@@ -19,6 +19,7 @@ class EditSummary(QFrame):
     def __init__(self, state: AppState) -> None:
         super().__init__()
         self._document, self._row = state.document, 0
+        self._current = False  # whether what it shows still holds for that row
         self._conflict: project.Conflict | None = None
         self.summary = ElidedLabel(role="caption")
         self.revert = button(
@@ -38,9 +39,12 @@ class EditSummary(QFrame):
         line.addStrut(self.revert.sizeHint().height())
         self.setLayout(down(self._dispute, line, spacing=4))
         state.document.unsaved_changed.connect(self._follow_files)
+        state.document.opened.connect(self._outdate)
 
     def show_row(self, row: int) -> None:
-        dataset, self._row = self._document.dataset, row
+        if self._current and row == self._row:
+            return
+        dataset, self._row, self._current = self._document.dataset, row, True
         changes = project.changes_of(dataset, row)
         self.summary.setText(f"Edited: {', '.join(changes)}" if changes else "")
         self.revert.setVisible(bool(changes))
@@ -49,7 +53,11 @@ class EditSummary(QFrame):
         if self._conflict:
             self.file_says.setText(f"It now says {self._conflict.file_says}")
 
+    def _outdate(self) -> None:
+        self._current = False
+
     def _follow_files(self) -> None:
+        self._outdate()
         if self.isVisible() and self._row < len(self._document.dataset):
             self.show_row(self._row)
 
