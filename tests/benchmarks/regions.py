@@ -15,27 +15,16 @@ from PIL import Image
 
 from annotator_gui.analysis.locating import Crop, CropSearch
 from annotator_gui.analysis.search import Likeness
-from annotator_gui.dataset.labels import UNKNOWN, YES, Split
+from annotator_gui.dataset.labels import YES, Split
 from annotator_gui.metrics.tagging import score_tags
 from annotator_gui.taggers.model import Model
 from annotator_gui.taggers.settings import Recipe
-from tests.benchmarks.suggestions import calibration_error, opened, training_rows
-from tests.writable import writable
+from tests.benchmarks.suggestions import calibration_error, fitted_without, opened, training_rows
 
 FEATURES = "siglip2"
 DATASETS = ("coco2100", "corel5k", "scenes", "voc100")
 FOLDS = 3
 TOLERANCE = 15 / 640  # of a picture's longer side: a point so near a box is in it
-
-
-def fitted(dataset, vectors, rows, labelled, seed, **settings):
-    """With `rows` as a test split, and only so many of the other images labelled."""
-    dataset = replace(dataset, labels=dataset.labels.copy())
-    dataset.labels.splits[rows] = Split.TEST
-    if labelled is not None:
-        shuffled = np.random.default_rng(seed).permutation(training_rows(dataset))
-        writable(dataset.labels).states[shuffled[labelled:]] = UNKNOWN
-    return Model(Recipe(settings=settings), dataset, vectors)
 
 
 def measured_tags(dataset):
@@ -87,7 +76,7 @@ def accuracy(parts_of, features=FEATURES, ways=({"regions": False}, {})):
             for settings in ways:
                 found = []
                 for seed, rows in enumerate(parts):
-                    model = fitted(dataset, vectors, rows, labelled, seed, **settings)
+                    model = fitted_without(dataset, vectors, rows, labelled, seed, **settings)
                     scores = figures(dataset, model.predict(), rows)
                     found.append([*scores, pointing(dataset, model, rows)])
                 line += "    {:.3f} {:.3f} {:.3f} {:.3f}".format(*np.mean(found, axis=0))

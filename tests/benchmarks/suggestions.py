@@ -58,14 +58,19 @@ def calibration_error(truth, probability):
     return np.abs(np.bincount(bins, probability - truth)).sum() / len(truth)
 
 
-def predicted_without(dataset, vectors, rows, labelled=None, seed=0, **settings):
-    """Predictions with `rows` as a test split, and perhaps only a few random images labelled."""
+def fitted_without(dataset, vectors, rows, labelled=None, seed=0, **settings):
+    """A model with `rows` as a test split, and perhaps only a few random images labelled."""
     dataset = replace(dataset, labels=dataset.labels.copy())
     dataset.labels.splits[rows] = Split.TEST
     if labelled is not None:
         shuffled = np.random.default_rng(seed).permutation(training_rows(dataset))
         writable(dataset.labels).states[shuffled[labelled:]] = UNKNOWN
-    return Model(Recipe(settings=settings), dataset, vectors).predict()
+    return Model(Recipe(settings=settings), dataset, vectors)
+
+
+def predicted_without(*arguments, **settings):
+    """From whole pictures alone. `tests.benchmarks.regions` has the rest."""
+    return fitted_without(*arguments, regions=False, **settings).predict()
 
 
 def figures(dataset, predictions, rows):

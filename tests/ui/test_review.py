@@ -112,7 +112,7 @@ def test_label_next_starts_a_dataset_from_nothing(window, demo_folder):
     press("Ctrl+3")
     assert "No labels" in window.work_area.workspaces.page("Review").suspects.empty.title.text()
     queue, labels = open_queue(window, 3), window.state.document.labels
-    page = queue.items[:12]
+    page, first_order = queue.items[:12], queue.source.value
     for _ in range(2):
         for letter in "sea":
             QTest.keyClicks(QApplication.focusWidget(), letter)
@@ -120,7 +120,7 @@ def test_label_next_starts_a_dataset_from_nothing(window, demo_folder):
     press("Space")
     assert [labels.tags_of(row) for row in page[:3]] == [["sea"], ["sea"], []]
     assert np.flatnonzero(labels.complete).tolist() == sorted(page[:2])
-    wait_until(lambda: queue.source.pending)
+    wait_until(lambda: queue.source.value is not first_order)
     settle(window)
     assert queue.items[:12] == page and window.state.view.current == page[3]
 
