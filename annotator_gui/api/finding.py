@@ -131,6 +131,8 @@ def each_location(
     if recipe.method != "ridge" or not set(parts) & set(weights.WITH_TEXT):  # before any encoding
         download = "" if text_encoder() else " To get them: annotator encoders --download siglip2"
         raise UserError(NEEDS_ENCODER + download)
+    if not dataset.labels.tags:
+        raise UserError("There are no tags to locate. Their names alone are enough: see --tags.")
     parse(where)
     model = fit(dataset, recipe.method, features, recipe.settings, progress=progress)
     if model.why_no_heatmaps:

@@ -30,16 +30,18 @@ BATCH = 2000  # lines written at a time
 def locate(out: Path, top: int, where: str, **options: Any) -> None:
     """Write where each image's best tags are, with x and y from 0 to 1. It needs SigLIP."""
     from annotator_gui.api.finding import each_location
+    from annotator_gui.dataset.formats.wording import counted
     from annotator_gui.dataset.outputs import check_result_target, save_result
+    from annotator_gui.taggers.regions.heatmap import NOT_IN_A_FILE
 
     inputs = Inputs(**options)
     if inputs.predictions:
-        raise UserError("A predictions file does not say where tags are. Leave out --predictions.")
+        raise UserError(f"{NOT_IN_A_FILE} Leave out --predictions.")
     with opened(inputs) as (dataset, progress):
         check_result_target(out, dataset)
         images, found = each_location(dataset, inputs.recipe(), top or None, where, progress)
         save_result(out, _table(found), dataset)
-    click.echo(f"Wrote the places of tags in {images:,} images to {out}.", err=True)
+    click.echo(f"Wrote the places of tags in {counted(images, 'image')} to {out}.", err=True)
 
 
 def _table(found: Iterator["Location"]) -> Iterator[bytes]:

@@ -51,10 +51,10 @@ def encode_gradually(dataset: Dataset, features: str, progress: Progress) -> Non
     labels, rows = dataset.labels, np.random.default_rng(0).permutation(len(dataset))
     worth = labels.may_train() * (1 + labels.has_any(IS_ANSWERED))
     rows = rows[np.argsort(-worth[rows], kind="stable")]
+    encoding = _OneEncoding(progress, len(dataset))
     for count in MILESTONES:
         if count < len(dataset):
-            part = _PartOfWhole(progress, len(dataset))
-            grouped_vectors(dataset.of_rows(np.sort(rows[:count])), features, part)
+            grouped_vectors(dataset.of_rows(np.sort(rows[:count])), features, encoding)
             progress.partial(rows[:count])
     grouped_vectors(dataset, features, progress)
 
@@ -66,7 +66,7 @@ def vectors_so_far(
     if field := group_field(dataset, progress):
         check_group_sizes(field, dataset.group)
     rows = np.unique(rows)
-    some = grouped_vectors(dataset.of_rows(rows), features, progress, at_most)
+    some = grouped_vectors(dataset.of_rows(rows), features, _OneEncoding(progress), at_most)
     places = np.full(len(dataset), -1)
     places[rows] = np.arange(len(rows))
     # Pages of zeros that are never written take no memory.
@@ -83,19 +83,24 @@ def vectors_so_far(
     )
 
 
-class _PartOfWhole(Progress):
-    """Reports the encoding of some images as that of all, and the other stages not at all."""
+class _OneEncoding(Progress):
+    """Reports the encoding of ever more `images` as one stage. Without any, it reports nothing."""
 
-    def __init__(self, whole: Progress, images: int) -> None:
-        self._whole, self._images, self._encoding = whole, images, False
+    def __init__(self, whole: Progress, images: int = 0) -> None:
+        self._whole, self._images = whole, images
+        self._encoding, self._begun, self._done, self._reported = False, False, 0, 0
 
     def stage(self, title: str, total: int = 0) -> None:
-        self._encoding = title.startswith(ENCODING)
-        if self._encoding:
+        self._encoding, self._done = self._images > 0 and title.startswith(ENCODING), 0
+        if self._encoding and not self._begun:
+            self._begun = True
             self._whole.stage(title, self._images)
 
     def advance(self, steps: int = 1) -> None:
-        self._whole.advance(steps * self._encoding)
+        self._done += steps * self._encoding
+        gained = max(self._done - self._reported, 0)
+        self._reported += gained
+        self._whole.advance(gained)
 
     def note(self, message: str) -> None:
         self._whole.note(message)

@@ -51,8 +51,8 @@ class ProgressReport:
     seconds_left: float | None = None
 
     def __str__(self) -> str:
-        """As in "Encoding 1,204 / 4,999 · 4 min left"."""
-        text = f"{self.title} {self.done:,} / {self.total:,}" if self.total else f"{self.title}…"
+        """As in "Encoding: 1,204 / 4,999 · 4 min left"."""
+        text = f"{self.title}: {self.done:,} / {self.total:,}" if self.total else f"{self.title}…"
         if (left := self.seconds_left) is None:
             return text
         if left < 90:

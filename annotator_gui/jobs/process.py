@@ -48,7 +48,7 @@ class _PipeProgress(Progress):
         now = time.monotonic()
         # Time from the first advance, which on a resumed run jumps over what was already done.
         if steps and self._timed_from is None:
-            self._timed_from = (now, self._done)
+            self._timed_from, self._reported = (now, self._done), 0.0
         if now - self._reported >= REPORT_EVERY:
             self._reported = now
             status = ProgressReport(self._title, self._done, self._total, self._seconds_left(now))

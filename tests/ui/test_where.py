@@ -6,6 +6,7 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtTest import QTest
 
 from annotator_gui import api
+from annotator_gui.analysis.locating import Crop
 from annotator_gui.features.encoders import weights
 from annotator_gui.ui.inspector.panel import Inspector
 from annotator_gui.ui.widgets.spotlight import part_of
@@ -134,3 +135,17 @@ def test_the_images_in_sight_get_suggestions_before_the_folder_is_encoded(
     final = api.predict(state.document.dataset, features="siglip")
     assert seen[-1].source == final.source
     assert seen[-1].probability == pytest.approx(final.probability, abs=1e-3)
+
+
+def test_results_that_come_after_the_user_has_moved_on_are_only_offered(encoded):
+    state = encoded.state
+    click_tile(encoded, 4)
+    state.crop_sought.emit(Crop(4, (0, 0, 0.5, 0.5)))
+    state.view.select(7)
+    settle(encoded)
+    assert state.view.current == 7 and state.view.place.picked is None
+    click(encoded.banner.buttons[0])
+    assert state.view.current == state.view.rows[0] == 4 and state.heatmaps.lit()
+    state.view.show_query("is:labelled")
+    press("Alt+Left")
+    assert state.heatmaps.lit()

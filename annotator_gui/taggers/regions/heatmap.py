@@ -13,6 +13,7 @@ PLAIN_WEIGHT, FAINT_DETAIL = 0.3, 10  # of a patch of one shade; a spread that c
 CLEAR = 2.5  # standard deviations, from which a match is more than the best of a usual picture
 
 NEEDS_ENCODER = "Showing where a tag is needs the ridge method, with siglip2 or siglip features."
+NOT_IN_A_FILE = "A predictions file does not say where tags are."
 NOT_READY = "Where the tags are can be shown once the model is ready."
 SWITCHED_OFF = "Showing where a tag is needs the ridge's setting “regions”, which is off."
 TOO_LARGE = (

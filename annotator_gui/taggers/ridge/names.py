@@ -32,6 +32,9 @@ GREED = 0.8  # for a name that matches many images well,
 SPECIFICITY = 3.2  # and for a name far from the general words, which few images will have
 USUAL_DISTANCE = 0.45
 LOG_ODDS_PER_MATCH = 1.25
+# Vectors are centred, which hides what all the images show. A name whose match with the centre is
+# above the first figure gains the second times the excess. Chosen on folders of one subject.
+USUAL_CENTRE_MATCH, SUBJECT = 1.0, 3.0
 
 # The mean match of a tag's examples, as (mean, variance between tags), for the two kinds of name.
 MEANINGFUL, MEANINGLESS = (2.8, 0.7), (0.2, 0.4)
@@ -53,16 +56,18 @@ class NamePrior:
         encoder: str,
         columns: slice,
         sample: np.ndarray,
+        centre: np.ndarray,
         unlabelled: float,
         progress: Progress,
     ) -> None:
-        """Matches are judged against a `sample` of training images' unit vectors.
+        """Matches are judged against a `sample` of training images' unit vectors, from which
+        their `centre` has been taken.
 
         The best matches stand in for examples, as far as a share of the images is `unlabelled`.
         """
         self._encoder = encoder
         self._columns, self._expansion = columns, EXPANSION * unlabelled
-        self._sample = unit(sample[:, columns])
+        self._sample, self._centre = unit(sample[:, columns]), centre[columns]
         self._general = prompted(encoder, GENERAL_WORDS, progress).mean(axis=0)
         meanings = prompted(self._encoder, tags, progress) - self._general
         shared = unit(meanings).T @ unit(meanings) / SHARED_MEANING
@@ -150,7 +155,9 @@ class NamePrior:
     def _handicaps_of(self, meanings: np.ndarray, directions: np.ndarray) -> np.ndarray:
         greed = soft_maximum(directions @ self._sample.T - self._rivalry, axis=1)
         distances = np.linalg.norm(meanings, axis=1, keepdims=True) / USUAL_DISTANCE
-        return GREED * greed + SPECIFICITY * np.log(distances.clip(0.7, 1.5))
+        subject = (unit(directions) @ self._centre / USUAL_SPREAD - USUAL_CENTRE_MATCH).clip(0)
+        specificity = np.log(distances.clip(0.7, 1.5))
+        return GREED * greed + SPECIFICITY * specificity - SUBJECT * subject[:, None]
 
 
 def may_mean_something(names: Sequence[str]) -> np.ndarray:

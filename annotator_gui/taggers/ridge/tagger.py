@@ -274,7 +274,8 @@ class Ridge(Tagger):
         sample, self.names_ = self._on_sphere(usual), None
         if from_names and (block := text_block(self.layout_)):
             unlabelled = round(1 - float(labels.has_any(IS_KNOWN, usual).mean()), 2)
-            self.names_ = NamePrior(labels.tags, *block, sample, unlabelled, progress)
+            centre = np.concatenate(self.sphere_.centres)
+            self.names_ = NamePrior(labels.tags, *block, sample, centre, unlabelled, progress)
             self.names_.weigh(self._on_sphere, *labels.pairs())
 
         progress.stage("Learning the tags")

@@ -71,6 +71,8 @@ class Inspector(Page):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() != QEvent.Type.KeyPress or not isinstance(event, QKeyEvent):
             return False
+        if event.key() == Qt.Key.Key_Escape:
+            self.state.heatmaps.unpin()
         # By the text and not the key, so that any layout and the number pad work. Windows reports
         # AltGr as Ctrl and Alt together.
         held, modifier = event.modifiers(), Qt.KeyboardModifier
@@ -141,6 +143,8 @@ class Inspector(Page):
             self.state.notices.say("Select an image, and point at one of its tags.")
         elif heatmaps.why_none and not heatmaps.lit():
             self.state.notices.say(heatmaps.why_none)
+        elif not (heatmaps.lit() or (self.tagging.checklist and self.tagging.checklist.scores)):
+            self.state.notices.say(self._why_no_scores(row))
         elif (heatmaps.lit_tag or heatmaps.lit()) and self._toured != (row, heatmaps.lit_tag):
             self.viewer.fit() if self.viewer.zoom > 1 else self.viewer.zoom_to_lit()
         else:

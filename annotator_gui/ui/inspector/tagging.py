@@ -106,6 +106,7 @@ class Tagging(QObject):
 
     def remove(self) -> None:
         if (column := self.pointed_at) is not None:
+            self._state.heatmaps.unpin()
             self.toggle(column)
 
     def add(self, tags: list[str], rows: np.ndarray) -> None:

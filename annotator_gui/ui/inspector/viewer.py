@@ -20,6 +20,7 @@ from annotator_gui.ui.widgets.spotlight import (
     draw_dimming,
     draw_frame,
     draw_outline,
+    part_of,
 )
 
 ZOOM_STEP = 1.25
@@ -152,10 +153,8 @@ class Viewer(QWidget):
             name, heatmap = lit
             draw_dimming(painter, picture, heatmap)
             draw_outline(painter, picture, heatmap)
-            in_sight = picture.intersected(QRectF(self.rect()))
-            draw_caption(
-                painter, in_sight, f"{'Best' if heatmap.clear else 'Only a weak'} match: {name}"
-            )
+            caption = f"{'Best' if heatmap.clear else 'Only a weak'} match: {name}"
+            draw_caption(painter, QRectF(self.rect()), caption, part_of(picture, heatmap.sides))
 
     def _follow_heatmaps(self) -> None:
         if self._zoom_due:

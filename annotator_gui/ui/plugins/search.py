@@ -12,8 +12,10 @@ from PySide6.QtWidgets import QLineEdit
 from annotator_gui.analysis.locating import Crop
 from annotator_gui.features.encoders import weights
 from annotator_gui.features.encoders.catalog import downloaded, text_encoder
+from annotator_gui.features.gradual import comes_gradually
 from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.tasks.search import find_crop, find_images
+from annotator_gui.taggers.catalog import features_for
 from annotator_gui.taggers.regions.heatmap import Heatmap
 from annotator_gui.ui.places import PluginPlaces
 from annotator_gui.ui.plugins.encoders import EncoderDialog
@@ -23,6 +25,8 @@ from annotator_gui.ui.state.remote import RemoteValue
 from annotator_gui.ui.state.view import BROWSE
 from annotator_gui.ui.theme import icon
 from annotator_gui.ui.widgets.basics import icon_button, tooltip
+
+RESULTS = "search results"  # the topic of a banner
 
 
 class SearchControls(QObject):
@@ -67,20 +71,27 @@ class SearchControls(QObject):
         self._with_siglip("Searching by text", find_images, text, show)
 
     def _by_crop(self, crop: Crop) -> None:
+        modelling = self._state.modelling
         title = f"Like a part of {self._state.document.dataset.path(crop.row).name}"
 
         def show(found: tuple[np.ndarray, dict[int, Heatmap]]) -> None:
+            self._state.heatmaps.keep_searched(*found)
             self._show(title, False, found[0])
-            self._state.heatmaps.show_searched(found[1])
 
-        self._with_siglip("Searching for a part of a picture", find_crop, crop, show)
+        what, features = "Searching for a part of a picture", features_for(modelling.recipe)
+        search = partial(self._with_siglip, what, find_crop, crop, show)
+        if comes_gradually(features):
+            search()
+        else:  # a drag may be a slip, and encoding a folder takes minutes
+            text = f"{what} needs every image to be encoded with SigLIP."
+            self._state.notices.post(text, [("Encode and search", search)], RESULTS)
 
     def _with_siglip(self, what: str, task: Callable, sought: object, show: Callable) -> None:
         def search(encoder: str) -> None:
             if encoder in weights.WITH_TEXT:
                 self._find(task, encoder, sought, show)
 
-        if (encoder := text_encoder(self._state.modelling.alike)) in downloaded():
+        if (encoder := text_encoder(features_for(self._state.modelling.recipe))) in downloaded():
             search(encoder or "")
         else:
             dialog = EncoderDialog(self._state, f"{what} needs a SigLIP encoder.")
@@ -108,7 +119,24 @@ class SearchControls(QObject):
         idle = not (self._state.jobs.pending(SCORING) or self._state.modelling.provisional)
         at_hand = active and active.features == features and idle
         self._results.lane = Lane.SCORES if at_hand else Lane.EXPLAIN
-        self._results.request(task, features, sought, then=show)
+        self._state.notices.withdraw(RESULTS)
+        self._results.request(
+            task, features, sought, then=partial(self._offer, show, self._doing())
+        )
+
+    def _doing(self) -> tuple[object, ...]:
+        """What changes when the user turns to something else."""
+        view, steps = self._state.view, self._state.document.dataset.journal.steps
+        typing = isinstance(focus := self._state.window.focusWidget(), QLineEdit)
+        return id(view.place), view.current, len(steps), typing and focus is not self.field
+
+    def _offer(self, show: Callable, asked_while: tuple[object, ...], found: object) -> None:
+        """Results that come late must not take the selection from under the user's keys."""
+        if self._doing() == asked_while:
+            show(found)
+        else:
+            choices = [("Show them", partial(show, found))]
+            self._state.notices.post("The results of your search are ready.", choices, RESULTS)
 
     def _explain_wait(self) -> None:
         if self._results.awaiting_features:

@@ -59,6 +59,7 @@ class ModelButton(QPushButton):
         for signal in (state.modelling.recipe_changed, state.modelling.replaced):
             signal.connect(self._show_choice)
         state.document.opened.connect(self._show_choice)
+        state.document.predictions_changed.connect(self._follow_provisional)
         self._show_choice()
 
     def _choice(self, text: str, tip: str = "") -> QAction:
@@ -82,6 +83,10 @@ class ModelButton(QPushButton):
         dialog = SettingsDialog(self._state.window, recipe, described)
         dialog.chosen.connect(self._state.modelling.choose)
         dialog.open()
+
+    def _follow_provisional(self) -> None:
+        if self._state.modelling.provisional:
+            self._show_choice()
 
     def _show_choice(self) -> None:
         recipe, predictions = self._state.modelling.recipe, self._state.document.predictions

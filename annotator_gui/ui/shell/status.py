@@ -1,6 +1,6 @@
 """The status bar: what is open, what was just done, and what the workers are doing."""
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from annotator_gui.dataset.formats.choice import chosen_source
@@ -30,6 +30,9 @@ class StatusBar(QStatusBar):
         self.bar.setFixedWidth(110)
         self.bar.setAccessibleName("Progress")
         self.cancel = button("Cancel", state.jobs.cancel, "quiet")
+        self.cancel.setFocusPolicy(
+            Qt.FocusPolicy.TabFocus
+        )  # a click leaves the keys where they were
         self._work = framed(across(self.activity, self.bar, self.cancel))
         line = across(
             self.summary,
@@ -53,6 +56,7 @@ class StatusBar(QStatusBar):
         state.document.ready.connect(self._name_source)
         state.document.unsaved_changed.connect(self._follow_source)
         state.jobs.activity.connect(self._on_activity)
+        state.document.opened.connect(self._clear_remark)
         state.notices.said.connect(self._remark)
         for signal in (state.view.selection_changed, state.document.problems_changed):
             signal.connect(self._summarise)
@@ -91,6 +95,10 @@ class StatusBar(QStatusBar):
         self.remark.setText(text)
         self._forget.start()
 
+    def _clear_remark(self) -> None:
+        if self._state.document.moved is None:  # it was about another folder
+            self.remark.clear()
+
     def _on_activity(self) -> None:
         if self._work.isVisible() or self._state.jobs.idle:
             self._soon.stop()
@@ -106,7 +114,7 @@ class StatusBar(QStatusBar):
         # Of several, the longest is the one worth watching.
         status = max(
             (job.status for job in jobs if job.status),
-            key=lambda status: (status.seconds_left or 0, status.total > 0),
+            key=lambda status: (status.seconds_left or 0, status.total - status.done),
             default=ProgressReport("Working"),
         )
         self.activity.setText(str(status))

@@ -1,7 +1,8 @@
 """Where tags are in pictures, asked of the model in use, and which one is lit."""
 
-from collections import OrderedDict
+from collections import OrderedDict, deque
 
+import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from annotator_gui.jobs.lanes import Lane
@@ -15,6 +16,7 @@ from annotator_gui.ui.state.view import View
 
 MOST_KEPT = 2000
 MOST_ASKED = 200  # at once; older requests are for pictures that have gone out of sight
+SEARCHES_KEPT = 10
 SEARCHED = "what you searched for"
 
 Pair = tuple[int, str]  # row and tag
@@ -33,7 +35,8 @@ class Heatmaps(QObject):
         self._wanted: list[Pair] = []
         self._pointed_at = ""  # by the mouse
         self._pinned: Pair | None = None  # by a key, or by a page that is about one tag
-        self._searched: dict[int, Heatmap] = {}
+        # Of the last few searches, so that Back finds them: the rows, and the first ones' matches.
+        self._searches: deque[tuple[np.ndarray, dict[int, Heatmap]]] = deque(maxlen=SEARCHES_KEPT)
         self._answer = RemoteValue[dict[Pair, Heatmap | None]](self, jobs, Lane.SCORES)
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self._ask)
@@ -41,8 +44,8 @@ class Heatmaps(QObject):
         document.predictions_changed.connect(self._outdate)
         for signal in (document.opened, modelling.replaced):
             signal.connect(self._forget)
-        document.opened.connect(self._put_out)
-        view.place_changed.connect(self._put_out)
+        document.opened.connect(self._searches.clear)
+        view.place_changed.connect(self.unpin)
 
     @property
     def why_none(self) -> str:
@@ -61,7 +64,8 @@ class Heatmaps(QObject):
             return None
         if tag := self.lit_tag:
             return (tag, heatmap) if (heatmap := self.get(row, tag)) else None
-        return (SEARCHED, self._searched[row]) if row in self._searched else None
+        found = next((maps for rows, maps in self._searches if rows is self._view.place.picked), {})
+        return (SEARCHED, found[row]) if row in found else None
 
     def get(self, row: int, tag: str) -> Heatmap | None:
         """None until it arrives, and an older one meanwhile. It may be called while painting."""
@@ -84,10 +88,13 @@ class Heatmaps(QObject):
         self._pinned = row, tag
         self.changed.emit()
 
-    def show_searched(self, found: dict[int, Heatmap]) -> None:
-        """Light what a search has found in these rows, until the view goes elsewhere."""
-        self._searched = found
+    def unpin(self) -> None:
+        self._pinned = None
         self.changed.emit()
+
+    def keep_searched(self, rows: np.ndarray, found: dict[int, Heatmap]) -> None:
+        """Light what a search has found, whenever its `rows` are those that the view has picked."""
+        self._searches.append((rows, found))
 
     def _ask(self) -> None:
         if self._wanted and not self._answer.pending and not self.why_none:
@@ -112,7 +119,3 @@ class Heatmaps(QObject):
         self._answer.reset(interrupt=False)
         self._known.clear()
         self._outdate()
-
-    def _put_out(self) -> None:
-        self._pinned, self._searched = None, {}
-        self.changed.emit()

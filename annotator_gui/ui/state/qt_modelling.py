@@ -14,7 +14,7 @@ from annotator_gui.jobs.messages import Failure
 from annotator_gui.jobs.tasks import scoring
 from annotator_gui.predictions import Patch, Predictions
 from annotator_gui.taggers.catalog import QUICK_FEATURES, alike_features, features_for
-from annotator_gui.taggers.regions.heatmap import NEEDS_ENCODER, NOT_READY
+from annotator_gui.taggers.regions.heatmap import NEEDS_ENCODER, NOT_IN_A_FILE, NOT_READY
 from annotator_gui.taggers.settings import Recipe
 from annotator_gui.ui.state.document import Document
 from annotator_gui.ui.state.jobs import Jobs
@@ -90,7 +90,9 @@ class QtModelling(QObject):
         if self.active:
             waiting = self._why_no_heatmaps and self.standing_in
             return NOT_READY if waiting else self._why_no_heatmaps
-        return NOT_READY if self._step.recipe else NEEDS_ENCODER
+        if self._step.recipe:
+            return NOT_READY
+        return NOT_IN_A_FILE if self._document.predictions else NEEDS_ENCODER
 
     def recipe_for(self, method: str) -> Recipe:
         """A method as the user last set it up, whether or not it is the one in use."""

@@ -175,7 +175,7 @@ class CardGrid(PixelCanvas):
         if heatmap and parts.picture:
             if self._pointed_tag(index):
                 draw_dimming(painter, parts.picture, heatmap)
-            if heatmap.clear or card.close_up or self._pointed_tag(index):
+            if heatmap.clear or card.close_up or self.capacity == 1 or self._pointed_tag(index):
                 draw_outline(painter, parts.picture, heatmap)
 
     def _lay_out(self, room: QSizeF) -> None:

@@ -53,13 +53,15 @@ def draw_frame(painter: QPainter, area: QRectF, dashed: bool = False) -> None:
     painter.restore()
 
 
-def draw_caption(painter: QPainter, picture: QRectF, text: str) -> None:
-    """In the picture's top left corner."""
+def draw_caption(painter: QPainter, room: QRectF, text: str, clear_of: QRectF) -> None:
+    """In the top left corner of the room or, if it would cover something there, the bottom left."""
     painter.setFont(font(0.85))
     metrics = painter.fontMetrics()
-    text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(picture.width()) - 20)
+    text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(room.width()) - 20)
     size = QSizeF(metrics.horizontalAdvance(text) + 12, metrics.height() + 4)
-    area = QRectF(picture.topLeft() + QPointF(4, 4), size)
+    area = QRectF(room.topLeft() + QPointF(4, 4), size)
+    if area.intersects(clear_of) and clear_of.bottom() < room.bottom() - area.height():
+        area.moveBottom(room.bottom() - 4)
     box(painter, area, tint("black", 0.65), radius=4)
     painter.setPen(tint("white", 1))
     painter.drawText(area, CENTRE, text)

@@ -141,3 +141,10 @@ def test_blocks_have_an_equal_say_whatever_their_scale():
     layout = (Block("a", 4, "histogram"), Block("b", 4), Block("c", 4, "embedding"))
     points = Sphere(X, layout)(X)
     np.testing.assert_allclose(np.square(points).reshape(20, 3, 4).sum(axis=2), 1 / 3, rtol=1e-4)
+
+
+@pytest.mark.parametrize("images", [12, 200])
+def test_names_alone_find_what_every_image_in_a_folder_shows(images):
+    world = World(images, rates=np.r_[1, [0.1] * 5], block="siglip")
+    writable(world.labels).states[:] = UNKNOWN
+    assert np.mean(world.fit().predict().probability.argmax(axis=1) == 0) > 0.8
