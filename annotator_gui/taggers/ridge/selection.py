@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from annotator_gui.taggers.ridge.kernel import Kernel
 from annotator_gui.taggers.ridge.triangular import inverse_diagonal, inverse_root, solve
 
 TRIAL_IMAGES, TRIAL_TAGS = 640, 300
+FEWEST_TRIAL_TAGS = 8  # where each tag is answered on other images, one would be a whim
 SHARPNESSES = (0.5, 1.0, 2.0, 4.0)
 PENALTIES = (0.03, 0.1, 0.3, 1.0, 3.0)
 USUAL_SHARPNESS, USUAL_PENALTY = 2.0, 0.1
@@ -25,30 +27,36 @@ class Choice:
     name_weight: float  # how much of the names' prior to keep
 
 
+class Trial(NamedTuple):
+    """Some tags, on a sample of the images that they are all answered on."""
+
+    vectors: np.ndarray  # of length 1
+    yes: np.ndarray  # (tags, vectors)
+    prior: np.ndarray  # the same
+
+
 def choose_settings(
     sharpnesses: Sequence[float],
     penalties: Sequence[float],
     sample: np.ndarray,
-    vectors: np.ndarray,
-    yes: np.ndarray,
-    prior: np.ndarray,
+    trials: Sequence[Trial],
     progress: Progress,
 ) -> Choice:
-    """The best of the candidates for unit `vectors` with `yes` and `prior` (tags, vectors).
+    """The best of the candidates over all the trials.
 
     The errors are linear in the prior's weight, so its best value has a closed form.
     """
-    evidence = int(np.count_nonzero(yes))
-    if len(vectors) == TRIAL_IMAGES:
+    evidence = sum(int(np.count_nonzero(trial.yes)) for trial in trials)
+    if len(trials[0].vectors) == TRIAL_IMAGES:
         evidence = min(evidence, MOST_EVIDENCE)
-    targets = np.vstack([yes, prior]).astype(np.float32)
     costs = {}
     for sharpness in sharpnesses:
         kernel = Kernel(sharpness, sample)
-        similarities = kernel.among(kernel.place(vectors))
+        similarities = [kernel.among(kernel.place(trial.vectors)) for trial in trials]
         for penalty in penalties:
-            root = inverse_root(similarities.copy(), penalty)
-            of_tags, of_prior = np.vsplit(solve(root, targets) / inverse_diagonal(root), 2)
+            of_tags, of_prior = np.hstack(
+                [_errors(*each, penalty) for each in zip(trials, similarities, strict=True)]
+            )
             # As if one more image had shown the prior to be right.
             weight = max(((of_tags * of_prior).sum() + 1) / (np.square(of_prior).sum() + 1), 0)
             error = np.square(of_tags - weight * of_prior).sum() + 1e-6
@@ -57,3 +65,10 @@ def choose_settings(
             costs[Choice(sharpness, penalty, float(weight))] = evidence * np.log(error) + oddity
         progress.advance(0)
     return min(costs, key=costs.__getitem__)
+
+
+def _errors(trial: Trial, similarities: np.ndarray, penalty: float) -> np.ndarray:
+    """(2, pairs): the leave-one-out errors in fitting the yeses, and in fitting the prior."""
+    root = inverse_root(similarities.copy(), penalty)
+    targets = np.vstack([trial.yes, trial.prior]).astype(np.float32)
+    return (solve(root, targets) / inverse_diagonal(root)).reshape(2, -1)

@@ -281,7 +281,7 @@ class Ridge(Tagger):
         progress.stage("Learning the tags")
         cohorts = self.answers_.cohorts(np.arange(len(labels.tags)))
         with one_thread():
-            self.choice_ = self._choose(sample, *cohorts[0], progress)
+            self.choice_ = self._choose(sample, cohorts, progress)
         if self.names_:
             self.names_.weight = self.choice_.name_weight
         pictures = len(self._one_of_each_group(usual))
@@ -330,24 +330,28 @@ class Ridge(Tagger):
         return LandmarkBasis(space, landmarks, taught, trial)
 
     def _choose(
-        self, sample: np.ndarray, tags: np.ndarray, answered: np.ndarray, progress: Progress
+        self, sample: np.ndarray, cohorts: list[tuple[np.ndarray, np.ndarray]], progress: Progress
     ) -> selection.Choice:
-        """From the answers of one cohort."""
+        """From the answers of the main cohort, or of as many as it takes to have a few tags."""
+        tags = np.cumsum([len(tags) for tags, answered in cohorts if answered.any()])
+        count = tags.searchsorted(min(selection.FEWEST_TRIAL_TAGS, tags.max(initial=0) / 2)) + 1
+        return selection.choose_settings(
+            selection.SHARPNESSES if self.sharpness == AUTO else [float(self.sharpness)],
+            selection.PENALTIES if self.penalty == AUTO else [float(self.penalty)],
+            sample,
+            [self._trial(*cohort) for cohort in cohorts[:count]],
+            progress,
+        )
+
+    def _trial(self, tags: np.ndarray, answered: np.ndarray) -> selection.Trial:
         tags = subsample(tags, selection.TRIAL_TAGS)
         # With copies among them, the settings that best remember a picture would win.
         points = subsample(
             self._one_of_each_group(np.flatnonzero(answered)), selection.TRIAL_IMAGES
         )
         vectors, yes = self._on_sphere(points), self.answers_.labels.block(points, tags, IS_YES).T
-        return selection.choose_settings(
-            selection.SHARPNESSES if self.sharpness == AUTO else [float(self.sharpness)],
-            selection.PENALTIES if self.penalty == AUTO else [float(self.penalty)],
-            sample,
-            vectors,
-            yes,
-            self.names_(vectors, tags) if self.names_ else np.zeros(yes.shape, np.float32),
-            progress,
-        )
+        prior = self.names_(vectors, tags) if self.names_ else np.zeros(yes.shape, np.float32)
+        return selection.Trial(vectors, yes, prior)
 
     def _worth_weighing(self, vector: np.ndarray, points: np.ndarray) -> np.ndarray:
         """All of the points or, where each would take a row of kernels, those nearest a vector."""

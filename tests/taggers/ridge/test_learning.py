@@ -7,6 +7,7 @@ from sklearn.metrics import average_precision_score
 from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Labels
 from annotator_gui.features.extractor import Block
 from annotator_gui.features.sphere import Sphere
+from annotator_gui.taggers.ridge.selection import USUAL_PENALTY, USUAL_SHARPNESS
 from annotator_gui.taggers.ridge.tagger import Ridge
 from tests.taggers.ridge.worlds import World
 from tests.writable import writable
@@ -148,3 +149,16 @@ def test_names_alone_find_what_every_image_in_a_folder_shows(images):
     world = World(images, rates=np.r_[1, [0.1] * 5], block="siglip")
     writable(world.labels).states[:] = UNKNOWN
     assert np.mean(world.fit().predict().probability.argmax(axis=1) == 0) > 0.8
+
+
+def test_settings_rest_on_several_tags_where_each_is_answered_on_other_images():
+    world = World(900, tags=20, rates=0.05)
+    asked = np.random.default_rng(0).random(world.truth.shape) < 0.4
+    writable(world.labels).states[~asked] = UNKNOWN
+    chosen = world.fit().tagger.choice_
+    assert (chosen.sharpness, chosen.penalty) != (USUAL_SHARPNESS, USUAL_PENALTY)
+    automatic, usual = (
+        average_precision_score(world.truth, world.fit(**settings).predict().probability)
+        for settings in ({}, {"sharpness": USUAL_SHARPNESS, "penalty": USUAL_PENALTY})
+    )
+    assert automatic > usual + 0.01
