@@ -1,6 +1,7 @@
 """An open dataset, as plain data that can be sent to another process."""
 
 import os
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import IntFlag, auto
@@ -121,12 +122,30 @@ class Dataset:
         return Dataset(self.root, names, Imported(labels), labels, self.project_file)
 
     def rows_in(self, other: "Dataset") -> np.ndarray:
-        """Each image's row in another reading of the folder, or -1 where that has no such name."""
-        if other.names == self.names:
-            return np.arange(len(self))
-        row_of = dict(zip(other.names, range(len(other)), strict=True))
-        return np.fromiter(map(row_of.get, self.names, repeat(-1)), np.intp, len(self))
+        """Each image's row in another reading of the folder, or -1 where that lacks it.
+
+        A renamed file is known by its size and its time, if no other changed file has the same.
+        """
+        rows = np.arange(len(self))
+        if other.names != self.names:
+            row_of = dict(zip(other.names, range(len(other)), strict=True))
+            rows = np.fromiter(map(row_of.get, self.names, repeat(-1)), np.intp, len(self))
+        ours, theirs = self.journal.stamps[:, :2], other.journal.stamps[:, :2]
+        stayed = (rows >= 0) & (ours == theirs[rows]).all(axis=1)
+        left = _by_stamp(ours, np.flatnonzero(~stayed))
+        came = _by_stamp(theirs, np.setdiff1d(np.arange(len(other)), rows[stayed], True))
+        renamed = {left[stamp]: came[stamp] for stamp in left.keys() & came.keys()}
+        rows[np.isin(rows, list(renamed.values()))] = -1  # their names are other pictures' now
+        rows[list(renamed)] = list(renamed.values())
+        return rows
 
     @property
     def synthetic(self) -> bool:
         return (self.root / SYNTHETIC_MARKER).exists()
+
+
+def _by_stamp(stamps: np.ndarray, rows: np.ndarray) -> dict[bytes, int]:
+    """Those of the rows whose stamp no other of them has."""
+    found = list(map(bytes, stamps[rows]))
+    counts = Counter(found)
+    return {each: row for each, row in zip(found, rows.tolist(), strict=True) if counts[each] == 1}

@@ -5,6 +5,7 @@ import shutil
 import numpy as np
 from PIL import Image, ImageOps
 
+from annotator_gui.ui.workspaces.review.one_tag import OneTagQueue
 from tests.ui.driving import click_tile, press, settle, wait_until
 
 
@@ -52,3 +53,40 @@ def test_a_replaced_picture_does_not_keep_its_old_scores(demo_window):
     assert np.flatnonzero(~shown[0].ready).tolist() == [0]
     settle(demo_window)
     assert document.predictions.ready.all()
+
+
+def read_again(window):
+    before = window.state.document.dataset
+    press("Ctrl+Shift+R")
+    wait_until(lambda: window.state.document.dataset is not before)
+    settle(window)
+    return window.state.document.dataset
+
+
+def test_the_selection_follows_a_rename_and_ends_with_a_deletion(demo_window):
+    view, dataset = demo_window.state.view, demo_window.state.document.dataset
+    click_tile(demo_window, 5)
+    dataset.path(5).rename(renamed := dataset.root / "zebra.png")
+    dataset.path(6).rename(dataset.path(5))
+    assert read_again(demo_window).path(view.current) == renamed
+    renamed.unlink()
+    read_again(demo_window)
+    assert view.current is None and not view.selected.any()
+
+
+def test_the_grid_and_a_page_of_ticks_hold_still_when_an_image_joins(demo_window):
+    dataset, grid = demo_window.state.document.dataset, demo_window.work_area.browse.grid
+    grid.verticalScrollBar().setValue(1500)
+    grid.viewport().repaint()
+    Image.open(dataset.path(3)).rotate(20).save(dataset.root / "zebra.png")
+    read_again(demo_window)
+    assert grid.verticalScrollBar().value() == 1500
+
+    press("Ctrl+3", "Alt+2")
+    queue = demo_window.findChild(OneTagQueue)
+    wait_until(lambda: queue.item is not None)
+    press("Space")
+    page, ticked = queue.items, list(queue.ticked)
+    Image.open(dataset.path(4)).rotate(20).save(dataset.root / "0 first.png")
+    read_again(demo_window)
+    assert (queue.items, queue.ticked) == ([row + 1 for row in page], ticked)

@@ -200,11 +200,11 @@ class View(QObject):
             for place, row in trail
         ]
         self.go(place, remember=False)
-        if current is not None or len(now(selected)):
-            self.selected_by = by
-            self.amend_selection(current, now(selected))
-            if place.workspace == BROWSE:
-                self._confine_selection()
+        # No other image stands in for one that has gone: the next key may be meant for that.
+        self.selected_by = by
+        self.amend_selection(current, now(selected))
+        if place.workspace == BROWSE:
+            self._confine_selection(replace_current=False)
         self.place_changed.emit()
 
     def _reset(self) -> None:

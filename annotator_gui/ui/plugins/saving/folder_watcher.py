@@ -57,7 +57,7 @@ class FolderWatcher(QObject):
         if (moved := self._document.moved) is not None:
             stayed = int((moved >= 0).sum())
             new, gone = len(self._document.dataset) - stayed, len(moved) - stayed
-            news = f"{new:,} new, {gone:,} gone" if new or gone else "the same images"
+            news = f"{new:,} new, {gone:,} gone" if new or gone else "none new, none gone"
             self._announce(f"Read the folder again: {news}.")
         elif any(step.name for step in self._document.dataset.journal.pending.values()):
             self._announce()

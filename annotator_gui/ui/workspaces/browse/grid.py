@@ -44,6 +44,7 @@ class Grid(QAbstractScrollArea):
         self._state, self._view = state, state.view
         self._least_width = 170
         self._anchor: int | None = None  # the position that Shift extends from
+        self._first_drawn: tuple[int, float] | None = None  # its row, and where its top was
         self._chips: dict[int, list[tuple[str, Verdict]]] = {}
         self.setAccessibleName("Images")
         self.setFrameShape(QFrame.Shape.NoFrame)
@@ -59,6 +60,7 @@ class Grid(QAbstractScrollArea):
             signal.connect(self._repaint)
         self._view.rows_changed.connect(self._show_new_rows)
         self._view.current_changed.connect(self._reveal_current)
+        document.ready.connect(self._scroll_back)
 
     @property
     def columns(self) -> int:
@@ -80,6 +82,8 @@ class Grid(QAbstractScrollArea):
         in_sight = self._in_sight()
         self._view.on_screen = self._view.rows[in_sight.start : in_sight.stop]
         self._chips = self._chips_of(self._view.on_screen.tolist())
+        if in_sight:
+            self._first_drawn = self._view.on_screen[0], self.tile_area(in_sight.start).top()
         with QPainter(self.viewport()) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.fillRect(event.rect(), QColor(colours().panel))
@@ -197,6 +201,15 @@ class Grid(QAbstractScrollArea):
             tile, bar = self.tile_area(position), self.verticalScrollBar()
             below = max(0, tile.bottom() + MARGIN - self.viewport().height())
             bar.setValue(bar.value() + int(min(tile.top() - MARGIN, below)))
+
+    def _scroll_back(self) -> None:
+        """To where the user was looking, if the same folder has been read again."""
+        moved, first, self._first_drawn = self._state.document.moved, self._first_drawn, None
+        if moved is None or first is None or (row := int(moved[first[0]])) < 0:
+            return
+        if (position := self._view.position_of(row)) is not None:
+            bar = self.verticalScrollBar()
+            bar.setValue(bar.value() + round(self.tile_area(position).top() - first[1]))
 
     def _show_new_rows(self) -> None:
         self._anchor = None

@@ -29,6 +29,7 @@ class OneTagQueue(ReviewQueue):
         self.tag = ""
         self.ticked: list[bool] = []
         self._touched = False  # the user has changed a tick on this page
+        self._page: list[int] = []  # as last shown
         self._scores: list[str] = []
         self._vocabulary: list[str] = []
         self._before: tuple[str, list[int], list[bool]] | None = None  # the last page
@@ -54,7 +55,7 @@ class OneTagQueue(ReviewQueue):
         self.set_content(whole)
         state.actions.attach(self, "review-tag")
         state.actions.bind("review-tag", self.chooser.showPopup)
-        self.document.opened.connect(self._forget)
+        self.document.opened.connect(self._carry_over)
         state.modelling.replaced.connect(self._follow_model)
 
     def choose(self, tag: str) -> None:
@@ -82,6 +83,7 @@ class OneTagQueue(ReviewQueue):
             self._fill_page(candidates(dataset, predictions, self.tag, self.state.view.rows))
 
     def show_item(self) -> None:
+        self._page = self.items
         self.state.view.select(self.item)
         self.state.heatmaps.pin(self.item, self.tag)
         self.cards.columns, self.cards.lines = (3, 4) if self._close_ups else (4, 3)
@@ -156,7 +158,7 @@ class OneTagQueue(ReviewQueue):
         ]
         name = f"Add “{self.tag}” to {counted(ticked.sum(), 'image')}, reject {(~ticked).sum()}"
         if self.document.edit(edits, name, announce=True):
-            self._before = self.tag, self.items, self.ticked
+            self._before, self._touched = (self.tag, self.items, self.ticked), False
             self.choose(self.tag)
 
     def _card(self, index: int) -> Card:
@@ -174,5 +176,16 @@ class OneTagQueue(ReviewQueue):
             self._forget()
             self.restart()
 
+    def _carry_over(self) -> None:
+        """If the same folder has been read again, the user's ticks come back."""
+        self._before = None
+        if (moved := self.document.moved) is None:
+            self._forget()
+        elif self._touched:
+            rows = moved[self._page]
+            ticked = np.array(self.ticked)[rows >= 0].tolist()
+            self._page, self.ticked = rows[rows >= 0].tolist(), ticked
+            self._before = (self.tag, self._page, ticked) if ticked else None
+
     def _forget(self) -> None:
-        self.tag, self._before = "", None
+        self.tag, self._before, self._touched = "", None, False
