@@ -194,7 +194,7 @@ class _Errors:
         return _Rule(
             "Too few examples",
             f"Fewer than {FEW_EXAMPLES} training images have the tag.",
-            "Label more images with these tags.",
+            "Label more training images with these tags.",
             # A dataset that is all test images says nothing of what the model learnt from.
             examples[self.columns] < FEW_EXAMPLES if examples.any() else None,
         )

@@ -296,11 +296,13 @@ def evaluate(
     scope: Scope | None = None,
     earlier: Evaluation | None = None,
     copies: Callable[[], np.ndarray] | None = None,
+    teacher: Labels | None = None,
 ) -> Evaluation:
     """Score the top 5 on the test split where there is one, else on all labelled images.
 
     `scope` chooses otherwise. Raises `NothingToScore` where that leaves no image. Whatever still
     holds of an `earlier` evaluation is not worked out again, which after an edit is nearly all.
+    `teacher` has the labels of another dataset, if the model learns from that.
     """
     scope = scope or Scope()
     predictions = predictions.for_tags(labels.tags)
@@ -309,6 +311,9 @@ def evaluate(
     split = scope.split or _default_split(labels, predictions, labelled)
     frequency = yes.count_per_column()
     examples = frequency - yes.take(~labels.may_train()).count_per_column()
+    if teacher and predictions.held_out:
+        counts = teacher.count_per_tag(IS_YES & IS_ANSWERED, teacher.may_train())
+        examples = np.append(counts, 0)[teacher.vocabulary.columns(labels.tags)]
     if scope.most_used:
         ranks = np.argsort(np.argsort(-frequency, kind="stable"))
         used = Bits.of(ranks[None] < scope.most_used)

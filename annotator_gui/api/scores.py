@@ -7,6 +7,7 @@ from annotator_gui.analysis import comparison, evaluation
 from annotator_gui.analysis.evaluation import Scope, labels_in
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.outputs import check_result_target
+from annotator_gui.dataset.project.differences import teachers_labels
 from annotator_gui.features.grouping import copy_groups, grouped_vectors
 from annotator_gui.predictions import Predictions
 from annotator_gui.progress import SILENT, Progress
@@ -26,7 +27,9 @@ def evaluate(
     The pictures are searched for copies when its `leak` or `cautions` are first read.
     """
     labels, copies = labels_in(dataset, scope or Scope()), partial(copy_groups, dataset, progress)
-    return evaluation.evaluate(labels, predictions, scope, copies=copies)
+    return evaluation.evaluate(
+        labels, predictions, scope, copies=copies, teacher=teachers_labels(dataset)
+    )
 
 
 def compare(

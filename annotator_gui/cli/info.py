@@ -30,10 +30,10 @@ def info(as_json: bool, **options: Any) -> None:
     lines = {
         "Images": f"{summary.images:,}" + " (synthetic)" * summary.synthetic,
         "Labelled": f"{summary.labelled:,}",
-        "Partly labelled": summary.partly_labelled,
-        "Excluded": summary.excluded,
+        "Partly labelled": _count(summary.partly_labelled),
+        "Excluded": _count(summary.excluded),
         "Tags": f"{summary.tags:,}, used {summary.pairs:,} times",
-        "Unconfirmed": summary.unconfirmed,
+        "Unconfirmed": _count(summary.unconfirmed),
         "Format": summary.description,
         "Splits": splits,
         "Fields": some_of(summary.fields, FIELDS_SHOWN),
@@ -47,3 +47,8 @@ def info(as_json: bool, **options: Any) -> None:
             click.echo(f"{name + ':':<17}{len(reports):,}")
         for report in reports:
             click.echo(f"  {report}")
+
+
+def _count(number: int) -> str:
+    """Empty for none, which is not worth a line."""
+    return f"{number:,}" if number else ""

@@ -36,6 +36,8 @@ class Predictor:
 
     def predict(self, vectors: Vectors, progress: Progress = SILENT) -> Predictions:
         """The predictions for every image that has a vector. None is held out from anything."""
+        if not isinstance(vectors, Vectors):
+            raise UserError("Give it all that `api.index` returns, and not the values alone.")
         if vectors.key != self.key:
             raise UserError(
                 f"These are not the {self.features} features that the model was fitted on. For "

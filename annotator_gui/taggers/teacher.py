@@ -8,6 +8,7 @@ import numpy as np
 
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.labels import IS_KNOWN, Labels, Split
+from annotator_gui.dataset.project.differences import teachers_labels
 from annotator_gui.dataset.user_groups import group_field_with_teacher
 from annotator_gui.errors import UserError
 from annotator_gui.features.catalog import is_vector_file
@@ -32,11 +33,10 @@ class Taught:
     refit_due = outgrown = False
 
     def __init__(self, recipe: Recipe, dataset: Dataset, features: str, progress: Progress) -> None:
-        teacher = dataset.teacher
-        assert teacher is not None
+        teacher, labels = dataset.teacher, teachers_labels(dataset)
+        assert teacher is not None and labels is not None
         self._vectors, theirs = _vectors_of_both(dataset, teacher, features, progress)
         self._labels = dataset.labels.copy()
-        labels = teacher.labels.in_vocabulary(dataset.labels.vocabulary)
         self._fitted = Fitted(
             recipe, replace(teacher, labels=labels), theirs, progress, len(dataset)
         )

@@ -9,6 +9,7 @@ import pytest
 
 from annotator_gui import api
 from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Origin, Split
+from annotator_gui.dataset.project import RenameTag
 from annotator_gui.errors import UserError
 from annotator_gui.taggers.catalog import METHODS
 from annotator_gui.taggers.predictor import Predictor
@@ -164,6 +165,20 @@ def test_a_labelled_copy_of_a_teachers_image_is_held_out(pristine_demo, demo_fol
     dataset = api.open_dataset(pristine_demo)
     rows, expected = dataset.labels.complete, api.predict(dataset, method, "builtin")
     np.testing.assert_allclose(taught.probability[rows], expected.probability[rows], atol=5e-3)
+
+
+def test_a_teachers_tags_follow_the_pupils_renames_and_are_counted_as_examples(
+    pristine_demo, demo_folder
+):
+    pupil = api.open_dataset(demo_folder, learn_from=pristine_demo)
+    water = pupil.labels.tags.index("water")
+    before = api.predict(pupil, features="builtin")
+    examples = api.evaluate(pupil, before).examples[water]
+    api.Editor(pupil).apply(RenameTag("water", "aqua"), "Rename")
+    after = api.predict(pupil, features="builtin")
+    np.testing.assert_allclose(after.probability, before.probability, atol=1e-3)
+    api.tag(pupil, "", remove=["aqua"])
+    assert api.evaluate(pupil, after).examples[water] == examples > 0
 
 
 def test_learn_from_on_the_command_line(untagged_folder, run_cli, tmp_path):

@@ -19,6 +19,7 @@ from annotator_gui.analysis.suspects.finding import find_suspects
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.images import UnreadableImage, load_image
 from annotator_gui.dataset.outputs import save_result
+from annotator_gui.dataset.project.differences import teachers_labels
 from annotator_gui.features.grouping import copy_groups
 from annotator_gui.locations import resource
 from annotator_gui.predictions import Predictions
@@ -40,7 +41,11 @@ def write_report(
     """`baseline` adds a comparison with another model."""
     labels = labels_in(dataset, scope)
     evaluation = evaluate(
-        labels, predictions, scope, copies=partial(copy_groups, dataset, progress)
+        labels,
+        predictions,
+        scope,
+        copies=partial(copy_groups, dataset, progress),
+        teacher=teachers_labels(dataset),
     )
     comparison = baseline and compare(labels, baseline, predictions, scope)
     appearance = embedding.appearance(labels.may_train() & labels.complete, progress)

@@ -86,6 +86,7 @@ class Suspects:
         others = np.setdiff1d(np.flatnonzero(labels.row(row) == YES), np.append(unjudged, column))
         answered = (labels.column(column) != UNKNOWN) & ~labels.excluded
         answered[row] = False
+        partly = bool(answered.mean() < (~labels.excluded).mean() / 2)
         company = labels.block(ALL, others, IS_YES) & answered[:, None]
         totals, shared = company.sum(0), company[labels.column(column) == YES].sum(0)
         if len(usable := np.flatnonzero(totals >= FEWEST_TO_CITE)):
@@ -93,6 +94,6 @@ class Suspects:
             best = usable[shares.argmin() if self.wrong[index] else shares.argmax()]
             reasons.append(
                 f"It is on {shared[best]:,} of the {totals[best]:,} other images "
-                f"tagged “{labels.tags[others[best]]}”."
+                f"tagged “{labels.tags[others[best]]}”{' that were asked about it' * partly}."
             )
         return reasons

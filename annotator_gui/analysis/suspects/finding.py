@@ -86,7 +86,8 @@ def find_suspects(
                     wrong != (probability[pairs] > 0.5)
                 )
                 score = expit(doubt) * disagrees
-            kept = score >= LEAST_SCORE
+            # Held out, a tag's only example leaves the model nothing to recognise it by.
+            kept = (score >= LEAST_SCORE) & ~(wrong & (known[columns] == 1))
             found.append((some[images[kept]], columns[kept], wrong[kept], score[kept]))
             progress.advance(len(some))
 

@@ -36,6 +36,14 @@ def translated(snapshot: Snapshot, renames: Sequence[Rename]) -> Labels:
     return labels
 
 
+def teachers_labels(dataset: Dataset) -> Labels | None:
+    """In the dataset's vocabulary, in which they have been renamed and merged with the rest."""
+    if dataset.teacher is None:
+        return None
+    labels = translated(Snapshot.of(dataset.teacher.labels), dataset.journal.renames)
+    return labels.in_vocabulary(dataset.labels.vocabulary)
+
+
 def spoken_for(
     snapshots: Sequence[Snapshot], rows: np.ndarray, renames: Sequence[Rename], tags: Vocabulary
 ) -> Labels:

@@ -14,6 +14,7 @@ from annotator_gui.analysis.appearance import Appearance
 from annotator_gui.analysis.causes import Cause, find_causes
 from annotator_gui.analysis.evaluation import Evaluation, Scope, evaluate, labels_in
 from annotator_gui.dataset.labels import Labels, Split
+from annotator_gui.dataset.project.differences import teachers_labels
 from annotator_gui.jobs.lanes import Lane
 from annotator_gui.jobs.tasks import editing, errors
 from annotator_gui.predictions import Predictions
@@ -119,7 +120,8 @@ class ErrorAnalysis(QObject):
             copies_matter = has_unseen or self._predictions.held_out
             copies = self._copies.need(editing.duplicate_groups) if copies_matter else None
             arguments = self.labels(), self._predictions, self.scope, self._latest, copies
-            self._evaluator = cache(partial(_evaluate_after, *arguments))
+            teacher = teachers_labels(self.state.document.dataset)
+            self._evaluator = cache(partial(_evaluate_after, *arguments, teacher))
         return self._evaluator
 
     def ask_for_appearance(self) -> Appearance | None:
@@ -176,9 +178,10 @@ def _evaluate_after(
     scope: Scope,
     latest: list[Evaluation],
     copies: np.ndarray | None,
+    teacher: Labels | None,
 ) -> Evaluation:
     groups = None if copies is None else lambda: copies
-    latest[:] = [evaluate(labels(), predictions, scope, next(iter(latest), None), groups)]
+    latest[:] = [evaluate(labels(), predictions, scope, next(iter(latest), None), groups, teacher)]
     _ = latest[0].cautions  # here, so that the window's thread finds them ready
     return latest[0]
 

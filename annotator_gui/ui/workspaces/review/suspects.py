@@ -42,6 +42,7 @@ class SuspectQueue(ReviewQueue):
             state, "Most similar images", lambda index: self._similar_cards[index], least_width=112
         )
         self.similar.setFixedHeight(104)
+        self.similar.if_empty = "Too few images are fully labelled to compare this one with."
         self.question, self.chance = label(role="title", wrap=True), label(role="muted", wrap=True)
         self.reasons = label(wrap=True)
         self._shown: SuspectPair
