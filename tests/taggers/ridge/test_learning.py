@@ -7,7 +7,6 @@ from sklearn.metrics import average_precision_score
 from annotator_gui.dataset.labels import NO, UNKNOWN, YES, Labels
 from annotator_gui.features.extractor import Block
 from annotator_gui.features.sphere import Sphere
-from annotator_gui.taggers.ridge.selection import USUAL_PENALTY, USUAL_SHARPNESS
 from annotator_gui.taggers.ridge.tagger import Ridge
 from tests.taggers.ridge.worlds import World
 from tests.writable import writable
@@ -151,14 +150,12 @@ def test_names_alone_find_what_every_image_in_a_folder_shows(images):
     assert np.mean(world.fit().predict().probability.argmax(axis=1) == 0) > 0.8
 
 
-def test_settings_rest_on_several_tags_where_each_is_answered_on_other_images():
-    world = World(900, tags=20, rates=0.05)
+def test_settings_do_not_hang_on_one_tag_where_each_is_answered_on_other_images():
+    world = World(900, tags=20, rates=0.1)
     asked = np.random.default_rng(0).random(world.truth.shape) < 0.4
-    writable(world.labels).states[~asked] = UNKNOWN
-    chosen = world.fit().tagger.choice_
-    assert (chosen.sharpness, chosen.penalty) != (USUAL_SHARPNESS, USUAL_PENALTY)
-    automatic, usual = (
-        average_precision_score(world.truth, world.fit(**settings).predict().probability)
-        for settings in ({}, {"sharpness": USUAL_SHARPNESS, "penalty": USUAL_PENALTY})
-    )
-    assert automatic > usual + 0.01
+    answers = np.where(asked, world.truth, UNKNOWN)
+    before = Ridge().fit(world.vectors.values, answers).choice_
+    most_asked = asked.sum(axis=0).argmax()
+    answers[asked[:, most_asked], most_asked] = np.arange(asked[:, most_asked].sum()) % 10 == 0
+    after = Ridge().fit(world.vectors.values, answers).choice_
+    assert (after.sharpness, after.penalty) == (before.sharpness, before.penalty)
