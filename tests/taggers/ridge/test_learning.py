@@ -154,8 +154,6 @@ def test_settings_do_not_hang_on_one_tag_where_each_is_answered_on_other_images(
     world = World(900, tags=20, rates=0.1)
     asked = np.random.default_rng(0).random(world.truth.shape) < 0.4
     answers = np.where(asked, world.truth, UNKNOWN)
-    before = Ridge().fit(world.vectors.values, answers).choice_
-    most_asked = asked.sum(axis=0).argmax()
-    answers[asked[:, most_asked], most_asked] = np.arange(asked[:, most_asked].sum()) % 10 == 0
-    after = Ridge().fit(world.vectors.values, answers).choice_
-    assert (after.sharpness, after.penalty) == (before.sharpness, before.penalty)
+    most_asked = np.argsort(-asked.sum(axis=0))
+    fits = [Ridge().fit(world.vectors.values, answers[:, most_asked[at:]]) for at in range(3)]
+    assert len({(fit.choice_.sharpness, fit.choice_.penalty) for fit in fits}) == 1
