@@ -17,7 +17,7 @@ from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.field_catalog import FieldCatalog
 from annotator_gui.dataset.query import parse
 from annotator_gui.errors import UserError
-from annotator_gui.features.catalog import feature_names, is_vector_file
+from annotator_gui.features.catalog import feature_names, parts_of
 from annotator_gui.features.encoders import weights
 from annotator_gui.features.encoders.catalog import downloaded, require_text_model, text_encoder
 from annotator_gui.features.grouping import grouped_vectors
@@ -127,8 +127,7 @@ def each_location(
 ) -> tuple[int, Iterator[Location]]:
     """How many images `locate` covers, and its results one by one."""
     features = features_for(recipe)
-    parts = [] if is_vector_file(features) else feature_names(features)
-    if recipe.method != "ridge" or not set(parts) & set(weights.WITH_TEXT):  # before any encoding
+    if recipe.method != "ridge" or text_encoder(features) not in parts_of(features):
         download = "" if text_encoder() else " To get them: annotator encoders --download siglip2"
         raise UserError(NEEDS_ENCODER + download)
     if not dataset.labels.tags:

@@ -29,10 +29,16 @@ def is_vector_file(features: str) -> bool:
     return features.lower().endswith(".npz")
 
 
+def parts_of(features: str) -> list[str]:
+    """The parts of a choice such as "siglip+dinov2". A file of vectors is one part."""
+    if is_vector_file(features):
+        return [features]
+    return list(dict.fromkeys(name.strip().lower() for name in features.split("+")))
+
+
 def feature_names(features: str) -> list[str]:
-    """The parts of a choice such as "siglip+dinov2"."""
-    names = list(dict.fromkeys(name.strip().lower() for name in features.split("+")))
-    for name in names:
+    """As `parts_of`, but each must be one of the `FEATURES`."""
+    for name in (names := parts_of(features)):
         if name not in FEATURES:
             raise UserError(
                 f"Unknown features '{name}'. Choose from {', '.join(FEATURES)}, "

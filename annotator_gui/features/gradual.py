@@ -9,7 +9,7 @@ from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.fingerprints import fingerprints
 from annotator_gui.dataset.labels import IS_ANSWERED
 from annotator_gui.dataset.user_groups import group_field
-from annotator_gui.features.catalog import is_vector_file, make_extractors
+from annotator_gui.features.catalog import make_extractors, parts_of
 from annotator_gui.features.encoders import weights
 from annotator_gui.features.encoders.catalog import ENCODING, unprepared
 from annotator_gui.features.extractor import TrainingImages, Vectors
@@ -24,16 +24,15 @@ SPARE_PROBES = 16
 
 def comes_gradually(features: str) -> bool:
     """Whether a few images' vectors already give suggestions, and stay valid as the rest come."""
-    names = {name.strip() for name in features.lower().split("+")}
-    only_encoders = not is_vector_file(features) and names <= weights.CHECKPOINTS.keys()
-    return only_encoders and not names.isdisjoint(weights.WITH_TEXT)
+    names = set(parts_of(features))
+    return names <= weights.CHECKPOINTS.keys() and not names.isdisjoint(weights.WITH_TEXT)
 
 
 def check_mostly_cached(dataset: Dataset, features: str, at_most: int) -> None:
     """Raises `NotCached` if a sample has too many to compute, without reading every file first."""
     if not comes_gradually(features) or len(dataset) <= at_most + SPARE_PROBES:
         return
-    if any(unprepared(name.strip()) for name in features.lower().split("+")):
+    if any(map(unprepared, parts_of(features))):
         raise NotCached(features)
     rows = subsample(np.arange(len(dataset)), at_most + SPARE_PROBES).tolist()
     keys = {digest.encode() for digest in fingerprints([dataset.file(row) for row in rows])}

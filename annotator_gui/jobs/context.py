@@ -7,6 +7,7 @@ import numpy as np
 
 from annotator_gui.dataset.dataset import Dataset
 from annotator_gui.dataset.labels import Labels
+from annotator_gui.features.encoders.catalog import get_ready_for_texts
 from annotator_gui.features.extractor import Vectors
 from annotator_gui.features.gradual import check_mostly_cached, vectors_so_far
 from annotator_gui.features.grouping import grouped_vectors
@@ -109,8 +110,6 @@ class WorkerContext:
 
         With `own_images` it ignores any teacher, for a view that can draw only this dataset.
         """
-        from annotator_gui.taggers.model import Model
-
         teacher = None if own_images else self.dataset.teacher
         key = repr((recipe, teacher is None))
         model, edited = self._models.pop(key, None), self._unseen.pop(key, None)
@@ -120,6 +119,8 @@ class WorkerContext:
             model = None  # which frees its memory for the next
         if model is None:
             vectors = self._vectors_for(recipe, progress)
+            from annotator_gui.taggers.model import Model  # slow to import, and they may be missing
+
             model = Model(recipe, replace(self.dataset, teacher=teacher), vectors, progress)
         return _keep(self._models, key, model)
 
@@ -131,6 +132,7 @@ class WorkerContext:
         features = features_for(recipe)
         if not recipe.so_far:
             return self.vectors(features, progress)
+        get_ready_for_texts(features)
         rows, at_most = np.array(recipe.so_far), self._most_computed(features)
         return vectors_so_far(self.dataset, features, rows, progress, at_most)
 

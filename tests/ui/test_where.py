@@ -8,6 +8,7 @@ from PySide6.QtTest import QTest
 from annotator_gui import api
 from annotator_gui.analysis.locating import Crop
 from annotator_gui.features.encoders import weights
+from annotator_gui.features.store import NotCached, compute_vectors
 from annotator_gui.ui.inspector.panel import Inspector
 from annotator_gui.ui.widgets.spotlight import part_of
 from annotator_gui.ui.workspaces.errors.gallery import Gallery
@@ -149,3 +150,16 @@ def test_results_that_come_after_the_user_has_moved_on_are_only_offered(encoded)
     state.view.show_query("is:labelled")
     press("Alt+Left")
     assert state.heatmaps.lit()
+
+
+def test_cancelling_the_first_suggestions_cancels_the_encoding(window, tmp_path, demo_folder):
+    weights.choose_folder(tiny.write_siglip(tmp_path / "other", seed=8))
+    api.search(api.open_dataset(api.draw_demo(tmp_path / "few", 20, seed=5)), "builds the graphs")
+    state = window.state
+    state.opener.open(demo_folder)
+    wait_until(lambda: state.modelling.standing_in)
+    press("Ctrl+.")
+    settle(window)
+    assert not state.modelling.standing_in
+    with pytest.raises(NotCached):
+        compute_vectors(state.document.dataset, "siglip", at_most=48)

@@ -1,6 +1,7 @@
 """What the rest of the app asks of the encoders. Quick to import; the rest loads when used."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from annotator_gui.errors import UserError
+from annotator_gui.features.catalog import parts_of
 from annotator_gui.features.encoders import weights
 from annotator_gui.features.extractor import Extractor, Layout, TrainingImages, columns_of
 from annotator_gui.progress import SILENT, Progress
@@ -50,7 +52,7 @@ def dinov2(training: TrainingImages, progress: Progress) -> list[Extractor]:
 
 def text_encoder(features: str | None = None) -> str | None:
     """The encoder to match words with: one among `features`, or else the best that is here."""
-    named = [name for name in weights.WITH_TEXT if name in (features or "").lower().split("+")]
+    named = [name for name in weights.WITH_TEXT if name in parts_of(features or "")]
     return next((name for name in [*named, *downloaded()] if name in weights.WITH_TEXT), None)
 
 
@@ -81,6 +83,17 @@ def encode_texts(encoder: str, texts: Sequence[str], progress: Progress = SILENT
 
     require_text_model(encoder)
     return text_vectors(encoder, fetch(weights.CHECKPOINTS[encoder]), texts, progress)
+
+
+def get_ready_for_texts(features: str) -> None:
+    """Start loading the tokenizer on a thread. SigLIP 2's takes a second, without the GIL."""
+    from annotator_gui.features.encoders.texts import load_tokenizer
+
+    encoder = text_encoder(features)
+    if encoder and (folder := weights.find(weights.CHECKPOINTS[encoder])):
+        beside = ThreadPoolExecutor(1)
+        beside.submit(load_tokenizer, encoder, folder)  # any failure recurs when a text is read
+        beside.shutdown(wait=False)
 
 
 def fetch(checkpoint: weights.Checkpoint, progress: Progress = SILENT) -> Path:

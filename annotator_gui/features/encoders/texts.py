@@ -25,6 +25,10 @@ def _tower(encoder: str, folder: Path, digest: str) -> SiglipTexts:
     return (Siglip2Texts if encoder == SIGLIP2.name else SiglipTexts)(folder)
 
 
+def load_tokenizer(encoder: str, folder: Path) -> None:
+    _tower(encoder, folder, fingerprints([folder / WEIGHTS])[0]).feed("")
+
+
 def text_vectors(
     encoder: str, folder: Path, texts: Sequence[str], progress: Progress
 ) -> np.ndarray:

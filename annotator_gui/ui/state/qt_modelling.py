@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from annotator_gui.arrays import subsample
 from annotator_gui.dataset.project import Change
 from annotator_gui.features.gradual import comes_gradually
 from annotator_gui.jobs.lanes import Lane
@@ -179,9 +180,14 @@ class QtModelling(QObject):
         if features == self.alike:
             self._use_quick_features()
         self._gradual = self._suits_gradual(features)
-        first = self._in_sight()[: FIRST_ENCODED * self._gradual]
-        self._machine.features_missing(features, first.tolist())
+        self._machine.features_missing(features, self._first_rows() if self._gradual else ())
         self._carry_out()
+
+    def _first_rows(self) -> list[int]:
+        """Those in sight. Test images teach nothing, so others make up for them."""
+        first, may_train = self._in_sight()[:FIRST_ENCODED], self._document.labels.may_train()
+        lacking = max(FIRST_ENCODED // 2 - int(may_train[first].sum()), 0)
+        return np.union1d(first, subsample(np.flatnonzero(may_train), lacking)).tolist()
 
     def _suits_gradual(self, features: str) -> bool:
         """Not if that would take away predictions which are better than the first few images'."""
@@ -206,7 +212,10 @@ class QtModelling(QObject):
     def _stopped(self, slot: str, failure: Failure | None = None) -> None:
         """A job has failed or, without a `failure`, been cancelled."""
         was_switching = slot == FEATURES or self._step.phase is Phase.FITTING
-        (self._machine.features_stopped if slot == FEATURES else self._machine.stopped)()
+        if slot == FEATURES or self.in_a_hurry:  # in which case their job has yet to start
+            self._machine.features_stopped()
+        if slot == SCORING:
+            self._machine.stopped()
         self._carry_out()
         if failure is None:
             text = "Predicting was cancelled. The features computed so far are kept."
