@@ -401,6 +401,8 @@ class Labels:
     def take(self, rows: np.ndarray) -> "Labels":
         """A copy of some rows."""
         rows = self._numbers(rows)
+        if len(rows) == len(self.complete) and (rows == np.arange(len(rows))).all():
+            return self.copy()
         used, default_of = self._defaults_of(rows)
         return replace(
             self,

@@ -30,7 +30,8 @@ SPEED_TARGET = 20
 
 def by_annotator(dataset, vectors, rows):
     """Timed from the vectors on, so fitting the tagger counts, as it does for cleanlab."""
-    predictions = Model(Recipe(features=vectors.features), dataset, vectors).predict()
+    recipe = Recipe(features=vectors.features, settings={"regions": False})  # cleanlab has none
+    predictions = Model(recipe, dataset, vectors).predict()
     suspects = find_suspects(dataset, predictions, vectors)
     scores = np.zeros(dataset.labels.states.shape)
     scores[suspects.rows, suspects.columns] = suspects.score

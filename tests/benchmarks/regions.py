@@ -1,6 +1,6 @@
 """What regions gain, how well they point, and what they cost.
 
-python -m tests.benchmarks.regions [validation] [test] [crops] [cost] [scale]
+python -m tests.benchmarks.regions [validation] [test] [crops] [cost] [fit] [scale]
 
 `validation` uses the training images alone, and is what the constants were chosen by.
 """
@@ -141,6 +141,14 @@ def cost():
     print(f"Encoding takes {using / without - 1:+.1%}; a grid is {size:,} bytes")
 
 
+def fit():
+    dataset, vectors = opened("corel5k", FEATURES)
+    for regions in (False, True) * 2:
+        started = time.perf_counter()
+        Model(Recipe(settings={"regions": regions}), dataset, vectors).predict()
+        print(f"Corel5k, regions {regions}: {time.perf_counter() - started:.1f} s")
+
+
 def scale(images=100_000, tags=1000):
     """The photos of Corel5k over and over, under other digests, with more tags."""
     import psutil
@@ -191,6 +199,6 @@ def scale(images=100_000, tags=1000):
 
 
 if __name__ == "__main__":
-    for part in (validation, test, crops, cost, scale):
+    for part in (validation, test, crops, cost, fit, scale):
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             part()

@@ -28,6 +28,7 @@ from tests.writable import writable
 
 SHARED_DATA = Path(__file__).parents[3] / "shared" / "data"
 FOLDS = 9  # of Corel5k's training images, so that each is as large as its test split
+WHOLE = Recipe(settings={"regions": False})
 SCRATCH = tempfile.TemporaryDirectory()
 ROWS = (  # features, how many training images keep their labels, and the target
     ("siglip", None, "F1 0.55, N+ 205, mAP 0.66"),
@@ -136,7 +137,9 @@ def yeses():
             for tag, has in zip(tags, truth.T, strict=True):
                 given = random.permutation(rows[has] if count else rows)[: count or 40]
                 writable(labels).states[given, tag] = YES
-            predictions = Model(Recipe(settings={"names": names}), typed, vectors).predict()
+            predictions = Model(
+                Recipe(settings={"names": names, "regions": False}), typed, vectors
+            ).predict()
             chosen = predictions.chosen(None, rows, tags)
             hits = (chosen & truth).sum(axis=0)
             print(
@@ -167,7 +170,7 @@ def others():
                 nameless[held] = predicted_without(dataset, vectors, part, names=False).probability[
                     part
                 ]
-            inputs = (unit(X), Model(Recipe(), dataset, vectors).tagger.sphere_(X))
+            inputs = (unit(X), Model(WHOLE, dataset, vectors).tagger.sphere_(X))
             peers = [logistic_regression(x, truth, C) for x in inputs for C in (1, 30, 1000)]
             ours_map, nameless_map, *theirs = (
                 score_tags(truth, chosen, scores).map for scores in (ours, nameless, *peers)
@@ -188,8 +191,8 @@ def timed(function, *arguments):
 
 def fit(every=1):
     dataset, vectors = opened("corel5k", "siglip")
-    Model(Recipe(), dataset, vectors)  # like the pictures, the tags' names are encoded once
-    ours = np.median([timed(lambda: Model(Recipe(), dataset, vectors).predict()) for _ in range(3)])
+    Model(WHOLE, dataset, vectors)  # like the pictures, the tags' names are encoded once
+    ours = np.median([timed(lambda: Model(WHOLE, dataset, vectors).predict()) for _ in range(3)])
     print(f"Ridge, with settings, calibration and held-out scores: {ours:.2f} s", flush=True)
     rows = training_rows(dataset)
     truth = dataset.labels.states[rows]
