@@ -115,7 +115,7 @@ def locate(
 ) -> list[Location]:
     """Where the `top` likeliest tags, or with None all, are in each image that matches a filter.
 
-    It needs SigLIP. Like its scores, an image's places owe nothing to its own labels.
+    It needs SigLIP. An image's places owe nothing to its own labels.
     """
     check_count("top", top)
     recipe = Recipe(features=features, settings=settings or {})

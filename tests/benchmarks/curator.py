@@ -1,6 +1,6 @@
 """How many keystrokes it takes to give Corel5k's 499 test images exactly their published tags.
 
-    python -m tests.benchmarks.curator [--features siglip] [--images N]
+    python -m tests.benchmarks.curator [--features siglip2] [--images N]
 
 The test images start unlabelled. A simulated curator, who knows their tags, reads the inspector
 of the real window and presses real keys. The result is checked in a freshly opened project.
@@ -110,7 +110,7 @@ def curate(root, truth, features, **opening):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--features", default="siglip")
+    parser.add_argument("--features", default="siglip2")
     parser.add_argument("--images", type=int, help="only the first so many")
     arguments = parser.parse_args()
     with (COREL / "labels.csv").open(newline="") as file:

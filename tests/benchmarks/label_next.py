@@ -37,7 +37,8 @@ def curve(dataset, truth, vectors, points, seed, guided):
             waiting = np.flatnonzero(labels.may_train() & ~labels.complete)
             rows = random.choice(waiting, BATCH if batch else FIRST, replace=False)
         labels.put(rows, truth.take(rows))
-        predictions = Model(Recipe(features=vectors.features), dataset, vectors).predict()
+        recipe = Recipe(features=vectors.features, settings={"regions": False})
+        predictions = Model(recipe, dataset, vectors).predict()
         top = 5 if len(truth.tags) > 20 else None  # a top 5 says nothing of a small vocabulary
         chosen = predictions.chosen(top, test)
         scores = score_tags(truth.states[test], chosen, predictions.probability[test])
