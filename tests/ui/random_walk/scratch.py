@@ -56,7 +56,7 @@ class Scratch:
         def folder(*_, **__):
             return str(choice([*self.datasets, self.output, ""]))
 
-        def to_save(_parent, _title, _name, kinds, **_):
+        def to_save(_parent, _title, _name, kinds="", **_):
             name = choice(["saved", "saved.csv", "saved.svg", "missing/saved"])
             return str(self.output / name), choice(kinds.split(";;"))
 
