@@ -48,6 +48,7 @@ class EvolutionLesson(Lesson):
         figure, self._setup = self.figure, result
         if figure.blocks != result.layout:
             figure.blocks, figure.current, figure.lineages = result.layout, 0, {}
+            figure.spots = []  # or a click before the next paint would choose a block that is gone
         kept = result.kept.lineages if result.kept else []
         figure.lineages = {lineage.descriptor: lineage for lineage in kept} | figure.lineages
         figure.update()
